@@ -92,7 +92,7 @@ public final class Admin {
      */
     public void transferLeadership(Node successor) {
         with((loop, adminClient) -> {
-            adminClient.handOver(existing(successor.partition()), successor.replica(), timeout);
+            adminClient.transferLeadership(existing(successor.partition()), successor.replica(), timeout);
             return successor;
         });
     }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * a temporary one. Any thread may call it.
  */
 public final class LocalCluster implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration WAIT_TIMEOUT = Duration.ofMinutes(1);
 
     private volatile ClusterConfig config;
 
@@ -185,7 +185,7 @@ public final class LocalCluster implements AutoCloseable {
             if (condition.test(nodes)) {
                 return nodes;
             }
-            if (System.nanoTime() - startNanos > PATIENCE.toNanos()
+            if (System.nanoTime() - startNanos > WAIT_TIMEOUT.toNanos()
                     || Thread.currentThread().isInterrupted()) {
                 throw new IllegalStateException("Gave up waiting for " + what + ": " + nodes);
             }

@@ -30,6 +30,6 @@ public record Ref<T extends PRObject>(String key, String name) {
      * object.
      */
     public static <T extends PRObject> Ref<T> of(T object) {
-        return ReferenceHandle.placeOf(object);
+        return ReferenceHandle.refOf(object);
     }
 }

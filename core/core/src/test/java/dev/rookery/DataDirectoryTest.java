@@ -181,7 +181,7 @@ class DataDirectoryTest {
                 .build();
         Path file = data.resolve("identity");
 
-        DataDirectoryMetadata.draw(config, config.node(NODE)).write(file);
+        DataDirectoryMetadata.create(config, config.node(NODE)).write(file);
 
         assertThat(Files.readAllLines(file))
                 .startsWith(

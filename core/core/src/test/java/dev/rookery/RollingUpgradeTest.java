@@ -158,7 +158,7 @@ class RollingUpgradeTest {
     private static ByteSlice timerOf(CommandExecutor executor) {
         ObjectStore store = new ObjectStore();
         executor.execute(
-                new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0, Invocation.NOBODY),
+                new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0, Invocation.NO_CALLER),
                 new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
         return executor.encode(store.timers().values().iterator().next());
     }

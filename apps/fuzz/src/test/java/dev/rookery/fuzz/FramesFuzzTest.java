@@ -138,7 +138,7 @@ class FramesFuzzTest extends FuzzTarget {
                                 new Frame.Detach()),
                         List.<Frame>of(new AdminFrame.AskStatus(true)),
                         List.<Frame>of(new AdminFrame.AskBackup(7), new AdminFrame.Done(), new AdminFrame.NextChunk()),
-                        List.<Frame>of(new AdminFrame.HandOver(1)))
+                        List.<Frame>of(new AdminFrame.TransferLeadership(1)))
                 .map(frames -> Inputs.join(Stream.concat(Stream.of(new FuzzCluster(0).hello()), frames.stream())
                         .map(FramesFuzzTest::bytes)));
     }

@@ -136,8 +136,8 @@ class ZooKeeperFuzzTest extends FuzzTarget {
         Supplier<TransactionView> views = () -> new LocalView(executor, store, CopyOnWriteSnapshot.none(), events);
         Envelope envelope = type.envelope(command);
         while (true) {
-            Invocation invocation = new Invocation(envelope, 0, 0, Invocation.NOBODY);
-            Outcome outcome = type.way() == CommandType.Way.ATOMIC
+            Invocation invocation = new Invocation(envelope, 0, 0, Invocation.NO_CALLER);
+            Outcome outcome = type.executionKind() == CommandType.ExecutionKind.ATOMIC
                     ? executor.execute(invocation, views.get())
                     : executor.executeSteps(invocation, key -> true, key -> true, store, views);
             if (outcome.kind() != Outcome.Kind.NEEDS) {

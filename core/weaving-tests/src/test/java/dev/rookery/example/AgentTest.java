@@ -40,7 +40,7 @@ class AgentTest {
     }
 
     @Test
-    void aServiceThatLacksWeavingIsRefusedWithTheCure() throws Exception {
+    void aServiceThatLacksWeavingIsToldHowToAddIt() throws Exception {
         assertThat(run())
                 .contains("Ring$Node must be woven", "rookery-weaving", "-javaagent")
                 .doesNotContain("ring [");

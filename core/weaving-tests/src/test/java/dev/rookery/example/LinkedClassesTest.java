@@ -77,10 +77,10 @@ class LinkedClassesTest {
 
     @Test
     void aLinkedObjectCannotBeInACommandAResultOrAnEvent() {
-        String cure = "send a Ref";
-        assertRefused(service -> service.handles(Fetch.class, command -> null), "The result of Fetch", cure);
-        assertRefused(service -> service.handles(Send.class, command -> null), "Send.journal", cure);
-        assertRefused(service -> service.emits(Changed.class), "Changed.journal", cure);
+        String fix = "send a Ref";
+        assertRefused(service -> service.handles(Fetch.class, command -> null), "The result of Fetch", fix);
+        assertRefused(service -> service.handles(Send.class, command -> null), "Send.journal", fix);
+        assertRefused(service -> service.emits(Changed.class), "Changed.journal", fix);
     }
 
     @Test

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each test starts from a box on one partition that refers to box 7 and to a note on the other. */
 class ReferencesTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
     private static final String UNCHANGED = "box 7 with 0 labels";
 
     private static LocalCluster cluster;
@@ -34,7 +34,7 @@ class ReferencesTest {
                 .partitions(2)
                 .configure(settings -> settings.workers(2).caching(Caching.of(Caching.Mode.SPECULATIVE)))
                 .start();
-        client = cluster.clientBuilder().timeout(PATIENCE).connect();
+        client = cluster.clientBuilder().timeout(TIMEOUT).connect();
     }
 
     @AfterAll
@@ -105,7 +105,7 @@ class ReferencesTest {
     }
 
     @Test
-    void aReferenceLeadsToWhatItsPlaceHoldsNow() {
+    void aReferenceLeadsToWhatItsKeyHoldsNow() {
         write(Act.REPLACE);
         assertThat(read(Act.SHOW)).isEqualTo("box 9 with 0 labels");
 
@@ -172,7 +172,7 @@ class ReferencesTest {
     }
 
     private static void awaitAgreement() {
-        await().atMost(PATIENCE).until(() -> cluster.status().replicasAgree());
+        await().atMost(TIMEOUT).until(() -> cluster.status().replicasAgree());
     }
 
     private void assertFails(Act act, Reach reach, String reason) {

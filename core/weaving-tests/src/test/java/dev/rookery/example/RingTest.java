@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class RingTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     @Test
     void aRingOverThreePartitionsSurvivesAFailedCommandAndARestart() {
@@ -24,7 +24,7 @@ class RingTest {
                         .partitions(3)
                         .configure(settings -> settings.workers(2))
                         .start();
-                Client client = cluster.clientBuilder().timeout(PATIENCE).connect()) {
+                Client client = cluster.clientBuilder().timeout(TIMEOUT).connect()) {
             client.call(new Ring.Add(numbers));
             assertThatThrownBy(() -> client.call(new Ring.Add(List.of(4, 6, 9))))
                     .hasMessageContaining("9 is there already");
@@ -34,7 +34,7 @@ class RingTest {
             client.call(new Ring.Add(List.of(6)));
 
             assertThat(client.call(new Ring.Walk())).containsExactly(1, 2, 5, 6, 7, 8, 9);
-            await().atMost(PATIENCE).until(() -> cluster.status().replicasAgree());
+            await().atMost(TIMEOUT).until(() -> cluster.status().replicasAgree());
         }
     }
 }

@@ -29,7 +29,7 @@ class UpgradeTest {
         CommandType type = CommandType.of(Ring.Walk.class);
 
         Outcome outcome = executor.execute(
-                new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NOBODY),
+                new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NO_CALLER),
                 new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
 
         assertThat(type.resultOf(new Ring.Walk(), outcome)).isEmpty();

@@ -140,7 +140,7 @@ class MutationTest {
                         directory,
                         1,
                         CORE + "dispatch/AbortTable.java",
-                        "return writes ? history.serversOf(place) : List.of();",
+                        "return writes ? history.serversOf(sequenceNumber) : List.of();",
                         "return List.of();"))
                 .isNotNull();
     }

@@ -136,7 +136,7 @@ final class KvPipe {
             // What follows in the parser's message is about its own classes and switches.
             String cause = e.getOriginalMessage().split(": | \\((of type|\\d+\\) exceeds)", 2)[0];
             throw new IllegalArgumentException(
-                    "The line is not one JSON value (" + MessageText.cut(cause, 100)
+                    "The line is not one JSON value (" + MessageText.truncate(cause, 100)
                             + "); write each request as one JSON object, and end it with a line feed.",
                     e);
         }

@@ -102,7 +102,7 @@ public final class Main {
         CommandLine command = e.getCommandLine();
         List<String> choices = List.copyOf(command.getSubcommands().keySet());
         String name = command.getCommandSpec().qualifiedName();
-        String cause = MessageText.cut(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
+        String cause = MessageText.truncate(String.valueOf(e.getMessage()), 300).replaceFirst("\\.$", "");
         String advice = "see \"" + name + " --help\"";
         if (e instanceof UnmatchedArgumentException unmatched && !unmatched.isUnknownOption() && !choices.isEmpty()) {
             cause = "This release has no command "

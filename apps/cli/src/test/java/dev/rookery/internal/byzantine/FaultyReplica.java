@@ -256,7 +256,7 @@ final class FaultyReplica implements Environment, AutoCloseable {
         public byte[] proposal(boolean due) {
             byte[] entry = honest.proposal(due);
             ByzantineEntry written = entry == null ? null : pen.apply(ByzantineEntry.read(entry));
-            return written == null || (written.bundle().isEmpty() && !due) ? null : written.toBytes();
+            return written == null || (written.batch().isEmpty() && !due) ? null : written.toBytes();
         }
 
         @Override

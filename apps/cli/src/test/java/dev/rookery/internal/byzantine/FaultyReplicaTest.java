@@ -76,11 +76,11 @@ class FaultyReplicaTest {
                         : List.of(frame);
             };
             faulty.pen = entry -> {
-                List<SignedMessage> requests = new ArrayList<>(entry.bundle().requests());
+                List<SignedMessage> requests = new ArrayList<>(entry.batch().requests());
                 Collections.reverse(requests);
                 if (!requests.isEmpty()) {
                     faulty.decided.stream()
-                            .flatMap(old -> old.bundle().requests().stream())
+                            .flatMap(old -> old.batch().requests().stream())
                             .distinct()
                             .limit(20)
                             .forEach(requests::add);
@@ -89,8 +89,8 @@ class FaultyReplicaTest {
                         entry.stampMillis(),
                         new SignedBatch(
                                 requests,
-                                entry.bundle().vouchers(),
-                                entry.bundle().facts()));
+                                entry.batch().attestations(),
+                                entry.batch().messages()));
             };
 
             for (int i = 1; i <= 4; i++) {
@@ -132,7 +132,7 @@ class FaultyReplicaTest {
                     faulty.pen = entry -> new ByzantineEntry(
                             entry.stampMillis(),
                             new SignedBatch(
-                                    entry.bundle().requests().stream()
+                                    entry.batch().requests().stream()
                                             .map(real -> new SignedMessage(
                                                     real.signer(), falsified(real.body()), real.seal()))
                                             .toList(),
@@ -170,19 +170,20 @@ class FaultyReplicaTest {
             AtomicReference<SignedBatch> told = new AtomicReference<>();
             sender.mouth = (frame, logId) -> {
                 List<AttestedMessage> facts = frame instanceof ByzantineFrame.Evidence evidence
-                        ? SignedBatch.read(new Decoder(evidence.bundle())).facts()
+                        ? SignedBatch.read(new Decoder(evidence.bundle())).messages()
                         : List.of();
                 if (facts.isEmpty() || facts.get(0).from() != 1) {
                     return List.of(frame);
                 }
                 List<AttestedMessage> said = Stream.concat(
                                 facts.stream()
-                                        .limit(AttestedMessage.MAX_VOUCHED - 1)
+                                        .limit(AttestedMessage.MAX_PER_ATTESTATION - 1)
                                         .map(fact -> new AttestedMessage(1, falsified(fact.content()))),
                                 Stream.of(signal))
                         .toList();
                 said.stream().filter(fact -> !facts.contains(fact)).forEach(lies::add);
-                SignedMessage voucher = SignedMessage.by(sender.ownSigner, 0, logId, AttestedMessage.voucher(said));
+                SignedMessage voucher =
+                        SignedMessage.by(sender.ownSigner, 0, logId, AttestedMessage.attestationBody(said));
                 told.set(new SignedBatch(
                         List.of(),
                         List.of(voucher, SignedMessage.by(sender.ownSigner, 0, logId, voucher.body())),
@@ -198,7 +199,7 @@ class FaultyReplicaTest {
 
             assertThat(cluster.client.call(new Copy("a1", "b0"))).isEqualTo("true");
             assertThat(cluster.client.call(new Append("a0", ""))).isEqualTo("true");
-            assertThat(leader.decided.stream().flatMap(entry -> entry.bundle().facts().stream()))
+            assertThat(leader.decided.stream().flatMap(entry -> entry.batch().messages().stream()))
                     .isNotEmpty()
                     .doesNotContainAnyElementsOf(lies);
             cluster.awaitAgreement();

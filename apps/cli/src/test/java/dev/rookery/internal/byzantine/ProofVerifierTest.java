@@ -102,7 +102,9 @@ class ProofVerifierTest {
         refuses(with(voucher("p1r0"), voucher("p0r0")), "too few");
         refuses(with(voucher("p1r0"), voucher("client")), "no replica");
         refuses(
-                with(voucher("p1r0"), signed("p1r1", AttestedMessage.voucher(List.of(new AttestedMessage(1, OPEN))))),
+                with(
+                        voucher("p1r0"),
+                        signed("p1r1", AttestedMessage.attestationBody(List.of(new AttestedMessage(1, OPEN))))),
                 "too few");
         refuses(
                 with(
@@ -115,20 +117,23 @@ class ProofVerifierTest {
         refuses(
                 with(
                         voucher("p1r0"),
-                        SignedMessage.by(signerOf("p1r1"), 2, LOG, AttestedMessage.voucher(List.of(MESSAGE)))),
+                        SignedMessage.by(signerOf("p1r1"), 2, LOG, AttestedMessage.attestationBody(List.of(MESSAGE)))),
                 "invalid signature");
         refuses(
                 with(
                         voucher("p1r0"),
                         SignedMessage.by(
-                                signerOf("p1r1"), 0, Sha256.of(LOG), AttestedMessage.voucher(List.of(MESSAGE)))),
+                                signerOf("p1r1"),
+                                0,
+                                Sha256.of(LOG),
+                                AttestedMessage.attestationBody(List.of(MESSAGE)))),
                 "invalid signature");
     }
 
     @Test
     void itRefusesATimerWhileItIsSwampedButNotTheMessagesThatItWaitsFor() {
         AttestedMessage timer = new AttestedMessage(0, OPEN);
-        ByteSlice voucher = AttestedMessage.voucher(List.of(timer));
+        ByteSlice voucher = AttestedMessage.attestationBody(List.of(timer));
         byte[] fires = new ByzantineEntry(
                         NOW,
                         new SignedBatch(
@@ -166,9 +171,9 @@ class ProofVerifierTest {
         ClientRequest.Open open = new ClientRequest.Open(NOW, 1);
         Duration lifetime = Duration.ofSeconds(60);
         long earliest = NOW - 30_000;
-        assertThat(open.isGoodAt(earliest - 1, lifetime)).isFalse();
-        assertThat(open.isGoodAt(earliest, lifetime)).isTrue();
-        assertThat(open.isGoodAt(earliest + lifetime.toMillis() + 1, lifetime)).isFalse();
+        assertThat(open.isValidAt(earliest - 1, lifetime)).isFalse();
+        assertThat(open.isValidAt(earliest, lifetime)).isTrue();
+        assertThat(open.isValidAt(earliest + lifetime.toMillis() + 1, lifetime)).isFalse();
     }
 
     @Test
@@ -199,7 +204,7 @@ class ProofVerifierTest {
     }
 
     private static SignedMessage voucher(String signer) {
-        return signed(signer, AttestedMessage.voucher(List.of(MESSAGE)));
+        return signed(signer, AttestedMessage.attestationBody(List.of(MESSAGE)));
     }
 
     private static SignedMessage signed(String signer, ByteSlice body) {

@@ -137,8 +137,10 @@ class TlsTest {
                 new AdminFrame.AskSnapshot(0),
                 new AdminFrame.AskDigest(0, true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));
-        List<Frame> forAdmins =
-                List.of(new AdminFrame.AskBackup(1), new AdminFrame.ChangeMembers(1, null), new AdminFrame.HandOver(1));
+        List<Frame> forAdmins = List.of(
+                new AdminFrame.AskBackup(1),
+                new AdminFrame.ChangeMembers(1, null),
+                new AdminFrame.TransferLeadership(1));
 
         for (Frame purpose : forReplicas) {
             assertDenied("client", "p0r0", purpose);

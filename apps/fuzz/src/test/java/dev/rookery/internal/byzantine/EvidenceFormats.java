@@ -64,7 +64,7 @@ public final class EvidenceFormats {
                 bytes -> {
                     ByzantineEntry entry = ByzantineEntry.read(bytes);
                     assertThat(ByzantineEntry.read(entry.toBytes())).isEqualTo(entry);
-                    entry.bundle().requests().forEach(EvidenceFormats::readItem);
+                    entry.batch().requests().forEach(EvidenceFormats::readItem);
                 },
                 someBundles()
                         .map(bundle -> ByteSlice.of(new ByzantineEntry(1, bundle).toBytes()))
@@ -118,7 +118,7 @@ public final class EvidenceFormats {
                 CONFIG.nodes(fact.from()).stream()
                         .limit(2)
                         .map(node -> new SignedMessage(
-                                ProofVerifier.peerOf(node), AttestedMessage.voucher(List.of(fact)), SOME))
+                                ProofVerifier.peerOf(node), AttestedMessage.attestationBody(List.of(fact)), SOME))
                         .toList(),
                 List.of(fact));
     }

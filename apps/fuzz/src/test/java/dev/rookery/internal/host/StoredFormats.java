@@ -49,7 +49,7 @@ public final class StoredFormats {
         Path file = Inputs.file(ByteSlice.EMPTY);
         new DataDirectoryMetadata(
                         2,
-                        DataDirectoryMetadata.draw(config, node).settings(),
+                        DataDirectoryMetadata.create(config, node).settings(),
                         7,
                         List.of(AddressBook.member(node, 7), AddressBook.member(node, -1)))
                 .write(file);
@@ -58,7 +58,7 @@ public final class StoredFormats {
                 "identity",
                 List.of(CorruptStorageException.class, IllegalArgumentException.class),
                 input -> Inputs.fromFile(sealed(input), DataDirectoryMetadata::read),
-                metadata -> assertThat(metadata.founders()).doesNotContainNull(),
+                metadata -> assertThat(metadata.initialMembers()).doesNotContainNull(),
                 Inputs.texts(text.substring(0, text.indexOf("checksum"))).toList());
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  */
 record AttestedMessage(int from, ByteSlice content) {
     /** The most messages that one attestation covers. */
-    static final int MAX_VOUCHED = 64;
+    static final int MAX_PER_ATTESTATION = 64;
 
     /** The content is the timer's due time, and the command that fires the timer. */
     static AttestedMessage ofTimer(int partition, long dueMillis, Envelope fire) {
@@ -25,18 +25,19 @@ record AttestedMessage(int from, ByteSlice content) {
     }
 
     /** The body of an attestation: the hashes of these messages. */
-    static ByteSlice voucher(List<AttestedMessage> facts) {
+    static ByteSlice attestationBody(List<AttestedMessage> messages) {
         Encoder out = new Encoder();
-        facts.forEach(fact -> out.raw(fact.hash()));
+        messages.forEach(message -> out.raw(message.hash()));
         return out.done();
     }
 
-    static List<ByteSlice> vouchedIn(ByteSlice voucher) {
-        if (voucher.length() % Sha256.BYTES != 0 || voucher.length() > MAX_VOUCHED * Sha256.BYTES) {
-            throw new MalformedException("an attestation of " + voucher.length() + " bytes");
+    static List<ByteSlice> hashesIn(ByteSlice attestation) {
+        if (attestation.length() % Sha256.BYTES != 0 || attestation.length() > MAX_PER_ATTESTATION * Sha256.BYTES) {
+            throw new MalformedException("an attestation of " + attestation.length() + " bytes");
         }
-        return IntStream.range(0, voucher.length() / Sha256.BYTES)
-                .mapToObj(i -> new ByteSlice(voucher.array(), voucher.offset() + i * Sha256.BYTES, Sha256.BYTES))
+        return IntStream.range(0, attestation.length() / Sha256.BYTES)
+                .mapToObj(
+                        i -> new ByteSlice(attestation.array(), attestation.offset() + i * Sha256.BYTES, Sha256.BYTES))
                 .toList();
     }
 

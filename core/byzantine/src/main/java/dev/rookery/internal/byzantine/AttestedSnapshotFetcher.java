@@ -35,12 +35,12 @@ final class AttestedSnapshotFetcher {
     private final ReplicaContext context;
 
     private final long minPosition;
-    private final long patienceMillis;
+    private final long timeoutMillis;
     private final Consumer<@Nullable SnapshotBlocks> result;
     private final List<Source> sources = new ArrayList<>();
 
-    private @Nullable Source giving;
-    private boolean outOfPatience;
+    private @Nullable Source current;
+    private boolean timedOut;
     private boolean ended;
 
     /** @param result is called once, with null if the attempt has failed */
@@ -48,29 +48,30 @@ final class AttestedSnapshotFetcher {
             ReplicaContext context,
             long minPosition,
             long atMillis,
-            long patienceMillis,
+            long timeoutMillis,
             Consumer<@Nullable SnapshotBlocks> result) {
         this.context = context;
 
         this.minPosition = minPosition;
-        this.patienceMillis = patienceMillis;
+        this.timeoutMillis = timeoutMillis;
         this.result = result;
         for (Node peer : context.config().nodes(context.self().partition())) {
             if (!peer.equals(context.self())) {
                 sources.add(new Source(peer, atMillis));
             }
         }
-        context.loop().schedule(patienceMillis, () -> {
-            outOfPatience = true;
+        context.loop().schedule(timeoutMillis, () -> {
+            timedOut = true;
             choose();
         });
     }
 
     private void choose() {
-        if (ended || giving != null) {
+        if (ended || current != null) {
             return;
         }
-        int witnesses = ProofVerifier.witnesses(context.config(), context.self().partition());
+        int weakQuorum =
+                ProofVerifier.weakQuorum(context.config(), context.self().partition());
         for (Source source : sources) {
             ByzantineFrame.Attest attest = source.attest;
             long agreeing = sources.stream()
@@ -79,27 +80,27 @@ final class AttestedSnapshotFetcher {
             if (attest != null
                     && attest.position() >= minPosition
                     && source.fetcher.connection.isOpen()
-                    && agreeing >= witnesses) {
-                giving = source;
+                    && agreeing >= weakQuorum) {
+                current = source;
                 source.pull(attest);
                 return;
             }
         }
-        if (outOfPatience
+        if (timedOut
                 || sources.stream().allMatch(source -> source.attest != null || !source.fetcher.connection.isOpen())) {
             end(null);
         }
     }
 
-    private void end(@Nullable Source giver) {
+    private void end(@Nullable Source chosen) {
         ended = true;
         for (Source source : sources) {
             source.fetcher.close();
-            if (source != giver) {
+            if (source != chosen) {
                 source.blocks.close();
             }
         }
-        result.accept(giver == null ? null : giver.blocks);
+        result.accept(chosen == null ? null : chosen.blocks);
     }
 
     private final class Source implements SnapshotFetcher.Receiver {
@@ -122,7 +123,7 @@ final class AttestedSnapshotFetcher {
         void pull(ByzantineFrame.Attest agreed) {
             allowedBytes = 2 * agreed.recordBytes() + SLACK_BYTES;
             hash = new SnapshotHash(agreed.objects());
-            long limitMillis = patienceMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI;
+            long limitMillis = timeoutMillis + agreed.recordBytes() / MIN_BYTES_PER_MILLI;
             context.loop().schedule(limitMillis, () -> fetcher.end(new IOException("the transfer is too slow")));
             fetcher.expectBlocks(Math.min(agreed.largestBytes(), SizeLimits.MAX_BLOCK_BYTES) + SLACK_BYTES);
             fetcher.requestBlock();
@@ -159,7 +160,7 @@ final class AttestedSnapshotFetcher {
             }
             LOG.warn("{} takes no snapshot from {}: {}", context.self().name(), node.name(), failure.getMessage());
             blocks.close();
-            giving = giving == this ? null : giving;
+            current = current == this ? null : current;
             choose();
         }
     }

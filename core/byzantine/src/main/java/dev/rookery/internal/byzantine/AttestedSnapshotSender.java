@@ -23,7 +23,8 @@ final class AttestedSnapshotSender implements SnapshotCoordinator.SnapshotConsum
         this.applier = applier;
         this.connection = connection;
         this.atMillis = atMillis;
-        this.sender = SnapshotSender.ofCut(applier.port.context().environment(), connection, 0, () -> key -> true);
+        this.sender =
+                SnapshotSender.ofNewSnapshot(applier.port.context().environment(), connection, 0, () -> key -> true);
     }
 
     /** Requests the snapshot once the log's time has reached the time that the peer named. Call between two entries. */

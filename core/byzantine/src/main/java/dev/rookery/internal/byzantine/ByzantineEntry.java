@@ -10,11 +10,11 @@ import dev.rookery.internal.bytes.MalformedException;
  *
  * @param stampMillis the leader's wall clock
  */
-record ByzantineEntry(long stampMillis, SignedBatch bundle) {
+record ByzantineEntry(long stampMillis, SignedBatch batch) {
     private static final int VERSION = 1;
 
     byte[] toBytes() {
-        return bundle.write(new Encoder().number(VERSION).number(stampMillis))
+        return batch.write(new Encoder().number(VERSION).number(stampMillis))
                 .done()
                 .toArray();
     }

@@ -17,14 +17,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Applies log entries to one partition state, and attaches the clients that are connected here to their sessions. */
-final class ByzantineLogApplier implements SignedRecord.Desk {
+final class ByzantineLogApplier implements SignedRecord.Applier {
     /**
      * Beyond this limit receipts are applied at once, so a snapshot may differ from the peers' snapshots. Dropping a
      * receipt would be worse, since a receipt is never resent to a single replica.
      */
     static final int MAX_HELD_RECEIPTS = 1 << 18;
 
-    private record Claim(PeerIdentity client, long session) {}
+    private record SessionKey(PeerIdentity client, long session) {}
 
     final ByzantineReplicaPort port;
     final RequestPool pool;
@@ -35,7 +35,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     /** The replica's limit on connections bounds this set and {@link #unattached}. */
     private final Set<Connection> connections = new LinkedHashSet<>();
 
-    private final Map<Claim, Connection> unattached = new HashMap<>();
+    private final Map<SessionKey, Connection> unattached = new HashMap<>();
 
     private @Nullable Set<AttestedMessage> heldReceipts;
 
@@ -49,8 +49,8 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     /** A correct replica has verified the entry. A record that is out of order has no effect, and stays in the pool. */
     void read(ByzantineEntry entry) {
         port.advance(entry.stampMillis());
-        entry.bundle().requests().forEach(request -> read(SignedRecord.of(request, port)));
-        entry.bundle().facts().forEach(fact -> read(SignedRecord.of(fact, port, channelState)));
+        entry.batch().requests().forEach(request -> read(SignedRecord.of(request, port)));
+        entry.batch().messages().forEach(message -> read(SignedRecord.of(message, port, channelState)));
     }
 
     /**
@@ -58,18 +58,18 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
      * that the session does not exist.
      */
     void serve(Connection connection, long session) {
-        Claim claim = new Claim(connection.peer(), session);
+        SessionKey sessionKey = new SessionKey(connection.peer(), session);
         connections.add(connection);
         connection.onEnd(() -> {
             connections.remove(connection);
-            unattached.remove(claim, connection);
+            unattached.remove(sessionKey, connection);
         });
-        SessionState known = sessions.peek(session, claim.client());
+        SessionState known = sessions.peek(session, sessionKey.client());
         if (known != null) {
             port.attach(connection, known);
             return;
         }
-        Connection earlier = unattached.put(claim, connection);
+        Connection earlier = unattached.put(sessionKey, connection);
         if (earlier != null) {
             earlier.close();
         }
@@ -97,9 +97,9 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     @Override
     public void request(PeerIdentity client, ClientRequest request) {
         if (request instanceof ClientRequest.Open open) {
-            open(new Claim(client, open.session(client)), open);
+            open(new SessionKey(client, open.session(client)), open);
         } else if (request instanceof ClientRequest.Submit submit) {
-            submit(new Claim(client, submit.session()), submit);
+            submit(new SessionKey(client, submit.session()), submit);
         }
     }
 
@@ -107,7 +107,7 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     public void message(AttestedMessage message) {
         if (heldReceipts != null
                 && heldReceipts.size() < MAX_HELD_RECEIPTS
-                && requireNonNull(channelState).isReceipt(message.content())) {
+                && requireNonNull(channelState).isValueAck(message.content())) {
             heldReceipts.add(message);
         } else {
             port.routing().router().logged(message.from(), message.content());
@@ -115,38 +115,38 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
     }
 
     private void read(SignedRecord item) {
-        if (item.takeTurn(new HashMap<>())) {
+        if (item.advanceIfInOrder(new HashMap<>())) {
             pool.logged(item.key());
             item.apply(this);
         }
     }
 
-    private void open(Claim claim, ClientRequest.Open open) {
-        if (!open.isGoodAt(sessions.nowMillis(), port.context().config().sessionLifetime())) {
-            turnAway(
-                    claim,
+    private void open(SessionKey sessionKey, ClientRequest.Open open) {
+        if (!open.isValidAt(sessions.nowMillis(), port.context().config().sessionLifetime())) {
+            refuse(
+                    sessionKey,
                     new Frame.Refused(
                             "The client's clock is over half a session's lifetime from the cluster's; set it."));
             return;
         }
-        SessionState session = sessions.open(claim.session(), claim.client());
+        SessionState session = sessions.open(sessionKey.session(), sessionKey.client());
         if (session == null) {
-            turnAway(
-                    claim,
+            refuse(
+                    sessionKey,
                     new Frame.Refused("The partition has " + SessionTable.MAX_SESSIONS + " sessions; share clients."));
             return;
         }
-        Connection connection = unattached.remove(claim);
+        Connection connection = unattached.remove(sessionKey);
         if (connection != null) {
             port.attach(connection, session);
         }
     }
 
-    private void submit(Claim claim, ClientRequest.Submit submit) {
-        SessionState session = sessions.peek(claim.session(), claim.client());
+    private void submit(SessionKey sessionKey, ClientRequest.Submit submit) {
+        SessionState session = sessions.peek(sessionKey.session(), sessionKey.client());
         if (session == null) {
-            turnAway(claim, new Frame.Expired());
-        } else if (submit.isNews(
+            refuse(sessionKey, new Frame.Expired());
+        } else if (submit.provesLiveness(
                 session.highestNumber(),
                 sessions.nowMillis(),
                 port.context().config().sessionLifetime())) {
@@ -154,8 +154,8 @@ final class ByzantineLogApplier implements SignedRecord.Desk {
         }
     }
 
-    private void turnAway(Claim claim, Frame why) {
-        Connection connection = unattached.get(claim);
+    private void refuse(SessionKey sessionKey, Frame why) {
+        Connection connection = unattached.get(sessionKey);
         if (connection != null) {
             connection.finish(why);
         }

@@ -13,8 +13,6 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.consensus.ByzantineConsensus.BadMessageException;
-import dev.rookery.internal.connection.Handshake;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
@@ -69,25 +67,25 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
      * Bounds a request's total wait. Otherwise a leader could queue old requests ahead of new ones, and log one old
      * request just before each suspicion.
      */
-    private static final int SUSPECT_TICKS_IN_ALL = 2 * SUSPECT_TICKS;
+    private static final int SUSPECT_TOTAL_TICKS = 2 * SUSPECT_TICKS;
 
     private final ClusterConfig config;
     private final Node self;
     private final Environment environment;
-    private final Signer notary;
+    private final Signer keys;
     private final ProofVerifier verifier;
-    private final ByzantineConsensus agreement;
+    private final ByzantineConsensus consensusNode;
     private final BiConsumer<Integer, String> links;
     private final CoalescingTask step;
     private final CoalescingTask stepLater;
 
     /** By partition. */
-    private final Map<Integer, MessageAttester> witnesses = new TreeMap<>();
+    private final Map<Integer, MessageAttester> attesters = new TreeMap<>();
 
     /** This map and the next have at most one entry for each replica. */
     private final Map<Node, Connection> inbound = new HashMap<>();
 
-    private final Map<Node, AttestedSnapshotSender> donors = new HashMap<>();
+    private final Map<Node, AttestedSnapshotSender> snapshotSenders = new HashMap<>();
 
     private @Nullable Replica replica;
     private @Nullable ByzantineLogApplier applier;
@@ -110,9 +108,9 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         this.config = config;
         this.self = self;
         this.environment = environment;
-        this.notary = signer;
+        this.keys = signer;
         this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
-        this.agreement = consensusFactory.create(
+        this.consensusNode = consensusFactory.create(
                 self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
         this.step = new CoalescingTask(environment.loop(), this::step);
         this.stepLater = new CoalescingTask(environment.loop(), ROOM_POLL_MILLIS, this::step);
@@ -138,15 +136,15 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     // Calls from the replica.
 
     @Override
-    public void guard(ByzantineReplicaPort port) {
+    public void attach(ByzantineReplicaPort port) {
         if (applier != null) {
             applier.close();
-            List.copyOf(donors.values()).forEach(donor -> donor.connection.close());
+            List.copyOf(snapshotSenders.values()).forEach(snapshotSender -> snapshotSender.connection.close());
         }
         ChannelStateView channelState = port.routing()
                 .leadership()
                 .attachByzantineSender((to, message, atOnce) ->
-                        witness(to).say(new AttestedMessage(self.partition(), message), atOnce));
+                        attester(to).attest(new AttestedMessage(self.partition(), message), atOnce));
         applier = new ByzantineLogApplier(port, channelState, verifier);
     }
 
@@ -156,18 +154,18 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     }
 
     @Override
-    public boolean takes(Connection connection, Frame purpose) {
+    public boolean tryServe(Connection connection, Frame purpose) {
         PeerIdentity peer = connection.peer();
         if (purpose instanceof AdminFrame.AskStatus || purpose instanceof AdminFrame.AskDigest) {
             return false;
         }
         if (purpose instanceof ByzantineFrame.Consult consult && ProofVerifier.isClient(peer)) {
-            consult(connection, consult.session());
+            serveClient(connection, consult.session());
         } else if (purpose instanceof ByzantineFrame.Confer confer && peer.role() == PeerIdentity.Role.REPLICA) {
-            confer(connection, verifier.replica(peer), confer.terms());
+            serveReplica(connection, verifier.replica(peer), confer.terms());
         } else if (purpose instanceof ByzantineFrame.AskCut ask
                 && verifier.replica(peer).partition() == self.partition()) {
-            donate(connection, verifier.replica(peer), ask.millis());
+            serveSnapshot(connection, verifier.replica(peer), ask.millis());
         } else {
             connection.finish(
                     new Frame.Refused(
@@ -179,7 +177,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         return true;
     }
 
-    private void consult(Connection connection, long session) {
+    private void serveClient(Connection connection, long session) {
         if (restoring || logId().length() == 0) {
             connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
             return;
@@ -187,23 +185,23 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         PeerIdentity client = connection.peer();
         welcome(connection);
         connection.listen(frame -> {
-            SignedBatch bundle = bundleIn(frame);
-            if (!bundle.vouchers().isEmpty()
-                    || !bundle.requests().stream()
+            SignedBatch batch = batchIn(frame);
+            if (!batch.attestations().isEmpty()
+                    || !batch.requests().stream()
                             .allMatch(request -> request.signer().equals(client))) {
                 throw new MalformedException("a message that is not this client's own request");
             }
-            add(client, bundle);
+            add(client, batch);
         });
         applier().serve(connection, session);
     }
 
-    private void confer(Connection connection, Node caller, String terms) {
+    private void serveReplica(Connection connection, Node caller, String callerSettings) {
         boolean isPeer = caller.partition() == self.partition();
-        if (!terms.equals(terms()) || caller.equals(self)) {
-            connection.finish(new Frame.Refused(
-                    self.name() + " is set to " + terms() + ", not " + MessageText.line(MessageText.cut(terms, 300))
-                            + "; use the same settings and version of the service on both sides."));
+        if (!callerSettings.equals(agreedSettings()) || caller.equals(self)) {
+            connection.finish(new Frame.Refused(self.name() + " is set to " + agreedSettings() + ", not "
+                    + MessageText.line(MessageText.truncate(callerSettings, 300))
+                    + "; use the same settings and version of the service on both sides."));
             return;
         }
         if (!isPeer && logId().length() == 0) {
@@ -218,29 +216,29 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         connection.listen(frame -> {
             if (isPeer && frame instanceof ByzantineFrame.Consensus consensus) {
                 try {
-                    agreement.received(caller.replica(), consensus.message().toArray());
+                    consensusNode.received(caller.replica(), consensus.message().toArray());
                 } catch (BadMessageException e) {
                     throw new MalformedException(String.valueOf(e.getMessage()));
                 }
                 step.request();
             } else {
-                add(ProofVerifier.peerOf(caller), bundleIn(frame));
+                add(ProofVerifier.peerOf(caller), batchIn(frame));
             }
         });
     }
 
-    private void donate(Connection connection, Node peer, long atMillis) {
+    private void serveSnapshot(Connection connection, Node peer, long atMillis) {
         if (restoring) {
             connection.finish(new Frame.Refused("it is being restored"));
             return;
         }
-        AttestedSnapshotSender donor = new AttestedSnapshotSender(applier(), connection, atMillis);
-        AttestedSnapshotSender earlier = donors.put(peer, donor);
-        connection.onEnd(() -> donors.remove(peer, donor));
+        AttestedSnapshotSender snapshotSender = new AttestedSnapshotSender(applier(), connection, atMillis);
+        AttestedSnapshotSender earlier = snapshotSenders.put(peer, snapshotSender);
+        connection.onEnd(() -> snapshotSenders.remove(peer, snapshotSender));
         if (earlier != null) {
             earlier.connection.close();
         }
-        donor.requestIfDue();
+        snapshotSender.requestIfDue();
     }
 
     private void welcome(Connection connection) {
@@ -248,17 +246,17 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         connection.send(new ByzantineFrame.Welcome(logId()));
     }
 
-    private static SignedBatch bundleIn(Frame frame) {
+    private static SignedBatch batchIn(Frame frame) {
         if (!(frame instanceof ByzantineFrame.Evidence evidence)) {
             throw MalformedException.unexpected(frame);
         }
         return SignedBatch.read(new Decoder(evidence.bundle()));
     }
 
-    private void add(PeerIdentity sender, SignedBatch bundle) {
+    private void add(PeerIdentity sender, SignedBatch batch) {
         if (!restoring && logId().length() > 0) {
             step.request();
-            applier().pool.add(sender, bundle);
+            applier().pool.add(sender, batch);
         }
     }
 
@@ -266,17 +264,17 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
 
     @Override
     public void send(int peer, byte[] message) {
-        witness(self.partition()).send(peer, new ByzantineFrame.Consensus(ByteSlice.of(message)));
+        attester(self.partition()).send(peer, new ByzantineFrame.Consensus(ByteSlice.of(message)));
     }
 
     @Override
     public byte[] sign(byte[] content) {
-        return notary.sign(ByteSlice.of(content)).toArray();
+        return keys.sign(ByteSlice.of(content)).toArray();
     }
 
     @Override
     public boolean isSigned(int signer, byte[] content, byte[] seal) {
-        return notary.isSigned(
+        return keys.isSigned(
                 ProofVerifier.peerOf(config.nodes(self.partition()).get(signer)),
                 ByteSlice.of(content),
                 ByteSlice.of(seal));
@@ -286,19 +284,18 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     @Override
     public byte @Nullable [] proposal(boolean due) {
         long nowMillis = environment.wallMillis();
-        SignedBatch bundle =
-                unreadBytes > 0 ? SignedBatch.EMPTY : applier().pool.select(nowMillis);
-        if (bundle.isEmpty() && !applier().pool.isEmpty()) {
+        SignedBatch batch = unreadBytes > 0 ? SignedBatch.EMPTY : applier().pool.select(nowMillis);
+        if (batch.isEmpty() && !applier().pool.isEmpty()) {
             stepLater.request();
         }
-        return bundle.isEmpty() && !due ? null : new ByzantineEntry(nowMillis, bundle).toBytes();
+        return batch.isEmpty() && !due ? null : new ByzantineEntry(nowMillis, batch).toBytes();
     }
 
     @Override
     public boolean isValid(byte[] entry) {
         try {
-            boolean swamped = applier().port.state().dispatcher().unfinished() > 2 * environment.capacity();
-            verifier.checkEntry(entry, environment.wallMillis(), swamped);
+            boolean overloaded = applier().port.state().dispatcher().unfinished() > 2 * environment.capacity();
+            verifier.checkEntry(entry, environment.wallMillis(), overloaded);
             return true;
         } catch (MalformedException e) {
             LOG.warn(
@@ -323,7 +320,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
             unreadBytes -= weight;
             step.request();
             if (!restoring) {
-                List.copyOf(donors.values()).forEach(AttestedSnapshotSender::requestIfDue);
+                List.copyOf(snapshotSenders.values()).forEach(AttestedSnapshotSender::requestIfDue);
             }
         });
     }
@@ -331,10 +328,10 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     // Periodic work.
 
     private void step() {
-        agreement.step();
-        if (leader != agreement.leader()) {
-            leader = agreement.leader();
-            applier().pool.forgive();
+        consensusNode.step();
+        if (leader != consensusNode.leader()) {
+            leader = consensusNode.leader();
+            applier().pool.resetOmission();
             replica().leaderChanged(leader);
         }
     }
@@ -343,13 +340,13 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         environment
                 .loop()
                 .schedule(config.leaderTimeout().toMillis() / ByzantineConsensus.TICKS_PER_TIMEOUT, this::tick);
-        agreement.tick();
-        witness(self.partition()).reportLinks(links);
+        consensusNode.tick();
+        attester(self.partition()).reportLinks(links);
         step.request();
         if (restoring) {
             return;
         }
-        if (agreement.needsSnapshot()) {
+        if (consensusNode.needsSnapshot()) {
             restore();
             return;
         }
@@ -360,26 +357,26 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         dueTimers = dueTimers();
         dueTimers.stream()
                 .filter(timer -> !before.contains(timer))
-                .forEach(timer -> witness(self.partition()).say(timer, true));
+                .forEach(timer -> attester(self.partition()).attest(timer, true));
         if (++ticks % ByzantineConsensus.TICKS_PER_TIMEOUT == 0) {
-            witnesses.values().forEach(MessageAttester::repeat);
+            attesters.values().forEach(MessageAttester::resendPending);
         }
     }
 
     private void watchLeader() {
         RequestPool pool = applier().pool;
-        RequestPool.Neglect neglect = pool.tick(environment.wallMillis());
+        RequestPool.Omission omission = pool.tick(environment.wallMillis());
         if (leader == EngineListener.NO_LEADER || leader == self.replica()) {
-            pool.forgive();
-        } else if (neglect.ticksAtHead() > SUSPECT_TICKS || neglect.ticksInAll() > SUSPECT_TICKS_IN_ALL) {
+            pool.resetOmission();
+        } else if (omission.ticksAtHead() > SUSPECT_TICKS || omission.totalTicks() > SUSPECT_TOTAL_TICKS) {
             LOG.warn(
                     "{} suspects its leader, replica {}, which omits requests that it should order.",
                     self.name(),
                     leader);
-            pool.forgive();
-            agreement.suspect();
-        } else if (FORWARD_TICKS.contains(neglect.ticksAtHead())) {
-            witness(self.partition())
+            pool.resetOmission();
+            consensusNode.suspect();
+        } else if (FORWARD_TICKS.contains(omission.ticksAtHead())) {
+            attester(self.partition())
                     .send(leader, pool.select(environment.wallMillis()).frame());
         }
     }
@@ -389,7 +386,8 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         long nowMillis = environment.wallMillis();
         return state.store().timers().entrySet().stream()
                 .takeWhile(timer -> timer.getKey().millis() <= nowMillis)
-                .filter(timer -> state.placement().actor(timer.getKey().key()) == self.partition())
+                .filter(timer ->
+                        state.placement().responsiblePartition(timer.getKey().key()) == self.partition())
                 .limit(MAX_DUE_TIMERS)
                 .map(timer -> AttestedMessage.ofTimer(
                         self.partition(),
@@ -406,10 +404,10 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     @SuppressWarnings("FutureReturnValueIgnored") // A failure to load stops the replica.
     private void restore() {
         restoring = true;
-        long patienceMillis = (2 * config.leaderTimeout().toMillis()) << Math.min(failedRestores / 2, MAX_DOUBLINGS);
-        long atMillis = failedRestores % 2 == 0 ? 0 : environment.wallMillis() + patienceMillis / 8;
+        long timeoutMillis = (2 * config.leaderTimeout().toMillis()) << Math.min(failedRestores / 2, MAX_DOUBLINGS);
+        long atMillis = failedRestores % 2 == 0 ? 0 : environment.wallMillis() + timeoutMillis / 8;
         LOG.info("{} asks its peers for a snapshot", self.name());
-        new AttestedSnapshotFetcher(applier().port.context(), delivered + 1, atMillis, patienceMillis, snapshot -> {
+        new AttestedSnapshotFetcher(applier().port.context(), delivered + 1, atMillis, timeoutMillis, snapshot -> {
             if (snapshot == null) {
                 failedRestores++;
                 restoring = false;
@@ -419,35 +417,35 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 delivered = at.position();
                 failedRestores = 0;
                 restoring = false;
-                agreement.skipTo(delivered);
+                consensusNode.skipTo(delivered);
             });
         });
     }
 
-    private MessageAttester witness(int partition) {
-        return witnesses.computeIfAbsent(
+    private MessageAttester attester(int partition) {
+        return attesters.computeIfAbsent(
                 partition,
                 unused -> new MessageAttester(
                         applier().port.context(),
                         partition,
-                        notary,
-                        new ByzantineFrame.Confer(terms()),
-                        () -> open(partition),
+                        keys,
+                        new ByzantineFrame.Confer(agreedSettings()),
+                        () -> pendingMessages(partition),
                         partition == self.partition()
-                                ? new MessageAttester.Home(this::logId, bundle -> add(notary.self(), bundle))
+                                ? new MessageAttester.OwnPartition(this::logId, batch -> add(keys.self(), batch))
                                 : null));
     }
 
-    private Stream<AttestedMessage> open(int partition) {
+    private Stream<AttestedMessage> pendingMessages(int partition) {
         return partition == self.partition()
                 ? dueTimers.stream()
                 : requireNonNull(applier().channelState)
-                        .kept(partition)
+                        .unacknowledged(partition)
                         .map(message -> new AttestedMessage(self.partition(), message));
     }
 
     /** The settings that must agree. Replicas must produce identical bytes, so they run one version of the service. */
-    private String terms() {
+    private String agreedSettings() {
         List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
@@ -456,7 +454,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     }
 
     private ByteSlice logId() {
-        return ByteSlice.of(agreement.logId());
+        return ByteSlice.of(consensusNode.logId());
     }
 
     private ByzantineLogApplier applier() {

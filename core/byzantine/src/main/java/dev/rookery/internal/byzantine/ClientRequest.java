@@ -33,7 +33,7 @@ sealed interface ClientRequest {
             return ByteBuffer.wrap(Sha256.of(named.done(), body()).array()).getLong() >>> 1 | 1;
         }
 
-        boolean isGoodAt(long logMillis, Duration sessionLifetime) {
+        boolean isValidAt(long logMillis, Duration sessionLifetime) {
             long marginMillis = sessionLifetime.toMillis() / 2;
             return millis >= logMillis - marginMillis && millis <= logMillis + marginMillis;
         }
@@ -55,7 +55,7 @@ sealed interface ClientRequest {
          * Whether the request shows that its client is alive. Otherwise a faulty replica could replay requests to keep
          * a session, and all that it holds, for ever.
          */
-        boolean isNews(long highestNumber, long logMillis, Duration sessionLifetime) {
+        boolean provesLiveness(long highestNumber, long logMillis, Duration sessionLifetime) {
             return millis >= logMillis - sessionLifetime.toMillis()
                     || numbers().stream().anyMatch(number -> number > highestNumber);
         }

@@ -26,133 +26,139 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Signs the messages that this replica has produced itself, and sends them to every replica of one partition. */
-final class MessageAttester implements ReplicaConnection.User {
+final class MessageAttester implements ReplicaConnection.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(MessageAttester.class);
 
     /** A signature costs about a millisecond, so messages are batched. */
     private static final long SOON_MILLIS = 2;
 
     private static final long LATER_MILLIS = 100;
-    private static final int MAX_REST_LOOKS = 8;
+    private static final int MAX_RESEND_INTERVAL = 8;
 
     /**
      * For attestations to this replica's own partition: the id of its log, and its request pool, which gets them too.
      */
-    record Home(Supplier<ByteSlice> logId, Consumer<SignedBatch> pool) {}
+    record OwnPartition(Supplier<ByteSlice> logId, Consumer<SignedBatch> pool) {}
 
     private final int partition;
     private final Signer signer;
-    private final Supplier<Stream<AttestedMessage>> open;
-    private final @Nullable Home home;
-    private final Map<Integer, ReplicaConnection> lines = new TreeMap<>();
+    private final Supplier<Stream<AttestedMessage>> pending;
+    private final @Nullable OwnPartition ownPartition;
+    private final Map<Integer, ReplicaConnection> connections = new TreeMap<>();
     private final CoalescingTask soon;
     private final CoalescingTask later;
-    private final CoalescingTask sayAll;
+    private final CoalescingTask attestAll;
 
     private final Set<AttestedMessage> unsent = new LinkedHashSet<>();
-    private Map<ByteSlice, Integer> looks = Map.of();
+    private Map<ByteSlice, Integer> ages = Map.of();
     private final Map<ReplicaConnection, String> refusals = new HashMap<>();
 
-    /** @param open the messages that have not taken effect yet, according to this replica's log */
+    /** @param pending the messages that have not taken effect yet, according to this replica's log */
     MessageAttester(
             ReplicaContext context,
             int partition,
             Signer signer,
             Frame purpose,
-            Supplier<Stream<AttestedMessage>> open,
-            @Nullable Home home) {
+            Supplier<Stream<AttestedMessage>> pending,
+            @Nullable OwnPartition ownPartition) {
         this.partition = partition;
         this.signer = signer;
-        this.open = open;
-        this.home = home;
+        this.pending = pending;
+        this.ownPartition = ownPartition;
         this.soon = new CoalescingTask(context.loop(), SOON_MILLIS, this::flush);
         this.later = new CoalescingTask(context.loop(), LATER_MILLIS, this::flush);
-        this.sayAll = new CoalescingTask(
-                context.loop(), 5 * SOON_MILLIS, () -> open.get().forEach(fact -> say(fact, true)));
+        this.attestAll = new CoalescingTask(
+                context.loop(), 5 * SOON_MILLIS, () -> pending.get().forEach(message -> attest(message, true)));
         for (Node node : context.config().nodes(partition)) {
             if (!node.equals(context.self())) {
-                lines.put(node.replica(), new ReplicaConnection(context.loop(), context.config(), node, purpose, this));
+                connections.put(
+                        node.replica(), new ReplicaConnection(context.loop(), context.config(), node, purpose, this));
             }
         }
     }
 
-    void say(AttestedMessage fact, boolean atOnce) {
-        unsent.add(fact);
+    void attest(AttestedMessage message, boolean atOnce) {
+        unsent.add(message);
         (atOnce ? soon : later).request();
     }
 
     /** Resends each pending message on the second, fourth and eighth call, and then on every eighth. */
-    void repeat() {
-        Map<ByteSlice, Integer> before = looks;
-        looks = new HashMap<>();
-        open.get().forEach(fact -> {
-            ByteSlice hash = fact.hash();
-            int look = before.getOrDefault(hash, 0) + 1;
-            looks.put(hash, look);
-            if (look == 2 || look == 4 || look % MAX_REST_LOOKS == 0) {
-                say(fact, true);
+    void resendPending() {
+        Map<ByteSlice, Integer> before = ages;
+        ages = new HashMap<>();
+        pending.get().forEach(message -> {
+            ByteSlice hash = message.hash();
+            int age = before.getOrDefault(hash, 0) + 1;
+            ages.put(hash, age);
+            if (age == 2 || age == 4 || age % MAX_RESEND_INTERVAL == 0) {
+                attest(message, true);
             }
         });
     }
 
     /** Sends a frame that needs no attestation, on the same connection. */
     void send(int replica, Frame frame) {
-        requireNonNull(lines.get(replica)).send(frame);
+        requireNonNull(connections.get(replica)).send(frame);
     }
 
     /** Reports each replica's number, with the reason why it is not connected, or an empty text if it is. */
     void reportLinks(BiConsumer<Integer, String> listener) {
-        lines.forEach((replica, line) -> listener.accept(replica, line.logId() == null ? line.cause() : ""));
+        connections.forEach((replica, connection) ->
+                listener.accept(replica, connection.logId() == null ? connection.cause() : ""));
     }
 
     @Override
-    public void welcomed(ReplicaConnection line) {
+    public void welcomed(ReplicaConnection connection) {
         // Only the first connection triggers a full resend. A replica that reconnects, which a faulty one may do all
         // the time, waits for the next periodic resend.
-        if (refusals.put(line, "") == null) {
-            sayAll.request();
+        if (refusals.put(connection, "") == null) {
+            attestAll.request();
         }
     }
 
     @Override
-    public void refused(ReplicaConnection line, String reason) {
-        if (!reason.equals(refusals.put(line, reason))) {
-            LOG.error("{} refuses {}: {}", line.node.name(), signer.self().name(), reason);
+    public void refused(ReplicaConnection connection, String reason) {
+        if (!reason.equals(refusals.put(connection, reason))) {
+            LOG.error("{} refuses {}: {}", connection.node.name(), signer.self().name(), reason);
         }
     }
 
     private void flush() {
-        List<AttestedMessage> facts = new ArrayList<>();
+        List<AttestedMessage> messages = new ArrayList<>();
         long bytes = 0;
-        for (AttestedMessage fact : unsent) {
-            facts.add(fact);
-            bytes += fact.content().length();
-            if (facts.size() == AttestedMessage.MAX_VOUCHED || bytes >= SizeLimits.FRAME_TARGET_BYTES) {
-                vouch(List.copyOf(facts));
-                facts.clear();
+        for (AttestedMessage message : unsent) {
+            messages.add(message);
+            bytes += message.content().length();
+            if (messages.size() == AttestedMessage.MAX_PER_ATTESTATION || bytes >= SizeLimits.FRAME_TARGET_BYTES) {
+                signAndSend(List.copyOf(messages));
+                messages.clear();
                 bytes = 0;
             }
         }
         unsent.clear();
-        if (!facts.isEmpty()) {
-            vouch(facts);
+        if (!messages.isEmpty()) {
+            signAndSend(messages);
         }
     }
 
     /** Correct replicas report the same log id, so one signature serves them all. */
-    private void vouch(List<AttestedMessage> facts) {
-        ByteSlice voucher = AttestedMessage.voucher(facts);
+    private void signAndSend(List<AttestedMessage> messages) {
+        ByteSlice attestation = AttestedMessage.attestationBody(messages);
         Map<ByteSlice, SignedBatch> byLog = new HashMap<>();
         Function<ByteSlice, SignedBatch> sign = logId ->
-                new SignedBatch(List.of(), List.of(SignedMessage.by(signer, partition, logId, voucher)), facts);
-        for (ReplicaConnection line : lines.values()) {
-            ByteSlice logId = home == null ? line.logId() : home.logId().get();
+                new SignedBatch(List.of(), List.of(SignedMessage.by(signer, partition, logId, attestation)), messages);
+        for (ReplicaConnection connection : connections.values()) {
+            ByteSlice logId = ownPartition == null
+                    ? connection.logId()
+                    : ownPartition.logId().get();
             if (logId != null) {
-                line.send(byLog.computeIfAbsent(logId, sign).frame());
+                connection.send(byLog.computeIfAbsent(logId, sign).frame());
             }
         }
-        if (home != null) {
-            home.pool().accept(byLog.computeIfAbsent(home.logId().get(), sign));
+        if (ownPartition != null) {
+            ownPartition
+                    .pool()
+                    .accept(byLog.computeIfAbsent(ownPartition.logId().get(), sign));
         }
     }
 }

@@ -35,7 +35,7 @@ final class ProofVerifier {
     private final Map<PeerIdentity, Node> replicas;
 
     /** Hashes of recently verified messages, so that a message from the pool is not verified again in an entry. */
-    private final Set<ByteSlice> genuine = new LinkedHashSet<>();
+    private final Set<ByteSlice> verified = new LinkedHashSet<>();
 
     ProofVerifier(ClusterConfig config, int partition, Signer signer, Supplier<ByteSlice> logId) {
         this.config = config;
@@ -50,7 +50,7 @@ final class ProofVerifier {
     }
 
     /** The number of a partition's replicas that includes at least one correct replica: f + 1. */
-    static int witnesses(ClusterConfig config, int partition) {
+    static int weakQuorum(ClusterConfig config, int partition) {
         return (config.nodes(partition).size() - 1) / 3 + 1;
     }
 
@@ -71,7 +71,7 @@ final class ProofVerifier {
      * Validates a leader's entry. Timers are refused while the replica is overloaded: a timer can be logged any
      * number of times, so a leader could fill the heap with them.
      */
-    void checkEntry(byte[] bytes, long wallMillis, boolean swamped) {
+    void checkEntry(byte[] bytes, long wallMillis, boolean overloaded) {
         if (bytes.length > SignedBatch.maxBytes(config)) {
             throw new MalformedException("an entry of " + bytes.length + " bytes");
         }
@@ -79,37 +79,40 @@ final class ProofVerifier {
         if (entry.stampMillis() < wallMillis - MAX_SKEW_MILLIS || entry.stampMillis() > wallMillis + MAX_SKEW_MILLIS) {
             throw new MalformedException("a time that is over " + MAX_SKEW_MILLIS + " ms from this machine's clock");
         }
-        SignedBatch bundle = entry.bundle();
-        Map<ByteSlice, Map<Node, SignedMessage>> vouchers = vouchersByFact(bundle);
-        for (AttestedMessage fact : bundle.facts()) {
-            if (swamped && fact.from() == partition) {
+        SignedBatch batch = entry.batch();
+        Map<ByteSlice, Map<Node, SignedMessage>> attestations = attestationsByMessage(batch);
+        for (AttestedMessage message : batch.messages()) {
+            if (overloaded && message.from() == partition) {
                 throw new MalformedException("a timer for which there is no room");
             }
-            if (!isProven(fact, vouchers.getOrDefault(fact.hash(), Map.of()).keySet())) {
+            if (!isProven(
+                    message, attestations.getOrDefault(message.hash(), Map.of()).keySet())) {
                 throw new MalformedException("a message or timer that too few replicas attest");
             }
         }
-        bundle.vouchers().forEach(this::checkSeal);
-        bundle.requests().forEach(this::checkRequest);
+        batch.attestations().forEach(this::checkSignature);
+        batch.requests().forEach(this::checkRequest);
     }
 
     /** Groups the attestations by the hash of each message that they cover. It does not verify their signatures. */
-    Map<ByteSlice, Map<Node, SignedMessage>> vouchersByFact(SignedBatch bundle) {
-        Map<ByteSlice, Map<Node, SignedMessage>> vouchers = new HashMap<>();
-        for (SignedMessage voucher : bundle.vouchers()) {
-            Node witness = replica(voucher.signer());
-            for (ByteSlice hash : AttestedMessage.vouchedIn(voucher.body())) {
-                vouchers.computeIfAbsent(hash, unused -> new LinkedHashMap<>()).put(witness, voucher);
+    Map<ByteSlice, Map<Node, SignedMessage>> attestationsByMessage(SignedBatch batch) {
+        Map<ByteSlice, Map<Node, SignedMessage>> attestations = new HashMap<>();
+        for (SignedMessage attestation : batch.attestations()) {
+            Node attester = replica(attestation.signer());
+            for (ByteSlice hash : AttestedMessage.hashesIn(attestation.body())) {
+                attestations
+                        .computeIfAbsent(hash, unused -> new LinkedHashMap<>())
+                        .put(attester, attestation);
             }
         }
-        return vouchers;
+        return attestations;
     }
 
-    boolean isProven(AttestedMessage fact, Set<Node> witnesses) {
-        return witnesses.stream()
-                        .filter(node -> node.partition() == fact.from())
+    boolean isProven(AttestedMessage message, Set<Node> attesters) {
+        return attesters.stream()
+                        .filter(node -> node.partition() == message.from())
                         .count()
-                >= witnesses(config, fact.from());
+                >= weakQuorum(config, message.from());
     }
 
     void checkRequest(SignedMessage signed) {
@@ -119,26 +122,26 @@ final class ProofVerifier {
         if (signed.body().length() > new SizeLimits(config.maxCommandBytes()).maxFrameBytes()) {
             throw new MalformedException("a request of " + signed.body().length() + " bytes");
         }
-        checkSeal(signed);
+        checkSignature(signed);
         if (ClientRequest.read(signed.body()) instanceof ClientRequest.Submit submit) {
             submit.requests().forEach((index, number, type, turn, body) -> {});
         }
     }
 
-    void checkSeal(SignedMessage signed) {
-        Encoder whole = new Encoder(signed.size());
-        signed.write(whole);
-        ByteSlice hash = Sha256.of(whole.done());
-        if (genuine.contains(hash)) {
+    void checkSignature(SignedMessage signed) {
+        Encoder encoded = new Encoder(signed.size());
+        signed.write(encoded);
+        ByteSlice hash = Sha256.of(encoded.done());
+        if (verified.contains(hash)) {
             return;
         }
-        if (!signed.isGenuine(signer, partition, logId.get())) {
+        if (!signed.hasValidSignature(signer, partition, logId.get())) {
             throw new MalformedException("an invalid signature of "
                     + MessageText.quote(signed.signer().name()));
         }
-        genuine.add(hash);
-        if (genuine.size() > MAX_REMEMBERED) {
-            genuine.remove(genuine.iterator().next());
+        verified.add(hash);
+        if (verified.size() > MAX_REMEMBERED) {
+            verified.remove(verified.iterator().next());
         }
     }
 }

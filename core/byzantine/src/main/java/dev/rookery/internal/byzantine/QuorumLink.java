@@ -27,23 +27,23 @@ import org.jspecify.annotations.Nullable;
  * To a client's session, this looks like a link to a correct leader. It signs each request, sends it to every replica
  * of the partition, and passes back only replies that f + 1 replicas agree on.
  */
-final class QuorumLink implements Link, ReplicaConnection.User {
+final class QuorumLink implements Link, ReplicaConnection.Owner {
     private static final int BEATS_PER_TIMEOUT = 4;
 
     /**
      * After this many heartbeats without an agreed reply the link breaks, and the session resends its open commands.
      */
-    private static final int PATIENCE_BEATS = 4 * BEATS_PER_TIMEOUT;
+    private static final int TIMEOUT_BEATS = 4 * BEATS_PER_TIMEOUT;
 
     private record Sent(List<Long> numbers, Frame frame) {}
 
     private final QuorumLoop loop;
     private final int partition;
-    private final int witnesses;
-    private final ReplyCollector tally;
+    private final int weakQuorum;
+    private final ReplyCollector collector;
     private final Link.Listener listener;
 
-    private final List<ReplicaConnection> lines = new ArrayList<>();
+    private final List<ReplicaConnection> connections = new ArrayList<>();
     private final Set<ReplicaConnection> accepting = new HashSet<>();
     private final Set<ReplicaConnection> expiring = new HashSet<>();
     private final Map<ReplicaConnection, String> refusals = new LinkedHashMap<>();
@@ -56,15 +56,15 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     private @Nullable ByteSlice logId;
     private @Nullable Frame greeting;
     private long lastNumber;
-    private int fruitlessBeats;
+    private int beatsWithoutReply;
     private boolean isAccepted;
     private boolean closed;
 
     QuorumLink(QuorumLoop loop, int partition, ReplyCollector replies, Link.Listener listener) {
         this.loop = loop;
         this.partition = partition;
-        this.witnesses = ProofVerifier.witnesses(loop.config, partition);
-        this.tally = replies;
+        this.weakQuorum = ProofVerifier.weakQuorum(loop.config, partition);
+        this.collector = replies;
         this.listener = listener;
     }
 
@@ -83,7 +83,7 @@ final class QuorumLink implements Link, ReplicaConnection.User {
                     submit.requests().count() == 0 ? 0 : lastNumber,
                     submit.requests());
             List<Long> numbers = request.numbers();
-            tally.sent(request);
+            collector.sent(request);
             Frame signed = sign(request);
             if (!numbers.isEmpty()) {
                 lastNumber = numbers.get(numbers.size() - 1);
@@ -103,10 +103,10 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     /** Up to f replicas may not read at all. */
     @Override
     public long excessBytes() {
-        return lines.stream()
+        return connections.stream()
                 .map(ReplicaConnection::excessBytes)
                 .sorted(Comparator.reverseOrder())
-                .skip(witnesses - 1L)
+                .skip(weakQuorum - 1L)
                 .findFirst()
                 .orElse(0L);
     }
@@ -114,23 +114,23 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     @Override
     public void close() {
         closed = true;
-        lines.forEach(ReplicaConnection::close);
+        connections.forEach(ReplicaConnection::close);
     }
 
     @Override
-    public void welcomed(ReplicaConnection line) {
-        ByteSlice named = line.logId();
+    public void welcomed(ReplicaConnection connection) {
+        ByteSlice named = connection.logId();
         if (Objects.equals(named, logId)) {
-            line.send(requireNonNull(greeting));
-            unanswered.forEach(sent -> line.send(sent.frame()));
-        } else if (lines.stream()
+            connection.send(requireNonNull(greeting));
+            unanswered.forEach(sent -> connection.send(sent.frame()));
+        } else if (connections.stream()
                         .filter(other -> Objects.equals(other.logId(), named))
                         .count()
-                < witnesses) {
+                < weakQuorum) {
             return;
         } else if (logId == null) {
             logId = named;
-            greeting = sign(open == null ? signOfLife() : open);
+            greeting = sign(open == null ? keepAliveRequest() : open);
             broadcast(greeting);
         } else {
             listener.broken("the partition has restarted with a new log");
@@ -138,16 +138,16 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     }
 
     @Override
-    public void received(ReplicaConnection line, Frame frame) {
+    public void received(ReplicaConnection connection, Frame frame) {
         if (frame instanceof Frame.Replies replies) {
-            count(line, new Decoder(replies.outcomes()));
+            count(connection, new Decoder(replies.outcomes()));
         } else if (frame instanceof Frame.Accepted) {
-            if (accepting.add(line) && !isAccepted) {
+            if (accepting.add(connection) && !isAccepted) {
                 accept();
             }
         } else if (frame instanceof Frame.Expired) {
-            line.broken("it says that the session has expired");
-            if (expiring.add(line) && expiring.size() == witnesses) {
+            connection.broken("it says that the session has expired");
+            if (expiring.add(connection) && expiring.size() == weakQuorum) {
                 listener.received(frame);
             }
         } else {
@@ -157,8 +157,8 @@ final class QuorumLink implements Link, ReplicaConnection.User {
 
     /** If the reasons differ, all are passed on with their replicas' names, since any one of them may be false. */
     @Override
-    public void refused(ReplicaConnection line, String reason) {
-        if (refusals.putIfAbsent(line, reason) == null && refusals.size() == witnesses) {
+    public void refused(ReplicaConnection connection, String reason) {
+        if (refusals.putIfAbsent(connection, reason) == null && refusals.size() == weakQuorum) {
             String all = refusals.entrySet().stream()
                     .map(refusal -> refusal.getKey().node.name() + ": " + refusal.getValue())
                     .collect(Collectors.joining(" "));
@@ -171,29 +171,30 @@ final class QuorumLink implements Link, ReplicaConnection.User {
         if (wanted == Frame.Attach.NEW) {
             open = new ClientRequest.Open(loop.wallMillis.getAsLong(), loop.nonce.getAsLong());
             session = open.session(loop.signer.self());
-            tally.clear();
+            collector.clear();
         }
         for (Node node : loop.config.nodes(partition)) {
-            lines.add(new ReplicaConnection(loop.real, loop.config, node, new ByzantineFrame.Consult(session), this));
+            connections.add(
+                    new ReplicaConnection(loop.delegate, loop.config, node, new ByzantineFrame.Consult(session), this));
         }
         beat();
     }
 
     private void accept() {
-        if (accepting.size() >= witnesses && logId != null) {
+        if (accepting.size() >= weakQuorum && logId != null) {
             isAccepted = true;
-            fruitlessBeats = 0;
+            beatsWithoutReply = 0;
             keepAlive();
             listener.received(new Frame.Accepted(session, loop.config.maxCommandBytes(), false, 0));
         }
     }
 
-    private void count(ReplicaConnection line, Decoder in) {
+    private void count(ReplicaConnection connection, Decoder in) {
         while (in.hasMore() && !closed) {
             long number = in.number();
-            Outcome agreed = tally.count(line.node.replica(), number, Outcome.read(in));
+            Outcome agreed = collector.count(connection.node.replica(), number, Outcome.read(in));
             if (agreed != null) {
-                fruitlessBeats = 0;
+                beatsWithoutReply = 0;
                 Encoder reply = new Encoder().number(number);
                 agreed.write(reply);
                 listener.received(new Frame.Replies(reply.done()));
@@ -207,15 +208,15 @@ final class QuorumLink implements Link, ReplicaConnection.User {
                 return;
             }
             forgetAnswered();
-            fruitlessBeats = isAccepted && tally.isEmpty() ? 0 : fruitlessBeats + 1;
-            if (fruitlessBeats > PATIENCE_BEATS
+            beatsWithoutReply = isAccepted && collector.isEmpty() ? 0 : beatsWithoutReply + 1;
+            if (beatsWithoutReply > TIMEOUT_BEATS
                     || (!isAccepted
-                            && lines.stream().allMatch(line -> line.logId() == null)
-                            && fruitlessBeats > BEATS_PER_TIMEOUT)) {
+                            && connections.stream().allMatch(connection -> connection.logId() == null)
+                            && beatsWithoutReply > BEATS_PER_TIMEOUT)) {
                 listener.broken("too few of its partition's replicas give the same reply"
-                        + lines.stream()
-                                .filter(line -> line.logId() == null)
-                                .map(line -> "; " + line.problem())
+                        + connections.stream()
+                                .filter(connection -> connection.logId() == null)
+                                .map(connection -> "; " + connection.problem())
                                 .collect(Collectors.joining()));
             } else {
                 listener.received(new Frame.Heartbeat());
@@ -227,19 +228,19 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     private void keepAlive() {
         loop.schedule(loop.config.sessionLifetime().toMillis() / 4, () -> {
             if (!closed) {
-                broadcast(sign(signOfLife()));
+                broadcast(sign(keepAliveRequest()));
                 keepAlive();
             }
         });
     }
 
-    private ClientRequest signOfLife() {
+    private ClientRequest keepAliveRequest() {
         return new ClientRequest.Submit(
                 session, loop.wallMillis.getAsLong(), 0, new RequestBatch(0, List.of(), List.of(), 0, ByteSlice.EMPTY));
     }
 
     private void forgetAnswered() {
-        unanswered.removeIf(sent -> sent.numbers().stream().noneMatch(tally::isOpen));
+        unanswered.removeIf(sent -> sent.numbers().stream().noneMatch(collector::isOpen));
     }
 
     private Frame sign(ClientRequest request) {
@@ -248,6 +249,8 @@ final class QuorumLink implements Link, ReplicaConnection.User {
     }
 
     private void broadcast(Frame frame) {
-        lines.stream().filter(line -> Objects.equals(line.logId(), logId)).forEach(line -> line.send(frame));
+        connections.stream()
+                .filter(connection -> Objects.equals(connection.logId(), logId))
+                .forEach(connection -> connection.send(frame));
     }
 }

@@ -18,13 +18,13 @@ final class QuorumLoop implements EventLoop {
     final Signer signer;
     final LongSupplier wallMillis;
     final LongSupplier nonce;
-    final EventLoop real;
+    final EventLoop delegate;
 
     /** By partition. */
-    private final Map<Integer, ReplyCollector> tallies = new HashMap<>();
+    private final Map<Integer, ReplyCollector> collectors = new HashMap<>();
 
-    QuorumLoop(EventLoop real, ClusterConfig config, Signer signer, LongSupplier wallMillis, LongSupplier nonce) {
-        this.real = real;
+    QuorumLoop(EventLoop delegate, ClusterConfig config, Signer signer, LongSupplier wallMillis, LongSupplier nonce) {
+        this.delegate = delegate;
         this.config = config;
         this.signer = signer;
         this.wallMillis = wallMillis;
@@ -33,23 +33,23 @@ final class QuorumLoop implements EventLoop {
 
     @Override
     public void execute(Runnable task) {
-        real.execute(task);
+        delegate.execute(task);
     }
 
     @Override
     public void schedule(long delayMillis, Runnable task) {
-        real.schedule(delayMillis, task);
+        delegate.schedule(delayMillis, task);
     }
 
     @Override
     public long monotonicMillis() {
-        return real.monotonicMillis();
+        return delegate.monotonicMillis();
     }
 
     @Override
     public Link connect(Node node, Link.Listener listener) {
-        ReplyCollector replies = tallies.computeIfAbsent(
-                node.partition(), partition -> new ReplyCollector(ProofVerifier.witnesses(config, partition)));
+        ReplyCollector replies = collectors.computeIfAbsent(
+                node.partition(), partition -> new ReplyCollector(ProofVerifier.weakQuorum(config, partition)));
         return new QuorumLink(this, node.partition(), replies, listener);
     }
 }

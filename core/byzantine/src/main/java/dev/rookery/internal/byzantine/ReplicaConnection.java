@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection to one replica that reconnects whenever it breaks. No frame from a single replica is trusted. */
 final class ReplicaConnection implements Link.Listener {
-    interface User {
+    interface Owner {
         /** The replica has accepted a new connection. Frames sent on an earlier connection may be lost. */
-        void welcomed(ReplicaConnection line);
+        void welcomed(ReplicaConnection source);
 
-        default void received(ReplicaConnection line, Frame frame) {
+        default void received(ReplicaConnection source, Frame frame) {
             throw MalformedException.unexpected(frame);
         }
 
-        void refused(ReplicaConnection line, String reason);
+        void refused(ReplicaConnection source, String reason);
     }
 
     /**
@@ -41,7 +41,7 @@ final class ReplicaConnection implements Link.Listener {
     private final EventLoop loop;
     private final ClusterConfig config;
     private final Frame purpose;
-    private final User user;
+    private final Owner owner;
 
     private @Nullable Connection connection;
     private @Nullable ByteSlice logId;
@@ -50,12 +50,12 @@ final class ReplicaConnection implements Link.Listener {
     private String problem = "it has not answered yet";
     private boolean closed;
 
-    ReplicaConnection(EventLoop loop, ClusterConfig config, Node node, Frame purpose, User user) {
+    ReplicaConnection(EventLoop loop, ClusterConfig config, Node node, Frame purpose, Owner owner) {
         this.loop = loop;
         this.config = config;
         this.node = node;
         this.purpose = purpose;
-        this.user = user;
+        this.owner = owner;
         loop.execute(this::dial);
     }
 
@@ -94,16 +94,16 @@ final class ReplicaConnection implements Link.Listener {
     @Override
     public void received(Frame frame) {
         if (frame instanceof Frame.Refused refused) {
-            broken(MessageText.line(MessageText.cut(refused.reason(), 500)));
-            user.refused(this, problem);
+            broken(MessageText.line(MessageText.truncate(refused.reason(), 500)));
+            owner.refused(this, problem);
         } else if (logId != null) {
-            user.received(this, frame);
+            owner.received(this, frame);
         } else if (frame instanceof ByzantineFrame.Welcome welcome) {
             logId = welcome.logId().copy();
             if (purpose instanceof ByzantineFrame.Consult) {
                 requireNonNull(connection).allowFrames(new SizeLimits(config.maxCommandBytes()).maxFrameBytes());
             }
-            user.welcomed(this);
+            owner.welcomed(this);
         } else if (frame instanceof Frame.Redirect) {
             broken("it is not ready");
         } else {

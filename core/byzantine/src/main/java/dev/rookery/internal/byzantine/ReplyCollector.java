@@ -16,13 +16,13 @@ final class ReplyCollector {
     /** Holds hashes, so that a faulty replica cannot make the client keep large results. */
     private record Answer(ByteSlice exact, ByteSlice comparable) {}
 
-    private final int witnesses;
+    private final int weakQuorum;
 
     /** By command number, and then by replica. The client's limit on open calls bounds the map. */
     private final NavigableMap<Long, Map<Integer, Answer>> open = new TreeMap<>();
 
-    ReplyCollector(int witnesses) {
-        this.witnesses = witnesses;
+    ReplyCollector(int weakQuorum) {
+        this.weakQuorum = weakQuorum;
     }
 
     boolean isEmpty() {
@@ -61,12 +61,12 @@ final class ReplyCollector {
         boolean same = answers.values().stream()
                         .filter(other -> other.exact().equals(exact))
                         .count()
-                >= witnesses;
+                >= weakQuorum;
         if (!same
                 && answers.values().stream()
                                 .filter(other -> other.comparable().equals(answer.comparable()))
                                 .count()
-                        < 2L * witnesses - 1) {
+                        < 2L * weakQuorum - 1) {
             return null;
         }
         open.remove(number);

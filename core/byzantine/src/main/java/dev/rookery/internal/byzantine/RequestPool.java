@@ -37,23 +37,23 @@ final class RequestPool {
      * a record that the peers refuse, as they do once its certificate has expired. An attester resends sooner than
      * this.
      */
-    private static final int PATIENCE_TICKS = 12 * ByzantineConsensus.TICKS_PER_TIMEOUT;
+    private static final int MAX_AGE_TICKS = 12 * ByzantineConsensus.TICKS_PER_TIMEOUT;
 
     /**
      * How long the leader has omitted records that it could log: the oldest record since it became the oldest, and the
      * longest total wait of any record.
      */
-    record Neglect(int ticksAtHead, int ticksInAll) {}
+    record Omission(int ticksAtHead, int totalTicks) {}
 
     private static final class Waiting {
         final Map<PeerIdentity, Long> charges = new HashMap<>(4);
-        final Map<Node, SignedMessage> vouchers = new LinkedHashMap<>(4);
+        final Map<Node, SignedMessage> attestations = new LinkedHashMap<>(4);
 
         @Nullable
         SignedMessage request;
 
         @Nullable
-        AttestedMessage fact;
+        AttestedMessage message;
 
         @Nullable
         SignedRecord item;
@@ -95,9 +95,9 @@ final class RequestPool {
      * Keeps the records that are new and correctly signed. A {@link MalformedException} means that the sender has
      * passed on a forgery.
      */
-    void add(PeerIdentity sender, SignedBatch bundle) {
+    void add(PeerIdentity sender, SignedBatch batch) {
         PeerIdentity account = sender.role() == PeerIdentity.Role.REPLICA ? sender : PeerIdentity.UNKNOWN;
-        for (SignedMessage request : bundle.requests()) {
+        for (SignedMessage request : batch.requests()) {
             ByteSlice key = SignedRecord.keyOf(request);
             if (isWanted(key, account)) {
                 verifier.checkRequest(request);
@@ -108,13 +108,13 @@ final class RequestPool {
                 proven.put(key, waiting);
             }
         }
-        Map<ByteSlice, Map<Node, SignedMessage>> vouchers = verifier.vouchersByFact(bundle);
-        for (AttestedMessage fact : bundle.facts()) {
-            ByteSlice key = fact.hash();
-            vouchers.getOrDefault(key, Map.of()).forEach((witness, voucher) -> {
-                if (witness.partition() == fact.from() && isWanted(key, account)) {
-                    verifier.checkSeal(voucher);
-                    add(key, fact, witness, voucher, account);
+        Map<ByteSlice, Map<Node, SignedMessage>> attestations = verifier.attestationsByMessage(batch);
+        for (AttestedMessage message : batch.messages()) {
+            ByteSlice key = message.hash();
+            attestations.getOrDefault(key, Map.of()).forEach((attester, attestation) -> {
+                if (attester.partition() == message.from() && isWanted(key, account)) {
+                    verifier.checkSignature(attestation);
+                    add(key, message, attester, attestation, account);
                 }
             });
         }
@@ -123,33 +123,33 @@ final class RequestPool {
     /** The oldest records that are next in their senders' order, as far as there is room. */
     SignedBatch select(long nowMillis) {
         List<SignedMessage> requests = new ArrayList<>();
-        Set<SignedMessage> vouchers = Collections.newSetFromMap(new IdentityHashMap<>());
+        Set<SignedMessage> attestations = Collections.newSetFromMap(new IdentityHashMap<>());
         List<AttestedMessage> facts = new ArrayList<>();
         Map<Object, Long> marks = marks(nowMillis);
         int room = port.room();
         long bytes = 0;
         for (Waiting waiting : proven.values()) {
             if (bytes >= SizeLimits.BATCH_TARGET_BYTES
-                    || requests.size() + vouchers.size() + SizeLimits.MAX_REPLICAS > SignedBatch.MAX_SIGNED) {
+                    || requests.size() + attestations.size() + SizeLimits.MAX_REPLICAS > SignedBatch.MAX_SIGNED) {
                 break;
             }
             SignedRecord item = requireNonNull(waiting.item);
-            if ((room <= 0 && item.commands() > 0) || !item.takeTurn(marks)) {
+            if ((room <= 0 && item.commands() > 0) || !item.advanceIfInOrder(marks)) {
                 continue;
             }
             room -= item.commands();
             if (waiting.request != null) {
                 requests.add(waiting.request);
                 bytes += waiting.request.size();
-            } else if (waiting.fact != null) {
-                facts.add(waiting.fact);
-                bytes += waiting.fact.content().length() + 8;
-                for (SignedMessage voucher : waiting.vouchers.values()) {
-                    bytes += vouchers.add(voucher) ? voucher.size() : 0;
+            } else if (waiting.message != null) {
+                facts.add(waiting.message);
+                bytes += waiting.message.content().length() + 8;
+                for (SignedMessage attestation : waiting.attestations.values()) {
+                    bytes += attestations.add(attestation) ? attestation.size() : 0;
                 }
             }
         }
-        return new SignedBatch(requests, List.copyOf(vouchers), facts);
+        return new SignedBatch(requests, List.copyOf(attestations), facts);
     }
 
     void logged(ByteSlice key) {
@@ -163,41 +163,42 @@ final class RequestPool {
     }
 
     /** Ages the waiting records, and drops those that have expired. */
-    Neglect tick(long nowMillis) {
+    Omission tick(long nowMillis) {
         ticks++;
         recent.values().removeIf(at -> ticks - at > ByzantineConsensus.TICKS_PER_TIMEOUT);
         unproven.values().removeIf(this::expires);
         proven.values().removeIf(this::expires);
         Map<Object, Long> marks = marks(nowMillis);
         int ticksAtHead = 0;
-        int ticksInAll = 0;
+        int totalTicks = 0;
         for (Waiting waiting : proven.values()) {
             SignedRecord item = requireNonNull(waiting.item);
-            if ((port.room() > 0 || item.commands() == 0) && item.takeTurn(marks)) {
+            if ((port.room() > 0 || item.commands() == 0) && item.advanceIfInOrder(marks)) {
                 ticksAtHead = ticksAtHead == 0 ? ++waiting.ticksAtHead : ticksAtHead;
-                ticksInAll = Math.max(ticksInAll, ++waiting.ticksLeftOut);
+                totalTicks = Math.max(totalTicks, ++waiting.ticksLeftOut);
             }
         }
-        return new Neglect(ticksAtHead, ticksInAll);
+        return new Omission(ticksAtHead, totalTicks);
     }
 
     /** Resets the omission counters, for when the leader changes, is suspected, is unknown or is this replica. */
-    void forgive() {
+    void resetOmission() {
         for (Waiting waiting : proven.values()) {
             waiting.ticksAtHead = 0;
             waiting.ticksLeftOut = 0;
         }
     }
 
-    private void add(ByteSlice key, AttestedMessage fact, Node witness, SignedMessage voucher, PeerIdentity account) {
+    private void add(
+            ByteSlice key, AttestedMessage message, Node attester, SignedMessage attestation, PeerIdentity account) {
         Waiting waiting = unproven.computeIfAbsent(key, unused -> new Waiting());
-        if (waiting.vouchers.putIfAbsent(witness, voucher) == null) {
-            charge(waiting, account, (long) fact.content().length() + voucher.size());
-            waiting.fact = fact;
+        if (waiting.attestations.putIfAbsent(attester, attestation) == null) {
+            charge(waiting, account, (long) message.content().length() + attestation.size());
+            waiting.message = message;
         }
-        if (verifier.isProven(fact, waiting.vouchers.keySet())) {
+        if (verifier.isProven(message, waiting.attestations.keySet())) {
             unproven.remove(key);
-            waiting.item = SignedRecord.of(fact, port, channelState);
+            waiting.item = SignedRecord.of(message, port, channelState);
             proven.put(key, waiting);
         }
     }
@@ -212,7 +213,7 @@ final class RequestPool {
     }
 
     private boolean expires(Waiting waiting) {
-        if (++waiting.ageTicks <= PATIENCE_TICKS) {
+        if (++waiting.ageTicks <= MAX_AGE_TICKS) {
             return false;
         }
         release(waiting);

@@ -14,11 +14,11 @@ import java.util.stream.IntStream;
  * Log records with their signatures and attestations, as clients and replicas send them, and as a {@link
  * ByzantineEntry} holds them.
  */
-record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, List<AttestedMessage> facts) {
+record SignedBatch(List<SignedMessage> requests, List<SignedMessage> attestations, List<AttestedMessage> messages) {
     /** Bounds the time that a replica spends verifying the signatures of one batch. */
     static final int MAX_SIGNED = 128;
 
-    static final int MAX_FACTS = MAX_SIGNED * AttestedMessage.MAX_VOUCHED;
+    static final int MAX_MESSAGES = MAX_SIGNED * AttestedMessage.MAX_PER_ATTESTATION;
 
     static final SignedBatch EMPTY = new SignedBatch(List.of(), List.of(), List.of());
 
@@ -32,7 +32,7 @@ record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, L
     }
 
     boolean isEmpty() {
-        return requests.isEmpty() && facts.isEmpty();
+        return requests.isEmpty() && messages.isEmpty();
     }
 
     Frame frame() {
@@ -41,8 +41,8 @@ record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, L
 
     Encoder write(Encoder out) {
         return out.list(requests, SignedMessage::write)
-                .list(vouchers, SignedMessage::write)
-                .list(facts, AttestedMessage::write);
+                .list(attestations, SignedMessage::write)
+                .list(messages, AttestedMessage::write);
     }
 
     static SignedBatch read(Decoder in) {
@@ -50,7 +50,7 @@ record SignedBatch(List<SignedMessage> requests, List<SignedMessage> vouchers, L
         return new SignedBatch(
                 requests,
                 atMost(MAX_SIGNED - requests.size(), in, SignedMessage::read),
-                atMost(MAX_FACTS, in, AttestedMessage::read));
+                atMost(MAX_MESSAGES, in, AttestedMessage::read));
     }
 
     private static <T> List<T> atMost(int most, Decoder in, Function<Decoder, T> reader) {

@@ -12,12 +12,12 @@ record SignedMessage(PeerIdentity signer, ByteSlice body, ByteSlice seal) {
     private static final String PURPOSE = "Rookery evidence 1";
 
     /** Signs the body for one log of one partition. The signature is invalid in any other log. */
-    static SignedMessage by(Signer notary, int partition, ByteSlice logId, ByteSlice body) {
-        return new SignedMessage(notary.self(), body, notary.sign(content(partition, logId, body)));
+    static SignedMessage by(Signer keys, int partition, ByteSlice logId, ByteSlice body) {
+        return new SignedMessage(keys.self(), body, keys.sign(content(partition, logId, body)));
     }
 
-    boolean isGenuine(Signer notary, int partition, ByteSlice logId) {
-        return notary.isSigned(signer, content(partition, logId, body), seal);
+    boolean hasValidSignature(Signer keys, int partition, ByteSlice logId) {
+        return keys.isSigned(signer, content(partition, logId, body), seal);
     }
 
     int size() {

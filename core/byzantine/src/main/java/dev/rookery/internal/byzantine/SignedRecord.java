@@ -22,13 +22,13 @@ sealed interface SignedRecord {
      * Whether this record is in order after the records that {@code marks} tracks. If so, {@code marks} is advanced
      * past this record.
      */
-    boolean takeTurn(Map<Object, Long> marks);
+    boolean advanceIfInOrder(Map<Object, Long> marks);
 
     /** How many commands the record adds to those that wait to run, for flow control. */
     int commands();
 
     /** Applies the record, once it is logged and in order. */
-    void apply(Desk desk);
+    void apply(Applier applier);
 
     /** Only for a request that has been verified. */
     static SignedRecord of(SignedMessage signed, ByzantineReplicaPort port) {
@@ -36,13 +36,14 @@ sealed interface SignedRecord {
     }
 
     /** Only for a message that f + 1 replicas have attested, and that a correct replica therefore produced. */
-    static SignedRecord of(AttestedMessage fact, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
-        if (fact.from() != port.state().self().partition()) {
+    static SignedRecord of(
+            AttestedMessage message, ByzantineReplicaPort port, @Nullable ChannelStateView channelState) {
+        if (message.from() != port.state().self().partition()) {
             return new FromPartition(
-                    fact.hash(), fact, requireNonNull(channelState).numberOf(fact.content()), channelState);
+                    message.hash(), message, requireNonNull(channelState).numberOf(message.content()), channelState);
         }
-        Decoder in = new Decoder(fact.content());
-        return new FromTimer(fact.hash(), in.number(), in.rest(), port);
+        Decoder in = new Decoder(message.content());
+        return new FromTimer(message.hash(), in.number(), in.rest(), port);
     }
 
     static ByteSlice keyOf(SignedMessage request) {
@@ -52,7 +53,7 @@ sealed interface SignedRecord {
     }
 
     /** Applies records to the partition state. */
-    interface Desk {
+    interface Applier {
         void request(PeerIdentity client, ClientRequest request);
 
         void message(AttestedMessage message);
@@ -61,7 +62,7 @@ sealed interface SignedRecord {
     record FromClient(ByteSlice key, PeerIdentity client, ClientRequest request, ByzantineReplicaPort port)
             implements SignedRecord {
         @Override
-        public boolean takeTurn(Map<Object, Long> marks) {
+        public boolean advanceIfInOrder(Map<Object, Long> marks) {
             SessionState session = session();
             if (session == null || !(request instanceof ClientRequest.Submit submit)) {
                 return true;
@@ -78,14 +79,14 @@ sealed interface SignedRecord {
         @Override
         public int commands() {
             SessionState session = session();
-            return session != null && !session.holdsTooMuch() && request instanceof ClientRequest.Submit submit
+            return session != null && !session.isOverBudget() && request instanceof ClientRequest.Submit submit
                     ? submit.requests().count()
                     : 0;
         }
 
         @Override
-        public void apply(Desk desk) {
-            desk.request(client, request);
+        public void apply(Applier applier) {
+            applier.request(client, request);
         }
 
         private @Nullable SessionState session() {
@@ -99,7 +100,7 @@ sealed interface SignedRecord {
     record FromPartition(ByteSlice key, AttestedMessage message, long number, ChannelStateView channelState)
             implements SignedRecord {
         @Override
-        public boolean takeTurn(Map<Object, Long> marks) {
+        public boolean advanceIfInOrder(Map<Object, Long> marks) {
             long mark = marks.getOrDefault(message.from(), channelState.accepted(message.from()));
             if (number == mark + 1) {
                 marks.put(message.from(), number);
@@ -113,8 +114,8 @@ sealed interface SignedRecord {
         }
 
         @Override
-        public void apply(Desk desk) {
-            desk.message(message);
+        public void apply(Applier applier) {
+            applier.message(message);
         }
     }
 
@@ -123,7 +124,7 @@ sealed interface SignedRecord {
         static final String NOW = "now";
 
         @Override
-        public boolean takeTurn(Map<Object, Long> marks) {
+        public boolean advanceIfInOrder(Map<Object, Long> marks) {
             return dueMillis
                     <= Math.max(
                             marks.getOrDefault(NOW, 0L), port.state().sessions().nowMillis());
@@ -135,7 +136,7 @@ sealed interface SignedRecord {
         }
 
         @Override
-        public void apply(Desk desk) {
+        public void apply(Applier applier) {
             port.fire(fire);
         }
     }

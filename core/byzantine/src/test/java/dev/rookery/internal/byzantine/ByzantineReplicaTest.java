@@ -89,7 +89,7 @@ class ByzantineReplicaTest {
         List<ByzantineReplicaPort> ports = new ArrayList<>();
         Replica replica = new Replica(CONFIG, CONFIG.node("p0r2"), new Counters(), follower, new ByzantineFrontEnd() {
             @Override
-            public void guard(ByzantineReplicaPort port) {
+            public void attach(ByzantineReplicaPort port) {
                 ports.add(port);
             }
 
@@ -97,7 +97,7 @@ class ByzantineReplicaTest {
             public void read(byte[] entry) {}
 
             @Override
-            public boolean takes(Connection connection, Frame purpose) {
+            public boolean tryServe(Connection connection, Frame purpose) {
                 return false;
             }
         });

@@ -6,12 +6,6 @@ import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.Problems;
-import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.consensus.EngineProvider;
-import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.Replica;
@@ -73,7 +67,7 @@ final class SingleByzantineReplica extends VirtualEnvironment implements Byzanti
 
     /** What it would propose if it led. */
     SignedBatch proposal() {
-        return ByzantineEntry.read(host.proposal(true)).bundle();
+        return ByzantineEntry.read(host.proposal(true)).batch();
     }
 
     int sessions() {

@@ -59,7 +59,7 @@ public final class AdminClient {
      * settings, and the members that they report.
      */
     public Map<Node, ReplicaStatus> survey(int partition) {
-        Map<Node, ReplicaStatus> standings = new LinkedHashMap<>();
+        Map<Node, ReplicaStatus> statuses = new LinkedHashMap<>();
         Set<Node> asked = new HashSet<>();
         for (List<Node> nodes = book.candidates(partition);
                 !asked.containsAll(nodes);
@@ -71,7 +71,7 @@ public final class AdminClient {
             answers.forEach((node, answer) -> {
                 ReplicaStatus status = memberStatusIn(answer);
                 if (status != null) {
-                    standings.put(node, status);
+                    statuses.put(node, status);
                     GroupConfiguration configuration = status.requireMember().configuration();
                     if (!configuration.members().isEmpty()) {
                         book.learn(partition, configuration);
@@ -79,7 +79,7 @@ public final class AdminClient {
                 }
             });
         }
-        return standings;
+        return statuses;
     }
 
     /** The cluster's partitions, merged from the answers of its nodes. */
@@ -111,7 +111,7 @@ public final class AdminClient {
     }
 
     /** Null unless the node answers with its {@link ReplicaStatus#member}. */
-    public @Nullable ReplicaStatus standingOf(Node node) {
+    public @Nullable ReplicaStatus statusOf(Node node) {
         return memberStatusIn(ask(node, new AdminFrame.AskStatus(false)));
     }
 
@@ -120,8 +120,8 @@ public final class AdminClient {
     }
 
     /** The members that the partition's leader reports. */
-    public List<Node> members(int partition, Duration patience) {
-        return retry(patience, () -> {
+    public List<Node> members(int partition, Duration timeout) {
+        return retry(timeout, () -> {
             GroupConfiguration configuration = group(partition).configuration();
             return configuration.members().isEmpty()
                     ? config.nodes(partition)
@@ -135,8 +135,8 @@ public final class AdminClient {
      * Removes the member {@code leaving}, adds the node {@code joining}, or both. Returns once the new member has
      * caught up.
      */
-    public void change(int partition, int leaving, @Nullable Node joining, Duration patience) {
-        GroupConfiguration before = retry(patience, () -> changeable(partition)).configuration();
+    public void change(int partition, int leaving, @Nullable Node joining, Duration timeout) {
+        GroupConfiguration before = retry(timeout, () -> changeable(partition)).configuration();
         int size = before.members().size();
         if (leaving != DurableEngine.NOBODY && joining != null && size < 3) {
             throw new IllegalArgumentException("Partition " + partition + " has only " + size
@@ -154,29 +154,29 @@ public final class AdminClient {
         if (leaving == DurableEngine.NOBODY && size >= SizeLimits.MAX_REPLICAS) {
             throw new IllegalArgumentException("A partition can have at most " + size + " replicas.");
         }
-        retry(patience, () -> {
-            tryChange(changeable(partition), leaving, joining == null ? null : applicant(joining));
+        retry(timeout, () -> {
+            tryChange(changeable(partition), leaving, joining == null ? null : joiningMember(joining));
             return true;
         });
         if (joining != null) {
-            retry(patience, () -> {
-                ReplicaStatus standing = standingOf(joining);
-                require(standing != null && standing.ready(), joining.name() + " is a member, but has not caught up");
+            retry(timeout, () -> {
+                ReplicaStatus status = statusOf(joining);
+                require(status != null && status.ready(), joining.name() + " is a member, but has not caught up");
                 return true;
             });
         }
     }
 
     /** Transfers leadership to that member. */
-    public void handOver(int partition, int successor, Duration patience) {
-        retry(patience, () -> {
+    public void transferLeadership(int partition, int successor, Duration timeout) {
+        retry(timeout, () -> {
             Group group = changeable(partition);
             if (group.configuration().find(successor).isEmpty()) {
                 throw new IllegalArgumentException(name(partition, successor) + " is not a member.");
             }
             if (group.leader().replica() != successor) {
                 require(group.isReady(successor), name(partition, successor) + " is down, or has not caught up");
-                order(group.leader(), new AdminFrame.HandOver(successor));
+                request(group.leader(), new AdminFrame.TransferLeadership(successor));
                 require(group(partition).leader().replica() == successor, "another replica has become the leader");
             }
             return true;
@@ -212,7 +212,7 @@ public final class AdminClient {
     }
 
     /** Retries an action that fails with an {@link IllegalStateException}, whose message is a clause. */
-    public <T> T retry(Duration patience, Supplier<T> step) {
+    public <T> T retry(Duration timeout, Supplier<T> step) {
         long startMillis = loop.monotonicMillis();
         while (true) {
             try {
@@ -220,7 +220,7 @@ public final class AdminClient {
             } catch (CancellationException e) {
                 throw e;
             } catch (IllegalStateException e) {
-                if (loop.monotonicMillis() - startMillis >= patience.toMillis()) {
+                if (loop.monotonicMillis() - startMillis >= timeout.toMillis()) {
                     throw new IllegalStateException("Gave up, as " + e.getMessage() + ".", e);
                 }
                 pause(2 * POLL_MILLIS);
@@ -230,13 +230,13 @@ public final class AdminClient {
 
     /** Surveys a partition. Throws an {@link IllegalStateException} if no leader answers. */
     public Group group(int partition) {
-        Map<Node, ReplicaStatus> standings = survey(partition);
-        return standings.entrySet().stream()
+        Map<Node, ReplicaStatus> statuses = survey(partition);
+        return statuses.entrySet().stream()
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(
                         node -> node.getValue().requireMember().configuration().version()))
                 .map(leader -> new Group(
-                        leader.getKey(), leader.getValue().requireMember().configuration(), standings))
+                        leader.getKey(), leader.getValue().requireMember().configuration(), statuses))
                 .orElseThrow(
                         () -> new IllegalStateException(NodeName.ofGroup(partition) + " has no leader that answers"));
     }
@@ -247,9 +247,9 @@ public final class AdminClient {
         }
     }
 
-    public record Group(Node leader, GroupConfiguration configuration, Map<Node, ReplicaStatus> standings) {
+    public record Group(Node leader, GroupConfiguration configuration, Map<Node, ReplicaStatus> statuses) {
         boolean isReady(int replica) {
-            return standings.entrySet().stream()
+            return statuses.entrySet().stream()
                     .anyMatch(node -> node.getKey().replica() == replica
                             && node.getValue().ready()
                             && configuration.has(node.getValue().requireMember().incarnation()));
@@ -265,13 +265,13 @@ public final class AdminClient {
         return group;
     }
 
-    private Member applicant(Node node) {
-        ReplicaStatus standing = standingOf(node);
-        if (standing == null || !standing.requireMember().initialMembers().isEmpty()) {
+    private Member joiningMember(Node node) {
+        ReplicaStatus status = statusOf(node);
+        if (status == null || !status.requireMember().initialMembers().isEmpty()) {
             throw new IllegalStateException(node.name() + " at " + node.host() + ":" + node.port()
-                    + (standing == null ? " does not answer" : " has not yet learned the members of its partition"));
+                    + (status == null ? " does not answer" : " has not yet learned the members of its partition"));
         }
-        return AddressBook.member(node, standing.requireMember().incarnation());
+        return AddressBook.member(node, status.requireMember().incarnation());
     }
 
     private void tryChange(Group group, int leaving, @Nullable Member joining) {
@@ -294,13 +294,13 @@ public final class AdminClient {
         boolean leaderLeaves = group.leader().replica() == leaving
                 && (joining == null || !group.configuration().has(joining.incarnation()));
         if (leaderLeaves) {
-            order(group.leader(), new AdminFrame.HandOver(ready.get(0)));
+            request(group.leader(), new AdminFrame.TransferLeadership(ready.get(0)));
             throw new IllegalStateException("the member that is to leave still leads");
         }
-        order(group.leader(), new AdminFrame.ChangeMembers(leaving, joining));
+        request(group.leader(), new AdminFrame.ChangeMembers(leaving, joining));
     }
 
-    private void order(Node leader, Frame order) {
+    private void request(Node leader, Frame order) {
         if (await(ask(leader, order)) instanceof Frame.Refused refused) {
             throw new IllegalStateException(
                     leader.name() + " could not do it (" + MessageText.line(refused.reason()) + ")");

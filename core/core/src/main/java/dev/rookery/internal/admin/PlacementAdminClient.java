@@ -28,9 +28,9 @@ public final class PlacementAdminClient {
 
     private final ClusterConfig config;
     private final AdminClient adminClient;
-    private final Duration patience;
+    private final Duration timeout;
 
-    public PlacementAdminClient(ClusterConfig config, AdminClient adminClient, Duration patience) {
+    public PlacementAdminClient(ClusterConfig config, AdminClient adminClient, Duration timeout) {
         if (config.nodes(Node.ORACLE).isEmpty()) {
             throw new IllegalArgumentException(
                     config.placement() == PlacementKind.STATIC
@@ -39,59 +39,59 @@ public final class PlacementAdminClient {
         }
         this.config = config;
         this.adminClient = adminClient;
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     /** As {@link dev.rookery.Admin#repartition}. */
     public Repartitioned repartition() {
-        return requireNonNull(order(
+        return requireNonNull(callUntilDone(
                 new OracleAdminCommands.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
     }
 
     /** As {@link dev.rookery.Admin#addPartition}. */
     public void add(int partition) {
-        if (adminClient.retry(patience, adminClient::layout).isRetired(partition)) {
+        if (adminClient.retry(timeout, adminClient::layout).isRetired(partition)) {
             throw new IllegalArgumentException(
                     "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
-        adminClient.retry(patience, () -> {
-            String terms = SharedSettings.describe(config);
-            adminClient.group(partition).standings().forEach((node, standing) -> {
-                String theirs = standing.requireMember().settings();
-                if (!theirs.equals(terms)) {
+        adminClient.retry(timeout, () -> {
+            String settings = SharedSettings.describe(config);
+            adminClient.group(partition).statuses().forEach((node, status) -> {
+                String theirs = status.requireMember().settings();
+                if (!theirs.equals(settings)) {
                     throw new IllegalArgumentException(node.name() + " is set to " + MessageText.line(theirs) + ", not "
-                            + terms + "; use the same settings on every node.");
+                            + settings + "; use the same settings on every node.");
                 }
             });
             return partition;
         });
-        order(
-                OracleAdminCommands.Resize.add(partition, adminClient.members(partition, patience)),
+        callUntilDone(
+                OracleAdminCommands.Resize.add(partition, adminClient.members(partition, timeout)),
                 Boolean.TRUE::equals,
                 partition);
     }
 
     /** As {@link dev.rookery.Admin#removePartition}. */
     public void remove(int partition) {
-        PartitionSet layout = adminClient.retry(patience, adminClient::layout);
-        order(
+        PartitionSet layout = adminClient.retry(timeout, adminClient::layout);
+        callUntilDone(
                 OracleAdminCommands.Resize.remove(partition, config.nodes(partition), layout.stream()),
                 Boolean.TRUE::equals,
                 partition);
     }
 
     /** Moving keys has no timeout, but the call fails if a partition that it needs stays without a leader. */
-    private <R extends @Nullable Object> R order(Command<R> order, Predicate<R> isDone, int alsoNeeded) {
-        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), patience, 1, false, false);
+    private <R extends @Nullable Object> R callUntilDone(Command<R> command, Predicate<R> isDone, int alsoNeeded) {
+        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
         try {
             for (int polls = 1; ; polls++) {
-                R result = client.callOracle(order);
+                R result = client.callOracle(command);
                 if (isDone.test(result)) {
                     return result;
                 }
                 adminClient.pause(POLL_MILLIS);
                 if (polls % 10 == 0) {
-                    adminClient.retry(patience, () -> requireLeaders(alsoNeeded));
+                    adminClient.retry(timeout, () -> requireLeaders(alsoNeeded));
                 }
             }
         } catch (CommandFailedException e) {

@@ -40,7 +40,7 @@ public final class SnapshotAdminClient {
                             IntStream.of(Node.ORACLE)
                                     .filter(oracle -> !config.nodes(oracle).isEmpty()))
                     .boxed()
-                    .flatMap(partition -> adminClient.group(partition).standings().keySet().stream())
+                    .flatMap(partition -> adminClient.group(partition).statuses().keySet().stream())
                     .filter(node -> !positions.containsKey(node.name()))
                     .toList()
                     .forEach(node -> answers.put(node, adminClient.ask(node, new AdminFrame.SaveSnapshot())));

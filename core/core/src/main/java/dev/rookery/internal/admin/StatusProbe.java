@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks one node for its status. The node answers at once, and again when it has its digest. */
 public final class StatusProbe implements Link.Listener {
-    private static final long DIGEST_PATIENCE_MILLIS = 30_000;
+    private static final long DIGEST_TIMEOUT_MILLIS = 30_000;
 
     private final Node node;
     private final boolean withDigest;
@@ -43,7 +43,7 @@ public final class StatusProbe implements Link.Listener {
                 cause -> probes.forEach(probe -> probe.answer.completeExceptionally(cause)))) {
             loop.execute(() -> probes.forEach(probe -> {
                 Connection.call(loop, config, probe.node, new AdminFrame.AskStatus(withDigest), probe);
-                loop.schedule(DIGEST_PATIENCE_MILLIS, () -> probe.broken("it did not answer in time"));
+                loop.schedule(DIGEST_TIMEOUT_MILLIS, () -> probe.broken("it did not answer in time"));
             }));
             return probes.stream().map(probe -> probe.answer.join()).toList();
         }

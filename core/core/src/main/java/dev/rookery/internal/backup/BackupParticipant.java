@@ -22,7 +22,7 @@ public final class BackupParticipant {
     /**
      * How many leader timeouts a backup waits for its mark. After that, this replica must be isolated or far behind.
      */
-    private static final int MARK_PATIENCE = 10;
+    private static final int MARK_TIMEOUTS = 10;
 
     private static final long GRANT_POLL_MILLIS = 10;
 
@@ -54,16 +54,16 @@ public final class BackupParticipant {
 
     public void serve(Connection connection, long token) {
         // A key that is placed everywhere is saved by only one partition.
-        SnapshotSender donation = SnapshotSender.ofCut(context.environment(), connection, 0, () -> {
+        SnapshotSender sender = SnapshotSender.ofNewSnapshot(context.environment(), connection, 0, () -> {
             Placement atMark = currentPlacement.get();
-            return key -> atMark.actor(key) == context.self().partition();
+            return key -> atMark.responsiblePartition(key) == context.self().partition();
         });
-        awaitingMark.put(token, donation);
-        connection.onEnd(() -> awaitingMark.remove(token, donation));
+        awaitingMark.put(token, sender);
+        connection.onEnd(() -> awaitingMark.remove(token, sender));
         askForMark(connection);
-        context.loop().schedule(MARK_PATIENCE * context.leaderTimeoutMillis(), () -> {
-            if (awaitingMark.remove(token, donation)) {
-                donation.failed("the backup's mark has not reached it");
+        context.loop().schedule(MARK_TIMEOUTS * context.leaderTimeoutMillis(), () -> {
+            if (awaitingMark.remove(token, sender)) {
+                sender.failed("the backup's mark has not reached it");
             }
         });
     }
@@ -80,23 +80,24 @@ public final class BackupParticipant {
         }
     }
 
-    public void placing(Envelope command) {
-        SystemCommand step = command.system();
-        if (step == BackupCommandType.MARK) {
-            SnapshotSender donation = awaitingMark.remove(BackupCommandType.token(command));
-            if (donation != null && mayServe.getAsBoolean()) {
-                snapshots.beginNow(donation);
-            } else if (donation != null) {
-                donation.failed("its role has changed");
+    public void sequencing(Envelope command) {
+        SystemCommand systemCommand = command.system();
+        if (systemCommand == BackupCommandType.MARK) {
+            SnapshotSender sender = awaitingMark.remove(BackupCommandType.token(command));
+            if (sender != null && mayServe.getAsBoolean()) {
+                snapshots.beginNow(sender);
+            } else if (sender != null) {
+                sender.failed("its role has changed");
             }
-        } else if (step == BackupCommandType.BEGIN_RESTORE) {
+        } else if (systemCommand == BackupCommandType.BEGIN_RESTORE) {
             sessions.setRestoring(BackupCommandType.token(command));
-        } else if (step == BackupCommandType.END_RESTORE && sessions.restoring() == BackupCommandType.token(command)) {
+        } else if (systemCommand == BackupCommandType.END_RESTORE
+                && sessions.restoring() == BackupCommandType.token(command)) {
             sessions.setRestoring(BackupCommandType.NONE);
         }
     }
 
     public void close() {
-        List.copyOf(awaitingMark.values()).forEach(donation -> donation.failed("it is being restored"));
+        List.copyOf(awaitingMark.values()).forEach(sender -> sender.failed("it is being restored"));
     }
 }

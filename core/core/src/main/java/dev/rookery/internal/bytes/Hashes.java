@@ -21,12 +21,12 @@ public final class Hashes {
     }
 
     public static long of(long seed, long value) {
-        return stir(stir(seed) + value);
+        return mix(mix(seed) + value);
     }
 
-    private static long stir(long value) {
-        long stirred = (value ^ value >>> 32) * 0x9E3779B97F4A7C15L + 1;
-        stirred = (stirred ^ stirred >>> 29) * 0x9E3779B97F4A7C15L;
-        return stirred ^ stirred >>> 32;
+    private static long mix(long value) {
+        long mixed = (value ^ value >>> 32) * 0x9E3779B97F4A7C15L + 1;
+        mixed = (mixed ^ mixed >>> 29) * 0x9E3779B97F4A7C15L;
+        return mixed ^ mixed >>> 32;
     }
 }

@@ -19,7 +19,7 @@ public final class MalformedException extends RuntimeException {
             return placing.get();
         } catch (RuntimeException e) {
             throw new MalformedException("the service's oracle cannot place a key in it: "
-                    + MessageText.line(MessageText.cut(e.toString(), 300)));
+                    + MessageText.line(MessageText.truncate(e.toString(), 300)));
         }
     }
 

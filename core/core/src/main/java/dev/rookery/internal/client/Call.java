@@ -19,7 +19,7 @@ public abstract class Call {
     boolean pinned;
 
     /** Whether the call continues a subscription whose key has moved. */
-    boolean follows;
+    boolean continuesSubscription;
 
     /**
      * Whether the call was last sent to the partition that has its key's subscriptions, so that its result follows
@@ -31,20 +31,20 @@ public abstract class Call {
     long epoch;
 
     long serial;
-    SessionOrdering turn = SessionOrdering.ANY;
+    SessionOrdering ordering = SessionOrdering.ANY;
     /** Whether the call was last sent as a read that skips the log. */
     boolean skipsLog;
 
     /** Whether such a read has come back unserved, so that the call must go through the log. */
     boolean needsLog;
 
-    int detours;
+    int redirects;
     int widenings;
 
     /** The length of the call's latest back-off, and when that back-off ends. */
-    long restMillis;
+    long backOffMillis;
 
-    long restsUntilMillis;
+    long backOffUntilMillis;
 
     protected Call(Envelope envelope, boolean dataDependent, long deadlineMillis) {
         this.envelope = envelope;
@@ -73,7 +73,7 @@ public abstract class Call {
 
     /** Whether the call makes a new subscription. */
     final boolean subscribes() {
-        return subscriber() != null && !follows;
+        return subscriber() != null && !continuesSubscription;
     }
 
     /** Called when the command is first sent under this number. */

@@ -45,7 +45,7 @@ final class ClientSession implements LeaderConnection.User {
         void gaveUp(Call call, boolean mayHaveRun, String why);
 
         /** The key of a subscription has left this partition. */
-        void moved(String key, Subscriber subscriber, KeyMovedEvent farewell);
+        void moved(String key, Subscriber subscriber, KeyMovedEvent move);
 
         /** As {@link LeaderConnection.User#unreachable}. */
         void unreachable(int partition);
@@ -62,7 +62,7 @@ final class ClientSession implements LeaderConnection.User {
     private final Owner owner;
     private final Frame.@Nullable Reads reads;
     private final LeaderConnection link;
-    private final SessionSubscriptions feeds;
+    private final SessionSubscriptions subscriptions;
     private final CoalescingTask flush;
     private final CoalescingTask tick;
     /** The client's limit on open calls bounds this queue and {@link #sent}. */
@@ -100,7 +100,7 @@ final class ClientSession implements LeaderConnection.User {
         this.flush = new CoalescingTask(loop, this::flush);
         this.tick = new CoalescingTask(loop, TICK_MILLIS, this::tick);
         this.link = new LeaderConnection(loop, book, partition, first, this);
-        this.feeds = new SessionSubscriptions(link, owner);
+        this.subscriptions = new SessionSubscriptions(link, owner);
     }
 
     void add(Call call) {
@@ -117,15 +117,15 @@ final class ClientSession implements LeaderConnection.User {
     }
 
     void cancel(Subscriber subscriber) {
-        feeds.cancel(subscriber);
+        subscriptions.cancel(subscriber);
     }
 
     void lose(String key, String why) {
-        feeds.lose(key, why);
+        subscriptions.lose(key, why);
     }
 
     boolean isSubscribedTo(String key) {
-        return feeds.has(key);
+        return subscriptions.has(key);
     }
 
     /** Removes and returns the calls that cannot have had an effect. */
@@ -143,7 +143,7 @@ final class ClientSession implements LeaderConnection.User {
         link.send(new Frame.Detach());
         link.close();
         giveUp(unsent, call -> true, why);
-        feeds.loseAll(why);
+        subscriptions.loseAll(why);
         giveUpSent(call -> true, why);
     }
 
@@ -179,9 +179,9 @@ final class ClientSession implements LeaderConnection.User {
             }
             tick.request();
         } else if (frame instanceof Frame.Events events) {
-            feeds.received(events);
+            subscriptions.received(events);
         } else if (frame instanceof Frame.Expired) {
-            feeds.loseAll("The client's session with partition " + partition + " expired.");
+            subscriptions.loseAll("The client's session with partition " + partition + " expired.");
             session = Frame.Attach.NEW;
             giveUpSent(
                     call -> true,
@@ -208,9 +208,9 @@ final class ClientSession implements LeaderConnection.User {
         if (call != null) {
             Subscriber subscriber = call.subscriber();
             if (subscriber != null && (outcome.kind() == Outcome.Kind.DONE || outcome.kind() == Outcome.Kind.REPORT)) {
-                feeds.add(number, call.footprint().key(0), subscriber);
+                subscriptions.add(number, call.footprint().key(0), subscriber);
                 if (!subscriber.isListening()) {
-                    feeds.cancel(subscriber);
+                    subscriptions.cancel(subscriber);
                 }
             }
             owner.answered(call, outcome);
@@ -310,7 +310,7 @@ final class ClientSession implements LeaderConnection.User {
             if (!types.contains(type)) {
                 types.add(type);
             }
-            RequestBatch.add(commands, number, types.indexOf(type), call.turn, call.body);
+            RequestBatch.add(commands, number, types.indexOf(type), call.ordering, call.body);
 
             count++;
             if (commands.size() >= SizeLimits.FRAME_TARGET_BYTES

@@ -37,8 +37,10 @@ final class LocationCache extends RoutingTable {
     }
 
     @Override
-    public int actor(String key) {
-        int home = bySlot.isEmpty() ? initial.actor(key) : bySlot.getOrDefault(initial.slotOf(key), initial.actor(key));
+    public int responsiblePartition(String key) {
+        int home = bySlot.isEmpty()
+                ? initial.responsiblePartition(key)
+                : bySlot.getOrDefault(initial.slotOf(key), initial.responsiblePartition(key));
         return layout().has(home) ? home : layout().first();
     }
 
@@ -48,32 +50,32 @@ final class LocationCache extends RoutingTable {
     }
 
     /** A client without the service's oracle has other slots, and so learns key by key. */
-    void learn(Footprint footprint, WrongPartitionReply detour) {
-        if (detour.locations().size() != footprint.keyCount()) {
+    void learn(Footprint footprint, WrongPartitionReply redirect) {
+        if (redirect.locations().size() != footprint.keyCount()) {
             throw new MalformedException("it has other keys than the command");
         }
-        if (detour.epoch() < epoch) {
+        if (redirect.epoch() < epoch) {
             return;
         }
-        epoch = detour.epoch();
+        epoch = redirect.epoch();
         for (int i = 0; i < footprint.keyCount(); i++) {
             String key = footprint.key(i);
-            WrongPartitionReply.Location location = detour.locations().get(i);
+            WrongPartitionReply.Location location = redirect.locations().get(i);
             if (location.slot() == initial.slotOf(key) && location.owner() != EVERYWHERE) {
                 bySlot.put(location.slot(), location.owner());
             }
             if (guess(key) == location.owner()) {
                 byKey.remove(key);
-            } else if (key.length() <= Placement.MAX_STRAY_CHARS) {
+            } else if (key.length() <= Placement.MAX_OVERRIDE_KEY_CHARS) {
                 byKey.put(key, location.owner());
             }
-            if (byKey.size() > Placement.MAX_STRAYS) {
+            if (byKey.size() > Placement.MAX_OVERRIDES) {
                 byKey.remove(byKey.keySet().iterator().next());
             }
         }
     }
 
     private int guess(String key) {
-        return initial.isEverywhere(key) ? EVERYWHERE : actor(key);
+        return initial.isEverywhere(key) ? EVERYWHERE : responsiblePartition(key);
     }
 }

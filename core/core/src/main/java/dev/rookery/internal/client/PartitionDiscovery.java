@@ -15,33 +15,33 @@ import java.util.stream.IntStream;
 final class PartitionDiscovery {
     private final EventLoop loop;
     private final AddressBook book;
-    private boolean resting;
-    private int turn;
+    private boolean throttled;
+    private int nextIndex;
 
     PartitionDiscovery(EventLoop loop, AddressBook book) {
         this.loop = loop;
         this.book = book;
     }
 
-    void askAround(int silent) {
+    void discover(int unreachable) {
         List<Node> others = IntStream.concat(
                         book.layout().stream(), IntStream.range(0, book.config().partitionBound()))
                 .distinct()
-                .filter(partition -> partition != silent)
+                .filter(partition -> partition != unreachable)
                 .boxed()
                 .flatMap(partition -> book.candidates(partition).stream())
                 .toList();
-        if (resting || others.isEmpty()) {
+        if (throttled || others.isEmpty()) {
             return;
         }
-        resting = true;
+        throttled = true;
         OneShotRpc.ask(
                 loop,
                 book.config(),
-                others.get(Math.floorMod(turn++, others.size())),
+                others.get(Math.floorMod(nextIndex++, others.size())),
                 new AdminFrame.AskPartitions(),
                 answer -> {
-                    loop.schedule(book.config().leaderTimeout().toMillis() / 4, () -> resting = false);
+                    loop.schedule(book.config().leaderTimeout().toMillis() / 4, () -> throttled = false);
                     if (answer instanceof AdminFrame.Partitions partitions) {
                         book.learn(partitions.layout());
                     }

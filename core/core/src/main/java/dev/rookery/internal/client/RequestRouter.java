@@ -38,9 +38,9 @@ import java.util.TreeSet;
  * client has subscribed, since only the log orders them with the client's other calls and events.
  */
 public final class RequestRouter implements ClientSession.Owner {
-    private static final int MAX_DETOURS = 8;
+    private static final int MAX_REDIRECTS = 8;
     private static final int NO_PIPELINE = -1;
-    private static final long MAX_REST_MILLIS = 500;
+    private static final long MAX_BACK_OFF_MILLIS = 500;
 
     private final EventLoop loop;
     private final ClusterConfig config;
@@ -72,13 +72,13 @@ public final class RequestRouter implements ClientSession.Owner {
     private boolean readingPaused;
     private long lastSerial;
     private long firstSerial;
-    private int atSessions;
+    private int inFlight;
 
     /**
      * How many calls may be in flight in ordered mode. It drops to 1 when a pipelined call is rejected, or each
      * rejection would resend all open calls.
      */
-    private int depth = SizeLimits.MAX_OPEN_CALLS;
+    private int maxInFlight = SizeLimits.MAX_OPEN_CALLS;
     /** In ordered mode, the partition at which another call may be pipelined behind the calls in flight. */
     private int pipeline = NO_PIPELINE;
 
@@ -154,7 +154,7 @@ public final class RequestRouter implements ClientSession.Owner {
                 case MISROUTED -> reroute(call, WrongPartitionReply.of(outcome));
                 case NEEDS -> widen(call, outcome.needed());
                 default -> {
-                    depth = Math.min(SizeLimits.MAX_OPEN_CALLS, depth + 1);
+                    maxInFlight = Math.min(SizeLimits.MAX_OPEN_CALLS, maxInFlight + 1);
                     if (call.behindEvents) {
                         endOvertaken(call.footprint().key(0), call.coordinator);
                     }
@@ -173,15 +173,15 @@ public final class RequestRouter implements ClientSession.Owner {
     }
 
     @Override
-    public void moved(String key, Subscriber subscriber, KeyMovedEvent farewell) {
+    public void moved(String key, Subscriber subscriber, KeyMovedEvent move) {
         Call call = migrator.follow(
                 key,
                 subscriber,
-                farewell,
+                move,
                 loop.monotonicMillis() + config.sessionLifetime().toMillis());
         // Queue it ahead of the calls that may be waiting for the subscription.
         call.serial = --firstSerial;
-        again(call);
+        retry(call);
     }
 
     /** The partition may have been retired and shut down, and then its calls must be rerouted. */
@@ -191,18 +191,18 @@ public final class RequestRouter implements ClientSession.Owner {
             leave(partition, sessions);
             leave(partition, readers);
         } else if (placement.isDynamic()) {
-            discovery.askAround(partition);
+            discovery.discover(partition);
         }
     }
 
-    private void leave(int partition, Map<Integer, ClientSession> ways) {
-        ClientSession way = ways.remove(partition);
-        if (way == null) {
+    private void leave(int partition, Map<Integer, ClientSession> byPartition) {
+        ClientSession target = byPartition.remove(partition);
+        if (target == null) {
             return;
         }
         String why = "Partition " + partition + " has been retired.";
-        List<Call> calls = way.withdraw();
-        way.close(why);
+        List<Call> calls = target.withdraw();
+        target.close(why);
         for (Call call : calls) {
             returned(call);
             if (call.pinned) {
@@ -228,9 +228,9 @@ public final class RequestRouter implements ClientSession.Owner {
      * The partition that a single-key call must go to so as not to overtake that key's events; empty if there is no
      * such constraint.
      */
-    private OptionalInt feedOf(Call call) {
+    private OptionalInt subscriptionPartitionOf(Call call) {
         Footprint footprint = call.footprint();
-        if (!subscribed || !placement.isDynamic() || call.follows || footprint.keyCount() != 1) {
+        if (!subscribed || !placement.isDynamic() || call.continuesSubscription || footprint.keyCount() != 1) {
             return OptionalInt.empty();
         }
         String key = footprint.key(0);
@@ -260,7 +260,7 @@ public final class RequestRouter implements ClientSession.Owner {
         if (call.subscribes()) {
             subscribing.remove(call.footprint().key(0));
         }
-        if (--atSessions == 0 && !held.isEmpty()) {
+        if (--inFlight == 0 && !held.isEmpty()) {
             release.request();
         }
     }
@@ -271,37 +271,39 @@ public final class RequestRouter implements ClientSession.Owner {
      */
     private void backOff(Call call) {
         // A pipelined call may have been rejected only because its predecessor was, so it does not back off.
-        if (call.turn != SessionOrdering.NEXT) {
-            call.restMillis = Math.min(MAX_REST_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.restMillis));
-            call.restsUntilMillis = loop.monotonicMillis() + call.restMillis;
+        if (call.ordering != SessionOrdering.NEXT) {
+            call.backOffMillis =
+                    Math.min(MAX_BACK_OFF_MILLIS, Math.max(ClientSession.TICK_MILLIS / 2, 2 * call.backOffMillis));
+            call.backOffUntilMillis = loop.monotonicMillis() + call.backOffMillis;
         } else {
-            depth = 1;
+            maxInFlight = 1;
         }
-        again(call);
+        retry(call);
     }
 
-    private void reroute(Call call, WrongPartitionReply detour) {
+    private void reroute(Call call, WrongPartitionReply redirect) {
         try {
-            locations.learn(call.footprint(), detour);
+            locations.learn(call.footprint(), redirect);
         } catch (MalformedException e) {
             throw e;
         } catch (RuntimeException e) {
             call.gaveUp(false, Placement.failure(e));
             return;
         }
-        call.detours = detour.epoch() > call.epoch ? 0 : call.detours;
-        if (detour.epoch() < call.epoch || feedOf(call).orElse(detour.coordinator()) != detour.coordinator()) {
+        call.redirects = redirect.epoch() > call.epoch ? 0 : call.redirects;
+        if (redirect.epoch() < call.epoch
+                || subscriptionPartitionOf(call).orElse(redirect.coordinator()) != redirect.coordinator()) {
             // That partition, or the key's subscription, has not yet reached the latest placement change.
             if (route(call)) {
                 backOff(call);
             }
-        } else if (++call.detours > MAX_DETOURS) {
+        } else if (++call.redirects > MAX_REDIRECTS) {
             call.gaveUp(false, "No partition accepts the command; give every replica the same oracle.");
         } else {
-            call.epoch = detour.epoch();
-            call.turn = SessionOrdering.ANY;
-            call.coordinator = detour.coordinator();
-            again(call);
+            call.epoch = redirect.epoch();
+            call.ordering = SessionOrdering.ANY;
+            call.coordinator = redirect.coordinator();
+            retry(call);
         }
     }
 
@@ -314,19 +316,19 @@ public final class RequestRouter implements ClientSession.Owner {
             call.gaveUp(
                     false,
                     "The command needed more keys " + call.widenings + " times over, last "
-                            + MessageText.line(MessageText.cut(more.toString(), 200))
+                            + MessageText.line(MessageText.truncate(more.toString(), 200))
                             + "; have it name them all at once and make none from random() or now(), or send it again.");
         } else {
             call.envelope = call.envelope.widen(more);
             call.body = call.envelope.body();
-            call.detours = 0;
+            call.redirects = 0;
             if (config.execution() == Execution.EXCHANGE || route(call)) {
-                again(call);
+                retry(call);
             }
         }
     }
 
-    private void again(Call call) {
+    private void retry(Call call) {
         pipeline = NO_PIPELINE;
         hold(call);
     }
@@ -341,7 +343,7 @@ public final class RequestRouter implements ClientSession.Owner {
         long nowMillis = loop.monotonicMillis();
         for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
             Call call = calls.next();
-            if ((call.restMillis > 0 && call.restsUntilMillis - nowMillis > 0)
+            if ((call.backOffMillis > 0 && call.backOffUntilMillis - nowMillis > 0)
                     || (call.subscribes()
                             && subscribing.contains(call.footprint().key(0)))) {
                 if (ordered) {
@@ -351,27 +353,30 @@ public final class RequestRouter implements ClientSession.Owner {
             }
             // Route again: the preceding call may have learned of a move, and a retired partition may be stopped at any
             // moment.
-            boolean stale = (ordered && call.turn == SessionOrdering.NEXT)
+            boolean stale = (ordered && call.ordering == SessionOrdering.NEXT)
                     || (!call.pinned && book.layout().isRetired(call.coordinator));
             if (stale && !route(call)) {
                 calls.remove();
                 continue;
             }
             if (ordered) {
-                call.coordinator = feedOf(call).orElse(call.coordinator);
-                int lane = laneOf(call);
-                if (atSessions > 0 && (lane == NO_PIPELINE || lane != pipeline || atSessions >= depth)) {
+                call.coordinator = subscriptionPartitionOf(call).orElse(call.coordinator);
+                int pipelinePartition = pipelinePartitionOf(call);
+                if (inFlight > 0
+                        && (pipelinePartition == NO_PIPELINE
+                                || pipelinePartition != pipeline
+                                || inFlight >= maxInFlight)) {
                     return;
                 }
-                pipeline = lane;
-                call.turn = atSessions == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT;
+                pipeline = pipelinePartition;
+                call.ordering = inFlight == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT;
             }
             calls.remove();
             send(call);
         }
     }
 
-    private int laneOf(Call call) {
+    private int pipelinePartitionOf(Call call) {
         try {
             boolean alone = call.dataDependent
                     || locations.destinations(call.footprint()).cardinality() > 1;
@@ -382,13 +387,13 @@ public final class RequestRouter implements ClientSession.Owner {
     }
 
     private void send(Call call) {
-        atSessions++;
+        inFlight++;
         if (call.subscribes() && placement.isDynamic()) {
             subscribing.add(call.footprint().key(0));
         }
-        OptionalInt feed = feedOf(call);
-        call.behindEvents = feed.isPresent();
-        call.coordinator = feed.orElse(call.coordinator);
+        OptionalInt subscriptionPartition = subscriptionPartitionOf(call);
+        call.behindEvents = subscriptionPartition.isPresent();
+        call.coordinator = subscriptionPartition.orElse(call.coordinator);
         call.skipsLog = readsSkipLog
                 && !call.pinned
                 && !ordered
@@ -396,13 +401,13 @@ public final class RequestRouter implements ClientSession.Owner {
                 && !call.needsLog
                 && !refusedReads.contains(call.envelope.type())
                 && placement.maySkipLog(call.footprint());
-        ClientSession way = call.skipsLog
+        ClientSession target = call.skipsLog
                 ? readers.computeIfAbsent(
                         call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))
                 : sessions.computeIfAbsent(
                         call.coordinator, partition -> ClientSession.logged(loop, book, partition, this));
-        way.pauseReading(readingPaused);
-        way.add(call);
+        target.pauseReading(readingPaused);
+        target.add(call);
     }
 
     private void tick() {

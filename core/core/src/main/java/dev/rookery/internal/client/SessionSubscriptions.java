@@ -19,12 +19,12 @@ import java.util.TreeSet;
  * id.
  */
 final class SessionSubscriptions {
-    private static final class Feed {
+    private static final class ActiveSubscription {
         final String key;
         final Subscriber subscriber;
         long lastId;
 
-        Feed(String key, Subscriber subscriber) {
+        ActiveSubscription(String key, Subscriber subscriber) {
             this.key = key;
             this.subscriber = subscriber;
         }
@@ -32,7 +32,7 @@ final class SessionSubscriptions {
 
     private final LeaderConnection link;
     /** By the number of the call that subscribed. The partition's limit bounds them. */
-    private final Map<Long, Feed> byNumber = new LinkedHashMap<>();
+    private final Map<Long, ActiveSubscription> byNumber = new LinkedHashMap<>();
 
     private final Map<String, Integer> countByKey = new HashMap<>();
     private final ClientSession.Owner owner;
@@ -43,7 +43,7 @@ final class SessionSubscriptions {
     }
 
     void add(long number, String key, Subscriber subscriber) {
-        byNumber.put(number, new Feed(key, subscriber));
+        byNumber.put(number, new ActiveSubscription(key, subscriber));
         countByKey.merge(key, 1, Integer::sum);
     }
 
@@ -58,10 +58,10 @@ final class SessionSubscriptions {
             long number = in.number();
             long id = in.number();
             ByteSlice event = in.bytes();
-            Feed feed = byNumber.get(number);
-            if (feed == null) {
+            ActiveSubscription subscription = byNumber.get(number);
+            if (subscription == null) {
                 unwanted.add(number);
-            } else if (id > feed.lastId && !deliver(feed, id, event)) {
+            } else if (id > subscription.lastId && !deliver(subscription, id, event)) {
                 forget(number);
                 unwanted.add(number);
             }
@@ -71,7 +71,7 @@ final class SessionSubscriptions {
 
     void cancel(Subscriber subscriber) {
         List<Long> numbers = byNumber.entrySet().stream()
-                .filter(feed -> feed.getValue().subscriber.equals(subscriber))
+                .filter(subscription -> subscription.getValue().subscriber.equals(subscriber))
                 .map(Map.Entry::getKey)
                 .toList();
         for (long number : numbers) {
@@ -82,35 +82,35 @@ final class SessionSubscriptions {
 
     void lose(String key, String why) {
         if (has(key)) {
-            for (Feed feed : List.copyOf(byNumber.values())) {
-                if (feed.key.equals(key)) {
-                    cancel(feed.subscriber);
-                    feed.subscriber.lost(why);
+            for (ActiveSubscription subscription : List.copyOf(byNumber.values())) {
+                if (subscription.key.equals(key)) {
+                    cancel(subscription.subscriber);
+                    subscription.subscriber.lost(why);
                 }
             }
         }
     }
 
     void loseAll(String why) {
-        List<Feed> lost = List.copyOf(byNumber.values());
+        List<ActiveSubscription> lost = List.copyOf(byNumber.values());
         byNumber.clear();
         countByKey.clear();
-        lost.forEach(feed -> feed.subscriber.lost(why));
+        lost.forEach(subscription -> subscription.subscriber.lost(why));
     }
 
     /** Delivers an event, and returns whether the subscription continues at this partition. */
-    private boolean deliver(Feed feed, long id, ByteSlice event) {
+    private boolean deliver(ActiveSubscription subscription, long id, ByteSlice event) {
         if (event.length() == 0) {
-            feed.subscriber.lost("The client was away for longer than its partition keeps events.");
+            subscription.subscriber.lost("The client was away for longer than its partition keeps events.");
             return false;
         }
-        KeyMovedEvent farewell = KeyMovedEvent.of(event);
-        if (farewell != null) {
-            owner.moved(feed.key, feed.subscriber, farewell);
+        KeyMovedEvent move = KeyMovedEvent.of(event);
+        if (move != null) {
+            owner.moved(subscription.key, subscription.subscriber, move);
             return false;
         }
-        feed.lastId = id;
-        feed.subscriber.event(event.copy());
+        subscription.lastId = id;
+        subscription.subscriber.event(event.copy());
         return true;
     }
 

@@ -18,7 +18,7 @@ final class SubscriptionMigrator {
     static final String LOST = "The key moved, and the subscription could not follow it. ";
     static final String OVERTAKEN = "It has moved again.";
     /** The subscriptions of one key that are being moved. */
-    private static final class Trail {
+    private static final class PendingMove {
         int partition;
         int subscriptions;
         boolean overtaken;
@@ -27,7 +27,7 @@ final class SubscriptionMigrator {
         final List<Runnable> results = new ArrayList<>();
     }
 
-    private final Map<String, Trail> trails = new HashMap<>();
+    private final Map<String, PendingMove> pendingMoves = new HashMap<>();
     private final Consumer<Subscriber> cancel;
 
     SubscriptionMigrator(Consumer<Subscriber> cancel) {
@@ -35,11 +35,11 @@ final class SubscriptionMigrator {
     }
 
     /** The call that continues the subscription at the key's new partition. */
-    Call follow(String key, Subscriber subscriber, KeyMovedEvent farewell, long deadlineMillis) {
-        Trail trail = trails.computeIfAbsent(key, unused -> new Trail());
-        trail.partition = farewell.partition();
-        trail.subscriptions++;
-        Call call = new Call(farewell.subscription(key), false, deadlineMillis) {
+    Call follow(String key, Subscriber subscriber, KeyMovedEvent move, long deadlineMillis) {
+        PendingMove pending = pendingMoves.computeIfAbsent(key, unused -> new PendingMove());
+        pending.partition = move.partition();
+        pending.subscriptions++;
+        Call call = new Call(move.subscription(key), false, deadlineMillis) {
             @Override
             protected Subscriber subscriber() {
                 return subscriber;
@@ -48,11 +48,11 @@ final class SubscriptionMigrator {
             @Override
             protected void answered(Outcome outcome) {
                 KeyMovedEvent.Backlog backlog = KeyMovedEvent.Backlog.of(outcome);
-                if (trail.overtaken) {
+                if (pending.overtaken) {
                     gaveUp(false, OVERTAKEN);
-                } else if (backlog.whole()) {
+                } else if (backlog.complete()) {
                     backlog.events().forEach(event -> subscriber.event(event.copy()));
-                    arrived(key, trail);
+                    arrived(key, pending);
                 } else {
                     gaveUp(false, "Its new partition no longer has the events since the move.");
                 }
@@ -62,44 +62,45 @@ final class SubscriptionMigrator {
             protected void gaveUp(boolean mayHaveRun, String why) {
                 subscriber.lost(LOST + why);
                 cancel.accept(subscriber);
-                arrived(key, trail);
+                arrived(key, pending);
             }
         };
-        call.follows = true;
-        call.coordinator = farewell.partition();
+        call.continuesSubscription = true;
+        call.coordinator = move.partition();
         return call;
     }
 
     /** The partition that the key's subscriptions are moving to; empty if they are not moving. */
     OptionalInt destination(String key) {
-        Trail trail = trails.get(key);
-        return trail == null ? OptionalInt.empty() : OptionalInt.of(trail.partition);
+        PendingMove pending = pendingMoves.get(key);
+        return pending == null ? OptionalInt.empty() : OptionalInt.of(pending.partition);
     }
 
     void endUnlessBoundFor(String key, int partition) {
-        Trail trail = trails.get(key);
-        if (trail != null && trail.partition != partition) {
-            trail.overtaken = true;
+        PendingMove pending = pendingMoves.get(key);
+        if (pending != null && pending.partition != partition) {
+            pending.overtaken = true;
         }
     }
 
     /** Gives a call its outcome, now or when its key's subscriptions have caught up. */
     void answer(Call call, Outcome outcome) {
         Footprint footprint = call.footprint();
-        Trail trail =
-                trails.isEmpty() || call.follows || footprint.keyCount() != 1 ? null : trails.get(footprint.key(0));
-        if (trail == null) {
+        PendingMove pending = pendingMoves.isEmpty() || call.continuesSubscription || footprint.keyCount() != 1
+                ? null
+                : pendingMoves.get(footprint.key(0));
+        if (pending == null) {
             call.answered(outcome);
         } else {
             Outcome kept = new Outcome(outcome.kind(), outcome.body().copy());
-            trail.results.add(() -> call.answered(kept));
+            pending.results.add(() -> call.answered(kept));
         }
     }
 
-    private void arrived(String key, Trail trail) {
-        if (--trail.subscriptions == 0) {
-            trails.remove(key);
-            trail.results.forEach(Runnable::run);
+    private void arrived(String key, PendingMove pending) {
+        if (--pending.subscriptions == 0) {
+            pendingMoves.remove(key);
+            pending.results.forEach(Runnable::run);
         }
     }
 }

@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param result the codec of the result; for an independent command or an audit, that of a partial result
  */
-public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean isDataDependent) {
+public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind executionKind, boolean isDataDependent) {
     /** How a command runs. */
-    public enum Way {
+    public enum ExecutionKind {
         ATOMIC,
         /** An {@link Independent} command. */
         PER_KEY,
@@ -112,7 +112,7 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
         CommandFailedException failed = failure.exceptionClass().equals(BrokenRuleException.class.getName())
                 ? new BrokenRuleException(failure.message())
                 : new CommandFailedException(failure.exceptionClass(), failure.message());
-        failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.place()), Stream.of(failed.getStackTrace()))
+        failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.location()), Stream.of(failed.getStackTrace()))
                 .toArray(StackTraceElement[]::new));
         return failed;
     }
@@ -156,7 +156,9 @@ public record CommandType(TypeCodec command, TypeCodec result, Way way, boolean 
             throw new IllegalArgumentException(
                     type.getName() + " cannot be a command; declare a record that implements Command<ResultType>.");
         }
-        Way way = kind == Independent.class ? Way.PER_KEY : kind == Audit.class ? Way.PER_PARTITION : Way.ATOMIC;
+        ExecutionKind way = kind == Independent.class
+                ? ExecutionKind.PER_KEY
+                : kind == Audit.class ? ExecutionKind.PER_PARTITION : ExecutionKind.ATOMIC;
         CommandType inspected = new CommandType(
                 new TypeCodec(command, TypeValidator.Use.COMMAND, type.getSimpleName()),
                 new TypeCodec(parameters[0], TypeValidator.Use.RESULT, "The result of " + type.getSimpleName()),

@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class FastCodecFactory {
     /** A field, and for a record its index among the constructor's parameters. */
-    private record Part(ByteSlice label, Field field, int position, FastCodec fastCodec) {}
+    private record EncodedField(ByteSlice label, Field field, int position, FastCodec fastCodec) {}
 
     private final boolean isState;
 
     /**
      * The classes that enclose the one being inspected. A recursive class is left to Jackson, which limits the depth.
      */
-    private final Set<Class<?>> holders = new HashSet<>();
+    private final Set<Class<?>> enclosingClasses = new HashSet<>();
 
     private FastCodecFactory(TypeValidator.Use use) {
         isState = use == TypeValidator.Use.STATE;
@@ -55,7 +55,7 @@ final class FastCodecFactory {
         Class<?> raw = type.getRawClass();
         Class<?> boxed = raw.isPrimitive() ? ClassUtil.wrapperType(raw) : raw;
         boolean nullable = !raw.isPrimitive();
-        FastPathMiss.unless(holders.isEmpty() || !PRObject.class.isAssignableFrom(raw));
+        FastPathMiss.unless(enclosingClasses.isEmpty() || !PRObject.class.isAssignableFrom(raw));
         if (raw == String.class) {
             return new FastCodec((value, out) -> writeText((String) value, out), FastCodecFactory::readText, true);
         } else if (raw == byte[].class) {
@@ -79,8 +79,8 @@ final class FastCodecFactory {
             return list(of(type.getContentType()));
         }
         Encoded encoded = raw.getAnnotation(Encoded.class);
-        FastPathMiss.unless(encoded == null ? FastPathEligibility.include(type) : type.isFinal());
-        return encoded == null ? bean(type) : own(raw, UserCodecIntrospector.create(encoded));
+        FastPathMiss.unless(encoded == null ? FastPathEligibility.isEligible(type) : type.isFinal());
+        return encoded == null ? bean(type) : userCodec(raw, UserCodecIntrospector.create(encoded));
     }
 
     private static void writeText(String text, Encoder out) {
@@ -133,7 +133,7 @@ final class FastCodecFactory {
                 true);
     }
 
-    private static FastCodec own(Class<?> type, Codec<Object> codec) {
+    private static FastCodec userCodec(Class<?> type, Codec<Object> codec) {
         return new FastCodec(
                 (value, out) -> {
                     Encoder content = new Encoder(128);
@@ -153,7 +153,7 @@ final class FastCodecFactory {
         List<RecordComponent> components = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
         Constructor<?> constructor = raw.getDeclaredConstructor(
                 components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
-        Part[] parts =
+        EncodedField[] parts =
                 parts(type, components.stream().map(RecordComponent::getName).toList());
         // Jackson has two forms for a class without fields.
         FastPathMiss.unless(raw.isRecord() ? parts.length == components.size() : parts.length > 0);
@@ -162,7 +162,7 @@ final class FastCodecFactory {
                 (value, out) -> {
                     FastPathMiss.unless(value.getClass() == raw);
                     out.octet(CborPrimitives.OPEN_MAP);
-                    for (Part part : parts) {
+                    for (EncodedField part : parts) {
                         part.fastCodec.write(part.field.get(value), out.raw(part.label));
                     }
                     out.octet(CborPrimitives.END);
@@ -171,9 +171,9 @@ final class FastCodecFactory {
                 true);
     }
 
-    private Part[] parts(JavaType type, List<String> components) throws ReflectiveOperationException {
-        FastPathMiss.unless(holders.add(type.getRawClass()));
-        List<Part> parts = new ArrayList<>();
+    private EncodedField[] parts(JavaType type, List<String> components) throws ReflectiveOperationException {
+        FastPathMiss.unless(enclosingClasses.add(type.getRawClass()));
+        List<EncodedField> parts = new ArrayList<>();
         for (BeanPropertyDefinition property :
                 Cbor.MAPPER.getSerializationConfig().introspect(type).findProperties()) {
             FastPathMiss.unless(property.hasField() && !property.hasGetter() && !property.hasSetter());
@@ -181,21 +181,21 @@ final class FastCodecFactory {
             FastPathMiss.unless(field.trySetAccessible());
             Encoder label = new Encoder();
             writeText(property.getName(), label);
-            parts.add(new Part(
+            parts.add(new EncodedField(
                     label.done(),
                     field,
                     components.indexOf(field.getName()),
                     of(property.getField().getType())));
         }
-        holders.remove(type.getRawClass());
-        return parts.toArray(Part[]::new);
+        enclosingClasses.remove(type.getRawClass());
+        return parts.toArray(EncodedField[]::new);
     }
 
-    private static Object readRecord(Constructor<?> constructor, Part[] parts, CborPrimitives in)
+    private static Object readRecord(Constructor<?> constructor, EncodedField[] parts, CborPrimitives in)
             throws IOException, ReflectiveOperationException {
         @Nullable Object[] arguments = new Object[parts.length];
         in.expect(CborPrimitives.OPEN_MAP);
-        for (Part part : parts) {
+        for (EncodedField part : parts) {
             in.expect(part.label);
             arguments[part.position] = part.fastCodec.read(in);
         }
@@ -203,11 +203,11 @@ final class FastCodecFactory {
         return constructor.newInstance(arguments);
     }
 
-    private static Object readObject(Constructor<?> constructor, Part[] parts, CborPrimitives in)
+    private static Object readObject(Constructor<?> constructor, EncodedField[] parts, CborPrimitives in)
             throws IOException, ReflectiveOperationException {
         in.expect(CborPrimitives.OPEN_MAP);
         Object object = constructor.newInstance();
-        for (Part part : parts) {
+        for (EncodedField part : parts) {
             in.expect(part.label);
             part.field.set(object, part.fastCodec.read(in));
         }

@@ -23,7 +23,7 @@ final class FastPathEligibility {
 
     private FastPathEligibility() {}
 
-    static boolean include(JavaType type) {
+    static boolean isEligible(JavaType type) {
         Class<?> raw = type.getRawClass();
         return !(type.isAbstract()
                         || type.isContainerType()
@@ -31,13 +31,13 @@ final class FastPathEligibility {
                         || TypeValidator.isValue(raw)
                         || raw.getName().startsWith("java."))
                 && Stream.concat(Stream.of(raw), ClassUtil.findRawSuperTypes(raw, Object.class, false).stream())
-                        .allMatch(FastPathEligibility::leavesJacksonAlone);
+                        .allMatch(FastPathEligibility::hasNoJacksonCustomization);
     }
 
     /**
      * A user's class can customize Jackson through its annotations, and through the interfaces that Jackson looks for.
      */
-    private static boolean leavesJacksonAlone(Class<?> type) {
+    private static boolean hasNoJacksonCustomization(Class<?> type) {
         Stream<AnnotatedElement> members = Stream.of(
                         new Class<?>[] {type},
                         type.getDeclaredFields(),
@@ -48,10 +48,10 @@ final class FastPathEligibility {
                 && !type.isAnnotationPresent(Encoded.class)
                 && members.flatMap(FastPathEligibility::annotations)
                         .map(Annotation::annotationType)
-                        .noneMatch(FastPathEligibility::steersJackson);
+                        .noneMatch(FastPathEligibility::customizesJackson);
     }
 
-    private static boolean steersJackson(Class<?> annotation) {
+    private static boolean customizesJackson(Class<?> annotation) {
         return annotation.isAnnotationPresent(JacksonAnnotation.class)
                 || annotation.isAnnotationPresent(JacksonAnnotationsInside.class)
                 || annotation.getPackageName().equals("java.beans");

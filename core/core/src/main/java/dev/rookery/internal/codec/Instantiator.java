@@ -12,16 +12,16 @@ public final class Instantiator {
 
     /** An {@link IllegalArgumentException} says why the class has no usable constructor. */
     public static <T> Supplier<T> factory(Class<T> type) {
-        String cure =
+        String requirement =
                 type.getName() + " must be a concrete class, static if nested, with a constructor without parameters.";
         if (Modifier.isAbstract(type.getModifiers())) {
-            throw new IllegalArgumentException(cure);
+            throw new IllegalArgumentException(requirement);
         }
         Constructor<T> constructor;
         try {
             constructor = type.getDeclaredConstructor();
         } catch (NoSuchMethodException e) {
-            throw new IllegalArgumentException(cure, e);
+            throw new IllegalArgumentException(requirement, e);
         }
         constructor.setAccessible(true);
         return () -> {

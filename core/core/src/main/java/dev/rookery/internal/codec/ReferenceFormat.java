@@ -33,38 +33,38 @@ final class ReferenceFormat {
                 .setSerializerModifier(new BeanSerializerModifier() {
                     @Override
                     public JsonSerializer<?> modifySerializer(
-                            SerializationConfig config, BeanDescription bean, JsonSerializer<?> whole) {
-                        return around(whole, bean.getBeanClass());
+                            SerializationConfig config, BeanDescription bean, JsonSerializer<?> delegate) {
+                        return around(delegate, bean.getBeanClass());
                     }
                 })
                 .setDeserializerModifier(new BeanDeserializerModifier() {
                     @Override
                     public JsonDeserializer<?> modifyDeserializer(
-                            DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> whole) {
-                        return around(whole, bean.getBeanClass());
+                            DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> delegate) {
+                        return around(delegate, bean.getBeanClass());
                     }
                 });
     }
 
     @SuppressWarnings("unchecked") // The serializer was made for this type.
-    static JsonSerializer<?> around(JsonSerializer<?> whole, Class<?> type) {
-        return PRObject.class.isAssignableFrom(type) ? new Writer((JsonSerializer<PRObject>) whole) : whole;
+    static JsonSerializer<?> around(JsonSerializer<?> delegate, Class<?> type) {
+        return PRObject.class.isAssignableFrom(type) ? new Writer((JsonSerializer<PRObject>) delegate) : delegate;
     }
 
-    static JsonDeserializer<?> around(JsonDeserializer<?> whole, Class<?> type) {
-        return PRObject.class.isAssignableFrom(type) ? new Reader(whole) : whole;
+    static JsonDeserializer<?> around(JsonDeserializer<?> delegate, Class<?> type) {
+        return PRObject.class.isAssignableFrom(type) ? new Reader(delegate) : delegate;
     }
 
     private static final class Writer extends JsonSerializer<PRObject> implements ResolvableSerializer {
-        private final JsonSerializer<PRObject> whole;
+        private final JsonSerializer<PRObject> delegate;
 
-        Writer(JsonSerializer<PRObject> whole) {
-            this.whole = whole;
+        Writer(JsonSerializer<PRObject> delegate) {
+            this.delegate = delegate;
         }
 
         @Override
         public void resolve(SerializerProvider provider) throws JsonMappingException {
-            if (whole instanceof ResolvableSerializer resolvable) {
+            if (delegate instanceof ResolvableSerializer resolvable) {
                 resolvable.resolve(provider);
             }
         }
@@ -72,7 +72,7 @@ final class ReferenceFormat {
         @Override
         public void serialize(PRObject object, JsonGenerator out, SerializerProvider provider) throws IOException {
             if (!writeReference(object, out, provider)) {
-                whole.serialize(object, out, provider);
+                delegate.serialize(object, out, provider);
             }
         }
 
@@ -81,7 +81,7 @@ final class ReferenceFormat {
                 PRObject object, JsonGenerator out, SerializerProvider provider, TypeSerializer types)
                 throws IOException {
             if (!writeReference(object, out, provider)) {
-                whole.serializeWithType(object, out, provider, types);
+                delegate.serializeWithType(object, out, provider, types);
             }
         }
 
@@ -98,13 +98,13 @@ final class ReferenceFormat {
     }
 
     private static final class Reader extends DelegatingDeserializer {
-        Reader(JsonDeserializer<?> whole) {
-            super(whole);
+        Reader(JsonDeserializer<?> delegate) {
+            super(delegate);
         }
 
         @Override
-        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> whole) {
-            return new Reader(whole);
+        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> delegate) {
+            return new Reader(delegate);
         }
 
         @Override

@@ -162,7 +162,7 @@ public final class TypeCodec {
     }
 
     /** As {@link #decodeObject}, but it refuses every field that the class does not know. */
-    public PRObject decodeWholeObject(ByteSlice bytes, @Nullable ReferenceResolver references) {
+    public PRObject decodeObjectStrictly(ByteSlice bytes, @Nullable ReferenceResolver references) {
         return decodeObject(bytes, references, UnknownFields.Policy.REFUSE);
     }
 
@@ -250,6 +250,6 @@ public final class TypeCodec {
         }
         String message = e instanceof JsonProcessingException jackson ? jackson.getOriginalMessage() : e.getMessage();
         return MessageText.line(
-                MessageText.cut(Objects.toString(message, e.getClass().getSimpleName()), MAX_REASON_CHARS));
+                MessageText.truncate(Objects.toString(message, e.getClass().getSimpleName()), MAX_REASON_CHARS));
     }
 }

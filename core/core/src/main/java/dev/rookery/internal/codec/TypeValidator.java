@@ -134,7 +134,7 @@ final class TypeValidator {
         if (encoded != null) {
             requireNonNull(UserCodecIntrospector.create(encoded));
             refuseReferences(raw);
-            savedFields(raw).forEach(field -> note(field.getName(), field.getType()));
+            savedFields(raw).forEach(field -> addToShape(field.getName(), field.getType()));
         } else if (type.isReferenceType() && isOptional(type.getContentType())) {
             throw refusal(where, raw, "within which an empty value would be lost", "use one Optional, not two");
         } else if (type.isArrayType() || type.isReferenceType() || raw == Optional.class) {
@@ -219,7 +219,7 @@ final class TypeValidator {
             if (Modifier.isAbstract(subtype.getModifiers()) || PRObject.class.isAssignableFrom(subtype)) {
                 throw refusal(where, type, "which permits " + name, "permit only concrete values");
             }
-            note(name, type);
+            addToShape(name, type);
             visit(Cbor.MAPPER.constructType(subtype), where);
         }
     }
@@ -265,12 +265,12 @@ final class TypeValidator {
             String field = raw.getSimpleName() + "." + property.getInternalName();
             refuseClassNames(
                     property.getPrimaryMember().getAnnotation(JsonTypeInfo.class), field, property.getRawPrimaryType());
-            note(property.getName(), property.getRawPrimaryType());
+            addToShape(property.getName(), property.getRawPrimaryType());
             visit(property.getPrimaryType(), field);
         }
     }
 
-    private void note(String field, Class<?> type) {
+    private void addToShape(String field, Class<?> type) {
         shape += Hashes.of(field.hashCode(), type.getSimpleName().hashCode());
     }
 
@@ -290,8 +290,8 @@ final class TypeValidator {
         return type.isPrimitive() || type.isEnum() || VALUES.contains(type) || time;
     }
 
-    private static IllegalArgumentException refusal(String where, Class<?> type, String problem, String cure) {
+    private static IllegalArgumentException refusal(String where, Class<?> type, String problem, String fix) {
         return new IllegalArgumentException(
-                where + " has the type " + type.getSimpleName() + ", " + problem + "; " + cure + ".");
+                where + " has the type " + type.getSimpleName() + ", " + problem + "; " + fix + ".");
     }
 }

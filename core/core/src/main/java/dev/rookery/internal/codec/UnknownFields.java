@@ -45,7 +45,7 @@ final class UnknownFields {
                 DeserializationContext context, JsonParser in, JsonDeserializer<?> decoder, Object owner, String name)
                 throws IOException {
             Class<?> type = owner instanceof Class<?> known ? known : owner.getClass();
-            ((UnknownFields) context.getAttribute(UnknownFields.class)).meet(new Field(type, name), in);
+            ((UnknownFields) context.getAttribute(UnknownFields.class)).onUnknownField(new Field(type, name), in);
             return true;
         }
     };
@@ -100,7 +100,7 @@ final class UnknownFields {
         }
     }
 
-    private void meet(Field field, JsonParser in) throws IOException {
+    private void onUnknownField(Field field, JsonParser in) throws IOException {
         if (policy == Policy.REFUSE
                 || (policy == Policy.SKIP_ADDED_IF_UNSET && !isUnset(in))
                 || (policy != Policy.SKIP && skipped.add(field) && skipped.size() > MAX_SKIPPED)) {

@@ -150,7 +150,7 @@ final class ValueValidator {
                 return;
             }
             if (mutable) {
-                walk.once(value, where);
+                walk.requireUnshared(value, where);
             }
             for (Part part : parts) {
                 part.rule().check(part.field().getValue(value), part.where(), walk);
@@ -204,7 +204,7 @@ final class ValueValidator {
     private static void checkKind(Object container, String where, Walk walk) {
         Class<?> kind = container.getClass();
         if (MUTABLE.contains(kind) || container instanceof EnumSet) {
-            walk.once(container, where);
+            walk.requireUnshared(container, where);
         } else if (!ImmutableCollectionsModule.includes(kind)) {
             throw refusal(
                     where,
@@ -230,28 +230,28 @@ final class ValueValidator {
         return probe.keySet().iterator().next();
     }
 
-    private static IllegalArgumentException refusal(String where, String what, String cure) {
-        return new IllegalArgumentException(where + " holds " + what + "; " + cure + ".");
+    private static IllegalArgumentException refusal(String where, String what, String fix) {
+        return new IllegalArgumentException(where + " holds " + what + "; " + fix + ".");
     }
 
     /** The mutable values seen so far. A flat object never needs the set. */
     private static final class Walk {
         private final @Nullable Object root;
-        private @Nullable Set<Object> met;
+        private @Nullable Set<Object> seen;
 
         Walk(@Nullable Object root) {
             this.root = root;
         }
 
         @SuppressWarnings("ReferenceEquality")
-        void once(Object value, String where) {
+        void requireUnshared(Object value, String where) {
             if (value == root) {
                 return;
             }
-            if (met == null) {
-                met = Collections.newSetFromMap(new IdentityHashMap<>(4));
+            if (seen == null) {
+                seen = Collections.newSetFromMap(new IdentityHashMap<>(4));
             }
-            if (!met.add(value)) {
+            if (!seen.add(value)) {
                 throw refusal(
                         where,
                         "a mutable value that the object holds twice, which would come back as two",

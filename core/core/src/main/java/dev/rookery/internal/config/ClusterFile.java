@@ -64,7 +64,7 @@ public final class ClusterFile {
     private static final Pattern HOST = Pattern.compile("[\\w.-]{1,253}|(\\p{XDigit}{0,4}:){2,7}[\\w.%]{0,40}");
 
     /** A home directory or a variable, as a shell would expand them. */
-    private static final Pattern FOR_A_SHELL = Pattern.compile("^~|\\$[\\w{]");
+    private static final Pattern SHELL_EXPANSION = Pattern.compile("^~|\\$[\\w{]");
 
     private static final Pattern YES = Pattern.compile("(?i)true|yes|on");
     private static final Pattern NO = Pattern.compile("(?i)false|no|off");
@@ -100,23 +100,23 @@ public final class ClusterFile {
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));
         top.ifGiven("session-lifetime", text -> builder.sessionLifetime(Units.duration(text)));
         top.ifGiven("leader-timeout", text -> builder.leaderTimeout(Units.duration(text)));
-        CrossPartitionSettings across = new CrossPartitionSettings(builder);
-        top.ifGiven("ordering", across::ordering);
-        top.ifGiven("round-length", across::roundLength);
-        top.ifGiven("rounds-ahead", across::roundsAhead);
-        top.ifGiven("settling", across::settling);
-        top.ifGiven("caching", across::caching);
-        top.ifGiven("cached-objects", across::cachedObjects);
-        top.ifGiven("max-cached-size", across::maxCachedSize);
-        top.ifGiven("execution", across::execution);
-        top.ifGiven("placement", across::placement);
-        top.ifGiven("initial-partitions", across::initialPartitions);
-        top.ifGiven("imbalance", across::imbalance);
-        top.ifGiven("min-gain", across::minGain);
-        top.ifGiven("plan-after", across::planAfter);
-        top.ifGiven("plan-every", across::planEvery);
-        top.ifGiven("half-life", across::halfLife);
-        top.ifGiven("move-rate", across::moveRate);
+        CrossPartitionSettings crossPartition = new CrossPartitionSettings(builder);
+        top.ifGiven("ordering", crossPartition::ordering);
+        top.ifGiven("round-length", crossPartition::roundLength);
+        top.ifGiven("rounds-ahead", crossPartition::roundsAhead);
+        top.ifGiven("settling", crossPartition::settling);
+        top.ifGiven("caching", crossPartition::caching);
+        top.ifGiven("cached-objects", crossPartition::cachedObjects);
+        top.ifGiven("max-cached-size", crossPartition::maxCachedSize);
+        top.ifGiven("execution", crossPartition::execution);
+        top.ifGiven("placement", crossPartition::placement);
+        top.ifGiven("initial-partitions", crossPartition::initialPartitions);
+        top.ifGiven("imbalance", crossPartition::imbalance);
+        top.ifGiven("min-gain", crossPartition::minGain);
+        top.ifGiven("plan-after", crossPartition::planAfter);
+        top.ifGiven("plan-every", crossPartition::planEvery);
+        top.ifGiven("half-life", crossPartition::halfLife);
+        top.ifGiven("move-rate", crossPartition::moveRate);
         YamlSection nodes = top.section("nodes");
         builder.nodes(nodes.keys().stream().map(name -> node(nodes, name)).toList());
         ClusterConfig config = top.at("nodes", builder::build);
@@ -176,7 +176,7 @@ public final class ClusterFile {
 
     /** Nearly any text is a valid path, so a typing mistake would put the data in an unintended directory. */
     private static String path(String text) {
-        if (FOR_A_SHELL.matcher(text).find()) {
+        if (SHELL_EXPANSION.matcher(text).find()) {
             throw new IllegalArgumentException(
                     MessageText.quote(text) + " is not expanded; write the path without ~ or variables.");
         }

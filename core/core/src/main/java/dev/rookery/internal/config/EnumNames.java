@@ -46,12 +46,12 @@ public final class EnumNames {
 
     /** The choice that is most like the name. */
     static String nearest(String name, List<String> choices) {
-        String lowerCase = MessageText.cut(name, 100).toLowerCase(Locale.ROOT);
-        return Collections.max(choices, Comparator.comparingDouble(choice -> likeness(lowerCase, choice)));
+        String lowerCase = MessageText.truncate(name, 100).toLowerCase(Locale.ROOT);
+        return Collections.max(choices, Comparator.comparingDouble(choice -> similarity(lowerCase, choice)));
     }
 
     /** The longest common subsequence, relative to both lengths, so that a part of a long name still matches it. */
-    private static double likeness(String from, String to) {
+    private static double similarity(String from, String to) {
         int[] common = new int[to.length() + 1];
         for (int i = 0; i < from.length(); i++) {
             int[] before = common.clone();

@@ -77,15 +77,15 @@ final class YamlSection {
             throw refusal(
                     file,
                     e.getProblemMark(),
-                    "This is not valid YAML: " + MessageText.line(MessageText.cut(e.getProblem(), 200)) + context
+                    "This is not valid YAML: " + MessageText.line(MessageText.truncate(e.getProblem(), 200)) + context
                             + ".");
         } catch (YAMLException | IllegalArgumentException e) {
             // SnakeYAML throws IllegalArgumentException for an escape beyond Unicode's range.
             throw refusal(
                     file,
                     null,
-                    "This is not valid YAML: " + MessageText.line(MessageText.cut(String.valueOf(e.getMessage()), 200))
-                            + ".");
+                    "This is not valid YAML: "
+                            + MessageText.line(MessageText.truncate(String.valueOf(e.getMessage()), 200)) + ".");
         }
         if (root == null) {
             throw refusal(file, null, "The file has no settings; \"rookery init\" writes a complete file.");

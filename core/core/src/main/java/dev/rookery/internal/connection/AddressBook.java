@@ -31,7 +31,7 @@ public final class AddressBook {
     private PartitionSet layout;
 
     /** Each partition's identity, as first reported. */
-    private final Map<Integer, Long> foundings = new HashMap<>();
+    private final Map<Integer, Long> identities = new HashMap<>();
 
     public AddressBook(ClusterConfig config) {
         this.config = config;
@@ -54,8 +54,8 @@ public final class AddressBook {
         return layout;
     }
 
-    public void learn(PartitionSet news) {
-        PartitionSet merged = layout.merge(news);
+    public void learn(PartitionSet update) {
+        PartitionSet merged = layout.merge(update);
         if (merged.size() == 0) {
             throw new MalformedException("a cluster cannot be without partitions");
         }
@@ -73,19 +73,19 @@ public final class AddressBook {
         }
     }
 
-    public void expectFounding(int partition, long founding) {
-        foundings.put(partition, founding);
+    public void expectIdentity(int partition, long identity) {
+        identities.put(partition, identity);
     }
 
     /**
      * Whether a partition has the identity that it had before. A partition that has yet to be added may still change
      * it.
      */
-    boolean recognizes(int partition, long founding) {
+    boolean recognizes(int partition, long identity) {
         // A log of format 1 has no id until this release has led it.
-        return founding == 0
+        return identity == 0
                 || !layout.has(partition)
-                || foundings.computeIfAbsent(partition, unused -> founding) == founding;
+                || identities.computeIfAbsent(partition, unused -> identity) == identity;
     }
 
     /** Records the nodes that partitions had when they were added. */
@@ -103,13 +103,13 @@ public final class AddressBook {
     }
 
     /** Empty if nothing has been learned. */
-    public GroupConfiguration roster(int partition) {
+    public GroupConfiguration configuration(int partition) {
         return learned.getOrDefault(partition, GroupConfiguration.EMPTY);
     }
 
     /** The latest members known. */
     public List<Node> members(int partition) {
-        List<Member> members = roster(partition).members();
+        List<Member> members = configuration(partition).members();
         return members.isEmpty()
                 ? config.nodes(partition)
                 : members.stream().map(member -> node(partition, member)).toList();

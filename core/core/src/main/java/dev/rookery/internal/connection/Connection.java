@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 /** A link on which both ends send heartbeats, and which breaks when the other end falls silent. */
 public final class Connection implements Link {
     /** A replica waits this many times longer than a caller, since a caller can turn to other replicas. */
-    private static final int REPLICA_PATIENCE = 4;
+    private static final int REPLICA_TIMEOUT_FACTOR = 4;
 
     private static final int BEATS_PER_TIMEOUT = 4;
 
     private static final int MIN_BEAT_MILLIS = 25;
 
     private final EventLoop loop;
-    private final int patienceBeats;
+    private final int timeoutBeats;
     private final Link.Listener inbound = new Inbound();
     private final Link link;
     private final List<Runnable> onEnd = new ArrayList<>();
@@ -35,10 +35,10 @@ public final class Connection implements Link {
     private long lastBeat;
     private boolean ended;
 
-    private Connection(EventLoop loop, ClusterConfig config, int patience, Function<Link.Listener, Link> opener) {
+    private Connection(EventLoop loop, ClusterConfig config, int timeoutFactor, Function<Link.Listener, Link> opener) {
         this.loop = loop;
         this.beatMillis = (int) config.leaderTimeout().toMillis() / BEATS_PER_TIMEOUT;
-        this.patienceBeats = patience * BEATS_PER_TIMEOUT;
+        this.timeoutBeats = timeoutFactor * BEATS_PER_TIMEOUT;
         this.link = opener.apply(inbound);
         beatAfter(beatMillis);
     }
@@ -56,13 +56,13 @@ public final class Connection implements Link {
 
     /** Accepts a caller's link, and returns the listener for that link. */
     public static Link.Listener answer(EventLoop loop, ClusterConfig config, Link link, Consumer<Connection> taker) {
-        Connection connection = new Connection(loop, config, REPLICA_PATIENCE, inbound -> link);
+        Connection connection = new Connection(loop, config, REPLICA_TIMEOUT_FACTOR, inbound -> link);
         taker.accept(connection);
         return connection.inbound;
     }
 
     /** Adopts the caller's heartbeat interval, since the two ends may have different timeouts. */
-    public void keepPace(Frame.Hello hello) {
+    public void adoptHeartbeatInterval(Frame.Hello hello) {
         if (hello.beatMillis() != beatMillis) {
             beatAfter(Math.max(MIN_BEAT_MILLIS, hello.beatMillis()));
         }
@@ -136,7 +136,7 @@ public final class Connection implements Link {
     private void beat() {
         if (ended) {
             link.close();
-        } else if (pauses == 0 && ++silentBeats > patienceBeats) {
+        } else if (pauses == 0 && ++silentBeats > timeoutBeats) {
             inbound.broken("it is silent");
         } else {
             if (link.isWritable()) {

@@ -20,23 +20,23 @@ public final class Handshake {
             return where + " speaks version " + Frame.VERSION + " of the protocol, not " + hello.version()
                     + "; use matching releases.";
         }
-        String cure = "; use the same settings on both sides.";
+        String advice = "; use the same settings on both sides.";
         if (!hello.cluster().equals(config.name())) {
             return where + " belongs to the cluster " + MessageText.quote(config.name()) + ", not "
-                    + MessageText.quote(hello.cluster()) + cure;
+                    + MessageText.quote(hello.cluster()) + advice;
         }
         if (hello.partitions() != config.initialPartitions()) {
             return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions()
-                    + cure;
+                    + advice;
         }
         if (!hello.node().equals(self.name())) {
-            return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + cure;
+            return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + advice;
         }
         return null;
     }
 
     /** The names of a partition's initial members. They must all have the same list. */
-    public static String founding(ClusterConfig config, int partition) {
+    public static String initialMembers(ClusterConfig config, int partition) {
         return config.nodes(partition).stream().map(Node::name).collect(Collectors.joining(", "));
     }
 
@@ -47,10 +47,10 @@ public final class Handshake {
             return unknown;
         }
         String settings = SharedSettings.describe(config);
-        return join.terms().equals(settings)
+        return join.settings().equals(settings)
                 ? null
                 : self.name() + " is set to " + settings + ", not "
-                        + MessageText.line(MessageText.cut(join.terms(), 300))
+                        + MessageText.line(MessageText.truncate(join.settings(), 300))
                         + "; use the same settings on both sides.";
     }
 

@@ -148,7 +148,7 @@ public final class LeaderConnection {
                 book.learn(members.partition(), members.configuration());
             } else if (frame instanceof AdminFrame.Partitions partitions) {
                 book.learn(partitions.layout());
-            } else if (frame instanceof Frame.Accepted welcome && !book.recognizes(partition, welcome.founding())) {
+            } else if (frame instanceof Frame.Accepted welcome && !book.recognizes(partition, welcome.identity())) {
                 String reason = "Partition " + partition
                         + " has started again without the data that it had. Restore that data; or, to go on"
                         + " without it, connect a new client.";

@@ -59,7 +59,7 @@ public final class AbortTable {
         Phase phase = Phase.ASKED;
 
         /** A bound that is above the command's sequence number. Set when this partition decides. */
-        long places;
+        long sequenceBound;
 
         final BitSet voters = new BitSet();
         final BitSet needed = new BitSet();
@@ -85,7 +85,7 @@ public final class AbortTable {
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
 
     /** Decisions about commands below this sequence number may have been evicted, so those are never aborted. */
-    private long forgottenPlaces;
+    private long forgottenBound;
 
     /**
      * The commands that this replica has finished although this partition has voted to abort them, while the vote is
@@ -103,8 +103,8 @@ public final class AbortTable {
     }
 
     /** Sets the sender of votes, and a listener that runs whenever this partition has voted to abort. */
-    public void connect(Votes way, Runnable listener) {
-        votes = way;
+    public void connect(Votes sender, Runnable listener) {
+        votes = sender;
         onAbort = listener;
     }
 
@@ -129,42 +129,42 @@ public final class AbortTable {
      * Returns the replicas that must hold a command before it can be aborted. A read-only command needs none, because
      * aborting it undoes nothing.
      */
-    public List<ServingHistory.Server> mustHold(long place, boolean writes) {
-        if (place < forgottenPlaces) {
+    public List<ServingHistory.Server> mustHold(long sequenceNumber, boolean writes) {
+        if (sequenceNumber < forgottenBound) {
             return List.of(new ServingHistory.Server(0, ServingHistory.UNKNOWN));
         }
-        return writes ? history.serversOf(place) : List.of();
+        return writes ? history.serversOf(sequenceNumber) : List.of();
     }
 
-    public void placing(CommandTask task) {
+    public void sequencing(CommandTask task) {
         Entry entry = entries.isEmpty() ? null : entries.get(task.id());
         if (entry != null) {
-            task.direct(entry.phase == Phase.RETRIED ? CommandTask.Mode.RETRY : CommandTask.Mode.HELD, null);
+            task.setMode(entry.phase == Phase.RETRIED ? CommandTask.Mode.RETRY : CommandTask.Mode.HELD, null);
         }
     }
 
     public void read(LogRecord.Retry retry) {
         if (isUndecided(retry.command())) {
             Entry entry = entry(retry.command());
-            entry.places = retry.places();
+            entry.sequenceBound = retry.sequenceBound();
             retry(retry.command(), entry);
         }
     }
 
     public void read(LogRecord.Abort abort) {
         long command = abort.command().id();
-        long place = abort.command().place();
+        long sequenceNumber = abort.command().sequenceNumber();
         if (!isUndecided(command)
-                || !mustHold(place, abort.writes()).stream()
+                || !mustHold(sequenceNumber, abort.writes()).stream()
                         .allMatch(server -> abort.holders().contains(server.instance()))) {
             return;
         }
-        if (direct(command, CommandTask.Mode.HELD, abort.failure()) == null) {
+        if (setMode(command, CommandTask.Mode.HELD, abort.failure()) == null) {
             doubt(command);
         }
         Entry entry = entry(command);
         entry.phase = Phase.VOTED;
-        entry.places = place + 1;
+        entry.sequenceBound = sequenceNumber + 1;
         entry.failure = abort.failure();
         entry.needed.or(abort.otherExecutors());
         entry.needed.stream().forEach(partition -> votes.send(partition, command, abort.failure()));
@@ -185,7 +185,7 @@ public final class AbortTable {
             entry.voters.set(partition);
             if (entry.phase == Phase.ASKED) {
                 entry.failure = failure;
-                direct(command, CommandTask.Mode.HELD, null);
+                setMode(command, CommandTask.Mode.HELD, null);
             }
             count(command, entry);
         }
@@ -231,11 +231,11 @@ public final class AbortTable {
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
     public void save(Encoder out) {
-        out.number(forgottenPlaces).list(entries.entrySet(), (item, to) -> {
+        out.number(forgottenBound).list(entries.entrySet(), (item, to) -> {
             Entry entry = item.getValue();
             to.number(item.getKey())
                     .number(entry.phase.ordinal())
-                    .number(entry.places)
+                    .number(entry.sequenceBound)
                     .bytes(ByteSlice.of(entry.voters.toByteArray()))
                     .bytes(ByteSlice.of(entry.needed.toByteArray()))
                     .bytes(entry.failure == null ? ByteSlice.EMPTY : entry.failure.body());
@@ -243,12 +243,12 @@ public final class AbortTable {
     }
 
     public void load(Decoder in) {
-        forgottenPlaces = in.number();
+        forgottenBound = in.number();
         for (int left = in.count(); left > 0; left--) {
             Entry entry = new Entry();
             entries.put(in.number(), entry);
             entry.phase = Phase.values()[in.upTo(Phase.values().length - 1)];
-            entry.places = in.number();
+            entry.sequenceBound = in.number();
             entry.voters.or(BitSet.valueOf(in.bytes().toArray()));
             entry.needed.or(BitSet.valueOf(in.bytes().toArray()));
             ByteSlice failure = in.bytes();
@@ -261,7 +261,7 @@ public final class AbortTable {
             if (inDoubt.contains(command)) {
                 throw ranAborted(command);
             }
-            CommandTask task = direct(command, CommandTask.Mode.ABORTED, entry.failure);
+            CommandTask task = setMode(command, CommandTask.Mode.ABORTED, entry.failure);
             if (task != null) {
                 LOG.warn(
                         "{} fails the command {}, which threw {}",
@@ -280,17 +280,17 @@ public final class AbortTable {
         entry.phase = Phase.RETRIED;
         entry.failure = null;
         entry.voters.stream().forEach(partition -> votes.send(partition, command, null));
-        direct(command, CommandTask.Mode.RETRY, null);
+        setMode(command, CommandTask.Mode.RETRY, null);
     }
 
     /**
      * Sets the mode of the command's task, and returns the task. Returns null if the command has finished, here or in
      * the snapshot that this replica has loaded.
      */
-    private @Nullable CommandTask direct(long command, CommandTask.Mode mode, @Nullable Failure failure) {
+    private @Nullable CommandTask setMode(long command, CommandTask.Mode mode, @Nullable Failure failure) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task != null) {
-            task.direct(mode, failure);
+            task.setMode(mode, failure);
         }
         return task;
     }
@@ -301,7 +301,7 @@ public final class AbortTable {
                     .filter(item -> !item.getValue().isOpen())
                     .findFirst()
                     .ifPresent(oldest -> {
-                        forgottenPlaces = Math.max(forgottenPlaces, oldest.getValue().places);
+                        forgottenBound = Math.max(forgottenBound, oldest.getValue().sequenceBound);
                         entries.remove(oldest.getKey());
                     });
         }

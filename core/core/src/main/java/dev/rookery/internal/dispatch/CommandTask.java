@@ -71,7 +71,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
     /** These six fields are set on the event loop, before the task reaches a worker. */
-    long place;
+    long sequenceNumber;
 
     long rank;
 
@@ -124,7 +124,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** The number of holds. The first is released when the last run has ended. */
     private int holds = 1;
     /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
-    private @Nullable ByteBudget room;
+    private @Nullable ByteBudget budget;
 
     /** Creates a task. The reply slot is null if this partition does not answer the client. */
     protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
@@ -139,7 +139,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return new CommandTask(context, placement, invocation, slot) {
             @Override
             protected Status attempt(Resumer resumer) {
-                boolean atomic = context.executor().way(invocation.envelope()) == CommandType.Way.ATOMIC;
+                boolean atomic =
+                        context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
                 return finish(atomic ? execute(localView()) : executeSteps(key -> true));
             }
         };
@@ -156,7 +157,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     /** Whether the command has other destinations than this partition. */
     @Override
-    public boolean isShared() {
+    public boolean isMultiPartition() {
         return false;
     }
 
@@ -190,8 +191,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     }
 
     /** The sequence number: how many logged commands come before this command. */
-    public final long place() {
-        return place;
+    public final long sequenceNumber() {
+        return sequenceNumber;
     }
 
     /** The task's index in this replica's local order, which also counts reads that skip the log. */
@@ -243,7 +244,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             if (trace != null) {
                 trace.runBegins();
             }
-            if (!sessionHasRoom(resumer) || (room != null && !room.admits(rank, resumer))) {
+            if (!sessionHasRoom(resumer) || (budget != null && !budget.admits(rank, resumer))) {
                 return Status.PARKED;
             }
             Status status = modeOfRun == Mode.RETRY ? context.withLargeStack(() -> attempt(resumer)) : attempt(resumer);
@@ -278,7 +279,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     }
 
     public final PollFrame.CommandId commandId() {
-        return new PollFrame.CommandId(id(), place);
+        return new PollFrame.CommandId(id(), sequenceNumber);
     }
 
     public final boolean isRunning() {
@@ -315,7 +316,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
      *
      * @param failure the failure in this partition's vote to abort the command, or null if there is no such vote
      */
-    final void direct(Mode next, @Nullable Failure failure) {
+    final void setMode(Mode next, @Nullable Failure failure) {
         abortedWith = failure;
         mode = next;
         // The read of the flag also makes the resumer of every earlier run visible.
@@ -365,7 +366,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
     public final void hold(ByteBudget within) {
-        room = within;
+        budget = within;
         Invariant.check(onReleased == null, "a task is held only before it is dispatched");
         holds++;
     }
@@ -373,9 +374,9 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     public final void release() {
         Invariant.check(holds > 0, "a task is released no more often than it is held");
         if (--holds == 0) {
-            if (room != null) {
+            if (budget != null) {
                 chargeSession();
-                free(room);
+                free(budget);
             }
             released();
             requireNonNull(onReleased).accept(this);
@@ -394,8 +395,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     /** Charges the budget for a value that stays in memory while the task is held. */
     protected final void charge(ByteSlice value) {
-        if (room != null && room.isLarge(value)) {
-            room.charge(rank, value);
+        if (budget != null && budget.isLarge(value)) {
+            budget.charge(rank, value);
         }
     }
 
@@ -429,16 +430,16 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
      * Runs the steps of the keys that the predicate accepts. In Byzantine mode the answering partition accepts only
      * identical bytes from several replicas, so the steps' failure messages are left out.
      */
-    protected final Outcome executeSteps(Predicate<String> share) {
+    protected final Outcome executeSteps(Predicate<String> ownsKey) {
         if (isAborted()) {
-            return context.executor().abortSteps(invocation, share, requireNonNull(abortedWith));
+            return context.executor().abortSteps(invocation, ownsKey, requireNonNull(abortedWith));
         }
         Outcome steps;
         try {
             steps = context.executor()
                     .executeSteps(
                             invocation,
-                            share,
+                            ownsKey,
                             key -> placement.holds(context.self().partition(), key),
                             context.store(),
                             this::localView);
@@ -457,7 +458,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             effect = effectOf(result);
         }
         views.clear();
-        if (room == null) {
+        if (budget == null) {
             chargeSession();
         } else {
             charge(result.body());
@@ -490,7 +491,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         for (Event event : events) {
             sum += Hashes.of(event.key().hashCode(), event.encoded());
         }
-        return Hashes.of(place, sum);
+        return Hashes.of(sequenceNumber, sum);
     }
 
     private void chargeSession() {

@@ -8,7 +8,7 @@ public final class DigestSpan {
 
     /** Adds the next task, which will then compute a hash of its effects. */
     public void add(CommandTask task) {
-        end = task.place() + 1;
+        end = task.sequenceNumber() + 1;
         unfinished++;
         task.span = this;
     }

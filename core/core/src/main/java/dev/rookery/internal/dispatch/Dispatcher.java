@@ -26,7 +26,7 @@ public final class Dispatcher {
     /** Hears of the stages of a task's life, on the event loop. */
     public interface Listener {
         /** A logged task is about to get its sequence number. */
-        void placing(CommandTask task);
+        void sequencing(CommandTask task);
 
         /** A task has begun to wait for the log's decision to abort or retry it. */
         void held(CommandTask task);
@@ -43,7 +43,7 @@ public final class Dispatcher {
     private static final int OVERRUN_COMMANDS = 1 << 17;
 
     private static final long OVERRUN_BYTES = 8 * MAX_UNFINISHED_BYTES;
-    private static final long REFILL_MILLIS = 1;
+    private static final long OVERFLOW_RETRY_MILLIS = 1;
 
     private final Mailbox<CommandTask> finished;
     private final TaskContext taskContext;
@@ -56,7 +56,7 @@ public final class Dispatcher {
     /** The tasks that the scheduler had no room for. Admission control and the partitions' credit bound the queue. */
     private final Queue<CommandTask> overflow = new ArrayDeque<>();
 
-    private final CoalescingTask refill;
+    private final CoalescingTask drainOverflow;
     private final Consumer<CommandTask> retire = this::retire;
 
     /** The ends of a linked list of the tasks whose last run has not ended, in dispatch order. */
@@ -90,7 +90,7 @@ public final class Dispatcher {
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
         this.finished = new Mailbox<>(environment.loop(), this::ran);
-        this.refill = new CoalescingTask(environment.loop(), REFILL_MILLIS, this::refill);
+        this.drainOverflow = new CoalescingTask(environment.loop(), OVERFLOW_RETRY_MILLIS, this::drainOverflow);
         this.taskContext =
                 new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held));
     }
@@ -101,20 +101,20 @@ public final class Dispatcher {
     }
 
     /** Gives the task the next rank and, if it is logged, the next sequence number, and submits it to the scheduler. */
-    public void handOver(CommandTask task) {
+    public void dispatch(CommandTask task) {
         Invariant.check(task.onReleased == null, "a task is dispatched once");
         task.onReleased = retire;
-        task.place = sessions.places();
+        task.sequenceNumber = sessions.nextSequenceNumber();
         if (task.isLogged()) {
-            listener.placing(task);
-            sessions.takePlace();
+            listener.sequencing(task);
+            sessions.advanceSequenceNumber();
             if (task.slot != null) {
-                task.slot.placeAt(task.place);
+                task.slot.assignSequenceNumber(task.sequenceNumber);
             }
         }
         task.rank = ranks++;
         task.capture = capture;
-        task.trace = environment.metrics().placed(task);
+        task.trace = environment.metrics().dispatched(task);
         unfinished++;
         toRun++;
         unfinishedBytes += task.size();
@@ -123,7 +123,7 @@ public final class Dispatcher {
             runOnLoop(task);
         } else if (!overflow.isEmpty() || !trySubmit(task)) {
             overflow.add(task);
-            refill.request();
+            drainOverflow.request();
         }
     }
 
@@ -142,7 +142,7 @@ public final class Dispatcher {
     }
 
     /** The tasks whose last run has not ended, in dispatch order. */
-    public List<CommandTask> unfinishedJobs() {
+    public List<CommandTask> unfinishedTasks() {
         return Stream.iterate(oldest, Objects::nonNull, task -> task.newer).toList();
     }
 
@@ -157,7 +157,7 @@ public final class Dispatcher {
 
     /** The tasks that wait for the log's decision to abort or retry them. */
     public List<CommandTask> held() {
-        return unfinishedJobs().stream()
+        return unfinishedTasks().stream()
                 .filter(task -> task.state() == PollFrame.State.HELD)
                 .toList();
     }
@@ -193,14 +193,14 @@ public final class Dispatcher {
      * Whether the sequencer should pause. It must not pause while all tasks wait for other partitions, because the
      * awaited messages are later in the log.
      */
-    public boolean isCongested(boolean laden) {
-        refill();
+    public boolean isCongested(boolean overByteLimit) {
+        drainOverflow();
         if (!hasRoom()) {
             // A scheduler that runs tasks on the event loop is always stalled, so its finished tasks would pile up
             // here.
             finished.drain();
         }
-        return (laden || !hasRoom()) && !scheduler.isStalled();
+        return (overByteLimit || !hasRoom()) && !scheduler.isStalled();
     }
 
     /** Starts a copy-on-write snapshot: tasks dispatched from now on save each object before they change it. */
@@ -216,12 +216,12 @@ public final class Dispatcher {
         environment.stop(scheduler);
     }
 
-    private void refill() {
+    private void drainOverflow() {
         while (!overflow.isEmpty() && trySubmit(overflow.element())) {
             overflow.remove();
         }
         if (!overflow.isEmpty()) {
-            refill.request();
+            drainOverflow.request();
         }
     }
 
@@ -289,7 +289,7 @@ public final class Dispatcher {
                 unfinished >= toRun && toRun >= 0 && unfinishedBytes >= 0,
                 "a task is retired once, after its last run");
         if (!task.events.isEmpty()) {
-            sessions.subscriptions().publish(task.place, task.events);
+            sessions.subscriptions().publish(task.sequenceNumber, task.events);
         }
         if (task.slot != null) {
             task.slot.answer(requireNonNull(task.outcome));

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DigestComparator {
     /** The source of one kind of digest. */
-    interface Subject {
+    interface DigestSource {
         /** What to compare now, or null. */
         AdminFrame.@Nullable AskDigest next();
 
@@ -30,7 +30,7 @@ final class DigestComparator {
         AdminFrame.Digest answer(AdminFrame.AskDigest question);
 
         /** Whether this replica is still computing its digest. The comparison then waits without a limit. */
-        default boolean isAtWork() {
+        default boolean isComputing() {
             return false;
         }
 
@@ -43,7 +43,7 @@ final class DigestComparator {
     private static final int MAX_ROUNDS_FOR_THE_SLOW = 600;
 
     private final ReplicaContext context;
-    private final Subject subject;
+    private final DigestSource source;
     private final Runnable onAgreement;
     private final Consumer<String> onDoubt;
     private final CoalescingTask round;
@@ -58,11 +58,11 @@ final class DigestComparator {
      *
      * @param onDoubt receives a sentence that describes a difference which no majority resolves
      */
-    DigestComparator(ReplicaContext context, Subject subject, Runnable onAgreement, Consumer<String> onDoubt) {
+    DigestComparator(ReplicaContext context, DigestSource source, Runnable onAgreement, Consumer<String> onDoubt) {
         this.onAgreement = onAgreement;
         this.onDoubt = onDoubt;
         this.context = context;
-        this.subject = subject;
+        this.source = source;
         this.round = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::round);
         round.request();
     }
@@ -79,7 +79,7 @@ final class DigestComparator {
                 .filter(node -> node.replica() != context.self().replica())
                 .toList();
         if (open == null && !peers.isEmpty()) {
-            open = subject.next();
+            open = source.next();
             rounds = 0;
         }
         AdminFrame.AskDigest question = open;
@@ -102,11 +102,11 @@ final class DigestComparator {
     }
 
     private boolean isDecided(AdminFrame.AskDigest question) {
-        AdminFrame.Digest own = subject.answer(question);
-        boolean patient =
-                subject.isAtWork() || ++rounds < (own.known() && aPeerIsSlower ? MAX_ROUNDS_FOR_THE_SLOW : MAX_ROUNDS);
+        AdminFrame.Digest own = source.answer(question);
+        boolean keepWaiting = source.isComputing()
+                || ++rounds < (own.known() && aPeerIsSlower ? MAX_ROUNDS_FOR_THE_SLOW : MAX_ROUNDS);
         if (!own.known()) {
-            return !(own.pending() && patient);
+            return !(own.pending() && keepWaiting);
         }
         int majority = (answers.size() + 1) / 2 + 1;
         if (Collections.frequency(answers.values(), own) + 1 >= majority) {
@@ -116,15 +116,15 @@ final class DigestComparator {
         for (AdminFrame.Digest other : answers.values()) {
             if (other.known() && Collections.frequency(answers.values(), other) >= majority) {
                 throw new DivergedException(context.self().name() + " has diverged: " + names(other::equals)
-                        + " agree with each other on " + subject.describe(question) + ", and not with it");
+                        + " agree with each other on " + source.describe(question) + ", and not with it");
             }
         }
-        if (patient && answers.containsValue(AdminFrame.Digest.PENDING)) {
+        if (keepWaiting && answers.containsValue(AdminFrame.Digest.PENDING)) {
             return false;
         }
         String others = names(digest -> digest.known() && !digest.equals(own));
         if (!others.isEmpty()) {
-            onDoubt.accept("It differs from " + others + " on " + subject.describe(question)
+            onDoubt.accept("It differs from " + others + " on " + source.describe(question)
                     + ", and no majority agrees; the service may not be deterministic.");
         }
         return true;

@@ -55,8 +55,8 @@ public final class DivergenceDetector {
                 new DigestComparator(context, stateDigest, () -> problem = "", onDoubt));
     }
 
-    public void placing(CommandTask task) {
-        effects.placing(task);
+    public void sequencing(CommandTask task) {
+        effects.sequencing(task);
     }
 
     public void retired(CommandTask task) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Digests of the effects of the latest commands: their results, their events and the objects that they wrote. Each
  * command's worker computes its hash, so the cost depends on the writes and not on the size of the state.
  */
-public final class ExecutionDigest implements DigestComparator.Subject {
+public final class ExecutionDigest implements DigestComparator.DigestSource {
 
     private static final int MAX_SPANS = 32_768;
 
@@ -32,10 +32,10 @@ public final class ExecutionDigest implements DigestComparator.Subject {
         this.sessions = sessions;
     }
 
-    void placing(CommandTask task) {
+    void sequencing(CommandTask task) {
         if (current == null) {
             current = new DigestSpan();
-            spans.put(task.place(), current);
+            spans.put(task.sequenceNumber(), current);
             if (spans.size() > MAX_SPANS) {
                 spans.pollFirstEntry();
             }
@@ -62,7 +62,7 @@ public final class ExecutionDigest implements DigestComparator.Subject {
 
     @Override
     public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
-        if (question.to() > sessions.places()) {
+        if (question.to() > sessions.nextSequenceNumber()) {
             return AdminFrame.Digest.PENDING;
         }
         if (question.from() >= question.to() || !spans.containsKey(question.from())) {

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * change to an object that supplies its own undo. The leader picks a future sequence number, and its request tells the
  * other replicas. The interval grows with the state, so that digests take about a ten-thousandth of one core.
  */
-final class StateDigest implements DigestComparator.Subject {
+final class StateDigest implements DigestComparator.DigestSource {
     private static final int MIN_PAUSE_TIMEOUTS = 5;
-    private static final int HASTE_IN_DOUBT = 100;
+    private static final int SPEEDUP_IN_DOUBT = 100;
     private static final int PAUSE_MILLIS_PER_KEY = 10;
     private static final int BYTES_PER_PAUSE_MILLI = 10;
 
@@ -31,10 +31,10 @@ final class StateDigest implements DigestComparator.Subject {
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier leads;
     private final BooleanSupplier inDoubt;
-    private @Nullable Walk walk;
+    private @Nullable StateScan scan;
     private long lastMillis;
     private long lastBytes;
-    private long placesAtLastLook;
+    private long sequenceNumberAtLastCheck;
 
     StateDigest(
             ReplicaContext context,
@@ -55,47 +55,47 @@ final class StateDigest implements DigestComparator.Subject {
     }
 
     void positionRead() {
-        if (walk != null && !walk.begun && sessions.places() >= walk.question.to()) {
-            walk.begun = true;
+        if (scan != null && !scan.begun && sessions.nextSequenceNumber() >= scan.question.to()) {
+            scan.begun = true;
             if (snapshots.isIdle()) {
-                snapshots.beginNow(walk);
+                snapshots.beginNow(scan);
             } else {
-                walk.digest = AdminFrame.Digest.NONE;
+                scan.digest = AdminFrame.Digest.NONE;
             }
         }
     }
 
     @Override
     public AdminFrame.@Nullable AskDigest next() {
-        long places = sessions.places();
-        long pace = places - placesAtLastLook;
-        placesAtLastLook = places;
+        long nextSequenceNumber = sessions.nextSequenceNumber();
+        long pace = nextSequenceNumber - sequenceNumberAtLastCheck;
+        sequenceNumberAtLastCheck = nextSequenceNumber;
         long pauseMillis = Math.max(
                 MIN_PAUSE_TIMEOUTS * context.leaderTimeoutMillis(),
                 Math.max(PAUSE_MILLIS_PER_KEY * store.size(), lastBytes / BYTES_PER_PAUSE_MILLI)
-                        / (inDoubt.getAsBoolean() ? HASTE_IN_DOUBT : 1));
+                        / (inDoubt.getAsBoolean() ? SPEEDUP_IN_DOUBT : 1));
         if (leads.getAsBoolean() && context.loop().monotonicMillis() - lastMillis >= pauseMillis) {
             plan(new AdminFrame.AskDigest(
-                    executor.schema(), true, context.environment().nonce(), places + pace / 2));
+                    executor.schema(), true, context.environment().nonce(), nextSequenceNumber + pace / 2));
         }
-        if (walk == null || walk.asked) {
+        if (scan == null || scan.asked) {
             return null;
         }
-        walk.asked = true;
-        return walk.question;
+        scan.asked = true;
+        return scan.question;
     }
 
     @Override
     public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
-        if (walk == null || !walk.question.equals(question)) {
+        if (scan == null || !scan.question.equals(question)) {
             plan(question);
         }
-        return walk != null && walk.question.equals(question) ? walk.digest : AdminFrame.Digest.NONE;
+        return scan != null && scan.question.equals(question) ? scan.digest : AdminFrame.Digest.NONE;
     }
 
     @Override
-    public boolean isAtWork() {
-        return walk != null && walk.begun && walk.digest.pending();
+    public boolean isComputing() {
+        return scan != null && scan.begun && scan.digest.pending();
     }
 
     @Override
@@ -104,14 +104,14 @@ final class StateDigest implements DigestComparator.Subject {
     }
 
     private void plan(AdminFrame.AskDigest question) {
-        if (!isAtWork() && sessions.places() <= question.to()) {
+        if (!isComputing() && sessions.nextSequenceNumber() <= question.to()) {
             lastMillis = context.loop().monotonicMillis();
-            walk = new Walk(question);
+            scan = new StateScan(question);
             positionRead();
         }
     }
 
-    private final class Walk implements SnapshotCoordinator.SnapshotConsumer {
+    private final class StateScan implements SnapshotCoordinator.SnapshotConsumer {
         final AdminFrame.AskDigest question;
         AdminFrame.Digest digest = AdminFrame.Digest.PENDING;
         boolean begun;
@@ -120,7 +120,7 @@ final class StateDigest implements DigestComparator.Subject {
         private final LongAdder sum = new LongAdder();
         private final LongAdder bytes = new LongAdder();
 
-        Walk(AdminFrame.AskDigest question) {
+        StateScan(AdminFrame.AskDigest question) {
             this.question = question;
         }
 
@@ -133,7 +133,7 @@ final class StateDigest implements DigestComparator.Subject {
         }
 
         @Override
-        public void breathe() {
+        public void throttle() {
             pacer.run();
         }
 

@@ -19,7 +19,7 @@ public interface MetricsListener {
 
         Footprint footprint();
 
-        boolean isShared();
+        boolean isMultiPartition();
 
         boolean isAnsweredHere();
 
@@ -48,7 +48,7 @@ public interface MetricsListener {
     default void read(long stampMillis) {}
 
     /** A task is being dispatched. Returns a trace if the task is sampled; most are not. */
-    default @Nullable Trace placed(Command task) {
+    default @Nullable Trace dispatched(Command task) {
         return null;
     }
 
@@ -59,7 +59,7 @@ public interface MetricsListener {
 
     default void snapshotBegun() {}
 
-    default void snapshotKept(long bytes) {}
+    default void snapshotSaved(long bytes) {}
 
     default void snapshotFailed() {}
 

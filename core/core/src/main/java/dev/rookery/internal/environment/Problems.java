@@ -26,7 +26,7 @@ public final class Problems {
         /** A file that the next start needs is missing. */
         FILES,
         /** The other partitions have not confirmed this partition's identity. */
-        FOUNDING,
+        IDENTITY,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */
@@ -51,7 +51,7 @@ public final class Problems {
      * @param problem complete sentences, which must stay the same while the problem lasts
      */
     public void set(Kind kind, String problem) {
-        String line = MessageText.line(MessageText.cut(problem, MAX_CHARS));
+        String line = MessageText.line(MessageText.truncate(problem, MAX_CHARS));
         String before;
         synchronized (this) {
             before = line.isEmpty() ? current.remove(kind) : current.put(kind, line);

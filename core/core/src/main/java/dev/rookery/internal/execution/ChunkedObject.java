@@ -63,10 +63,10 @@ public final class ChunkedObject extends PRObject {
     }
 
     private PRObject join(CommandExecutor executor, String key, String name) {
-        Encoder whole = new Encoder();
-        pieces.forEach(piece -> whole.raw(ByteSlice.of(piece)));
+        Encoder joined = new Encoder();
+        pieces.forEach(piece -> joined.raw(ByteSlice.of(piece)));
         try {
-            return executor.restore(key, name, whole.done(), EncodingOrigin.STORAGE);
+            return executor.restore(key, name, joined.done(), EncodingOrigin.STORAGE);
         } catch (ReplicaFatalError e) {
             // A client chose these bytes, so they must not stop every replica. But another version of the service may
             // have loaded them, so only a logged decision can fail the command.

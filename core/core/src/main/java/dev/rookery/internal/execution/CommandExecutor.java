@@ -92,10 +92,10 @@ public final class CommandExecutor {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
-    public CommandType.Way way(Envelope command) {
+    public CommandType.ExecutionKind executionKind(Envelope command) {
         return command.system() != null
-                ? CommandType.Way.ATOMIC
-                : typeOf(command.type()).way();
+                ? CommandType.ExecutionKind.ATOMIC
+                : typeOf(command.type()).executionKind();
     }
 
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
@@ -125,7 +125,7 @@ public final class CommandExecutor {
 
     /** Instead of {@link #executeSteps}: fails each of this partition's steps with the given failure. */
     public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
-        Stream<String> keys = way(invocation.envelope()) == CommandType.Way.PER_PARTITION
+        Stream<String> keys = executionKind(invocation.envelope()) == CommandType.ExecutionKind.PER_PARTITION
                 ? Stream.of("")
                 : invocation.steps(share).stream()
                         .map(step -> step.envelope().footprint().key(0));
@@ -135,7 +135,7 @@ public final class CommandExecutor {
 
     /** The failure that a client gets for an {@link Error} that a handler threw. */
     public static Failure failureOf(Error error) {
-        return Failure.of(error.getClass(), error, UserStackFrame.placeOf(error));
+        return Failure.of(error.getClass(), error, UserStackFrame.sourceLocationOf(error));
     }
 
     /**
@@ -153,7 +153,7 @@ public final class CommandExecutor {
             Supplier<TransactionView> views) {
         return withCommand(invocation, (type, command) -> {
             List<Outcome.Part> parts = new ArrayList<>();
-            if (type.way() == CommandType.Way.PER_PARTITION) {
+            if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
                 Keys keys = (first, limit) -> store.keys(first, limit, share);
                 parts.add(new Outcome.Part(
                         "",
@@ -180,8 +180,8 @@ public final class CommandExecutor {
 
     /** Encodes the wire name of the object's class, then the object. */
     public ByteSlice encode(PRObject object) {
-        return object instanceof EncodedObject packed
-                ? packed.bytes
+        return object instanceof EncodedObject encodedObject
+                ? encodedObject.bytes
                 : declarations.stored(object.getClass()).codec().encodeNamed(object);
     }
 
@@ -202,7 +202,7 @@ public final class CommandExecutor {
             return new EncodedObject(type, bytes.copy());
         }
         PRObject object = type.decode(bytes, null, source);
-        ObjectHeader.place(object);
+        ObjectHeader.markStored(object);
         return object;
     }
 
@@ -216,12 +216,13 @@ public final class CommandExecutor {
             if (object instanceof Timer timer) {
                 return timer.withPayload(recode(timer.command()));
             }
-            if (!(object instanceof EncodedObject packed)) {
+            if (!(object instanceof EncodedObject encodedObject)) {
                 return object;
             }
-            ReferenceResolver.Target place =
-                    new ReferenceResolver.Target(key, name, packed.type.codec().name());
-            return new EncodedObject(packed.type, recode(place, bytes, source).copy());
+            ReferenceResolver.Target target = new ReferenceResolver.Target(
+                    key, name, encodedObject.type.codec().name());
+            return new EncodedObject(
+                    encodedObject.type, recode(target, bytes, source).copy());
         } catch (CodecException e) {
             throw new ReplicaFatalError(
                     "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
@@ -252,7 +253,7 @@ public final class CommandExecutor {
     }
 
     /** Re-encodes a linked object with this version of its class; an earlier version may have had other fields. */
-    ByteSlice recode(ReferenceResolver.Target place, ByteSlice original, EncodingOrigin source) {
+    ByteSlice recode(ReferenceResolver.Target target, ByteSlice original, EncodingOrigin source) {
         ReferenceResolver references = new IdentityMap.Detached(declarations) {
             /**
              * Only the object being re-encoded has no handle. It is met here if a new field is initialized to
@@ -260,10 +261,10 @@ public final class CommandExecutor {
              */
             @Override
             public Target targetOf(PRObject object) {
-                return ((ObjectHeader) object).link == null ? place : super.targetOf(object);
+                return ((ObjectHeader) object).handle == null ? target : super.targetOf(object);
             }
         };
-        TypeRegistry.StoredType type = declarations.known(place.type());
+        TypeRegistry.StoredType type = declarations.known(target.type());
         return type.codec().encodeNamed(type.decode(original, references, source), references);
     }
 
@@ -281,7 +282,9 @@ public final class CommandExecutor {
      * reproduces the current encoding.
      */
     public @Nullable ByteSlice diff(ByteSlice older, ObjectHeader object, ByteSlice current) {
-        if (!(object instanceof EncodedObject packed ? packed.type : declarations.stored(object.getClass()))
+        if (!(object instanceof EncodedObject encodedObject
+                        ? encodedObject.type
+                        : declarations.stored(object.getClass()))
                 .hasDiffs()) {
             return null;
         }
@@ -351,7 +354,7 @@ public final class CommandExecutor {
     private CommandType typeOf(String name) {
         CommandType type = declarations.command(name);
         if (type == null) {
-            throw lacks("command", name);
+            throw missingTypeError("command", name);
         }
         return type;
     }
@@ -401,7 +404,7 @@ public final class CommandExecutor {
         }
     }
 
-    static ReplicaFatalError lacks(String what, String name) {
+    static ReplicaFatalError missingTypeError(String what, String name) {
         return new ReplicaFatalError(
                 "This replica's version of the service lacks the " + what + " " + MessageText.quote(name)
                         + "; upgrade it.",

@@ -39,11 +39,11 @@ public final class CopyOnWriteSnapshot {
      * Passes every object that has not been preserved to the sink, and ends the snapshot. After each object it calls
      * {@code afterEachObject}, with no lock held.
      */
-    public void finish(ObjectStore store, Runnable breathe) {
+    public void finish(ObjectStore store, Runnable afterEachObject) {
         store.forEach((key, name, object) -> {
             if (isOpen()) {
                 preserve(key, name, object);
-                breathe.run();
+                afterEachObject.run();
             }
         });
         abandon();
@@ -62,17 +62,17 @@ public final class CopyOnWriteSnapshot {
         if (to == null) {
             return;
         }
-        ObjectHeader resident = object;
-        synchronized (resident) {
-            if (resident.capturedBy < number) {
+        ObjectHeader header = object;
+        synchronized (header) {
+            if (header.capturedBy < number) {
                 to.visit(key, name, object);
-                resident.capturedBy = number;
+                header.capturedBy = number;
             }
         }
     }
 
     /** Marks an object that is stored after this snapshot's point, and so is not part of the snapshot. */
-    public void exclude(ObjectHeader resident) {
-        resident.capturedBy = number;
+    public void exclude(ObjectHeader header) {
+        header.capturedBy = number;
     }
 }

@@ -27,7 +27,7 @@ final class IdentityMap implements ReferenceResolver {
     private final TypeRegistry declarations;
     private final TransactionView view;
     /** In the order of first use, which is the same at every destination. */
-    private final Map<Target, ReferenceHandle> links = new LinkedHashMap<>();
+    private final Map<Target, ReferenceHandle> handles = new LinkedHashMap<>();
 
     /** Whether the handler has returned, so that only codecs touch the objects. */
     private boolean saving;
@@ -46,73 +46,74 @@ final class IdentityMap implements ReferenceResolver {
 
     @Override
     public PRObject objectAt(Target target) {
-        return linkAt(target).object;
+        return handleAt(target).object;
     }
 
     /** The transaction's instance of the object that the view has under this key and name. */
-    PRObject open(String key, String name, EncodedObject packed) {
-        ReferenceHandle link = linkAt(new Target(key, name, packed.type.codec().name()));
-        if (link.state == ReferenceHandle.State.HOLLOW) {
-            fill(link, packed);
+    PRObject open(String key, String name, EncodedObject encodedObject) {
+        ReferenceHandle handle =
+                handleAt(new Target(key, name, encodedObject.type.codec().name()));
+        if (handle.state == ReferenceHandle.State.HOLLOW) {
+            load(handle, encodedObject);
         }
-        return link.object;
+        return handle.object;
     }
 
     /** Stores a new object. */
     void adopt(String key, String name, PRObject object) {
         String type = declarations.stored(object.getClass()).codec().name();
-        occupy(new ReferenceHandle(new Target(key, name, type), object, this));
+        storeNew(new ReferenceHandle(new Target(key, name, type), object, this));
     }
 
     /** Invalidates the instances for a key and name whose object is deleted or replaced. */
-    void vacate(String key, String name) {
+    void invalidate(String key, String name) {
         for (Class<?> type : declarations.linked()) {
-            ReferenceHandle link = links.remove(
+            ReferenceHandle handle = handles.remove(
                     new Target(key, name, declarations.stored(type).codec().name()));
-            if (link != null) {
-                link.state = ReferenceHandle.State.GONE;
+            if (handle != null) {
+                handle.state = ReferenceHandle.State.GONE;
             }
         }
     }
 
-    void read(ReferenceHandle link, String member) {
-        if (link.state == ReferenceHandle.State.GONE || !link.overwritten.contains(member)) {
-            fetch(link);
+    void read(ReferenceHandle handle, String member) {
+        if (handle.state == ReferenceHandle.State.GONE || !handle.overwritten.contains(member)) {
+            fetch(handle);
         }
     }
 
-    void write(ReferenceHandle link, @Nullable String method) {
+    void write(ReferenceHandle handle, @Nullable String method) {
         if (!saving) {
-            checkWritable(link, method);
+            checkWritable(handle, method);
         }
-        fetch(link);
+        fetch(handle);
     }
 
-    void overwrite(ReferenceHandle link, String field) {
-        if (saving || link.state != ReferenceHandle.State.HOLLOW) {
-            write(link, null);
+    void overwrite(ReferenceHandle handle, String field) {
+        if (saving || handle.state != ReferenceHandle.State.HOLLOW) {
+            write(handle, null);
             return;
         }
-        checkWritable(link, null);
-        link.noteOverwritten(field);
-        if (LinkedClasses.fields(link.object.getClass()).stream()
+        checkWritable(handle, null);
+        handle.noteOverwritten(field);
+        if (LinkedClasses.fields(handle.object.getClass()).stream()
                 .allMatch(each ->
-                        Modifier.isTransient(each.getModifiers()) || link.overwritten.contains(each.getName()))) {
-            occupy(link);
+                        Modifier.isTransient(each.getModifiers()) || handle.overwritten.contains(each.getName()))) {
+            storeNew(handle);
         }
     }
 
     /** Writes the objects that the handler has changed to the view. */
     void save() {
-        for (ReferenceHandle link : List.copyOf(links.values())) {
-            if (!link.overwritten.isEmpty()) {
-                fetch(link);
+        for (ReferenceHandle handle : List.copyOf(handles.values())) {
+            if (!handle.overwritten.isEmpty()) {
+                fetch(handle);
             }
         }
         saving = true;
-        for (ReferenceHandle link : links.values()) {
-            if (link.state == ReferenceHandle.State.FULL) {
-                save(link);
+        for (ReferenceHandle handle : handles.values()) {
+            if (handle.state == ReferenceHandle.State.FULL) {
+                save(handle);
             }
         }
     }
@@ -121,28 +122,28 @@ final class IdentityMap implements ReferenceResolver {
         return executor.isRunning(transaction);
     }
 
-    private void save(ReferenceHandle link) {
-        TypeRegistry.StoredType type = declarations.stored(link.object.getClass());
-        ByteSlice now = type.codec().encodeNamed(link.object, this);
-        ByteSlice original = link.original;
+    private void save(ReferenceHandle handle) {
+        TypeRegistry.StoredType type = declarations.stored(handle.object.getClass());
+        ByteSlice now = type.codec().encodeNamed(handle.object, this);
+        ByteSlice original = handle.original;
         if (original != null
                 && (now.equals(original)
-                        || (!mayWrite(link)
-                                && now.equals(executor.recode(link.target, original, EncodingOrigin.PEER))))) {
+                        || (!mayWrite(handle)
+                                && now.equals(executor.recode(handle.target, original, EncodingOrigin.PEER))))) {
             return;
         }
-        checkWritable(link, null);
+        checkWritable(handle, null);
         // Decode and encode once more, so that a value that no later command could decode fails this command. Also, a
         // set that holds an object and its replacement has one element once decoded, so only the second encoding
         // matches what a restored replica has.
         view.set(
-                link.target.key(),
-                link.target.name(),
-                new EncodedObject(type, executor.recode(link.target, now, EncodingOrigin.PEER)));
+                handle.target.key(),
+                handle.target.name(),
+                new EncodedObject(type, executor.recode(handle.target, now, EncodingOrigin.PEER)));
     }
 
-    private ReferenceHandle linkAt(Target target) {
-        return links.computeIfAbsent(
+    private ReferenceHandle handleAt(Target target) {
+        return handles.computeIfAbsent(
                 target, unused -> new ReferenceHandle(target, declarations.create(target.type()), this));
     }
 
@@ -150,73 +151,76 @@ final class IdentityMap implements ReferenceResolver {
      * Stores an object whose whole value this transaction creates. Until the object is saved, the view knows only its
      * class.
      */
-    private void occupy(ReferenceHandle link) {
-        Target target = link.target;
-        vacate(target.key(), target.name());
-        links.put(target, link);
-        link.state = ReferenceHandle.State.FULL;
+    private void storeNew(ReferenceHandle handle) {
+        Target target = handle.target;
+        invalidate(target.key(), target.name());
+        handles.put(target, handle);
+        handle.state = ReferenceHandle.State.FULL;
         ByteSlice classOnly = new Encoder().text(target.type()).done();
         view.set(
-                target.key(), target.name(), new EncodedObject(declarations.stored(link.object.getClass()), classOnly));
+                target.key(),
+                target.name(),
+                new EncodedObject(declarations.stored(handle.object.getClass()), classOnly));
     }
 
-    private void fetch(ReferenceHandle link) {
-        if (link.state == ReferenceHandle.State.FULL) {
+    private void fetch(ReferenceHandle handle) {
+        if (handle.state == ReferenceHandle.State.FULL) {
             return;
         }
-        Target target = link.target;
+        Target target = handle.target;
         transaction.guarded(() -> {
             if (saving) {
-                throw link.outOfReach();
+                throw handle.usedOutsideHandler();
             }
-            if (link.state == ReferenceHandle.State.GONE) {
-                throw new IllegalStateException("The command used " + link
+            if (handle.state == ReferenceHandle.State.GONE) {
+                throw new IllegalStateException("The command used " + handle
                         + " after it deleted or replaced that object; take what it needs first.");
             }
             PRObject found =
                     transaction.access(target.key(), target.name(), false, () -> view.get(target.key(), target.name()));
-            if (!(found instanceof EncodedObject packed) || packed.type.type() != link.object.getClass()) {
-                throw new IllegalStateException("A reference leads to " + link + ", which has been "
+            if (!(found instanceof EncodedObject encodedObject)
+                    || encodedObject.type.type() != handle.object.getClass()) {
+                throw new IllegalStateException("A reference leads to " + handle + ", which has been "
                         + (found == null ? "deleted" : "replaced by an object of another class")
                         + "; clear the references to an object when it goes.");
             }
-            fill(link, packed);
+            load(handle, encodedObject);
             return null;
         });
     }
 
     @SuppressWarnings("ReferenceEquality") // A field that the encoding lacks may start as this.
-    private void fill(ReferenceHandle link, EncodedObject packed) {
-        PRObject decoded = executor.unpack(packed.bytes, this);
+    private void load(ReferenceHandle handle, EncodedObject encodedObject) {
+        PRObject decoded = executor.unpack(encodedObject.bytes, this);
         try {
             for (Field field : LinkedClasses.fields(decoded.getClass())) {
-                if (!link.overwritten.contains(field.getName())) {
+                if (!handle.overwritten.contains(field.getName())) {
                     Object value = field.get(decoded);
-                    field.set(link.object, value == decoded ? link.object : value);
+                    field.set(handle.object, value == decoded ? handle.object : value);
                 }
             }
         } catch (IllegalAccessException e) {
-            throw new ReplicaFatalError("The fields of " + link + " cannot be set.", e);
+            throw new ReplicaFatalError("The fields of " + handle + " cannot be set.", e);
         }
         // The constructor may have let the temporary instance escape, say into a lambda. A change to that instance
         // would be lost, so make any use of it fail.
-        ((ObjectHeader) decoded).link = new ReferenceHandle(link.target, decoded, null);
-        link.original = packed.bytes;
-        link.state = ReferenceHandle.State.FULL;
+        ((ObjectHeader) decoded).handle = new ReferenceHandle(handle.target, decoded, null);
+        handle.original = encodedObject.bytes;
+        handle.state = ReferenceHandle.State.FULL;
     }
 
-    private boolean mayWrite(ReferenceHandle link) {
-        link.mayWrite = link.mayWrite || transaction.allowsWrite(link.target.key(), link.target.name());
-        return link.mayWrite;
+    private boolean mayWrite(ReferenceHandle handle) {
+        handle.mayWrite = handle.mayWrite || transaction.allowsWrite(handle.target.key(), handle.target.name());
+        return handle.mayWrite;
     }
 
-    private void checkWritable(ReferenceHandle link, @Nullable String method) {
-        if (!mayWrite(link)) {
+    private void checkWritable(ReferenceHandle handle, @Nullable String method) {
+        if (!mayWrite(handle)) {
             String act = method == null ? "changed " : "called " + method + "() on ";
-            String cure = method == null ? "" : ", or mark the method @ReadOnly";
+            String fix = method == null ? "" : ", or mark the method @ReadOnly";
             transaction.guarded(() -> {
-                throw new IllegalStateException(transaction.commandType() + " " + act + link
-                        + ", which its footprint does not write; declare that in footprint()" + cure + ".");
+                throw new IllegalStateException(transaction.commandType() + " " + act + handle
+                        + ", which its footprint does not write; declare that in footprint()" + fix + ".");
             });
         }
     }

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 /** A command, with the time, the random seed and the caller that are the same on every replica of every destination. */
 public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
     /** The caller of a timer's command, and of every command in a cluster without TLS. */
-    public static final String NOBODY = "";
+    public static final String NO_CALLER = "";
     /**
      * The time of a read that has skipped the log. No clock would be consistent with the times of the writes around it.
      */
@@ -27,7 +27,7 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
     /** The command's type, keys and id, for a message. */
     public String describe() {
         return MessageText.quote(envelope.type()) + " "
-                + MessageText.line(MessageText.cut(envelope.footprint().toString(), 200)) + " (" + id() + ")";
+                + MessageText.line(MessageText.truncate(envelope.footprint().toString(), 200)) + " (" + id() + ")";
     }
 
     public boolean skipsLog() {

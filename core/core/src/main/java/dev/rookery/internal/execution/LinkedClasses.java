@@ -25,7 +25,7 @@ final class LinkedClasses {
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
-            List<Field> fields = lineage(type)
+            List<Field> fields = classHierarchy(type)
                     .flatMap(declarer -> Arrays.stream(declarer.getDeclaredFields()))
                     .filter(field -> !Modifier.isStatic(field.getModifiers()))
                     .toList();
@@ -90,7 +90,7 @@ final class LinkedClasses {
     }
 
     private static void requireWoven(Class<?> type, String reason) {
-        lineage(type)
+        classHierarchy(type)
                 .filter(part -> !part.isAnnotationPresent(Woven.class))
                 .findFirst()
                 .ifPresent(part -> {
@@ -102,13 +102,13 @@ final class LinkedClasses {
     }
 
     private static boolean hasMarkedMethod(Class<?> type) {
-        return lineage(type)
+        return classHierarchy(type)
                 .flatMap(declarer -> Arrays.stream(declarer.getDeclaredMethods()))
                 .anyMatch(method -> method.isAnnotationPresent(ReadOnly.class)
                         || method.isAnnotationPresent(LocalMethodCall.class));
     }
 
-    private static Stream<Class<?>> lineage(Class<?> type) {
+    private static Stream<Class<?>> classHierarchy(Class<?> type) {
         return Stream.iterate(type, part -> part != PRObject.class && part != StateMachine.class, Class::getSuperclass);
     }
 }

@@ -23,16 +23,16 @@ public final class LocalView implements TransactionView {
 
     private final CommandExecutor executor;
     private final ObjectStore store;
-    private final CopyOnWriteSnapshot capture;
+    private final CopyOnWriteSnapshot snapshot;
     private final List<Event> events;
     private final List<Change> changes = new ArrayList<>(2);
     private @Nullable Set<PRObject> changed;
 
-    public LocalView(CommandExecutor executor, ObjectStore store, CopyOnWriteSnapshot capture, List<Event> events) {
+    public LocalView(CommandExecutor executor, ObjectStore store, CopyOnWriteSnapshot snapshot, List<Event> events) {
         this.events = events;
         this.executor = executor;
         this.store = store;
-        this.capture = capture;
+        this.snapshot = snapshot;
     }
 
     @Override
@@ -48,7 +48,7 @@ public final class LocalView implements TransactionView {
         if (!changed.add(object)) {
             return;
         }
-        capture.preserve(key, name, object);
+        snapshot.preserve(key, name, object);
         Runnable own = ownUndo(object);
         if (own != null) {
             changes.add(new Change(null, name, own));
@@ -62,7 +62,7 @@ public final class LocalView implements TransactionView {
     public void set(String key, String name, @Nullable PRObject object) {
         PRObject previous = store.get(key, name);
         if (previous != null) {
-            capture.preserve(key, name, previous);
+            snapshot.preserve(key, name, previous);
         }
         changes.add(new Change(key, name, () -> store.set(key, name, previous)));
         install(key, name, object);
@@ -110,14 +110,14 @@ public final class LocalView implements TransactionView {
     private ByteSlice encodingOf(@Nullable PRObject object) {
         try {
             return object == null ? ByteSlice.EMPTY : executor.encode(object);
-        } catch (CodecException reportedByTheNextCut) {
+        } catch (CodecException reportedByTheNextSnapshot) {
             return ByteSlice.EMPTY;
         }
     }
 
     private void install(String key, String name, @Nullable PRObject object) {
         if (object != null) {
-            capture.exclude(object);
+            snapshot.exclude(object);
         }
         store.set(key, name, object);
     }

@@ -38,59 +38,59 @@ public final class ReferenceHandle {
         this.target = target;
         this.object = object;
         this.identityMap = identityMap;
-        ObjectHeader resident = object;
-        resident.link = this;
-        ObjectHeader.place(resident);
+        ObjectHeader header = object;
+        header.handle = this;
+        ObjectHeader.markStored(header);
     }
 
     /** Before a read-only method, or the reading of a field. */
     public static void beforeRead(ObjectHeader object, String member) {
-        ReferenceHandle link = object.link;
-        if (link != null) {
-            link.owner().read(link, member);
+        ReferenceHandle handle = object.handle;
+        if (handle != null) {
+            handle.owner().read(handle, member);
         }
     }
 
     /** Before any other method. */
     public static void beforeCall(ObjectHeader object, String method) {
-        ReferenceHandle link = object.link;
-        if (link != null) {
-            link.owner().write(link, method);
+        ReferenceHandle handle = object.handle;
+        if (handle != null) {
+            handle.owner().write(handle, method);
         }
     }
 
     public static void beforeAssignment(ObjectHeader object) {
-        ReferenceHandle link = object.link;
-        if (link != null) {
-            link.owner().write(link, null);
+        ReferenceHandle handle = object.handle;
+        if (handle != null) {
+            handle.owner().write(handle, null);
         }
     }
 
     /** Before an assignment in a {@link dev.rookery.LocalMethodCall} method. */
     public static void beforeOverwrite(ObjectHeader object, String field) {
-        ReferenceHandle link = object.link;
-        if (link != null) {
-            link.owner().overwrite(link, field);
+        ReferenceHandle handle = object.handle;
+        if (handle != null) {
+            handle.owner().overwrite(handle, field);
         }
     }
 
     /** As {@link Ref#of}. */
-    public static <T extends PRObject> Ref<T> placeOf(T object) {
+    public static <T extends PRObject> Ref<T> refOf(T object) {
         ReferenceResolver.Target target = of(object).target;
         return Ref.to(target.key(), target.name());
     }
 
     static ReferenceHandle of(ObjectHeader object) {
-        ReferenceHandle link = object.link;
-        if (link == null) {
+        ReferenceHandle handle = object.handle;
+        if (handle == null) {
             String name = object.getClass().getSimpleName();
             throw new IllegalStateException(
-                    ObjectHeader.isPlaced(object)
+                    ObjectHeader.wasStored(object)
                             ? "This " + name + " does not know its key, as no plain reference can lead to its class;"
                                     + " use Ref.to(key)."
                             : "A new " + name + " is referred to, but has no key; put(...) it in the same command.");
         }
-        return link;
+        return handle;
     }
 
     void noteOverwritten(String field) {
@@ -100,7 +100,7 @@ public final class ReferenceHandle {
         overwritten.add(field);
     }
 
-    IllegalStateException outOfReach() {
+    IllegalStateException usedOutsideHandler() {
         return new IllegalStateException("A reference to " + this
                 + " was followed outside its handler. Constructors, codecs, getDiff, other threads, later commands,"
                 + " and the hashCode or compareTo of a set's elements cannot do that; use Ref.of(object) there.");
@@ -113,7 +113,7 @@ public final class ReferenceHandle {
 
     private IdentityMap owner() {
         if (identityMap == null || !identityMap.isOpenToThisThread()) {
-            throw outOfReach();
+            throw usedOutsideHandler();
         }
         return identityMap;
     }

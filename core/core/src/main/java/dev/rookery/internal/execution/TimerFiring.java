@@ -34,7 +34,7 @@ final class TimerFiring {
         Envelope command = timer.command();
         // Remove the timer first, since the command may set the same timer again.
         view.set(key, name, null);
-        Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NOBODY));
+        Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NO_CALLER));
         if (outcome.kind() != Outcome.Kind.DONE) {
             Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
             boolean again = wider != null

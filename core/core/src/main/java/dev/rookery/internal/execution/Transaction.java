@@ -54,14 +54,14 @@ public final class Transaction {
     }
 
     public <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
-        return access(key, usersName(name), false, () -> {
+        return access(key, checkedObjectName(name), false, () -> {
             PRObject object = view.get(key, name);
             return object == null ? null : cast(type, object, key, name);
         });
     }
 
     public <T extends PRObject> T write(Class<T> type, String key, String name) {
-        return requireNonNull(access(key, usersName(name), true, () -> {
+        return requireNonNull(access(key, checkedObjectName(name), true, () -> {
             PRObject object = view.get(key, name);
             if (object == null) {
                 T created = type.cast(declarations.stored(type).factory().get());
@@ -88,14 +88,14 @@ public final class Transaction {
 
     public void put(String key, String name, PRObject object) {
         requireNonNull(object, "object");
-        access(key, usersName(name), true, () -> {
+        access(key, checkedObjectName(name), true, () -> {
             store(key, name, object);
             return null;
         });
     }
 
     public void delete(String key, String name) {
-        access(key, usersName(name), true, () -> {
+        access(key, checkedObjectName(name), true, () -> {
             store(key, name, null);
             return null;
         });
@@ -153,7 +153,8 @@ public final class Transaction {
     public void setTimer(String key, String timer, Instant due, Command<?> command) {
         onWrittenKey(key, " set a timer of ", () -> {
             CommandType type = CommandType.of(command.getClass());
-            if (!type.equals(declarations.command(type.name())) || type.way() != CommandType.Way.ATOMIC) {
+            if (!type.equals(declarations.command(type.name()))
+                    || type.executionKind() != CommandType.ExecutionKind.ATOMIC) {
                 throw new IllegalArgumentException(
                         type.name()
                                 + " cannot be a timer's command; it must be a command of this service, and neither Independent nor an Audit.");
@@ -183,7 +184,7 @@ public final class Transaction {
     }
 
     public Optional<String> caller() {
-        return invocation.caller().equals(Invocation.NOBODY) ? Optional.empty() : Optional.of(invocation.caller());
+        return invocation.caller().equals(Invocation.NO_CALLER) ? Optional.empty() : Optional.of(invocation.caller());
     }
 
     public RandomGenerator random() {
@@ -196,7 +197,7 @@ public final class Transaction {
         return random;
     }
 
-    void checkAlive() {
+    void throwIfFailed() {
         if (fatal != null) {
             throw fatal;
         }
@@ -211,7 +212,7 @@ public final class Transaction {
             ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
             if (identityMap != null) {
                 identityMap.save();
-                checkAlive();
+                throwIfFailed();
             }
             view.finish();
             return encoded;
@@ -237,14 +238,16 @@ public final class Transaction {
         }
         Exception cause = fatal == null ? thrown : fatal;
         return Outcome.failed(Failure.of(
-                fatal == null ? thrown.getClass() : BrokenRuleException.class, cause, UserStackFrame.placeOf(cause)));
+                fatal == null ? thrown.getClass() : BrokenRuleException.class,
+                cause,
+                UserStackFrame.sourceLocationOf(cause)));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
         requireNonNull(key, "key");
         return guarded(() -> {
             if (!footprint.allows(key, name, write)) {
-                throw trespass(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
+                throw footprintViolation(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
             }
             if (!reachable.test(key)) {
                 throw new IllegalStateException(invocation.envelope().type() + " read " + describe(key, null)
@@ -261,7 +264,7 @@ public final class Transaction {
             if (!footprint.allows(key, null, true)
                     && footprint.entries().stream()
                             .noneMatch(entry -> entry.writes() && entry.key().equals(key))) {
-                throw trespass(verb, key, null);
+                throw footprintViolation(verb, key, null);
             }
             action.run();
             return null;
@@ -269,7 +272,7 @@ public final class Transaction {
     }
 
     <T> @Nullable T guarded(Supplier<@Nullable T> action) {
-        checkAlive();
+        throwIfFailed();
         try {
             return action.get();
         } catch (RuntimeException e) {
@@ -278,20 +281,20 @@ public final class Transaction {
         }
     }
 
-    private IllegalStateException trespass(String verb, String key, @Nullable String name) {
+    private IllegalStateException footprintViolation(String verb, String key, @Nullable String name) {
         return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
                 + ", which its footprint does not allow; declare it in footprint().");
     }
 
     private void store(String key, String name, @Nullable PRObject object) {
         if (object != null && declarations.linked().contains(object.getClass())) {
-            identityMap().adopt(key, name, placed(object));
+            identityMap().adopt(key, name, markStored(object));
             return;
         }
         if (identityMap != null) {
-            identityMap.vacate(key, name);
+            identityMap.invalidate(key, name);
         }
-        view.set(key, name, object == null ? null : placed(object));
+        view.set(key, name, object == null ? null : markStored(object));
     }
 
     private IdentityMap identityMap() {
@@ -301,17 +304,17 @@ public final class Transaction {
         return identityMap;
     }
 
-    private PRObject placed(PRObject object) {
+    private PRObject markStored(PRObject object) {
         declarations.stored(object.getClass());
-        if (ObjectHeader.isPlaced(object)) {
+        if (ObjectHeader.wasStored(object)) {
             throw new IllegalStateException("This " + object.getClass().getSimpleName()
                     + " has been stored before; put a new object, or change it through write(...).");
         }
-        ObjectHeader.place(object);
+        ObjectHeader.markStored(object);
         return object;
     }
 
-    private static String usersName(String name) {
+    private static String checkedObjectName(String name) {
         if (requireNonNull(name, "name").startsWith(Timer.PREFIX)) {
             throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
         }
@@ -331,7 +334,8 @@ public final class Transaction {
     }
 
     private <T> T cast(Class<T> type, PRObject stored, String key, String name) {
-        PRObject object = stored instanceof EncodedObject packed ? identityMap().open(key, name, packed) : stored;
+        PRObject object =
+                stored instanceof EncodedObject encodedObject ? identityMap().open(key, name, encodedObject) : stored;
         if (!type.isInstance(object)) {
             throw new IllegalStateException("The object at " + describe(key, name) + " has the class "
                     + object.getClass().getSimpleName() + ", not " + type.getSimpleName() + ".");

@@ -36,7 +36,7 @@ public final class TypeRegistry {
             Decoder in = new Decoder(named);
             in.text();
             return source == EncodingOrigin.STORAGE
-                    ? codec.decodeWholeObject(in.rest(), references)
+                    ? codec.decodeObjectStrictly(in.rest(), references)
                     : codec.decodeObject(in.rest(), references);
         }
     }
@@ -62,18 +62,18 @@ public final class TypeRegistry {
     public void stores(Class<? extends PRObject> type) {
         Supplier<? extends PRObject> factory = Instantiator.factory(type);
         TypeCodec codec = TypeCodec.stored(type);
-        claim(storedClasses, codec.name(), type);
+        registerWireName(storedClasses, codec.name(), type);
         storedByClass.put(type, new StoredType(type, codec, factory, overridesGetDiff(type)));
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
         accepts(type);
-        Instantiator.concrete(type).forEach(command -> once(handlers, command, handler));
+        Instantiator.concrete(type).forEach(command -> registerHandler(handlers, command, handler));
     }
 
     public void accepts(Class<?> type) {
         for (Class<?> command : Instantiator.concrete(type)) {
-            if (declare(command).way() != CommandType.Way.ATOMIC) {
+            if (declare(command).executionKind() != CommandType.ExecutionKind.ATOMIC) {
                 throw new IllegalArgumentException(command.getName()
                         + " is Independent or an Audit; declare it with onEachKey or onEachPartition.");
             }
@@ -84,13 +84,14 @@ public final class TypeRegistry {
     public void steps(Class<?> type, BiFunction<Command<?>, Object, @Nullable Object> step) {
         for (Class<?> command : Instantiator.concrete(type)) {
             declare(command);
-            once(steps, command, step);
+            registerHandler(steps, command, step);
         }
     }
 
     public void emits(Class<?> type) {
         Instantiator.concrete(type)
-                .forEach(event -> claim(eventClasses, TypeCodec.event(event).name(), event));
+                .forEach(event ->
+                        registerWireName(eventClasses, TypeCodec.event(event).name(), event));
     }
 
     public @Nullable Object dispatch(Command<?> command) {
@@ -167,12 +168,12 @@ public final class TypeRegistry {
     StoredType known(String name) {
         StoredType stored = storedByClass.get(storedClasses.get(name));
         if (stored == null) {
-            throw CommandExecutor.lacks("stored class", name);
+            throw CommandExecutor.missingTypeError("stored class", name);
         }
         return stored;
     }
 
-    private void claim(Map<String, Class<?>> names, String name, Class<?> type) {
+    private void registerWireName(Map<String, Class<?>> names, String name, Class<?> type) {
         if (frozen) {
             throw new IllegalStateException("A service declares its commands and classes in its constructor only.");
         }
@@ -189,11 +190,11 @@ public final class TypeRegistry {
             throw new IllegalArgumentException(
                     command.getName() + " has a wire name that is reserved for the library; choose another.");
         }
-        claim(commandClasses, type.name(), command);
+        registerWireName(commandClasses, type.name(), command);
         return type;
     }
 
-    private static <T> void once(Map<Class<?>, T> table, Class<?> command, T handler) {
+    private static <T> void registerHandler(Map<Class<?>, T> table, Class<?> command, T handler) {
         if (table.put(command, handler) != null) {
             throw new IllegalArgumentException(command.getName() + " has two handlers; remove one.");
         }

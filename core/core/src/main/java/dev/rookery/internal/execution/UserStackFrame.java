@@ -21,7 +21,7 @@ final class UserStackFrame {
      * The innermost frame of the service's own code. Frames below the handler's call are ignored, since they differ
      * between replicas.
      */
-    static @Nullable StackTraceElement placeOf(Throwable cause) {
+    static @Nullable StackTraceElement sourceLocationOf(Throwable cause) {
         return Stream.of(cause.getStackTrace())
                 .takeWhile(frame -> !(frame.getClassName().equals(CommandExecutor.class.getName())
                         && frame.getMethodName().equals("run")))

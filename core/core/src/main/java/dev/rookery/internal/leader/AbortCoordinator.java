@@ -78,7 +78,7 @@ public final class AbortCoordinator {
         dispatcher.held().forEach(task -> commands.add(task.id()));
         peers.answers().stream()
                 .flatMap(answer -> answer.report().held().stream())
-                .filter(command -> command.place() < sessions.places())
+                .filter(command -> command.sequenceNumber() < sessions.nextSequenceNumber())
                 .forEach(command -> commands.add(command.id()));
         commands.removeIf(command -> !aborts.isUndecided(command));
         heldSinceMillis.keySet().retainAll(commands);
@@ -95,14 +95,14 @@ public final class AbortCoordinator {
     private @Nullable LogRecord decisionOn(long command, @Nullable Failure requested) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task == null) {
-            return router.isUnplaced(command) ? null : new LogRecord.Retry(command, sessions.places());
+            return router.isUnsequenced(command) ? null : new LogRecord.Retry(command, sessions.nextSequenceNumber());
         }
         Failure failure = task.failure() == null ? requested : task.failure();
         if (task.state() != PollFrame.State.HELD || failure == null) {
             return null;
         }
         PollFrame.CommandId id = task.commandId();
-        LogRecord retry = new LogRecord.Retry(command, id.place() + 1);
+        LogRecord retry = new LogRecord.Retry(command, id.sequenceNumber() + 1);
         List<PeerMonitor.Answer> answers = peers.answers();
         List<Long> holders = new ArrayList<>(List.of(instance));
         int restoring = 0;
@@ -117,7 +117,7 @@ public final class AbortCoordinator {
             }
         }
         boolean writes = !task.invocation().envelope().footprint().isReadOnly();
-        List<ServingHistory.Server> missing = aborts.mustHold(id.place(), writes).stream()
+        List<ServingHistory.Server> missing = aborts.mustHold(id.sequenceNumber(), writes).stream()
                 .filter(server -> !holders.contains(server.instance()))
                 .toList();
         if (missing.stream().anyMatch(server -> isGone(server, id, answers))) {

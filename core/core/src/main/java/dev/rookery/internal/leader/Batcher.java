@@ -31,10 +31,10 @@ public final class Batcher {
      * Commands keep accumulating while each worker has this many times as many still to run, because they would only
      * wait in the scheduler.
      */
-    private static final int PLENTY = 16;
+    private static final int BACKLOG_FACTOR = 16;
 
     /** A queue of records that wait for a batch. A full queue pauses the connections that add to it. */
-    final class Lane {
+    final class RecordQueue {
         private static final int FULL_BYTES = 4 * SizeLimits.BATCH_TARGET_BYTES;
 
         private final Queue<LogRecord> records = new ArrayDeque<>();
@@ -56,14 +56,14 @@ public final class Batcher {
                 source.pause(true);
             }
             if (atOnce || bytes >= SizeLimits.BATCH_TARGET_BYTES) {
-                fallDue();
+                markDue();
             } else {
                 linger.request();
                 send.request();
             }
         }
 
-        private void fallDue() {
+        private void markDue() {
             due = !records.isEmpty();
             send.request();
         }
@@ -83,11 +83,11 @@ public final class Batcher {
     }
 
     /** New commands, which wait while the dispatcher has no room. */
-    final Lane commands = new Lane();
+    final RecordQueue commands = new RecordQueue();
     /**
      * Session records and other partitions' messages. Running commands may depend on them, so they never wait for room.
      */
-    final Lane urgent = new Lane();
+    final RecordQueue urgent = new RecordQueue();
 
     private final Environment environment;
     private final ReplicaContext context;
@@ -95,14 +95,14 @@ public final class Batcher {
     private final long instance;
     private final MajorityClock clock;
     private final Dispatcher dispatcher;
-    private final UnaryOperator<LogRecord> screen;
+    private final UnaryOperator<LogRecord> validator;
     private final BooleanSupplier isBehind;
     private final int workers;
     private final CoalescingTask send;
     private final CoalescingTask linger;
     private final CoalescingTask resend;
     private long id;
-    private long idAtLastLook;
+    private long idAtLastCheck;
     private byte @Nullable [] inFlight;
     private boolean first = true;
     private final long clockDeadlineMillis;
@@ -113,7 +113,7 @@ public final class Batcher {
     /**
      * Creates a batcher, and requests the leader's first batch.
      *
-     * @param screen checks each record of new commands as it goes into a batch
+     * @param validator checks each record of new commands as it goes into a batch
      * @param isBehind whether the replica has unread log entries, which may include the batch in flight
      */
     Batcher(
@@ -122,7 +122,7 @@ public final class Batcher {
             Dispatcher dispatcher,
             long instance,
             MajorityClock clock,
-            UnaryOperator<LogRecord> screen,
+            UnaryOperator<LogRecord> validator,
             BooleanSupplier isBehind) {
         this.context = context;
         this.sessions = sessions;
@@ -130,13 +130,13 @@ public final class Batcher {
         this.clock = clock;
         this.environment = context.environment();
         this.dispatcher = dispatcher;
-        this.screen = screen;
+        this.validator = validator;
 
         this.isBehind = isBehind;
         this.send = new CoalescingTask(environment.loop(), this::send);
         this.linger = new CoalescingTask(environment.loop(), LINGER_MILLIS, () -> {
-            urgent.fallDue();
-            commands.fallDue();
+            urgent.markDue();
+            commands.markDue();
         });
         this.workers = context.config().workers();
         this.resend = new CoalescingTask(environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
@@ -198,7 +198,8 @@ public final class Batcher {
         // Limit the batch, so that it cannot fill the scheduler before the validator has seen its effect on the load.
         int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
-                || (commands.commandCount > 0 && !dispatcher.hasToRun((long) PLENTY * workers * commands.commandCount));
+                || (commands.commandCount > 0
+                        && !dispatcher.hasToRun((long) BACKLOG_FACTOR * workers * commands.commandCount));
         if (!owesTick && !urgent.due && !(wanted && room > 0)) {
             return;
         }
@@ -217,8 +218,9 @@ public final class Batcher {
                 break;
             }
             // The two queues take turns to go first, so that neither starves the other.
-            LogRecord record =
-                    admits && (id % 2 == 0 || urgent.records.isEmpty()) ? screen.apply(commands.take()) : urgent.take();
+            LogRecord record = admits && (id % 2 == 0 || urgent.records.isEmpty())
+                    ? validator.apply(commands.take())
+                    : urgent.take();
             records.add(record);
             bytes += record.size();
             room -= commandsIn(record);
@@ -251,10 +253,10 @@ public final class Batcher {
         if (closed || inFlight == null) {
             return;
         }
-        if (id == idAtLastLook && !isBehind.getAsBoolean()) {
+        if (id == idAtLastCheck && !isBehind.getAsBoolean()) {
             environment.propose(inFlight);
         }
-        idAtLastLook = id;
+        idAtLastCheck = id;
         resend.request();
     }
 }

@@ -30,7 +30,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
     private final long token;
     private final long wanted;
     private final boolean readsSkipLog;
-    private final LongSupplier founding;
+    private final LongSupplier partitionId;
     private final ReplyBuffer replyBuffer;
     private final CoalescingTask keepAlive;
 
@@ -51,7 +51,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         this.token = token;
         this.wanted = wanted;
         this.readsSkipLog = context.environment().storage() != null;
-        this.founding = identity::publishedId;
+        this.partitionId = identity::publishedId;
         this.replyBuffer = new ReplyBuffer(context.loop(), context.limits(), connection);
         this.keepAlive = new CoalescingTask(
                 context.loop(), context.config().sessionLifetime().toMillis() / 4, this::keepAlive);
@@ -76,7 +76,8 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         session = logged;
         connection.onEnd(() -> logged.detach(this));
         connection.allowFrames(limits.maxFrameBytes());
-        connection.send(new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, founding.getAsLong()));
+        connection.send(
+                new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, partitionId.getAsLong()));
         logged.attach(this);
         keepAlive.request();
     }
@@ -117,7 +118,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
     }
 
     private void submit(SessionState from, RequestBatch requests) {
-        boolean awaited = from.holdsTooMuch();
+        boolean awaited = from.isOverBudget();
         if (awaited || requests.count() == 0) {
             // Commands may wait for this acknowledgement, so it must not wait for them.
             batcher.urgent.add(new LogRecord.Submit(from.id(), 0, requests.acknowledgement()), connection, awaited);

@@ -30,12 +30,12 @@ final class CommandValidator {
      * Marks the commands that cannot be decoded. Also marks as busy the commands that would wait for a stuck command,
      * or behind too many that wait for other partitions, so that they cannot fill the scheduler and block the rest.
      */
-    LogRecord screen(LogRecord record) {
+    LogRecord validate(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             try {
                 submit.requests().forEach((index, number, type, turn, body) -> {
                     if ((submit.unknownTypes() & (1L << type)) == 0 && limits.refusal(body.length()) == null) {
-                        screen(submit, index, submit.requests().types().get(type), body);
+                        validate(submit, index, submit.requests().types().get(type), body);
                     }
                 });
             } catch (MalformedException brokenClient) {
@@ -45,7 +45,7 @@ final class CommandValidator {
         return record;
     }
 
-    private void screen(LogRecord.Submit submit, int index, String type, ByteSlice body) {
+    private void validate(LogRecord.Submit submit, int index, String type, ByteSlice body) {
         Envelope command;
         try {
             command = Envelope.read(type, body);

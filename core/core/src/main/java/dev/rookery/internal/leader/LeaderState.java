@@ -43,7 +43,7 @@ public final class LeaderState {
     private final PeerMonitor peers;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
-    private final CoalescingTask watch;
+    private final CoalescingTask stuckSessionCheck;
     private long lastToken;
     private boolean resigned;
 
@@ -74,7 +74,7 @@ public final class LeaderState {
                 state.dispatcher(),
                 state.instance(),
                 peers.clock,
-                validator::screen,
+                validator::validate,
                 isBehind);
         this.timerDriver = new TimerDriver(
                 context,
@@ -86,8 +86,9 @@ public final class LeaderState {
                 peers.clock,
                 stalls);
         this.lastToken = context.environment().nonce();
-        this.watch = new CoalescingTask(context.loop(), 2 * context.leaderTimeoutMillis(), this::endStuckSessions);
-        watch.request();
+        this.stuckSessionCheck =
+                new CoalescingTask(context.loop(), 2 * context.leaderTimeoutMillis(), this::endStuckSessions);
+        stuckSessionCheck.request();
     }
 
     /** Whether the log, as far as it has been read, names this replica as the leader. Until then it exposes nothing. */
@@ -142,13 +143,13 @@ public final class LeaderState {
 
     /** Serves another partition's connection. Call only when {@link #isEstablished} is true. */
     public void serve(Connection connection, Frame.Introduce introduce) {
-        requireNonNull(registrar).serve(hold(connection), introduce);
+        requireNonNull(registrar).serve(track(connection), introduce);
     }
 
     public void serve(Connection connection, Frame.Attach attach) {
         long token = ++lastToken;
         ClientConnection client = new ClientConnection(
-                context, state.executor(), state.identity(), batcher, hold(connection), token, attach.session());
+                context, state.executor(), state.identity(), batcher, track(connection), token, attach.session());
         clients.put(token, client);
         connection.onEnd(() -> clients.remove(token));
         connection.listen(client);
@@ -156,7 +157,7 @@ public final class LeaderState {
 
     /** Serves another partition's connection. Call only when {@link #isEstablished} is true. */
     public void serve(Connection connection, Frame.Join join) {
-        hold(connection).allowFrames(context.limits().maxFrameBytes());
+        track(connection).allowFrames(context.limits().maxFrameBytes());
         connection.send(new Frame.Accepted(
                 Frame.Attach.NEW,
                 context.limits().maxCommandBytes(),
@@ -195,10 +196,10 @@ public final class LeaderState {
                     context.self().name());
             log(new LogRecord.Detach(session.id()));
         }
-        watch.request();
+        stuckSessionCheck.request();
     }
 
-    private Connection hold(Connection connection) {
+    private Connection track(Connection connection) {
         connections.add(connection);
         connection.onEnd(() -> connections.remove(connection));
         return connection;

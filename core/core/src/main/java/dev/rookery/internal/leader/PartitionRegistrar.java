@@ -35,7 +35,7 @@ public final class PartitionRegistrar {
     private final Consumer<LogRecord> log;
 
     /** The partitions that are being asked, or whose answer is on its way into the log. */
-    private final Map<Integer, Question> questions = new TreeMap<>();
+    private final Map<Integer, PendingIntroduction> introductions = new TreeMap<>();
 
     /** The partitions that wait for their id to be logged here. The connection limit bounds the map. */
     private final Map<Connection, Frame.Introduce> waiting = new LinkedHashMap<>();
@@ -77,17 +77,17 @@ public final class PartitionRegistrar {
     /** Answers waiting callers, introduces this partition where needed, and logs the confirmation when all know it. */
     void advance() {
         List.copyOf(waiting.entrySet()).forEach(caller -> answerIfKnown(caller.getKey(), caller.getValue()));
-        if (!identity.isConfirmed() && hasMissedSteps()) {
+        if (!identity.isConfirmed() && hasMissedPlacementChanges()) {
             rejectItself();
             return;
         }
         List<Integer> unaware = unaware(context, identity);
-        for (int partition : List.copyOf(questions.keySet())) {
+        for (int partition : List.copyOf(introductions.keySet())) {
             if (!unaware.contains(partition)) {
-                requireNonNull(questions.remove(partition)).link.close();
+                requireNonNull(introductions.remove(partition)).link.close();
             }
         }
-        unaware.forEach(partition -> questions.computeIfAbsent(partition, Question::new));
+        unaware.forEach(partition -> introductions.computeIfAbsent(partition, PendingIntroduction::new));
         if (unaware.isEmpty() && !identity.isConfirmed() && !confirming && !layoutInDoubt.getAsBoolean()) {
             confirming = true;
             log.accept(new LogRecord.Confirm());
@@ -97,30 +97,30 @@ public final class PartitionRegistrar {
     void serve(Connection connection, Frame.Introduce introduce) {
         int partition = introduce.partition();
         long known = identity.idOf(partition);
-        boolean hasPast = router.hasHeardFrom(partition);
+        boolean hasHistory = router.hasHeardFrom(partition);
         // A partition that is waiting to be added has no data to lose, so its id may be replaced.
-        boolean replaces = !hasPast && currentPlacement.get().layout().isNew(partition);
+        boolean replaces = !hasHistory && currentPlacement.get().layout().isNew(partition);
         // A log of format 1 has no ids, but it may show that the other partition was there before.
-        boolean existed = hasPast
+        boolean existed = hasHistory
                 || (identity.isUpgraded() && partition < context.config().initialPartitions());
-        boolean stranger = known == PartitionIdentity.NONE
+        boolean rejected = known == PartitionIdentity.NONE
                 ? existed && !introduce.confirmed()
-                : known != introduce.founding() && !replaces;
-        if (stranger || known == introduce.founding()) {
-            connection.finish(new Frame.Introduced(!stranger));
+                : known != introduce.identity() && !replaces;
+        if (rejected || known == introduce.identity()) {
+            connection.finish(new Frame.Introduced(!rejected));
         } else {
             waiting.put(connection, introduce);
             connection.onEnd(() -> waiting.remove(connection));
-            log.accept(new LogRecord.Introduction(partition, introduce.founding(), replaces));
+            log.accept(new LogRecord.Introduction(partition, introduce.identity(), replaces));
         }
     }
 
     void close() {
-        questions.values().forEach(question -> question.link.close());
+        introductions.values().forEach(question -> question.link.close());
     }
 
     private void answerIfKnown(Connection connection, Frame.Introduce introduce) {
-        if (identity.idOf(introduce.partition()) == introduce.founding()) {
+        if (identity.idOf(introduce.partition()) == introduce.identity()) {
             connection.finish(new Frame.Introduced(true));
         } else if (identity.idOf(introduce.partition()) != PartitionIdentity.NONE
                 && !currentPlacement.get().layout().isNew(introduce.partition())) {
@@ -132,7 +132,7 @@ public final class PartitionRegistrar {
      * Whether this is an initial partition, and the set of partitions has changed. Such a change needs the vote of
      * every partition, so an unconfirmed initial partition that hears of one has lost its log.
      */
-    private boolean hasMissedSteps() {
+    private boolean hasMissedPlacementChanges() {
         PartitionSet first = PartitionSet.initial(context.config().initialPartitions());
         return first.has(context.self().partition()) && !context.book().layout().equals(first);
     }
@@ -148,11 +148,11 @@ public final class PartitionRegistrar {
         }
     }
 
-    private final class Question implements LeaderConnection.User {
+    private final class PendingIntroduction implements LeaderConnection.User {
         final int partition;
         final LeaderConnection link;
 
-        Question(int partition) {
+        PendingIntroduction(int partition) {
             this.partition = partition;
             this.link = new LeaderConnection(context.loop(), context.book(), partition, 0, this);
         }
@@ -183,7 +183,7 @@ public final class PartitionRegistrar {
             }
             if (!answer.accepted()) {
                 // The other partition may be the one that has started on the wrong data, so it is asked again.
-                context.loop().schedule(context.leaderTimeoutMillis(), () -> questions.remove(partition, this));
+                context.loop().schedule(context.leaderTimeoutMillis(), () -> introductions.remove(partition, this));
             }
         }
 

@@ -44,13 +44,13 @@ public final class TimerDriver {
     private final RouterLoad load;
     private final MajorityClock clock;
     private final StallDetector stalls;
-    private final CoalescingTask look;
-    private final CoalescingTask startOver;
+    private final CoalescingTask scan;
+    private final CoalescingTask rescan;
     private final Map<Long, ObjectStore.Due> firingByToken = new HashMap<>();
     private final Set<ObjectStore.Due> firing = new HashSet<>();
     private final Set<ObjectStore.Due> waiting = new HashSet<>();
     /** The last timer that was skipped. A scan resumes there, so that it need not skip the same timers again. */
-    private ObjectStore.@Nullable Due passed;
+    private ObjectStore.@Nullable Due lastSkipped;
 
     private long lastToken;
     private long wakeMillis = Long.MAX_VALUE;
@@ -69,20 +69,20 @@ public final class TimerDriver {
         this.clock = clock;
         this.stalls = stalls;
         this.load = load;
-        this.startOver = new CoalescingTask(context.loop(), MAX_SLEEP_MILLIS, this::startOver);
+        this.rescan = new CoalescingTask(context.loop(), MAX_SLEEP_MILLIS, this::rescan);
         this.context = context;
         this.currentPlacement = currentPlacement;
         this.store = store;
         this.sessions = sessions;
         this.batcher = batcher;
-        this.look = new CoalescingTask(context.loop(), this::look);
+        this.scan = new CoalescingTask(context.loop(), this::scan);
         this.lastToken = context.environment().nonce();
         timersMayHaveChanged();
     }
 
     public void timersMayHaveChanged() {
         if (!store.timers().isEmpty()) {
-            look.request();
+            scan.request();
         }
     }
 
@@ -105,7 +105,7 @@ public final class TimerDriver {
         context.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
             firing.remove(due);
             if (waiting.remove(due) && waiting.isEmpty() && outcome.kind() == Outcome.Kind.DONE) {
-                passed = null;
+                lastSkipped = null;
             }
             timersMayHaveChanged();
         });
@@ -115,11 +115,12 @@ public final class TimerDriver {
         closed = true;
     }
 
-    private void look() {
+    private void scan() {
         long logMillis = sessions.nowMillis();
         long nowMillis = Math.max(clock.nowMillis(logMillis), logMillis);
         SortedMap<ObjectStore.Due, Timer> timers = store.timers();
-        for (Map.Entry<ObjectStore.Due, Timer> timer : (passed == null ? timers : timers.tailMap(passed)).entrySet()) {
+        for (Map.Entry<ObjectStore.Due, Timer> timer :
+                (lastSkipped == null ? timers : timers.tailMap(lastSkipped)).entrySet()) {
             ObjectStore.Due due = timer.getKey();
             if (closed || firing.size() >= MAX_FIRING || sessions.restoring() != BackupCommandType.NONE) {
                 return;
@@ -128,7 +129,9 @@ public final class TimerDriver {
                 sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
                 return;
             }
-            if (currentPlacement.get().actor(due.key()) == context.self().partition() && !firing.contains(due)) {
+            if (currentPlacement.get().responsiblePartition(due.key())
+                            == context.self().partition()
+                    && !firing.contains(due)) {
                 fire(due, timer.getValue().fire(due.key(), due.name()));
             }
         }
@@ -140,8 +143,8 @@ public final class TimerDriver {
                 || load.wouldWait(footprint, Frame.Attach.NEW)
                 || stalls.blocks(footprint)) {
             if (waiting.size() >= MAX_WAITING) {
-                passed = due;
-                startOver.request();
+                lastSkipped = due;
+                rescan.request();
                 return;
             }
             waiting.add(due);
@@ -151,9 +154,9 @@ public final class TimerDriver {
         batcher.commands.add(new LogRecord.Fire(lastToken, command.body()), null);
     }
 
-    private void startOver() {
-        passed = null;
-        look();
+    private void rescan() {
+        lastSkipped = null;
+        scan();
     }
 
     private void sleep(long millis) {
@@ -164,7 +167,7 @@ public final class TimerDriver {
             context.loop().schedule(millis, () -> {
                 if (sleep == sleeps) {
                     wakeMillis = Long.MAX_VALUE;
-                    look();
+                    scan();
                 }
             });
         }

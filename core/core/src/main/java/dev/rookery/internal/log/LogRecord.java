@@ -155,10 +155,10 @@ public sealed interface LogRecord {
     }
 
     /** The id of another partition's log. See {@link PartitionIdentity}. */
-    record Introduction(int partition, long founding, boolean replaces) implements LogRecord {
+    record Introduction(int partition, long identity, boolean replaces) implements LogRecord {
         @Override
         public void write(Encoder out) {
-            out.number(11).number(partition).number(founding).flag(replaces);
+            out.number(11).number(partition).number(identity).flag(replaces);
         }
     }
 
@@ -182,10 +182,10 @@ public sealed interface LogRecord {
      * The decision to retry a command instead of aborting it. The command's sequence number is below the bound.
      * See {@link AbortTable}.
      */
-    record Retry(long command, long places) implements LogRecord {
+    record Retry(long command, long sequenceBound) implements LogRecord {
         @Override
         public void write(Encoder out) {
-            out.number(14).number(command).number(places);
+            out.number(14).number(command).number(sequenceBound);
         }
     }
 
@@ -205,7 +205,7 @@ public sealed interface LogRecord {
         public void write(Encoder out) {
             out.number(15)
                     .number(command.id())
-                    .number(command.place())
+                    .number(command.sequenceNumber())
                     .flag(writes)
                     .list(holders, (holder, to) -> to.number(holder))
                     .bytes(ByteSlice.of(otherExecutors.toByteArray()))

@@ -105,7 +105,7 @@ public final class PartitionIdentity {
 
     public void read(LogRecord.Introduction introduction) {
         if (introduction.replaces() || idOf(introduction.partition()) == NONE) {
-            remember(introduction.partition(), introduction.founding());
+            remember(introduction.partition(), introduction.identity());
         }
     }
 
@@ -136,8 +136,8 @@ public final class PartitionIdentity {
         }
     }
 
-    private void remember(int partition, long founding) {
-        others.put(partition, founding);
-        book.expectFounding(partition, founding);
+    private void remember(int partition, long logId) {
+        others.put(partition, logId);
+        book.expectIdentity(partition, logId);
     }
 }

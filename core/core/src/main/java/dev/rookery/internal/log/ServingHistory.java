@@ -27,7 +27,7 @@ public final class ServingHistory {
     public record Server(int replica, long instance) {}
 
     /** A former server, which may have exposed the commands below that sequence number. */
-    private record Ended(Server server, long place) {}
+    private record Ended(Server server, long sequenceNumber) {}
 
     private record Grant(Server server, long ticket) {}
 
@@ -39,19 +39,19 @@ public final class ServingHistory {
     private final Deque<Ended> ended = new ArrayDeque<>();
 
     /** Records that the server leads from the given sequence number on. */
-    public void lead(Server next, long places) {
+    public void lead(Server next, long nextSequenceNumber) {
         if (!next.equals(leader)) {
-            end(leader, places);
+            end(leader, nextSequenceNumber);
             leader = next;
         }
     }
 
     /** Records that the server may serve reads from now on. The ticket 0 revokes its replica's grant. */
-    public void grant(Server server, long ticket, long places) {
+    public void grant(Server server, long ticket, long nextSequenceNumber) {
         Grant before =
                 ticket == 0 ? grants.remove(server.replica()) : grants.put(server.replica(), new Grant(server, ticket));
         if (before != null) {
-            end(before.server(), places);
+            end(before.server(), nextSequenceNumber);
         }
     }
 
@@ -76,11 +76,13 @@ public final class ServingHistory {
     }
 
     /** Returns every server that may have exposed the command with that sequence number, if it has run the command. */
-    public List<Server> serversOf(long place) {
+    public List<Server> serversOf(long sequenceNumber) {
         return Stream.of(
                         Stream.of(leader),
                         grants.values().stream().map(Grant::server),
-                        ended.stream().filter(past -> past.place() > place).map(Ended::server))
+                        ended.stream()
+                                .filter(past -> past.sequenceNumber() > sequenceNumber)
+                                .map(Ended::server))
                 .flatMap(servers -> servers)
                 .distinct()
                 .toList();
@@ -89,7 +91,7 @@ public final class ServingHistory {
     public void save(Encoder out) {
         write(leader, out);
         out.list(grants.values(), (grant, to) -> write(grant.server(), to).number(grant.ticket()))
-                .list(ended, (past, to) -> write(past.server(), to).number(past.place()));
+                .list(ended, (past, to) -> write(past.server(), to).number(past.sequenceNumber()));
     }
 
     public void load(Decoder in) {
@@ -99,12 +101,12 @@ public final class ServingHistory {
         ended.addAll(in.list(MAX_ENDED, from -> new Ended(read(from), from.number())));
     }
 
-    private void end(Server server, long places) {
-        ended.add(new Ended(server, places));
+    private void end(Server server, long nextSequenceNumber) {
+        ended.add(new Ended(server, nextSequenceNumber));
         if (ended.size() > MAX_ENDED) {
             // Merge the two oldest entries into an unknown server, which can never be shown to hold a command.
             ended.removeFirst();
-            ended.addFirst(new Ended(new Server(0, UNKNOWN), ended.removeFirst().place()));
+            ended.addFirst(new Ended(new Server(0, UNKNOWN), ended.removeFirst().sequenceNumber()));
         }
     }
 

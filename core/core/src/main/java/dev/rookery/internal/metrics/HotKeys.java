@@ -29,7 +29,7 @@ final class HotKeys {
     void add(Footprint footprint) {
         commands++;
         for (int i = 0; i < Math.min(footprint.keyCount(), COUNTERS); i++) {
-            counts.merge(MessageText.cut(footprint.key(i), 120), 1.0, Double::sum);
+            counts.merge(MessageText.truncate(footprint.key(i), 120), 1.0, Double::sum);
             if (counts.size() > COUNTERS) {
                 counts.replaceAll((key, count) -> count - 1);
                 counts.values().removeIf(count -> count <= 0);
@@ -38,7 +38,7 @@ final class HotKeys {
     }
 
     /** Multiplies all counts by that factor. */
-    void fade(double kept) {
+    void decay(double kept) {
         commands *= kept;
         counts.replaceAll((key, count) -> count * kept);
     }

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReplicaMetrics implements MetricsListener {
     private static final long REFRESH_MILLIS = 500;
     private static final int SAMPLES_PER_REFRESH = 1000;
-    private static final double HEAT_KEPT_PER_REFRESH = 0.95;
+    private static final double HOT_KEY_DECAY_PER_REFRESH = 0.95;
 
     /**
      * How many preceding commands are checked for a conflict with a sampled command: about as many as could run in
@@ -68,7 +68,7 @@ public final class ReplicaMetrics implements MetricsListener {
     private final Timer execute;
     private final Timer settle;
     private final Timer snapshots;
-    private final MultiGauge heat;
+    private final MultiGauge hotKeyShares;
     private final MultiGauge stuck;
     private List<String> stuckTypes = List.of();
     private final HotKeys hotKeys = new HotKeys();
@@ -83,7 +83,7 @@ public final class ReplicaMetrics implements MetricsListener {
     private @Nullable Long snapshotNanos;
 
     /** These three fields are read by the registry's publishing thread. */
-    private volatile ReplicaStatus stats;
+    private volatile ReplicaStatus status;
 
     private volatile long lagMillis;
     private volatile long snapshotBytes;
@@ -98,7 +98,7 @@ public final class ReplicaMetrics implements MetricsListener {
             @Nullable Tls tls) {
         this.registry = registry;
         this.source = source;
-        this.stats = source.get();
+        this.status = source.get();
         this.refresh = new CoalescingTask(loop, REFRESH_MILLIS, this::refresh);
         tags = tagsOf(config, self);
 
@@ -122,7 +122,7 @@ public final class ReplicaMetrics implements MetricsListener {
                 .description("Snapshots written to disk")
                 .tags(tags)
                 .register(registry);
-        heat = MultiGauge.builder("rookery.hot.key")
+        hotKeyShares = MultiGauge.builder("rookery.hot.key")
                 .description("The share of recent commands that name the key")
                 .tags(tags)
                 .register(registry);
@@ -177,7 +177,7 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     @Override
-    public @Nullable Trace placed(Command task) {
+    public @Nullable Trace dispatched(Command task) {
         if (task.invocation().envelope().runsNoHandler()) {
             return null;
         }
@@ -189,13 +189,13 @@ public final class ReplicaMetrics implements MetricsListener {
             hotKeys.add(footprint);
         }
         latest[(int) (placed++ % NEIGHBOURS)] = footprint;
-        return sampled ? new Sample(task.isShared()) : null;
+        return sampled ? new Sample(task.isMultiPartition()) : null;
     }
 
     @Override
     public void retired(Command task) {
         if (task.isLoad()) {
-            (!task.isShared() ? alone : task.isAnsweredHere() ? coordinated : joined).increment();
+            (!task.isMultiPartition() ? alone : task.isAnsweredHere() ? coordinated : joined).increment();
             if (Objects.requireNonNull(task.outcome()).kind() == Outcome.Kind.FAILED) {
                 failed.increment();
             }
@@ -223,7 +223,7 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     @Override
-    public void snapshotKept(long bytes) {
+    public void snapshotSaved(long bytes) {
         recordSince(snapshotNanos, snapshots);
         snapshotBytes = bytes;
     }
@@ -247,9 +247,9 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     private void refresh() {
-        ReplicaStatus before = stats;
-        stats = source.get();
-        if (stats.position() == before.position() && stats.queues().unread() == 0) {
+        ReplicaStatus before = status;
+        status = source.get();
+        if (status.position() == before.position() && status.queues().unread() == 0) {
             lagMillis = 0;
         }
         period = (int) Math.max(1, (placed - placedAtRefresh) / SAMPLES_PER_REFRESH);
@@ -258,8 +258,8 @@ public final class ReplicaMetrics implements MetricsListener {
                 .<MultiGauge.Row<?>>map(
                         hot -> MultiGauge.Row.of(Tags.of("key", MessageText.line(hot.key())), hot.share()))
                 .toList();
-        heat.register(rows, true);
-        hotKeys.fade(HEAT_KEPT_PER_REFRESH);
+        hotKeyShares.register(rows, true);
+        hotKeys.decay(HOT_KEY_DECAY_PER_REFRESH);
         refresh.request();
     }
 
@@ -295,7 +295,7 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     private void gauge(String name, String description, ToDoubleFunction<ReplicaStatus> value, String... more) {
-        Gauge.builder("rookery." + name, () -> value.applyAsDouble(stats))
+        Gauge.builder("rookery." + name, () -> value.applyAsDouble(status))
                 .description(description)
                 .tags(tags.and(more))
                 .register(registry);
@@ -303,7 +303,7 @@ public final class ReplicaMetrics implements MetricsListener {
 
     /** The scheduler and the mailbox of finished tasks order the calls to a sample, so it needs no lock. */
     private final class Sample implements Trace {
-        private final boolean shared;
+        private final boolean multiPartition;
         private final int weight = period;
         private final long placedNanos = System.nanoTime();
         private boolean begun;
@@ -311,8 +311,8 @@ public final class ReplicaMetrics implements MetricsListener {
         private long lastRunNanos;
         private long endNanos;
 
-        Sample(boolean shared) {
-            this.shared = shared;
+        Sample(boolean multiPartition) {
+            this.multiPartition = multiPartition;
         }
 
         @Override
@@ -332,7 +332,7 @@ public final class ReplicaMetrics implements MetricsListener {
             queue.record(firstRunNanos - placedNanos, TimeUnit.NANOSECONDS);
             execute.record(endNanos - lastRunNanos, TimeUnit.NANOSECONDS);
             busy.increment((endNanos - lastRunNanos) / 1e9 * weight);
-            if (shared) {
+            if (multiPartition) {
                 fetch.record(lastRunNanos - firstRunNanos, TimeUnit.NANOSECONDS);
             }
             recordSince(endNanos, settle);

@@ -26,7 +26,7 @@ public final class MajorityClock {
     private int majority = Integer.MAX_VALUE;
 
     /** The last agreed time minus the monotonic clock at that moment. */
-    private @Nullable Long carried;
+    private @Nullable Long lastOffsetMillis;
 
     MajorityClock(Environment environment) {
         this.environment = environment;
@@ -52,15 +52,15 @@ public final class MajorityClock {
         long monotonic = environment.loop().monotonicMillis();
         long own = environment.wallMillis();
         if (!hasMajority() && logMillis == 0) {
-            return carried == null ? own : monotonic + carried;
+            return lastOffsetMillis == null ? own : monotonic + lastOffsetMillis;
         }
-        long now = carried == null ? logMillis : Math.max(logMillis, monotonic + carried);
+        long now = lastOffsetMillis == null ? logMillis : Math.max(logMillis, monotonic + lastOffsetMillis);
         if (hasMajority()) {
             long[] least = clocks(own, monotonic, Offset::least);
             long[] most = clocks(own, monotonic, Offset::most);
             now = Math.min(Math.max(now, least[least.length - majority]), most[majority - 1]);
         }
-        carried = now - monotonic;
+        lastOffsetMillis = now - monotonic;
         return Math.abs(own - now) <= CLOSE_MILLIS ? own : now;
     }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PeerMonitor {
     /** Supplies this replica's questions and answers. */
-    public interface Subject {
+    public interface ProgressSource {
         /** The commands to ask the peers about. */
         List<PollFrame.CommandId> questions();
 
@@ -52,7 +52,7 @@ public final class PeerMonitor {
     private final Node self;
     private final EventLoop loop;
     private final AddressBook book;
-    private final Supplier<Subject> subject;
+    private final Supplier<ProgressSource> progress;
     private final Map<Node, PeerConnection> connections = new LinkedHashMap<>();
     /** By replica, how many periodic polls have passed since its last answer. */
     private final Map<Integer, Integer> silentPolls = new HashMap<>();
@@ -62,12 +62,16 @@ public final class PeerMonitor {
     private boolean hasNews;
 
     public PeerMonitor(
-            ClusterConfig config, Node self, Environment environment, AddressBook book, Supplier<Subject> subject) {
+            ClusterConfig config,
+            Node self,
+            Environment environment,
+            AddressBook book,
+            Supplier<ProgressSource> progress) {
         this.config = config;
         this.self = self;
         this.loop = environment.loop();
         this.book = book;
-        this.subject = subject;
+        this.progress = progress;
         this.clock = new MajorityClock(environment);
         this.soon = new CoalescingTask(loop, this::poll);
         this.periodic = new CoalescingTask(loop, config.leaderTimeout().toMillis() / POLLS_PER_TIMEOUT, () -> {
@@ -124,7 +128,7 @@ public final class PeerMonitor {
 
     private void answer(Connection connection, PollFrame.Ask ask) {
         if (connection.isWritable()) {
-            connection.send(subject.get().answer(ask.commands()));
+            connection.send(progress.get().answer(ask.commands()));
         } else {
             connection.close();
         }
@@ -147,7 +151,7 @@ public final class PeerMonitor {
                 connection.link.close();
             }
         }
-        PollFrame.Ask ask = new PollFrame.Ask(hasNews, subject.get().questions());
+        PollFrame.Ask ask = new PollFrame.Ask(hasNews, progress.get().questions());
         hasNews = false;
         for (Node peer : peers) {
             PeerConnection connection = connections.get(peer);
@@ -162,7 +166,7 @@ public final class PeerMonitor {
 
     private void changed() {
         clock.update(answers().stream().map(Answer::clock).toList(), members().size());
-        subject.get().peersChanged();
+        progress.get().peersChanged();
     }
 
     /** The connection to one peer. At most one question is outstanding. */

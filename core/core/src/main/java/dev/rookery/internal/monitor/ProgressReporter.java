@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Builds the questions that a replica asks its peers about unfinished commands, and its answers to theirs. */
-public final class ProgressReporter implements PeerMonitor.Subject {
+public final class ProgressReporter implements PeerMonitor.ProgressSource {
     private final ReplicaContext context;
     private final SessionTable sessions;
     private final Dispatcher dispatcher;
@@ -72,7 +72,9 @@ public final class ProgressReporter implements PeerMonitor.Subject {
         CommandTask task = dispatcher.findUnfinished(command.id());
         PollFrame.State state = task != null
                 ? task.state()
-                : command.place() < sessions.places() ? PollFrame.State.FINISHED : PollFrame.State.PENDING;
+                : command.sequenceNumber() < sessions.nextSequenceNumber()
+                        ? PollFrame.State.FINISHED
+                        : PollFrame.State.PENDING;
         return (state == PollFrame.State.PENDING || state == PollFrame.State.WAITING) && isRestoring.getAsBoolean()
                 ? PollFrame.State.RESTORING
                 : state;

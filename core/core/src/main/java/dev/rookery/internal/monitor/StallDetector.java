@@ -54,11 +54,11 @@ public final class StallDetector {
     }
 
     /** Called for each sequenced command. Starts the ticks, which continue until no task is unfinished. */
-    public void placing() {
+    public void sequencing() {
         tick.request();
         if (dispatcher.isOverrun()) {
             // The decision to retry is at the end of the log, and the commands up to there would not fit in the heap.
-            dispatcher.unfinishedJobs().stream()
+            dispatcher.unfinishedTasks().stream()
                     .filter(task -> task.failure() != null)
                     .findFirst()
                     .ifPresent(task -> {
@@ -163,7 +163,7 @@ public final class StallDetector {
         if (closed) {
             return;
         }
-        List<CommandTask> unfinished = dispatcher.unfinishedJobs();
+        List<CommandTask> unfinished = dispatcher.unfinishedTasks();
         for (CommandTask task : unfinished) {
             task.ageTicks++;
             task.busyTicks = task.isRunning() || task.failure() != null ? task.busyTicks + 1 : 0;
@@ -219,7 +219,7 @@ public final class StallDetector {
         Failure failure = task.failure();
         String state = failure == null
                 ? "has not ended after " + context.leaderTimeoutMillis() + " ms"
-                : "threw " + MessageText.cut(failure.toString(), 200)
+                : "threw " + MessageText.truncate(failure.toString(), 200)
                         + (task.errorOfRetry() == null
                                 ? ", and waits for the other replicas to confirm that"
                                 : ", and cannot be failed, since it may have been acknowledged");

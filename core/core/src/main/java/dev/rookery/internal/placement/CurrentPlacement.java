@@ -23,10 +23,10 @@ public final class CurrentPlacement {
     }
 
     public void enter(Placement next) {
-        boolean news = !next.layout().equals(placement.layout());
+        boolean layoutChanged = !next.layout().equals(placement.layout());
         placement = next;
-        if (news) {
-            book.introduce(next.newcomers());
+        if (layoutChanged) {
+            book.introduce(next.addedNodes());
             book.learn(next.layout());
             onLayout.run();
         }

@@ -38,7 +38,7 @@ public record KeyMovedEvent(long epoch, int partition) {
      * The events that a continued subscription has missed. The backlog is incomplete if the key has moved again, or its
      * events are no longer kept.
      */
-    public record Backlog(boolean whole, List<ByteSlice> events) {
+    public record Backlog(boolean complete, List<ByteSlice> events) {
         public static final Backlog LOST = new Backlog(false, List.of());
 
         public static Backlog of(Outcome outcome) {
@@ -48,7 +48,7 @@ public record KeyMovedEvent(long epoch, int partition) {
 
         public Outcome outcome() {
             return Outcome.report(new Encoder()
-                    .flag(whole)
+                    .flag(complete)
                     .list(events, (event, out) -> out.bytes(event))
                     .done());
         }

@@ -46,16 +46,16 @@ final class KeyOverrides {
      * A copy with these keys, grouped by slot, added or changed. In the given slots, overrides that point to the slot's
      * own partition are dropped.
      */
-    KeyOverrides with(Map<Integer, Map<String, Integer>> changes, IntUnaryOperator homes) {
+    KeyOverrides with(Map<Integer, Map<String, Integer>> changes, IntUnaryOperator partitionOfSlot) {
         List<Map<String, Integer>> next = new ArrayList<>(bySlot);
         BitSet nextUsed = (BitSet) used.clone();
         int nextSize = size;
         for (Map.Entry<Integer, Map<String, Integer>> change : changes.entrySet()) {
             int slot = change.getKey();
-            int home = homes.applyAsInt(slot);
+            int slotPartition = partitionOfSlot.applyAsInt(slot);
             Map<String, Integer> keys = new LinkedHashMap<>(in(slot));
             keys.putAll(change.getValue());
-            keys.values().removeIf(partition -> partition == home);
+            keys.values().removeIf(partition -> partition == slotPartition);
             nextSize += keys.size() - in(slot).size();
             next.set(slot, keys.isEmpty() ? Map.of() : Collections.unmodifiableMap(keys));
             nextUsed.set(slot, !keys.isEmpty());

@@ -24,7 +24,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
 
     /** Measures the keys that are placed everywhere, as if they were one slot. */
     public static final PartitionProbe EVERYWHERE =
-            new PartitionProbe(List.of(Placement.EVERYWHERE_SHELF), Footprint.readsEverything(), 1);
+            new PartitionProbe(List.of(Placement.EVERYWHERE_BUCKET), Footprint.readsEverything(), 1);
 
     /** Reported as the size of a slot or key that holds an object that cannot be encoded. */
     public static final long UNMOVABLE = -1;
@@ -33,10 +33,10 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
      * A partition's answer to a probe.
      *
      * @param moving whether a placement change is unfinished at the partition
-     * @param bound whether the partition has unfinished work with a retired partition, or is itself retired and has any
+     * @param involvesRetired whether the partition has unfinished work with a retired partition, or is itself retired and has any
      * @param bytes the encoded size of each slot or key that was measured, in ascending order of slots or keys
      */
-    public record Report(long epoch, boolean moving, boolean bound, List<Long> bytes) {
+    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes) {
         public static Report of(Outcome outcome) {
             Decoder in = new Decoder(outcome.body());
             return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number));
@@ -46,7 +46,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
             return Outcome.report(new Encoder()
                     .number(epoch)
                     .flag(moving)
-                    .flag(bound)
+                    .flag(involvesRetired)
                     .list(bytes, (size, out) -> out.number(size))
                     .done());
         }
@@ -61,7 +61,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
 
     public static PartitionProbe of(Envelope command) {
         Decoder in = new Decoder(command.payload());
-        List<Integer> slots = in.list(from -> from.upTo(Placement.EVERYWHERE_SHELF));
+        List<Integer> slots = in.list(from -> from.upTo(Placement.EVERYWHERE_BUCKET));
         if (!slots.isEmpty() && !command.footprint().coversEverything()) {
             throw new MalformedException("slots are measured only by a command that reads everything");
         }

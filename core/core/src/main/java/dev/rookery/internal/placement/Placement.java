@@ -24,13 +24,13 @@ import java.util.stream.Stream;
  * Immutable, so a task can keep the placement under which it got its sequence number.
  */
 public final class Placement extends RoutingTable {
-    public static final int MAX_STRAYS = 262_144;
+    public static final int MAX_OVERRIDES = 262_144;
 
     /** A longer key stays with its slot. */
-    public static final int MAX_STRAY_CHARS = 256;
+    public static final int MAX_OVERRIDE_KEY_CHARS = 256;
 
     /** The store's bucket for the keys that every partition holds. Any other key's bucket is its slot. */
-    public static final int EVERYWHERE_SHELF = PartitioningOracle.SLOTS;
+    public static final int EVERYWHERE_BUCKET = PartitioningOracle.SLOTS;
 
     private static final int PAGE_BYTES = 128 << 10;
 
@@ -38,43 +38,43 @@ public final class Placement extends RoutingTable {
     private final boolean dynamic;
     private final long epoch;
     private final PartitionSet layout;
-    private final short[] homes;
+    private final short[] slotPartitions;
     private final KeyOverrides overrides;
-    private final List<Node> newcomers;
+    private final List<Node> addedNodes;
 
     /** Whether there is, and always will be, only one partition, so that the service's oracle need not be called. */
-    private final boolean alone;
+    private final boolean singlePartition;
 
     private Placement(
             PartitioningOracle oracle,
             boolean dynamic,
             long epoch,
             PartitionSet layout,
-            short[] homes,
+            short[] slotPartitions,
             KeyOverrides overrides,
-            List<Node> newcomers) {
+            List<Node> addedNodes) {
         this.oracle = oracle;
         this.dynamic = dynamic;
         this.epoch = epoch;
         this.layout = layout;
-        this.homes = homes;
+        this.slotPartitions = slotPartitions;
         this.overrides = overrides;
-        this.newcomers = newcomers;
-        this.alone = !dynamic && layout.size() == 1;
+        this.addedNodes = addedNodes;
+        this.singlePartition = !dynamic && layout.size() == 1;
     }
 
     /** The placement of epoch 0. */
     public static Placement initial(PartitioningOracle oracle, ClusterConfig config) {
-        short[] homes = new short[PartitioningOracle.SLOTS];
-        for (int slot = 0; slot < homes.length; slot++) {
-            homes[slot] = (short) (slot % config.initialPartitions());
+        short[] slotPartitions = new short[PartitioningOracle.SLOTS];
+        for (int slot = 0; slot < slotPartitions.length; slot++) {
+            slotPartitions[slot] = (short) (slot % config.initialPartitions());
         }
         return new Placement(
                 oracle,
                 config.placement() == PlacementKind.DYNAMIC,
                 0,
                 PartitionSet.initial(config.initialPartitions()),
-                homes,
+                slotPartitions,
                 KeyOverrides.NONE,
                 List.of());
     }
@@ -101,23 +101,23 @@ public final class Placement extends RoutingTable {
      * The initial nodes of the partitions that were added after the cluster's first start, since older settings lack
      * them.
      */
-    public List<Node> newcomers() {
-        return newcomers;
+    public List<Node> addedNodes() {
+        return addedNodes;
     }
 
     @Override
     public int owner(String key) {
-        return isEverywhere(key) ? EVERYWHERE : actor(key);
+        return isEverywhere(key) ? EVERYWHERE : responsiblePartition(key);
     }
 
     @Override
-    public int actor(String key) {
-        if (alone) {
+    public int responsiblePartition(String key) {
+        if (singlePartition) {
             return 0;
         }
         int slot = slotOf(key);
         Integer elsewhere = overrides.size() == 0 ? null : overrides.in(slot).get(key);
-        return elsewhere == null ? homes[slot] : elsewhere;
+        return elsewhere == null ? slotPartitions[slot] : elsewhere;
     }
 
     public boolean holds(int partition, String key) {
@@ -133,45 +133,45 @@ public final class Placement extends RoutingTable {
         return Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS);
     }
 
-    public int shelfOf(String key) {
-        return isEverywhere(key) ? EVERYWHERE_SHELF : slotOf(key);
+    public int bucketOf(String key) {
+        return isEverywhere(key) ? EVERYWHERE_BUCKET : slotOf(key);
     }
 
     /** The partition of a slot. */
-    public int home(int slot) {
-        return homes[slot];
+    public int partitionOfSlot(int slot) {
+        return slotPartitions[slot];
     }
 
-    public boolean isStray(String key) {
+    public boolean hasOverride(String key) {
         return overrides.in(slotOf(key)).containsKey(key);
     }
 
-    public boolean mayStray(String key) {
-        return key.length() <= MAX_STRAY_CHARS && !isEverywhere(key);
+    public boolean mayOverride(String key) {
+        return key.length() <= MAX_OVERRIDE_KEY_CHARS && !isEverywhere(key);
     }
 
-    public int strayCount() {
+    public int overrideCount() {
         return overrides.size();
     }
 
     /** A slot's key overrides, each with its partition. */
-    public Map<String, Integer> strays(int slot) {
+    public Map<String, Integer> overrides(int slot) {
         return overrides.in(slot);
     }
 
-    public Stream<Map.Entry<String, Integer>> strays() {
-        return straySlots().boxed().flatMap(slot -> overrides.in(slot).entrySet().stream());
+    public Stream<Map.Entry<String, Integer>> overrides() {
+        return slotsWithOverrides().boxed().flatMap(slot -> overrides.in(slot).entrySet().stream());
     }
 
     /** The slots that have key overrides, in ascending order. */
-    public IntStream straySlots() {
+    public IntStream slotsWithOverrides() {
         return overrides.slots();
     }
 
     /** Whether the partition has neither a slot nor a key override. */
-    public boolean isVacant(int partition) {
-        return IntStream.range(0, homes.length).noneMatch(slot -> homes[slot] == partition)
-                && strays().noneMatch(stray -> stray.getValue() == partition);
+    public boolean holdsNothing(int partition) {
+        return IntStream.range(0, slotPartitions.length).noneMatch(slot -> slotPartitions[slot] == partition)
+                && overrides().noneMatch(override -> override.getValue() == partition);
     }
 
     /**
@@ -180,28 +180,30 @@ public final class Placement extends RoutingTable {
      * the first to settle.
      */
     public boolean maySkipLog(Footprint footprint) {
-        return footprint.isReadOnly() && (alone || (!footprint.coversEverything() && footprint.keyCount() == 1));
+        return footprint.isReadOnly()
+                && (singlePartition || (!footprint.coversEverything() && footprint.keyCount() == 1));
     }
 
     /** The next epoch's placement, for a change that has no {@linkplain PlacementChange#refusal refusal}. */
     public Placement after(PlacementChange change) {
         if (change instanceof PlacementChange.Join join) {
             List<Node> nodes =
-                    Stream.concat(newcomers.stream(), join.nodes().stream()).toList();
-            return new Placement(oracle, dynamic, epoch + 1, layout.with(join.partition()), homes, overrides, nodes);
+                    Stream.concat(addedNodes.stream(), join.nodes().stream()).toList();
+            return new Placement(
+                    oracle, dynamic, epoch + 1, layout.with(join.partition()), slotPartitions, overrides, nodes);
         }
         if (change instanceof PlacementChange.Retire retire) {
-            List<Node> nodes = newcomers.stream()
+            List<Node> nodes = addedNodes.stream()
                     .filter(node -> node.partition() != retire.partition())
                     .toList();
             return new Placement(
-                    oracle, dynamic, epoch + 1, layout.without(retire.partition()), homes, overrides, nodes);
+                    oracle, dynamic, epoch + 1, layout.without(retire.partition()), slotPartitions, overrides, nodes);
         }
         PlacementChange.Move move = (PlacementChange.Move) change;
-        short[] nextHomes = move.slots().isEmpty() ? homes : homes.clone();
+        short[] nextSlotPartitions = move.slots().isEmpty() ? slotPartitions : slotPartitions.clone();
         Map<Integer, Map<String, Integer>> changes = bySlot(move.keys());
         move.slots().forEach((slot, partition) -> {
-            nextHomes[slot] = partition.shortValue();
+            nextSlotPartitions[slot] = partition.shortValue();
             changes.putIfAbsent(slot, Map.of());
         });
         return new Placement(
@@ -209,24 +211,24 @@ public final class Placement extends RoutingTable {
                 dynamic,
                 epoch + 1,
                 layout,
-                nextHomes,
-                overrides.with(changes, slot -> nextHomes[slot]),
-                newcomers);
+                nextSlotPartitions,
+                overrides.with(changes, slot -> nextSlotPartitions[slot]),
+                addedNodes);
     }
 
     /** Encodes the placement in pages that each fit in a message. */
     public List<ByteSlice> pages() {
-        Encoder head = new Encoder().flag(false).number(epoch).list(newcomers, PlacementChange::writeNode);
+        Encoder head = new Encoder().flag(false).number(epoch).list(addedNodes, PlacementChange::writeNode);
         layout.write(head);
-        for (short home : homes) {
+        for (short home : slotPartitions) {
             head.number(home);
         }
         List<Encoder> pages = new ArrayList<>(List.of(head));
-        strays().forEach(stray -> {
+        overrides().forEach(override -> {
             if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
                 pages.add(new Encoder().flag(true));
             }
-            pages.get(pages.size() - 1).text(stray.getKey()).number(stray.getValue());
+            pages.get(pages.size() - 1).text(override.getKey()).number(override.getValue());
         });
         return pages.stream().map(Encoder::done).toList();
     }
@@ -241,17 +243,18 @@ public final class Placement extends RoutingTable {
             while (in.hasMore()) {
                 keys.put(in.text(), PlacementChange.readPartition(in));
             }
-            KeyOverrides more = overrides.with(MalformedException.ifUnplaceable(() -> bySlot(keys)), this::home);
-            return new Placement(oracle, dynamic, epoch, layout, homes, more, newcomers);
+            KeyOverrides more =
+                    overrides.with(MalformedException.ifUnplaceable(() -> bySlot(keys)), this::partitionOfSlot);
+            return new Placement(oracle, dynamic, epoch, layout, slotPartitions, more, addedNodes);
         }
         long nextEpoch = in.number();
         List<Node> nodes = in.list(PlacementChange::readNode);
         PartitionSet nextLayout = PartitionSet.read(in);
-        short[] nextHomes = new short[homes.length];
-        for (int slot = 0; slot < nextHomes.length; slot++) {
-            nextHomes[slot] = (short) PlacementChange.readPartition(in);
+        short[] nextSlotPartitions = new short[slotPartitions.length];
+        for (int slot = 0; slot < nextSlotPartitions.length; slot++) {
+            nextSlotPartitions[slot] = (short) PlacementChange.readPartition(in);
         }
-        return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextHomes, KeyOverrides.NONE, nodes);
+        return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes);
     }
 
     private Map<Integer, Map<String, Integer>> bySlot(Map<String, Integer> keys) {

@@ -71,18 +71,18 @@ public sealed interface PlacementChange {
         @Override
         public @Nullable String refusal(Placement before) {
             PartitionSet layout = before.layout();
-            boolean sound = !isEmpty()
+            boolean valid = !isEmpty()
                     && slots.entrySet().stream()
-                            .allMatch(slot ->
-                                    layout.has(slot.getValue()) && before.home(slot.getKey()) != slot.getValue())
+                            .allMatch(slot -> layout.has(slot.getValue())
+                                    && before.partitionOfSlot(slot.getKey()) != slot.getValue())
                     && keys.entrySet().stream()
                             .allMatch(key -> layout.has(key.getValue())
-                                    && before.mayStray(key.getKey())
+                                    && before.mayOverride(key.getKey())
                                     && before.owner(key.getKey()) != key.getValue());
-            if (!sound) {
+            if (!valid) {
                 return "A placement change must move each of its slots and keys to another partition of the cluster.";
             }
-            return before.after(this).strayCount() > Placement.MAX_STRAYS
+            return before.after(this).overrideCount() > Placement.MAX_OVERRIDES
                     ? "The table of key overrides is full."
                     : null;
         }
@@ -130,7 +130,7 @@ public sealed interface PlacementChange {
     record Retire(int partition) implements PlacementChange {
         @Override
         public @Nullable String refusal(Placement before) {
-            return before.layout().has(partition) && before.isVacant(partition)
+            return before.layout().has(partition) && before.holdsNothing(partition)
                     ? null
                     : "Partition " + partition + " has keys, or is not part of the cluster.";
         }

@@ -23,7 +23,7 @@ public abstract class RoutingTable {
      * The partition that is responsible for a key when exactly one must act: the key's owner, or its slot's partition
      * if the key is placed everywhere.
      */
-    public abstract int actor(String key);
+    public abstract int responsiblePartition(String key);
 
     public abstract PartitionSet layout();
 
@@ -56,7 +56,7 @@ public abstract class RoutingTable {
                 return owner;
             }
         }
-        return footprint.keyCount() == 0 ? layout().first() : actor(footprint.key(0));
+        return footprint.keyCount() == 0 ? layout().first() : responsiblePartition(footprint.key(0));
     }
 
     /** Whether no partition has more of a footprint's entries than this one. */

@@ -29,7 +29,7 @@ public record WrongPartitionReply(long epoch, int coordinator, List<Location> lo
                 .mapToObj(footprint::key)
                 .map(key -> new Location(
                         placement.owner(key),
-                        placement.isEverywhere(key) || placement.isStray(key) ? NO_SLOT : placement.slotOf(key)))
+                        placement.isEverywhere(key) || placement.hasOverride(key) ? NO_SLOT : placement.slotOf(key)))
                 .toList();
         return new WrongPartitionReply(placement.epoch(), placement.coordinator(footprint, execution), locations);
     }

@@ -20,10 +20,10 @@ public sealed interface AdminFrame extends Frame {
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
-            case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readRoster(in));
+            case 38 -> new Members(in.upTo(SizeLimits.MAX_PARTITIONS) + Node.ORACLE, readConfiguration(in));
 
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
-            case 42 -> new HandOver(in.integer());
+            case 42 -> new TransferLeadership(in.integer());
             case 43 -> new Done();
             case 44 -> new AskDigest(in.number(), in.flag(), in.number(), in.number());
             case 45 -> new Digest(in.flag(), in.flag(), in.number());
@@ -80,7 +80,7 @@ public sealed interface AdminFrame extends Frame {
     record Members(int partition, GroupConfiguration configuration) implements AdminFrame {
         @Override
         public void write(Encoder out) {
-            writeRoster(configuration, out.number(38).number((long) partition - Node.ORACLE));
+            writeConfiguration(configuration, out.number(38).number((long) partition - Node.ORACLE));
         }
     }
 
@@ -96,7 +96,7 @@ public sealed interface AdminFrame extends Frame {
     }
 
     /** For a leader, which answers {@link Done} or refuses. */
-    record HandOver(int successor) implements AdminFrame {
+    record TransferLeadership(int successor) implements AdminFrame {
         @Override
         public void write(Encoder out) {
             out.number(42).number(successor);
@@ -170,11 +170,11 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    static void writeRoster(GroupConfiguration configuration, Encoder out) {
+    static void writeConfiguration(GroupConfiguration configuration, Encoder out) {
         out.number(configuration.version()).list(configuration.members(), AdminFrame::writeMember);
     }
 
-    static GroupConfiguration readRoster(Decoder in) {
+    static GroupConfiguration readConfiguration(Decoder in) {
         return new GroupConfiguration(in.number(), in.list(SizeLimits.MAX_REPLICAS, AdminFrame::readMember));
     }
 

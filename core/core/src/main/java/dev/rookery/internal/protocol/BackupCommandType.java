@@ -33,9 +33,9 @@ public enum BackupCommandType implements SystemCommand {
         return type;
     }
 
-    public static long token(Envelope step) {
+    public static long token(Envelope command) {
         try {
-            return new Decoder(step.payload()).number();
+            return new Decoder(command.payload()).number();
         } catch (MalformedException e) {
             return NONE;
         }

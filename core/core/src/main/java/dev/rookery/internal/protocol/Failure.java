@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The part that is sent to the client of an exception that ended a command.
  *
- * @param place the line of the service's own code that threw the exception, if that is known
+ * @param location the line of the service's own code that threw the exception, if that is known
  */
 public record Failure(
-        String exceptionClass, String message, @Nullable StackTraceElement place) {
+        String exceptionClass, String message, @Nullable StackTraceElement location) {
     static final int MAX_TEXT_CHARS = 1000;
 
-    public static Failure of(Class<?> kind, Throwable cause, @Nullable StackTraceElement place) {
-        return new Failure(kind.getName(), cut(cause.getMessage()), place);
+    public static Failure of(Class<?> kind, Throwable cause, @Nullable StackTraceElement location) {
+        return new Failure(kind.getName(), truncate(cause.getMessage()), location);
     }
 
     /** The body is empty where replicas gave different failures, or there was no room for it. */
@@ -36,11 +36,11 @@ public record Failure(
 
     public ByteSlice body() {
         Encoder out = new Encoder().text(exceptionClass).text(message);
-        if (place != null) {
-            out.text(cut(place.getClassName()))
-                    .text(cut(place.getMethodName()))
-                    .text(cut(place.getFileName()))
-                    .number(Math.max(0, place.getLineNumber()));
+        if (location != null) {
+            out.text(truncate(location.getClassName()))
+                    .text(truncate(location.getMethodName()))
+                    .text(truncate(location.getFileName()))
+                    .number(Math.max(0, location.getLineNumber()));
         }
         return out.done();
     }
@@ -49,10 +49,10 @@ public record Failure(
     public String toString() {
         return exceptionClass
                 + (message.isEmpty() ? "" : ": " + message)
-                + (place == null ? "" : " (at " + place + ")");
+                + (location == null ? "" : " (at " + location + ")");
     }
 
-    private static String cut(@Nullable String text) {
-        return MessageText.cut(Objects.toString(text, ""), MAX_TEXT_CHARS);
+    private static String truncate(@Nullable String text) {
+        return MessageText.truncate(Objects.toString(text, ""), MAX_TEXT_CHARS);
     }
 }

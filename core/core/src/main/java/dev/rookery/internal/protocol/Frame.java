@@ -118,16 +118,16 @@ public interface Frame {
      * A replica accepts an {@link Attach}; or a {@link Join}, which has no session; or {@link Reads}, whose session
      * lasts as long as the connection.
      *
-     * @param founding the partition's identity, which the caller remembers; 0 if it has none
+     * @param identity the partition's identity, which the caller remembers; 0 if it has none
      */
-    record Accepted(long session, int maxCommandBytes, boolean readsSkipLog, long founding) implements Frame {
+    record Accepted(long session, int maxCommandBytes, boolean readsSkipLog, long identity) implements Frame {
         @Override
         public void write(Encoder out) {
             out.number(6)
                     .number(session)
                     .number(maxCommandBytes)
                     .flag(readsSkipLog)
-                    .number(founding);
+                    .number(identity);
         }
     }
 
@@ -185,10 +185,10 @@ public interface Frame {
      * The leader of another partition, or of the location oracle, opens its channel, and states the settings on which
      * both must agree.
      */
-    record Join(int partition, String terms, long founding) implements Frame {
+    record Join(int partition, String settings, long identity) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(11).number((long) partition - Node.ORACLE).text(terms).number(founding);
+            out.number(11).number((long) partition - Node.ORACLE).text(settings).number(identity);
         }
     }
 
@@ -196,10 +196,10 @@ public interface Frame {
      * The leader of another partition asks this partition to log that partition's identity, and says whether the
      * identity is already confirmed.
      */
-    record Introduce(int partition, long founding, boolean confirmed) implements Frame {
+    record Introduce(int partition, long identity, boolean confirmed) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(18).number(partition).number(founding).flag(confirmed);
+            out.number(18).number(partition).number(identity).flag(confirmed);
         }
     }
 

@@ -62,7 +62,7 @@ public record Outcome(Kind kind, ByteSlice body) {
         return new Outcome(
                 Kind.REFUSED,
                 new Encoder()
-                        .text(MessageText.cut(reason, Failure.MAX_TEXT_CHARS))
+                        .text(MessageText.truncate(reason, Failure.MAX_TEXT_CHARS))
                         .done());
     }
 

@@ -13,9 +13,9 @@ public sealed interface PollFrame extends Frame {
     int MAX_COMMANDS = 128;
 
     /** A logged command: its id, which is the same at all its partitions, and its sequence number in this partition. */
-    record CommandId(long id, long place) {
+    record CommandId(long id, long sequenceNumber) {
         void write(Encoder out) {
-            out.number(id).number(place);
+            out.number(id).number(sequenceNumber);
         }
 
         static CommandId read(Decoder in) {

@@ -97,7 +97,7 @@ public record ReplicaStatus(
         out.flag(member != null);
         if (member != null) {
             out.number(member.incarnation).text(member.settings).text(member.initialMembers);
-            AdminFrame.writeRoster(member.configuration, out);
+            AdminFrame.writeConfiguration(member.configuration, out);
         }
     }
 
@@ -115,7 +115,7 @@ public record ReplicaStatus(
                 in.integer(),
                 in.integer(),
                 new QueueDepths(in.integer(), in.integer(), in.integer(), in.integer(), in.integer(), in.integer()),
-                in.flag() ? new MemberInfo(in.number(), in.text(), in.text(), AdminFrame.readRoster(in)) : null);
+                in.flag() ? new MemberInfo(in.number(), in.text(), in.text(), AdminFrame.readConfiguration(in)) : null);
     }
 
     private static double readRate(Decoder in) {

@@ -21,11 +21,11 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
     /** So that one {@code long} can hold a bit for each type. */
     public static final int MAX_TYPES = 63;
 
-    private static final SessionOrdering[] TURNS = SessionOrdering.values();
+    private static final SessionOrdering[] ORDERINGS = SessionOrdering.values();
 
     /** Takes one command. */
     public interface Visitor {
-        void command(int index, long number, int typeIndex, SessionOrdering turn, ByteSlice body);
+        void command(int index, long number, int typeIndex, SessionOrdering ordering, ByteSlice body);
     }
 
     public RequestBatch {
@@ -37,9 +37,9 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
-    public static void add(Encoder commands, long number, int typeIndex, SessionOrdering turn, ByteSlice body) {
+    public static void add(Encoder commands, long number, int typeIndex, SessionOrdering ordering, ByteSlice body) {
         commands.number(number)
-                .number((long) typeIndex * TURNS.length + turn.ordinal())
+                .number((long) typeIndex * ORDERINGS.length + ordering.ordinal())
                 .bytes(body);
     }
 
@@ -52,8 +52,8 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
         Decoder in = new Decoder(commands);
         for (int i = 0; i < count; i++) {
             long number = in.number();
-            int code = in.upTo(types.size() * TURNS.length - 1);
-            visitor.command(i, number, code / TURNS.length, TURNS[code % TURNS.length], in.bytes());
+            int code = in.upTo(types.size() * ORDERINGS.length - 1);
+            visitor.command(i, number, code / ORDERINGS.length, ORDERINGS[code % ORDERINGS.length], in.bytes());
         }
     }
 

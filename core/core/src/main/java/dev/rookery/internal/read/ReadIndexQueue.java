@@ -59,11 +59,11 @@ public final class ReadIndexQueue {
     private final StallDetector stalls;
     private final ByteBudget results;
     private final CoalescingTask ask;
-    private final CoalescingTask watch;
+    private final CoalescingTask lagCheck;
     private final Set<Reader> readers = new LinkedHashSet<>();
     private final Queue<Confirmed> confirmed = new ArrayDeque<>();
     private List<Read> gathering = new ArrayList<>();
-    private long awaitedAtLastLook;
+    private long awaitedAtLastCheck;
     private int waiting;
     private long waitingBytes;
     private long serials;
@@ -91,7 +91,7 @@ public final class ReadIndexQueue {
         this.position = position;
         this.results = new ByteBudget((long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
         this.ask = new CoalescingTask(context.loop(), this::ask);
-        this.watch = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::watch);
+        this.lagCheck = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::lagCheck);
     }
 
     public void serve(Connection connection, Frame.Reads purpose) {
@@ -197,28 +197,28 @@ public final class ReadIndexQueue {
                     ask.request();
                     if (failure == null) {
                         confirmed.add(new Confirmed(index, reads));
-                        watch.request();
+                        lagCheck.request();
                         advance();
                     } else {
-                        turnAway(reads);
+                        reject(reads);
                     }
                 }));
     }
 
     /** Rejects the waiting reads if this replica has not reached their read index within one check interval. */
-    private void watch() {
-        if (position.getAsLong() < awaitedAtLastLook) {
-            confirmed.forEach(late -> turnAway(late.reads()));
+    private void lagCheck() {
+        if (position.getAsLong() < awaitedAtLastCheck) {
+            confirmed.forEach(late -> reject(late.reads()));
             confirmed.clear();
         }
-        awaitedAtLastLook =
+        awaitedAtLastCheck =
                 confirmed.stream().mapToLong(Confirmed::position).max().orElse(0);
         if (!confirmed.isEmpty()) {
-            watch.request();
+            lagCheck.request();
         }
     }
 
-    private void turnAway(List<Read> reads) {
+    private void reject(List<Read> reads) {
         for (Read read : reads) {
             leave(read);
             read.from().reply(read.number(), Outcome.BUSY);

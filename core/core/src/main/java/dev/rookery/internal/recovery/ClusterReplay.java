@@ -59,7 +59,7 @@ final class ClusterReplay implements AutoCloseable {
                 }
             }
             if (reconciler != null) {
-                replay.showTo(reconciler);
+                replay.registerWith(reconciler);
             }
             survivor.readLog((at, entry) -> {
                 if (at.position() > survivor.snapshotPosition()) {
@@ -83,7 +83,7 @@ final class ClusterReplay implements AutoCloseable {
                     .findFirst();
             SurvivingDirectory survivor = requireNonNull(chosen.get(partition));
             if (witness.isPresent() && replay.state().identity().isConfirmed()) {
-                throw SurvivingDirectories.differentFoundings(survivor, witness.get());
+                throw SurvivingDirectories.differentIdentities(survivor, witness.get());
             } else if (witness.isPresent() || replay.wasRejected()) {
                 successors.add(survivor);
             }
@@ -94,12 +94,12 @@ final class ClusterReplay implements AutoCloseable {
     /** See {@link Reconciler#reconcile}. */
     void finishOpenCommands(boolean mayRepeat) {
         if (reconciler == null) {
-            runJobs();
+            runTasks();
             return;
         }
-        reconciler.reconcile(this::runJobs, mayRepeat);
+        reconciler.reconcile(this::runTasks, mayRepeat);
         chosen.forEach(
-                (partition, survivor) -> reconciler.nameGaps(partition, visitor -> showOlderLog(survivor, visitor)));
+                (partition, survivor) -> reconciler.nameGaps(partition, visitor -> visitOlderLog(survivor, visitor)));
     }
 
     /** Writes each object to the sink, and returns the report. */
@@ -148,7 +148,7 @@ final class ClusterReplay implements AutoCloseable {
         return requireNonNull(replays.get(survivor.partition()));
     }
 
-    private void runJobs() {
+    private void runTasks() {
         boolean decided;
         do {
             environment.runUntilIdle();
@@ -159,11 +159,11 @@ final class ClusterReplay implements AutoCloseable {
         } while (decided);
     }
 
-    private void showOlderLog(SurvivingDirectory survivor, Reconciler.OlderLog visitor) {
+    private void visitOlderLog(SurvivingDirectory survivor, Reconciler.OlderLog visitor) {
         try {
             survivor.readLog((at, entry) -> {
                 if (at.position() <= survivor.snapshotPosition()) {
-                    replayOf(survivor).show(entry, visitor);
+                    replayOf(survivor).visit(entry, visitor);
                 }
             });
         } catch (IOException e) {

@@ -59,7 +59,7 @@ public final class LogReplay {
         loaded.join();
     }
 
-    public void showTo(Reconciler reconciler) {
+    public void registerWith(Reconciler reconciler) {
         reconciler.watch(replica.context(), state(), replica.routing());
     }
 
@@ -85,7 +85,7 @@ public final class LogReplay {
      * were any. A command that throws an error again may have been acknowledged, so only the operator can skip it.
      */
     public boolean decideHeldCommands() {
-        for (CommandTask task : state().dispatcher().unfinishedJobs()) {
+        for (CommandTask task : state().dispatcher().unfinishedTasks()) {
             Error error = task.errorOfRetry();
             if (error != null) {
                 throw new ReplicaFatalError(
@@ -100,7 +100,7 @@ public final class LogReplay {
         requests.forEach((command, failure) -> {
             CommandTask task = state().dispatcher().findUnfinished(command);
             if (task == null) {
-                aborts.read(new LogRecord.Retry(command, state().sessions().places()));
+                aborts.read(new LogRecord.Retry(command, state().sessions().nextSequenceNumber()));
             } else {
                 // Another partition has failed it or waits to, so no replica has shown its effects.
                 aborts.read(new LogRecord.Abort(
@@ -110,15 +110,15 @@ public final class LogReplay {
         List<CommandTask> held = state().dispatcher().held().stream()
                 .filter(task -> aborts.isUndecided(task.id()))
                 .toList();
-        held.forEach(task -> aborts.read(new LogRecord.Retry(task.id(), task.place() + 1)));
+        held.forEach(task -> aborts.read(new LogRecord.Retry(task.id(), task.sequenceNumber() + 1)));
         return !held.isEmpty() || requests.keySet().stream().anyMatch(command -> !aborts.isUndecided(command));
     }
 
     /** The single-partition commands that write, and that could not run. */
     public List<RecoveryReport.OpenCommand> droppedCommands() {
         List<Integer> here = List.of(state().self().partition());
-        return state().dispatcher().unfinishedJobs().stream()
-                .filter(task -> !task.isShared() && !task.footprint().isReadOnly())
+        return state().dispatcher().unfinishedTasks().stream()
+                .filter(task -> !task.isMultiPartition() && !task.footprint().isReadOnly())
                 .map(task -> new RecoveryReport.OpenCommand(task.describe(), here, here, RecoveryReport.Result.DROPPED))
                 .toList();
     }
@@ -141,26 +141,26 @@ public final class LogReplay {
     }
 
     /** Passes the visitor an entry from before the snapshot, and runs nothing. */
-    public void show(byte[] entry, Reconciler.OlderLog visitor) {
+    public void visit(byte[] entry, Reconciler.OlderLog visitor) {
         Batch batch = Batch.read(entry);
         for (LogRecord record : batch.records()) {
             if (record instanceof LogRecord.PartitionMessages post) {
                 visitor.posted(post.from(), post.messages());
             } else if (record instanceof LogRecord.Submit submit) {
-                show(submit, batch.stampMillis(), visitor);
+                visit(submit, batch.stampMillis(), visitor);
             }
         }
     }
 
-    private void show(LogRecord.Submit submit, long stampMillis, Reconciler.OlderLog visitor) {
+    private void visit(LogRecord.Submit submit, long stampMillis, Reconciler.OlderLog visitor) {
         try {
-            submit.requests().forEach((index, number, type, turn, body) -> {
+            submit.requests().forEach((index, number, type, ordering, body) -> {
                 if (!submit.shed().get(index) && !submit.unreadable().get(index)) {
                     visitor.submitted(new Invocation(
                             Envelope.read(submit.requests().types().get(type), body.copy()),
                             stampMillis,
                             Invocation.seedOf(state().self().partition(), submit.session(), number),
-                            Invocation.NOBODY));
+                            Invocation.NO_CALLER));
                 }
             });
         } catch (MalformedException brokenClient) {

@@ -32,7 +32,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final List<Runnable> polls = new ArrayList<>();
     private final List<SteppedScheduler> schedulers = new ArrayList<>();
-    private final List<SnapshotBlocks> blockss = new ArrayList<>();
+    private final List<SnapshotBlocks> temporaryFiles = new ArrayList<>();
     private final Problems problems = new Problems("The recovery");
     private final EventLoop loop = new OfflineLoop();
     private final SecureRandom random = new SecureRandom();
@@ -108,7 +108,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     @Override
     public SnapshotBlocks newSpool() {
         SnapshotBlocks blocks = SnapshotFile.temporary();
-        blockss.add(blocks);
+        temporaryFiles.add(blocks);
         return blocks;
     }
 
@@ -119,7 +119,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
 
     @Override
     public void close() {
-        blockss.forEach(SnapshotBlocks::close);
+        temporaryFiles.forEach(SnapshotBlocks::close);
     }
 
     private void runTasks() {

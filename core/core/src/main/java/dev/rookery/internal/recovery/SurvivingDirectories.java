@@ -33,17 +33,17 @@ final class SurvivingDirectories implements AutoCloseable {
         this.config = config;
     }
 
-    /** @param places nodes' directories, or their parents; if there are none, the settings' data directory */
-    void open(List<Path> places) throws IOException {
+    /** @param paths nodes' directories, or their parents; if there are none, the settings' data directory */
+    void open(List<Path> paths) throws IOException {
         if (!(Engines.named(config.engine()) instanceof EngineProvider.Durable engine)) {
             throw new IllegalArgumentException(
                     "The engine " + config.engine() + " keeps nothing on disk; restore a backup instead.");
         }
         Set<Path> seen = new HashSet<>();
-        for (Path place : places.isEmpty() ? config.dataDirectory().stream().toList() : places) {
-            List<Path> found = directoriesAt(place);
-            if (found.isEmpty() && !places.isEmpty()) {
-                throw new IllegalArgumentException(place + " is no node's data directory, and holds none.");
+        for (Path path : paths.isEmpty() ? config.dataDirectory().stream().toList() : paths) {
+            List<Path> found = directoriesAt(path);
+            if (found.isEmpty() && !paths.isEmpty()) {
+                throw new IllegalArgumentException(path + " is no node's data directory, and holds none.");
             }
             for (Path root : found) {
                 if (seen.add(root.toRealPath())) {
@@ -80,13 +80,13 @@ final class SurvivingDirectories implements AutoCloseable {
         usable().forEach(survivor -> {
             SurvivingDirectory best = requireNonNull(chosen.get(survivor.partition()));
             if (!best.sharesMemberWith(survivor)) {
-                throw differentFoundings(best, survivor);
+                throw differentIdentities(best, survivor);
             }
         });
         return chosen;
     }
 
-    static IllegalArgumentException differentFoundings(SurvivingDirectory one, SurvivingDirectory other) {
+    static IllegalArgumentException differentIdentities(SurvivingDirectory one, SurvivingDirectory other) {
         return new IllegalArgumentException(
                 one.root + " and " + other.root
                         + " do not belong together, as happens when a partition has started again without its data; name only the directories that have the data.");
@@ -99,7 +99,7 @@ final class SurvivingDirectories implements AutoCloseable {
                 && memberSets.stream()
                         .allMatch(members -> members.size() / 2
                                 < members.stream()
-                                        .filter(member -> all.stream().anyMatch(each -> each.speaksFor(member)))
+                                        .filter(member -> all.stream().anyMatch(each -> each.isCompleteCopyOf(member)))
                                         .count());
         Stream<String> absent = memberSets.isEmpty()
                 ? config.nodes(partition).stream()
@@ -145,13 +145,13 @@ final class SurvivingDirectories implements AutoCloseable {
         return all.stream().filter(SurvivingDirectory::isUsable);
     }
 
-    private static List<Path> directoriesAt(Path place) throws IOException {
-        if (SurvivingDirectory.isAt(place)) {
-            return List.of(place);
-        } else if (!Files.isDirectory(place)) {
+    private static List<Path> directoriesAt(Path path) throws IOException {
+        if (SurvivingDirectory.isAt(path)) {
+            return List.of(path);
+        } else if (!Files.isDirectory(path)) {
             return List.of();
         }
-        try (Stream<Path> children = Files.list(place)) {
+        try (Stream<Path> children = Files.list(path)) {
             return children.filter(SurvivingDirectory::isAt).sorted().toList();
         }
     }

@@ -87,7 +87,7 @@ final class SurvivingDirectory implements AutoCloseable {
         if (metadata == null || partition() == Node.ORACLE) {
             return;
         }
-        if (metadata.founders().isEmpty()) {
+        if (metadata.initialMembers().isEmpty()) {
             problem = "it has never joined its partition";
             return;
         }
@@ -119,7 +119,7 @@ final class SurvivingDirectory implements AutoCloseable {
     }
 
     /** Whether the directory is that member's, and holds all that the member has acknowledged. */
-    boolean speaksFor(Member member) {
+    boolean isCompleteCopyOf(Member member) {
         return isOf(member) && problem.isEmpty();
     }
 
@@ -206,7 +206,7 @@ final class SurvivingDirectory implements AutoCloseable {
 
     private List<Long> knownIncarnations() {
         return Stream.concat(
-                        requireNonNull(metadata).founders().stream(),
+                        requireNonNull(metadata).initialMembers().stream(),
                         memberSets().stream().flatMap(List::stream))
                 .map(Member::incarnation)
                 .toList();

@@ -51,10 +51,10 @@ final class AdminRequestHandler {
         } else if (request instanceof AdminFrame.AskPartitions) {
             connection.finish(new AdminFrame.Partitions(context.book().layout()));
         } else if (request instanceof AdminFrame.Members members) {
-            membership.hear(connection, members);
+            membership.learnMembers(connection, members);
         } else if (request instanceof AdminFrame.ChangeMembers change) {
             membership.change(connection, engine -> engine.changeMembers(change.leaving(), change.joining()));
-        } else if (request instanceof AdminFrame.HandOver handOver) {
+        } else if (request instanceof AdminFrame.TransferLeadership handOver) {
             membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
         } else {
             throw MalformedException.unexpected(request);
@@ -133,7 +133,7 @@ final class AdminRequestHandler {
 
     private void sendSnapshot(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
         if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
-            SnapshotSender.give(environment, connection, stored);
+            SnapshotSender.sendStored(environment, connection, stored);
             return;
         }
         if (stored != null) {
@@ -142,7 +142,7 @@ final class AdminRequestHandler {
         if (!replica.isRestoring() && connection.isOpen()) {
             replica.partition()
                     .snapshots
-                    .request(SnapshotSender.ofCut(environment, connection, minPosition, () -> key -> true));
+                    .request(SnapshotSender.ofNewSnapshot(environment, connection, minPosition, () -> key -> true));
         } else {
             connection.close();
         }

@@ -10,11 +10,11 @@ import dev.rookery.internal.protocol.Frame;
  */
 public interface ByzantineFrontEnd {
     /** The replica has created a new partition state: at its start, and when it begins to load a snapshot. */
-    void guard(ByzantineReplicaPort port);
+    void attach(ByzantineReplicaPort port);
 
     /** Decodes a log entry in place of the sequencer, and passes its records to the {@link ByzantineReplicaPort}. */
     void read(byte[] entry);
 
     /** Serves or refuses a new connection. Returns false to leave the connection to the replica. */
-    boolean takes(Connection connection, Frame purpose);
+    boolean tryServe(Connection connection, Frame purpose);
 }

@@ -41,7 +41,7 @@ final class Membership {
 
     private GroupConfiguration configuration = GroupConfiguration.EMPTY;
     private long announced;
-    private int openInquiries;
+    private int pendingLayoutRequests;
 
     Membership(ClusterConfig config, Node self, Environment environment, AddressBook book) {
         this.config = config;
@@ -52,11 +52,11 @@ final class Membership {
 
     /** A configuration of version 0 has only the initial members, which callers already know from their settings. */
     void changed(GroupConfiguration next) {
-        boolean news = next.version() > 0 && !next.members().equals(configuration.members());
+        boolean membersChanged = next.version() > 0 && !next.members().equals(configuration.members());
         configuration = next;
         book.replace(self.partition(), next);
-        if (news) {
-            callers.forEach(this::tell);
+        if (membersChanged) {
+            callers.forEach(this::sendMembers);
         }
     }
 
@@ -79,13 +79,13 @@ final class Membership {
      * An initial partition that has lost its data cannot know that it was retired, so it asks the other partitions'
      * nodes.
      */
-    void askAround() {
+    void askWhetherRetired() {
         if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
             return;
         }
         List<Node> others = otherNodes();
-        openInquiries = others.size();
-        environment.loop().execute(() -> others.forEach(node -> askLayout(node, () -> openInquiries--)));
+        pendingLayoutRequests = others.size();
+        environment.loop().execute(() -> others.forEach(node -> askLayout(node, () -> pendingLayoutRequests--)));
     }
 
     /**
@@ -98,13 +98,13 @@ final class Membership {
         }
     }
 
-    /** Whether the replica must wait for the answers to {@link #askAround} before it serves. */
-    boolean isInDoubt(Placement own) {
-        return own.epoch() == 0 && openInquiries > 0;
+    /** Whether the replica must wait for the answers to {@link #askWhetherRetired} before it serves. */
+    boolean awaitsLayout(Placement own) {
+        return own.epoch() == 0 && pendingLayoutRequests > 0;
     }
 
     /** The reason to give callers if this partition has been retired; otherwise empty. */
-    String disgrace(Placement own) {
+    String retirementReason(Placement own) {
         return own.epoch() == 0 && book.layout().isRetired(self.partition())
                 ? "Partition " + self.partition()
                         + " has been retired; stop its nodes, and take them out of the settings."
@@ -112,20 +112,20 @@ final class Membership {
     }
 
     void layoutChanged() {
-        callers.forEach(this::tellLayout);
+        callers.forEach(this::sendLayout);
     }
 
     /** Tells a caller of new members and partitions, now and until its connection ends. */
-    void keepPosted(Connection connection) {
+    void subscribe(Connection connection) {
         callers.add(connection);
         connection.onEnd(() -> callers.remove(connection));
         if (configuration.version() > 0) {
-            tell(connection);
+            sendMembers(connection);
         }
-        tellLayout(connection);
+        sendLayout(connection);
     }
 
-    void hear(Connection connection, AdminFrame.Members members) {
+    void learnMembers(Connection connection, AdminFrame.Members members) {
         if (members.partition() != self.partition()) {
             book.learn(members.partition(), members.configuration());
         }
@@ -137,7 +137,7 @@ final class Membership {
         return new ReplicaStatus.MemberInfo(
                 storage == null ? 0 : storage.incarnation(),
                 SharedSettings.describe(config),
-                storage == null || storage.hasLog() ? "" : Handshake.founding(config, self.partition()),
+                storage == null || storage.hasLog() ? "" : Handshake.initialMembers(config, self.partition()),
                 configuration);
     }
 
@@ -157,7 +157,7 @@ final class Membership {
     static Frame refusal(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         return new Frame.Refused(
-                MessageText.cut(String.valueOf(requireNonNull(cause).getMessage()), 500));
+                MessageText.truncate(String.valueOf(requireNonNull(cause).getMessage()), 500));
     }
 
     private List<Node> otherNodes() {
@@ -175,18 +175,19 @@ final class Membership {
         });
     }
 
-    private void tell(Connection connection) {
+    private void sendMembers(Connection connection) {
         connection.send(members());
     }
 
     /** The layout must reach a caller before any refusal that names a new partition. */
-    private void tellLayout(Connection connection) {
+    private void sendLayout(Connection connection) {
         PartitionSet layout = book.layout();
         if (!layout.equals(PartitionSet.initial(config.initialPartitions()))) {
             layout.stream()
                     .filter(partition -> partition >= config.initialPartitions()
-                            && !book.roster(partition).members().isEmpty())
-                    .forEach(partition -> connection.send(new AdminFrame.Members(partition, book.roster(partition))));
+                            && !book.configuration(partition).members().isEmpty())
+                    .forEach(partition ->
+                            connection.send(new AdminFrame.Members(partition, book.configuration(partition))));
             connection.send(new AdminFrame.Partitions(layout));
         }
     }

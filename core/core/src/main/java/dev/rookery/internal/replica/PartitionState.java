@@ -70,7 +70,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final PeerMonitor peers;
     private final ReadGrant grant;
-    private final BooleanSupplier layoutInDoubt;
+    private final BooleanSupplier awaitsLayout;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
@@ -81,18 +81,18 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private boolean closed;
     private LogPosition checkpoint = LogPosition.START;
 
-    /** @param layoutInDoubt whether the replica has yet to hear which partitions the cluster has */
+    /** @param awaitsLayout whether the replica has yet to hear which partitions the cluster has */
     PartitionState(
             ReplicaContext context,
             CommandExecutor executor,
             CurrentPlacement placement,
             Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
-            BooleanSupplier layoutInDoubt,
+            BooleanSupplier awaitsLayout,
             BooleanSupplier isRestoring,
             @Nullable ByzantineFrontEnd frontEnd) {
         this.peers = peers;
-        this.layoutInDoubt = layoutInDoubt;
+        this.awaitsLayout = awaitsLayout;
         this.frontEnd = frontEnd;
         this.context = context;
         this.state = new ReplicatedState(context, executor, placement, this);
@@ -117,7 +117,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.backups =
                 new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
         this.divergence = new DivergenceDetector(
-                context, state.executor(), state.store(), state.sessions(), snapshots, () -> leads, this::doubted);
+                context,
+                state.executor(),
+                state.store(),
+                state.sessions(),
+                snapshots,
+                () -> leads,
+                this::divergenceSuspected);
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
                 ? null
@@ -132,7 +138,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             state.identity().confirm();
         }
         if (frontEnd != null) {
-            frontEnd.guard(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots));
+            frontEnd.attach(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots));
         }
     }
 
@@ -145,7 +151,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         return new ReplicaStatus.QueueDepths(
                 leaderState == null ? 0 : leaderState.batcher.waitingCommands(),
                 unread.size(),
-                load.unplaced(),
+                load.unsequenced(),
                 dispatcher.toRun(),
                 dispatcher.unfinished() - dispatcher.toRun(),
                 load.unacknowledged());
@@ -175,16 +181,16 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
      * Whether this replica serves the request for reads, given the current leader. A follower that differs from its
      * peers does not.
      */
-    boolean serves(Frame.Reads wish, int leader) {
+    boolean serves(Frame.Reads request, int leader) {
         return leader == context.self().replica()
-                || (wish.fromFollowers()
+                || (request.fromFollowers()
                         && leader != EngineListener.NO_LEADER
                         && divergence.problem().isEmpty());
     }
 
     void leaderChanged(int leader) {
         if (reads != null) {
-            reads.redirect(wish -> !serves(wish, leader), leader);
+            reads.redirect(request -> !serves(request, leader), leader);
         }
         leads = leader == context.self().replica();
         if (leads) {
@@ -215,7 +221,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             state.identity().confirmAsUpgraded();
         }
         if (snapshotScheduler != null) {
-            snapshotScheduler.lastWas(snapshot.position(), snapshotBytes);
+            snapshotScheduler.recordSnapshot(snapshot.position(), snapshotBytes);
         }
     }
 
@@ -265,7 +271,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         boolean own = state.serving().isLeader(state.instance());
         if (own && !leaderState.isEstablished()) {
-            leaderState.establish(layoutInDoubt);
+            leaderState.establish(awaitsLayout);
         } else if (!own && leaderState.isEstablished()) {
             // The engine may still name this replica, and be right. The replica then has to log its leadership again.
             leaderState.resign(EngineListener.NO_LEADER);
@@ -274,7 +280,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     @Override
-    public void foundingChanged() {
+    public void identityChanged() {
         if (leaderState != null) {
             leaderState.advance();
         }
@@ -343,9 +349,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
-    private void doubted() {
+    private void divergenceSuspected() {
         if (reads != null && leaderState == null) {
-            reads.redirect(wish -> true, EngineListener.NO_LEADER);
+            reads.redirect(request -> true, EngineListener.NO_LEADER);
         }
     }
 
@@ -360,11 +366,11 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     @Override
-    public void placing(CommandTask task) {
-        divergence.placing(task);
-        state.aborts().placing(task);
-        stalls.placing();
-        backups.placing(task.invocation().envelope());
+    public void sequencing(CommandTask task) {
+        divergence.sequencing(task);
+        state.aborts().sequencing(task);
+        stalls.sequencing();
+        backups.sequencing(task.invocation().envelope());
     }
 
     @Override

@@ -28,10 +28,10 @@ public interface Reconciler {
     /**
      * Finishes the multi-partition commands that the logs leave open, as far as that is possible.
      *
-     * @param runJobs runs all partitions until none can do anything more
+     * @param runTasks runs all partitions until none can do anything more
      * @param mayRepeat whether a partition may run a command again that it once ran in a part of its log that is lost
      */
-    void reconcile(Runnable runJobs, boolean mayRepeat);
+    void reconcile(Runnable runTasks, boolean mayRepeat);
 
     /**
      * Names the commands of the {@link #gaps}, if {@code reader} can supply what is left of that partition's older log.

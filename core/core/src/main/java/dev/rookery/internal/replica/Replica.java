@@ -53,7 +53,7 @@ public final class Replica {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
-    private static final int QUIET_FOUNDING_ROUNDS = 4;
+    private static final int QUIET_IDENTITY_ROUNDS = 4;
 
     private static final Optional<RoutingProvider> ROUTING_PROVIDER = ServiceLoader.load(
                     RoutingProvider.class, Replica.class.getClassLoader())
@@ -74,7 +74,7 @@ public final class Replica {
     /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
     /** False while the replica fetches or loads a snapshot. */
-    private boolean whole = true;
+    private boolean stateLoaded = true;
 
     private boolean draining;
 
@@ -121,10 +121,10 @@ public final class Replica {
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
         this.partition = emptyPartition();
-        membership.askAround();
+        membership.askWhetherRetired();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
-            environment.loop().execute(() -> watchFounding(0));
+            environment.loop().execute(() -> watchIdentity(0));
         }
     }
 
@@ -145,7 +145,7 @@ public final class Replica {
 
     /** Whether the replica is fetching or loading a snapshot. */
     public boolean isRestoring() {
-        return !whole;
+        return !stateLoaded;
     }
 
     /** Whether another replica is known to be the leader. */
@@ -189,15 +189,15 @@ public final class Replica {
 
     /** As {@link EngineListener#restore}. It fails with an {@link IOException}, unless the replica must stop. */
     public CompletableFuture<LogPosition> restore(int peer, long minPosition) {
-        Node donor = book.find(self.partition(), peer).orElse(null);
-        if (donor == null) {
+        Node source = book.find(self.partition(), peer).orElse(null);
+        if (source == null) {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
         hasServed |= isReady();
-        LOG.info("{} asks {} for a snapshot", self.name(), donor.name());
-        setWhole(false);
-        return SnapshotFetcher.fromPeer(context, donor, minPosition)
-                .whenComplete((blocks, failure) -> setWhole(failure != null))
+        LOG.info("{} asks {} for a snapshot", self.name(), source.name());
+        setStateLoaded(false);
+        return SnapshotFetcher.fromPeer(context, source, minPosition)
+                .whenComplete((blocks, failure) -> setStateLoaded(failure != null))
                 .thenCompose(this::restore);
     }
 
@@ -256,7 +256,7 @@ public final class Replica {
      * IOException} if that does not happen within a leader timeout.
      */
     public CompletableFuture<Void> catchUp() {
-        return whole && leader != EngineListener.NO_LEADER && partition.reads != null
+        return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null
                 ? partition.reads.catchUp()
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
@@ -270,9 +270,9 @@ public final class Replica {
         if (snapshotScheduler == null) {
             return CompletableFuture.failedFuture(
                     new IOException("the engine " + config.engine() + " keeps nothing on disk"));
-        } else if (!whole || partition.stalls.hasStuckCommand()) {
+        } else if (!stateLoaded || partition.stalls.hasStuckCommand()) {
             return CompletableFuture.failedFuture(
-                    new IOException(whole ? "a command does not end" : "it is being restored"));
+                    new IOException(stateLoaded ? "a command does not end" : "it is being restored"));
         }
         return snapshotScheduler.save(partition.position());
     }
@@ -295,7 +295,7 @@ public final class Replica {
 
     /** The commands whose handlers run now. For any thread, once the loop has stopped. */
     public List<String> runningCommands() {
-        return partition.state.dispatcher().unfinishedJobs().stream()
+        return partition.state.dispatcher().unfinishedTasks().stream()
                 .filter(CommandTask::isRunning)
                 .map(CommandTask::describe)
                 .toList();
@@ -330,40 +330,40 @@ public final class Replica {
                 new CurrentPlacement(initial, book, membership::layoutChanged),
                 routings,
                 peers,
-                () -> membership.isInDoubt(state().placement()),
-                () -> !whole,
+                () -> membership.awaitsLayout(state().placement()),
+                () -> !stateLoaded,
                 frontEnd);
     }
 
     /** The old state is dropped first, so that the heap never holds two copies. */
     private CompletableFuture<LogPosition> load(
             SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
-        setWhole(false);
+        setStateLoaded(false);
         partition.close();
         partition = emptyPartition();
         return new SnapshotLoader(
                         environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage)
                 .done.thenApply(checkpoint -> {
                     LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
-                    setWhole(true);
+                    setStateLoaded(true);
                     return checkpoint;
                 });
     }
 
-    private void setWhole(boolean isWhole) {
-        whole = isWhole;
+    private void setStateLoaded(boolean loaded) {
+        stateLoaded = loaded;
         followLeader();
     }
 
     private void followLeader() {
-        partition.leaderChanged(whole ? leader : EngineListener.NO_LEADER);
+        partition.leaderChanged(stateLoaded ? leader : EngineListener.NO_LEADER);
         if (partition.leaderState() != null) {
             membership.announce();
         }
     }
 
     private boolean isReady() {
-        return whole
+        return stateLoaded
                 && !draining
                 && leader != EngineListener.NO_LEADER
                 && state().identity().isConfirmed()
@@ -379,25 +379,25 @@ public final class Replica {
      * Reports why the partition does not serve: it is retired, its identity was refused, or it has had a leader for a
      * while and its identity is still not confirmed.
      */
-    private void watchFounding(int roundsWithLeader) {
-        PartitionIdentity founding = state().identity();
-        String retired = membership.disgrace(state().placement());
-        String problem = retired.isEmpty() ? founding.refusal() : retired;
-        List<Integer> unaware = PartitionRegistrar.unaware(context, founding);
+    private void watchIdentity(int roundsWithLeader) {
+        PartitionIdentity identity = state().identity();
+        String retired = membership.retirementReason(state().placement());
+        String problem = retired.isEmpty() ? identity.refusal() : retired;
+        List<Integer> unaware = PartitionRegistrar.unaware(context, identity);
         if (problem.isEmpty()
-                && !founding.isConfirmed()
-                && roundsWithLeader >= QUIET_FOUNDING_ROUNDS
+                && !identity.isConfirmed()
+                && roundsWithLeader >= QUIET_IDENTITY_ROUNDS
                 && !unaware.isEmpty()) {
             problem =
                     "Its partition has no data, and serves nothing until every other one confirms that this is its first start. It waits for "
                             + unaware.stream().map(NodeName::ofGroup).collect(Collectors.joining(", ")) + ".";
         }
-        environment.problems().set(Problems.Kind.FOUNDING, problem);
-        if (!founding.isConfirmed() && partition.leaderState() != null) {
+        environment.problems().set(Problems.Kind.IDENTITY, problem);
+        if (!identity.isConfirmed() && partition.leaderState() != null) {
             membership.refreshLayout();
         }
         int rounds =
-                founding.id() == PartitionIdentity.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_FOUNDING_ROUNDS);
-        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchFounding(rounds));
+                identity.id() == PartitionIdentity.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_IDENTITY_ROUNDS);
+        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchIdentity(rounds));
     }
 }

@@ -67,7 +67,7 @@ final class RequestHandler {
         }
         String refusal = Handshake.refusal(hello, context.config(), context.self());
         if (refusal == null) {
-            connection.keepPace(hello);
+            connection.adoptHeartbeatInterval(hello);
             connection.listen(request -> admit(connection, request));
         } else {
             connection.finish(new Frame.Refused(refusal));
@@ -79,7 +79,7 @@ final class RequestHandler {
         connection.listen(frame -> {
             throw MalformedException.unexpected(frame);
         });
-        if (frontEnd != null && frontEnd.takes(connection, request)) {
+        if (frontEnd != null && frontEnd.tryServe(connection, request)) {
             return;
         }
         String denial = request instanceof ByzantineFrame
@@ -87,17 +87,17 @@ final class RequestHandler {
                 : AccessControl.refusal(connection.peer(), request, context.self());
         boolean forCommands = AccessControl.carriesCommands(request);
         ReplicatedState state = replica.state();
-        String retirement = membership.disgrace(state.placement());
+        String retirement = membership.retirementReason(state.placement());
         if (denial != null) {
             connection.finish(new Frame.Refused(denial));
-        } else if (forCommands && membership.isInDoubt(state.placement())) {
+        } else if (forCommands && membership.awaitsLayout(state.placement())) {
             connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
         } else if (forCommands && !retirement.isEmpty()) {
-            membership.keepPosted(connection);
+            membership.subscribe(connection);
             connection.finish(new Frame.Refused(retirement));
         } else if ((forCommands || request instanceof Frame.Join)
                 && !state.identity().isConfirmed()) {
-            membership.keepPosted(connection);
+            membership.subscribe(connection);
             String refusal = state.identity().refusal();
             connection.finish(refusal.isEmpty() ? redirection() : new Frame.Refused(refusal));
         } else {
@@ -125,7 +125,7 @@ final class RequestHandler {
     }
 
     private void serveReads(Connection connection, Frame.Reads request) {
-        membership.keepPosted(connection);
+        membership.subscribe(connection);
         PartitionState partition = replica.partition();
         if (!replica.isRestoring() && partition.reads != null && partition.serves(request, replica.leader())) {
             partition.reads.serve(connection, request);
@@ -135,7 +135,7 @@ final class RequestHandler {
     }
 
     private void ifLeading(Connection connection, Consumer<LeaderState> action) {
-        membership.keepPosted(connection);
+        membership.subscribe(connection);
         LeaderState leaderState = replica.partition().leaderState();
         if (leaderState == null) {
             connection.finish(redirection());
@@ -160,7 +160,7 @@ final class RequestHandler {
 
     private @Nullable String refusal(Frame.Join join) {
         long known = replica.state().identity().idOf(join.partition());
-        return known == PartitionIdentity.NONE || known == join.founding()
+        return known == PartitionIdentity.NONE || known == join.identity()
                 ? Handshake.refusal(join, context.config(), context.self())
                 : context.self().name() + " knows another log of partition " + join.partition()
                         + "; one of the two partitions has started without its data.";

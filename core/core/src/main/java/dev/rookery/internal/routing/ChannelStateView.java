@@ -7,11 +7,11 @@ import java.util.stream.Stream;
 public interface ChannelStateView {
     /** Takes one message for another partition. */
     interface MessageSink {
-        void say(int partition, ByteSlice message, boolean atOnce);
+        void send(int partition, ByteSlice message, boolean atOnce);
     }
 
     /** The messages for that partition which it has not acknowledged. */
-    Stream<ByteSlice> kept(int partition);
+    Stream<ByteSlice> unacknowledged(int partition);
 
     /** The number of the last message that was accepted from that partition. */
     long accepted(int partition);
@@ -20,5 +20,5 @@ public interface ChannelStateView {
     long numberOf(ByteSlice message);
 
     /** Whether the message acknowledges a value. */
-    boolean isReceipt(ByteSlice message);
+    boolean isValueAck(ByteSlice message);
 }

@@ -29,7 +29,7 @@ public interface CommandRouter {
     default void retired(CommandTask task) {}
 
     /** Whether the command with that {@linkplain CommandTask#id id} still waits for its sequence number. */
-    default boolean isUnplaced(long command) {
+    default boolean isUnsequenced(long command) {
         return false;
     }
 

@@ -23,7 +23,7 @@ public interface RouterLoad {
     }
 
     /** How many commands wait for their sequence number. */
-    default int unplaced() {
+    default int unsequenced() {
         return 0;
     }
 

@@ -18,6 +18,6 @@ public final class SinglePartitionRouter implements CommandRouter {
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        dispatcher.handOver(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot));
+        dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot));
     }
 }

@@ -65,7 +65,7 @@ public final class AccessControl {
     private static boolean isForAdmins(Frame purpose) {
         return purpose instanceof AdminFrame.AskBackup
                 || purpose instanceof AdminFrame.ChangeMembers
-                || purpose instanceof AdminFrame.HandOver
+                || purpose instanceof AdminFrame.TransferLeadership
                 || purpose instanceof AdminFrame.SaveSnapshot;
     }
 

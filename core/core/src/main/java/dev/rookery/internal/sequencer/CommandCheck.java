@@ -39,7 +39,7 @@ public final class CommandCheck {
         try {
             String why = executor.whyUndecodable(command);
             if (why == null) {
-                place(command.footprint());
+                locateKeys(command.footprint());
             }
             return why;
         } catch (StackOverflowError | OutOfMemoryError | AssertionError | LinkageError e) {
@@ -50,9 +50,9 @@ public final class CommandCheck {
     /**
      * Whether the service's oracle throws an error on these keys. For reads that skip the log and the leader's check.
      */
-    boolean cannotPlace(Footprint footprint) {
+    boolean cannotRoute(Footprint footprint) {
         try {
-            place(footprint);
+            locateKeys(footprint);
             return false;
         } catch (StackOverflowError | OutOfMemoryError | AssertionError | LinkageError e) {
             return true;
@@ -62,7 +62,7 @@ public final class CommandCheck {
     /**
      * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
      */
-    private void place(Footprint footprint) {
+    private void locateKeys(Footprint footprint) {
         try {
             for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
                 placement.get().owner(footprint.key(i));

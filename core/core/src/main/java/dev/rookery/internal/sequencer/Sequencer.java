@@ -49,7 +49,7 @@ public final class Sequencer {
         /** The log has named a leader, which may be another replica. */
         void leadRead();
 
-        void foundingChanged();
+        void identityChanged();
 
         void decisionRead(long command);
     }
@@ -95,8 +95,8 @@ public final class Sequencer {
     public void read(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             withSession(submit.session(), session -> submit(session, submit));
-        } else if (record instanceof LogRecord.PartitionMessages post) {
-            router.logged(post.from(), post.messages());
+        } else if (record instanceof LogRecord.PartitionMessages messages) {
+            router.logged(messages.from(), messages.messages());
         } else if (record instanceof LogRecord.Attach attach) {
             observer.attached(
                     attach.token(),
@@ -113,7 +113,7 @@ public final class Sequencer {
                             SystemCommand.Timer.FIRE.wireName(), fire.body().copy()),
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
-                    Invocation.NOBODY);
+                    Invocation.NO_CALLER);
             router.sequence(invocation, ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
         } else {
             readControl(record);
@@ -126,7 +126,8 @@ public final class Sequencer {
                     .lead(
                             lead.instance(),
                             state.placement().layout().isNew(context.self().partition()));
-            state.serving().lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.places());
+            state.serving()
+                    .lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.nextSequenceNumber());
             state.aborts().checkServing();
             observer.leadRead();
         } else if (record instanceof LogRecord.Grant grant) {
@@ -134,7 +135,7 @@ public final class Sequencer {
                     .grant(
                             new ServingHistory.Server(grant.replica(), grant.instance()),
                             grant.ticket(),
-                            sessions.places());
+                            sessions.nextSequenceNumber());
             state.aborts().checkServing();
         } else if (record instanceof LogRecord.Rewind rewind && sessions.rewind(rewind.wrongMillis())) {
             LOG.warn(
@@ -144,13 +145,13 @@ public final class Sequencer {
                     Instant.ofEpochMilli(sessions.nowMillis()));
         } else if (record instanceof LogRecord.Introduction introduction) {
             state.identity().read(introduction);
-            observer.foundingChanged();
+            observer.identityChanged();
         } else if (record instanceof LogRecord.IntroductionAnswer answer) {
             state.identity().read(answer);
-            observer.foundingChanged();
+            observer.identityChanged();
         } else if (record instanceof LogRecord.Confirm) {
             state.identity().confirm();
-            observer.foundingChanged();
+            observer.identityChanged();
         } else if (record instanceof LogRecord.Retry retry) {
             state.aborts().read(retry);
             observer.decisionRead(retry.command());
@@ -186,7 +187,8 @@ public final class Sequencer {
                                     state.executor().knows(name) ? check.whyUnreadable(name, body) : null,
                                     MessageText.quote(name)
                                             + " cannot be decoded by the leader's version of the service.")));
-                } else if (submit.shed().get(index) || (turn == SessionOrdering.NEXT && !session.isTurnOf(number))) {
+                } else if (submit.shed().get(index)
+                        || (turn == SessionOrdering.NEXT && !session.isNextInOrder(number))) {
                     slot.answer(Outcome.BUSY);
                 } else {
                     sequence(session, slot, name, body);
@@ -216,7 +218,7 @@ public final class Sequencer {
         Footprint footprint = envelope.footprint();
         if (!state.placement().maySkipLog(footprint)
                 || isBlocked.test(footprint)
-                || check.cannotPlace(footprint)
+                || check.cannotRoute(footprint)
                 || (load.isOverCommandLimit() && load.wouldWait(footprint, Frame.Attach.NEW))) {
             slot.answer(Outcome.BUSY);
             return;
@@ -264,25 +266,25 @@ public final class Sequencer {
                 invocation(
                         envelope, session.id(), slot.number(), session.owner().name()),
                 slot);
-        if (slot.place() != ReplySlot.NOWHERE) {
-            session.tookItsTurn(slot.number());
+        if (slot.sequenceNumber() != ReplySlot.NO_SEQUENCE_NUMBER) {
+            session.markSequenced(slot.number());
             if (envelope.system() == SystemCommand.Subscription.SUBSCRIBE) {
                 sessions.subscriptions()
-                        .add(session, slot.number(), envelope.footprint().key(0), slot.place());
+                        .add(session, slot.number(), envelope.footprint().key(0), slot.sequenceNumber());
             }
         }
     }
 
     /** Returns why the state of a restore from a backup rules out this command, or null if it does not. */
     private static @Nullable String refusalDuringRestore(Envelope command, long restoring) {
-        SystemCommand step = command.system();
-        if (step == BackupCommandType.LOAD || step == BackupCommandType.END_RESTORE) {
+        SystemCommand systemCommand = command.system();
+        if (systemCommand == BackupCommandType.LOAD || systemCommand == BackupCommandType.END_RESTORE) {
             return restoring != BackupCommandType.NONE && restoring == BackupCommandType.token(command)
                     ? null
                     : "That backup is not being restored.";
         }
         boolean served = restoring == BackupCommandType.NONE
-                || step == BackupCommandType.BEGIN_RESTORE
+                || systemCommand == BackupCommandType.BEGIN_RESTORE
                 || command.type().equals(CommandType.of(ListKeys.class).name());
         return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
     }
@@ -294,7 +296,7 @@ public final class Sequencer {
                 && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
-        return switch (state.executor().way(envelope)) {
+        return switch (state.executor().executionKind(envelope)) {
             case ATOMIC ->
                 envelope.system() == SystemCommand.Subscription.SUBSCRIBE
                         ? sessions.subscriptions().refusal(footprint)

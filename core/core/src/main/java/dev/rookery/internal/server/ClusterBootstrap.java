@@ -68,7 +68,9 @@ final class ClusterBootstrap {
             for (Node node : config.nodes(self.partition())) {
                 ReplicaStatus status = statuses.get(node);
                 if (status != null
-                        && status.requireMember().initialMembers().equals(Handshake.founding(config, self.partition()))
+                        && status.requireMember()
+                                .initialMembers()
+                                .equals(Handshake.initialMembers(config, self.partition()))
                         && status.requireMember().settings().equals(SharedSettings.describe(config))) {
                     initialMembers.add(
                             AddressBook.member(node, status.requireMember().incarnation()));
@@ -89,9 +91,9 @@ final class ClusterBootstrap {
      * replaces it.
      */
     void awaitMembership() {
-        for (ReplicaStatus own = adminClient.standingOf(self);
+        for (ReplicaStatus own = adminClient.statusOf(self);
                 own == null || !own.ready();
-                own = adminClient.standingOf(self)) {
+                own = adminClient.statusOf(self)) {
             try {
                 waitBecause(own != null && own.requireMember().configuration().has(incarnation) ? "" : tryToJoin());
             } catch (CancellationException e) {
@@ -117,7 +119,7 @@ final class ClusterBootstrap {
             return "It is not a member; to make it one, run \"rookery member add " + self.name() + "\". "
                     + needsEnginePort();
         }
-        ReplicaStatus there = adminClient.standingOf(namesake);
+        ReplicaStatus there = adminClient.statusOf(namesake);
         if (there == null || there.requireMember().incarnation() != incarnation) {
             return "It is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
                     + "; to take its place, run \"rookery member replace " + self.name() + "\". " + needsEnginePort();

@@ -57,7 +57,7 @@ final class DurableEngineRunner implements DurableStorage {
         this.directory = DataDirectory.open(config, self);
         this.runner = new EngineRunner<>(DurableEngine.class, provider, config, self, tls, directory);
         this.engine = runner.engine;
-        this.initialMembers = withConfiguredAddresses(directory.metadata().founders());
+        this.initialMembers = withConfiguredAddresses(directory.metadata().initialMembers());
     }
 
     /** Starts the engine: at once if it has a log, and otherwise once the peers have said who the members are. */
@@ -112,7 +112,7 @@ final class DurableEngineRunner implements DurableStorage {
     }
 
     SnapshotFile newSpool() {
-        return directory.newSpool();
+        return directory.newSnapshotFile();
     }
 
     void markDiverged(DivergedException fault) {
@@ -170,7 +170,7 @@ final class DurableEngineRunner implements DurableStorage {
 
     @Override
     public boolean hasLog() {
-        return !directory.metadata().founders().isEmpty();
+        return !directory.metadata().initialMembers().isEmpty();
     }
 
     @Override

@@ -73,7 +73,7 @@ final class EngineRunner<E extends Engine> {
         E started = null;
         try {
             started = type.cast(provider.start(settings, host));
-            if (directory != null && directory.metadata().founders().isEmpty()) {
+            if (directory != null && directory.metadata().initialMembers().isEmpty()) {
                 directory.started(initialMembers);
             }
             if (engine.complete(started)) {

@@ -40,45 +40,45 @@ public final class ByteBudget {
     }
 
     /** Whether the command with this sequence number may run. If not, it is resumed when it should ask again. */
-    public boolean admits(long place, Task.Resumer resumer) {
-        if (!isSpent()) {
+    public boolean admits(long sequenceNumber, Task.Resumer resumer) {
+        if (!isExceeded()) {
             return true;
         }
         synchronized (this) {
-            if (place <= lastAdmitted()) {
+            if (sequenceNumber <= lastAdmitted()) {
                 return true;
             }
-            waiting.put(place, resumer);
+            waiting.put(sequenceNumber, resumer);
             return false;
         }
     }
 
-    public synchronized void charge(long place, ByteSlice value) {
-        charges.merge(place, (long) value.length(), Long::sum);
+    public synchronized void charge(long sequenceNumber, ByteSlice value) {
+        charges.merge(sequenceNumber, (long) value.length(), Long::sum);
         bytes = bytes + value.length();
     }
 
     /** Frees all that was charged for this sequence number. */
-    public void release(long place) {
+    public void release(long sequenceNumber) {
         if (bytes == 0) {
             return;
         }
         List<Task.Resumer> freed;
         synchronized (this) {
-            bytes = bytes - Objects.requireNonNullElse(charges.remove(place), 0L);
+            bytes = bytes - Objects.requireNonNullElse(charges.remove(sequenceNumber), 0L);
             Invariant.check(bytes >= 0, "a budget frees only what was charged");
-            SortedMap<Long, Task.Resumer> admitted = isSpent() ? waiting.headMap(lastAdmitted() + 1) : waiting;
+            SortedMap<Long, Task.Resumer> admitted = isExceeded() ? waiting.headMap(lastAdmitted() + 1) : waiting;
             freed = List.copyOf(admitted.values());
             admitted.clear();
         }
         freed.forEach(Task.Resumer::resume);
     }
 
-    public boolean isSpent() {
+    public boolean isExceeded() {
         return bytes > maxBytes;
     }
 
-    synchronized boolean isHoldingBack() {
+    synchronized boolean hasWaiters() {
         return !waiting.isEmpty();
     }
 

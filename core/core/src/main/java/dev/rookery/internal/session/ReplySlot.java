@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** Holds one command's outcome until its client acknowledges it, so that a deduplicated retry gets the same outcome. */
 public final class ReplySlot {
     /** Marks a command that has no sequence number. */
-    public static final long NOWHERE = -1;
+    public static final long NO_SEQUENCE_NUMBER = -1;
 
     private final long sessionId;
     private final @Nullable ByteBudget budget;
     private final long number;
-    private final SessionOrdering turn;
+    private final SessionOrdering ordering;
     private final Consumer<ReplySlot> onAnswer;
-    private long place = NOWHERE;
+    private long sequenceNumber = NO_SEQUENCE_NUMBER;
     private boolean logged = true;
     /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
     private boolean forgotten;
@@ -30,13 +30,13 @@ public final class ReplySlot {
     ReplySlot(
             long sessionId,
             long number,
-            SessionOrdering turn,
+            SessionOrdering ordering,
             @Nullable ByteBudget budget,
             Consumer<ReplySlot> onAnswer) {
         this.budget = budget;
         this.sessionId = sessionId;
         this.number = number;
-        this.turn = turn;
+        this.ordering = ordering;
         this.onAnswer = onAnswer;
     }
 
@@ -57,7 +57,7 @@ public final class ReplySlot {
             listener.accept(requireNonNull(slot.outcome));
             slot.forget();
         });
-        read.place = serial;
+        read.sequenceNumber = serial;
         read.logged = false;
         return read;
     }
@@ -77,11 +77,11 @@ public final class ReplySlot {
 
     /** Whether the command's client is in ordered mode. */
     public boolean isOrdered() {
-        return turn != SessionOrdering.ANY;
+        return ordering != SessionOrdering.ANY;
     }
 
-    public long place() {
-        return place;
+    public long sequenceNumber() {
+        return sequenceNumber;
     }
 
     public @Nullable Outcome outcome() {
@@ -89,9 +89,9 @@ public final class ReplySlot {
     }
 
     /** Gives the command its sequence number, so every snapshot from now on includes its outcome. */
-    public void placeAt(long index) {
-        Invariant.check(place == NOWHERE, "a command gets one sequence number");
-        place = index;
+    public void assignSequenceNumber(long index) {
+        Invariant.check(sequenceNumber == NO_SEQUENCE_NUMBER, "a command gets one sequence number");
+        sequenceNumber = index;
     }
 
     /**
@@ -99,7 +99,7 @@ public final class ReplySlot {
      * thread may call this.
      */
     public boolean mayRun(Task.Resumer resumer) {
-        return budget == null || budget.admits(place, resumer);
+        return budget == null || budget.admits(sequenceNumber, resumer);
     }
 
     /** Charges a new outcome to the session's budget. Any thread may call this. */
@@ -107,7 +107,7 @@ public final class ReplySlot {
         if (budget != null && budget.isLarge(made.body())) {
             synchronized (this) {
                 if (!forgotten) {
-                    budget.charge(place, made.body());
+                    budget.charge(sequenceNumber, made.body());
                 }
             }
         }
@@ -125,14 +125,16 @@ public final class ReplySlot {
         synchronized (this) {
             forgotten = true;
         }
-        requireNonNull(budget).release(place);
+        requireNonNull(budget).release(sequenceNumber);
     }
 
     /**
      * This slot as a snapshot that begins now must save it. The snapshot reads the slot once all commands that now have
      * a sequence number are done, and must not include the outcome of a later command.
      */
-    ReplySlot atCut() {
-        return place != NOWHERE || outcome != null ? this : new ReplySlot(sessionId, number, turn, null, onAnswer);
+    ReplySlot forSnapshot() {
+        return sequenceNumber != NO_SEQUENCE_NUMBER || outcome != null
+                ? this
+                : new ReplySlot(sessionId, number, ordering, null, onAnswer);
     }
 }

@@ -51,28 +51,28 @@ public final class SessionState {
 
     private final long id;
     private final PeerIdentity owner;
-    private final Subscriptions all;
+    private final Subscriptions subscriptionTable;
     private final ByteBudget budget;
     private final ArrayDeque<ReplySlot> slots = new ArrayDeque<>();
-    private final Consumer<ReplySlot> tell = this::tell;
+    private final Consumer<ReplySlot> sendToClient = this::sendToClient;
     private long highestNumber;
     /** The number of the client's latest command that got its sequence number as soon as it was logged. */
-    private long lastInTurn;
+    private long lastSequencedNumber;
 
     private @Nullable Recipient recipient;
-    private @Nullable ReplySlot untakenAtLastLook;
+    private @Nullable ReplySlot unacknowledgedAtLastCheck;
 
     SessionState(long id, PeerIdentity owner, Subscriptions all, ByteBudget budget) {
         this.owner = owner;
         this.budget = budget;
         this.id = id;
-        this.all = all;
+        this.subscriptionTable = all;
     }
 
     static SessionState read(Decoder in, Subscriptions all, ByteBudget budget) {
         SessionState session = new SessionState(in.number(), PeerIdentity.read(in), all, budget);
         session.highestNumber = in.number();
-        session.lastInTurn = in.number();
+        session.lastSequencedNumber = in.number();
         session.touchedMillis = in.number();
         while (in.hasMore()) {
             all.add(session, in.number(), in.text(), in.number());
@@ -99,7 +99,7 @@ public final class SessionState {
      *
      * @throws MalformedException if the client has more commands open than any client may
      */
-    public @Nullable ReplySlot accept(long number, SessionOrdering turn) {
+    public @Nullable ReplySlot accept(long number, SessionOrdering ordering) {
         if (number <= highestNumber) {
             return null;
         }
@@ -107,23 +107,23 @@ public final class SessionState {
             throw new MalformedException("too many open commands");
         }
         highestNumber = number;
-        return addSlot(number, turn);
+        return addSlot(number, ordering);
     }
 
     /**
      * Records that the command got its sequence number as soon as it was logged, so a later command cannot overtake it.
      */
-    public void tookItsTurn(long number) {
-        lastInTurn = number;
+    public void markSequenced(long number) {
+        lastSequencedNumber = number;
     }
 
-    public boolean isTurnOf(long number) {
-        return lastInTurn == number - 1;
+    public boolean isNextInOrder(long number) {
+        return lastSequencedNumber == number - 1;
     }
 
     /** Whether the session's commands wait to start until the client acknowledges results. */
-    public boolean holdsTooMuch() {
-        return budget.isSpent();
+    public boolean isOverBudget() {
+        return budget.isExceeded();
     }
 
     /** Drops the outcomes up to {@code highest}, except those in {@code stillOpen}, which is in ascending order. */
@@ -152,16 +152,18 @@ public final class SessionState {
             recipient.replaced();
         }
         recipient = next;
-        record Sent(long place, Runnable send) {}
+        record Sent(long sequenceNumber, Runnable send) {}
         List<Sent> past = new ArrayList<>();
-        all.keptFor(this).forEach(event -> past.add(new Sent(event.place(), () -> tell(event))));
-        slots.forEach(slot -> past.add(new Sent(slot.place(), () -> tell(slot))));
+        subscriptionTable
+                .keptFor(this)
+                .forEach(event -> past.add(new Sent(event.sequenceNumber(), () -> sendToClient(event))));
+        slots.forEach(slot -> past.add(new Sent(slot.sequenceNumber(), () -> sendToClient(slot))));
         subscriptions.values().stream()
                 .filter(entry -> entry.lostId > 0)
-                .forEach(entry ->
-                        past.add(new Sent(entry.place, () -> next.event(entry.number, entry.lostId, ByteSlice.EMPTY))));
+                .forEach(entry -> past.add(
+                        new Sent(entry.sequenceNumber, () -> next.event(entry.number, entry.lostId, ByteSlice.EMPTY))));
         past.stream()
-                .sorted(Comparator.comparingLong(Sent::place))
+                .sorted(Comparator.comparingLong(Sent::sequenceNumber))
                 .forEach(sent -> sent.send().run());
     }
 
@@ -175,18 +177,18 @@ public final class SessionState {
      * Whether commands are waiting for the client to acknowledge a result that was already there at the previous call.
      */
     boolean isStuck() {
-        ReplySlot before = untakenAtLastLook;
-        untakenAtLastLook = budget.isHoldingBack()
+        ReplySlot before = unacknowledgedAtLastCheck;
+        unacknowledgedAtLastCheck = budget.hasWaiters()
                 ? slots.stream()
                         .filter(slot -> slot.outcome() != null)
                         .findFirst()
                         .orElse(null)
                 : null;
-        return before != null && before.equals(untakenAtLastLook);
+        return before != null && before.equals(unacknowledgedAtLastCheck);
     }
 
-    ReplySlot addSlot(long number, SessionOrdering turn) {
-        ReplySlot slot = new ReplySlot(id, number, turn, budget, tell);
+    ReplySlot addSlot(long number, SessionOrdering ordering) {
+        ReplySlot slot = new ReplySlot(id, number, ordering, budget, sendToClient);
         slots.add(slot);
         return slot;
     }
@@ -199,7 +201,7 @@ public final class SessionState {
                 .orElse(null);
     }
 
-    void tell(Subscriptions.Kept event) {
+    void sendToClient(Subscriptions.RetainedEvent event) {
         if (recipient != null) {
             recipient.event(event.entry().number, event.id(), event.event());
         }
@@ -208,7 +210,7 @@ public final class SessionState {
     void end() {
         slots.forEach(ReplySlot::forget);
         slots.clear();
-        List.copyOf(subscriptions.keySet()).forEach(number -> all.cancel(this, number));
+        List.copyOf(subscriptions.keySet()).forEach(number -> subscriptionTable.cancel(this, number));
         if (recipient != null) {
             recipient.expired();
         }
@@ -217,14 +219,15 @@ public final class SessionState {
     Saved save() {
         Encoder head = new Encoder().number(id);
         owner.write(head);
-        head.number(highestNumber).number(lastInTurn).number(touchedMillis);
+        head.number(highestNumber).number(lastSequencedNumber).number(touchedMillis);
         subscriptions
                 .values()
-                .forEach(entry -> head.number(entry.number).text(entry.key).number(entry.place));
-        return new Saved(id, head.done(), slots.stream().map(ReplySlot::atCut).toList());
+                .forEach(entry -> head.number(entry.number).text(entry.key).number(entry.sequenceNumber));
+        return new Saved(
+                id, head.done(), slots.stream().map(ReplySlot::forSnapshot).toList());
     }
 
-    private void tell(ReplySlot slot) {
+    private void sendToClient(ReplySlot slot) {
         Outcome outcome = slot.outcome();
         if (recipient != null && outcome != null) {
             recipient.reply(slot.number(), outcome);

@@ -33,7 +33,7 @@ public final class SessionTable {
     private final LinkedHashMap<Long, SessionState> byId = new LinkedHashMap<>();
 
     private final Subscriptions subscriptions = new Subscriptions();
-    private long places;
+    private long nextSequenceNumber;
     private long firings;
     private long restoring = BackupCommandType.NONE;
     private long lastId;
@@ -66,12 +66,12 @@ public final class SessionTable {
     }
 
     /** The sequence number of the next command, which is also the number of commands ordered so far. */
-    public long places() {
-        return places;
+    public long nextSequenceNumber() {
+        return nextSequenceNumber;
     }
 
-    public void takePlace() {
-        places++;
+    public void advanceSequenceNumber() {
+        nextSequenceNumber++;
     }
 
     /** The token of the backup that is being restored, during which all other commands are refused. */
@@ -100,11 +100,11 @@ public final class SessionTable {
             byId.values().forEach(session -> session.touchedMillis = activeMillis);
         }
         while (!byId.isEmpty()) {
-            SessionState quietest = byId.values().iterator().next();
-            if (activeMillis - quietest.touchedMillis <= lifetimeMillis) {
+            SessionState longestIdle = byId.values().iterator().next();
+            if (activeMillis - longestIdle.touchedMillis <= lifetimeMillis) {
                 break;
             }
-            close(quietest.id());
+            close(longestIdle.id());
         }
     }
 
@@ -184,20 +184,20 @@ public final class SessionTable {
     }
 
     /** Begins a snapshot. Call the supplier once every command that now has a sequence number has been released. */
-    public Supplier<Saved> cut() {
+    public Supplier<Saved> beginSnapshot() {
         ByteSlice clock = new Encoder()
                 .number(lastId)
                 .number(lastStampMillis)
                 .number(nowMillis)
                 .number(activeMillis)
-                .number(places)
+                .number(nextSequenceNumber)
                 .number(firings)
                 .number(restoring)
                 .done();
         List<SessionState.Saved> sessions =
                 byId.values().stream().map(SessionState::save).toList();
-        long placesAtCut = places;
-        return () -> new Saved(clock, sessions, subscriptions.saveEvents(placesAtCut));
+        long snapshotSequenceNumber = nextSequenceNumber;
+        return () -> new Saved(clock, sessions, subscriptions.saveEvents(snapshotSequenceNumber));
     }
 
     public void loadClock(Decoder in) {
@@ -205,7 +205,7 @@ public final class SessionTable {
         lastStampMillis = in.number();
         nowMillis = in.number();
         activeMillis = in.number();
-        places = in.number();
+        nextSequenceNumber = in.number();
         firings = in.number();
         restoring = in.number();
     }
@@ -219,7 +219,7 @@ public final class SessionTable {
     }
 
     /** Slots are loaded in the order saved, after their session. */
-    public void loadSlot(long sessionId, long number, long place, @Nullable Outcome outcome) {
+    public void loadSlot(long sessionId, long number, long sequenceNumber, @Nullable Outcome outcome) {
         SessionState session = byId.get(sessionId);
         if (session == null) {
             throw new MalformedException("a command comes before its session");
@@ -227,7 +227,7 @@ public final class SessionTable {
         // Session ordering matters only for commands that get their sequence number as soon as they are logged, and in
         // a snapshot those are done.
         ReplySlot slot = session.addSlot(number, SessionOrdering.ANY);
-        slot.placeAt(place);
+        slot.assignSequenceNumber(sequenceNumber);
         if (outcome != null) {
             if (outcome.kind() == Outcome.Kind.PARTS) {
                 // Parse the parts now, or damage would show only in some later digest.

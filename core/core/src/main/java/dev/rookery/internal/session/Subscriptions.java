@@ -38,26 +38,26 @@ public final class Subscriptions {
         final SessionState session;
         final long number;
         final String key;
-        final long place;
+        final long sequenceNumber;
         /** The id of the latest of its events that is no longer kept, or 0. */
         long lostId;
 
-        Entry(SessionState session, long number, String key, long place) {
+        Entry(SessionState session, long number, String key, long sequenceNumber) {
             this.session = session;
             this.number = number;
             this.key = key;
-            this.place = place;
+            this.sequenceNumber = sequenceNumber;
         }
     }
 
-    record Kept(Entry entry, long id, ByteSlice event) {
-        long place() {
+    record RetainedEvent(Entry entry, long id, ByteSlice event) {
+        long sequenceNumber() {
             return id / SizeLimits.MAX_EVENTS_PER_COMMAND;
         }
     }
 
     private final Map<String, Set<Entry>> byKey = new HashMap<>();
-    private final Queue<Kept> kept = new ArrayDeque<>();
+    private final Queue<RetainedEvent> kept = new ArrayDeque<>();
     private int size;
     private long keptBytes;
 
@@ -73,8 +73,8 @@ public final class Subscriptions {
                 : "The partition has " + MAX_SUBSCRIPTIONS + " subscriptions; close those that are done.";
     }
 
-    public void add(SessionState session, long number, String key, long place) {
-        Entry entry = new Entry(session, number, key, place);
+    public void add(SessionState session, long number, String key, long sequenceNumber) {
+        Entry entry = new Entry(session, number, key, sequenceNumber);
         session.subscriptions.put(number, entry);
         byKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(entry);
         size++;
@@ -95,20 +95,21 @@ public final class Subscriptions {
     }
 
     /** Sends the events of the command with this sequence number, which has settled. */
-    public void publish(long place, List<Event> events) {
+    public void publish(long sequenceNumber, List<Event> events) {
         // An independent command's steps have a limit each, so ids count within a key.
         Map<String, Integer> counts = new HashMap<>();
         for (Event event : events) {
-            long id = place * SizeLimits.MAX_EVENTS_PER_COMMAND + counts.merge(event.key(), 1, Integer::sum) - 1;
+            long id =
+                    sequenceNumber * SizeLimits.MAX_EVENTS_PER_COMMAND + counts.merge(event.key(), 1, Integer::sum) - 1;
             for (Entry entry : byKey.getOrDefault(event.key(), Set.of())) {
-                if (entry.place < place) {
-                    entry.session.tell(keep(new Kept(entry, id, event.encoded())));
+                if (entry.sequenceNumber < sequenceNumber) {
+                    entry.session.sendToClient(keep(new RetainedEvent(entry, id, event.encoded())));
                 }
             }
         }
     }
 
-    Stream<Kept> keptFor(SessionState session) {
+    Stream<RetainedEvent> keptFor(SessionState session) {
         return session.subscriptions.isEmpty()
                 ? Stream.empty()
                 : kept.stream().filter(event -> event.entry().session == session);
@@ -118,13 +119,15 @@ public final class Subscriptions {
      * Encodes the kept events of the commands before this sequence number, and the ids of lost events. No digest covers
      * them, since they depend on the workers' timing.
      */
-    List<ByteSlice> saveEvents(long beforePlace) {
+    List<ByteSlice> saveEvents(long beforeSequenceNumber) {
         List<ByteSlice> records = new ArrayList<>();
         byKey.values().stream()
                 .flatMap(Set::stream)
                 .filter(entry -> entry.lostId > 0)
-                .forEach(entry -> records.add(record(new Kept(entry, entry.lostId, ByteSlice.EMPTY))));
-        kept.stream().filter(event -> event.place() < beforePlace).forEach(event -> records.add(record(event)));
+                .forEach(entry -> records.add(record(new RetainedEvent(entry, entry.lostId, ByteSlice.EMPTY))));
+        kept.stream()
+                .filter(event -> event.sequenceNumber() < beforeSequenceNumber)
+                .forEach(event -> records.add(record(event)));
         return records;
     }
 
@@ -133,14 +136,14 @@ public final class Subscriptions {
         if (entry != null) {
             long id = in.number();
             if (in.hasMore()) {
-                keep(new Kept(entry, id, in.rest().copy()));
+                keep(new RetainedEvent(entry, id, in.rest().copy()));
             } else {
                 entry.lostId = id;
             }
         }
     }
 
-    private static ByteSlice record(Kept event) {
+    private static ByteSlice record(RetainedEvent event) {
         return new Encoder()
                 .number(event.entry().session.id())
                 .number(event.entry().number)
@@ -149,11 +152,11 @@ public final class Subscriptions {
                 .done();
     }
 
-    private Kept keep(Kept event) {
+    private RetainedEvent keep(RetainedEvent event) {
         kept.add(event);
         keptBytes += BYTES_PER_EVENT + event.event().length();
         while (keptBytes > MAX_KEPT_BYTES) {
-            Kept oldest = kept.remove();
+            RetainedEvent oldest = kept.remove();
             keptBytes -= BYTES_PER_EVENT + oldest.event().length();
             oldest.entry().lostId = Math.max(oldest.entry().lostId, oldest.id());
         }

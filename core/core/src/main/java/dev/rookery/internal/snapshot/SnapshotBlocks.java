@@ -25,7 +25,7 @@ public interface SnapshotBlocks extends AutoCloseable {
      * Fsyncs the appended blocks if many bytes are unsynced: one large fsync at the end would delay the log's small
      * ones.
      */
-    default void trickle() {}
+    default void syncIfLarge() {}
 
     /** Does not wait for the disk, so a loop may call it. */
     @Override

@@ -29,7 +29,7 @@ public final class SnapshotDigest implements SnapshotSink {
     }
 
     @Override
-    public void finish(SessionTable.Saved sessions, List<ByteSlice> crossing, ByteSlice control) {
+    public void finish(SessionTable.Saved sessions, List<ByteSlice> multiPartition, ByteSlice control) {
         SnapshotFormat.sessions(sessions, Outcome::comparable, this::add);
     }
 

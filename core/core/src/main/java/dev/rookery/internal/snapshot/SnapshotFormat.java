@@ -23,7 +23,7 @@ final class SnapshotFormat {
     static final int CLOCK = 3;
     static final int SESSION = 4;
     static final int SLOT = 5;
-    static final int CROSSING = 6;
+    static final int MULTI_PARTITION = 6;
     static final int END = 7;
     static final int EVENT = 8;
     static final int CONTROL = 9;
@@ -48,7 +48,7 @@ final class SnapshotFormat {
                         .number(SLOT)
                         .number(session.id())
                         .number(slot.number())
-                        .number(slot.place() + 1);
+                        .number(slot.sequenceNumber() + 1);
                 Outcome outcome = slot.outcome();
                 if (outcome != null) {
                     shown.apply(outcome).write(out);

@@ -15,18 +15,18 @@ import java.util.function.Consumer;
 /** Reads a snapshot's blocks as they come. See {@link SnapshotFormat}. */
 public final class SnapshotReader {
     /** Takes a record other than an object, after its tag. */
-    interface Rest {
+    interface RecordHandler {
         void record(int tag, Decoder in);
     }
 
     private final SnapshotSink objects;
-    private final Rest rest;
+    private final RecordHandler rest;
     private long nextIndex;
     private LogPosition checkpoint = LogPosition.START;
     private boolean begun;
     private boolean complete;
 
-    SnapshotReader(SnapshotSink objects, Rest rest) {
+    SnapshotReader(SnapshotSink objects, RecordHandler rest) {
         this.objects = objects;
         this.rest = rest;
     }
@@ -37,7 +37,7 @@ public final class SnapshotReader {
             EncodingOrigin source,
             ObjectStore store,
             SessionTable sessions,
-            Consumer<Decoder> crossing,
+            Consumer<Decoder> multiPartition,
             Consumer<Decoder> control) {
         return new SnapshotReader(
                 (key, name, encoded) -> {
@@ -57,8 +57,8 @@ public final class SnapshotReader {
                                             ? Outcome.read(new Decoder(in.rest().copy()))
                                             : null);
                         case SnapshotFormat.EVENT -> sessions.loadEvent(in);
-                        case SnapshotFormat.CROSSING ->
-                            crossing.accept(new Decoder(in.rest().copy()));
+                        case SnapshotFormat.MULTI_PARTITION ->
+                            multiPartition.accept(new Decoder(in.rest().copy()));
                         case SnapshotFormat.CONTROL -> control.accept(in);
                         default -> throw new MalformedException("the snapshot has an unknown record " + tag);
                     }

@@ -12,9 +12,9 @@ public interface SnapshotSink {
     /**
      * Takes the rest of the state, after the last object.
      *
-     * @param crossing the records of the state that is kept for multi-partition commands
+     * @param multiPartition the records of the state that is kept for multi-partition commands
      * @param control the partition identity, the history of which replicas have served, and the decisions to abort
      *     commands; empty for a snapshot of the objects alone
      */
-    default void finish(SessionTable.Saved sessions, List<ByteSlice> crossing, ByteSlice control) {}
+    default void finish(SessionTable.Saved sessions, List<ByteSlice> multiPartition, ByteSlice control) {}
 }

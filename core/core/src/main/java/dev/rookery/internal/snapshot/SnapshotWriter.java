@@ -31,14 +31,14 @@ public final class SnapshotWriter implements SnapshotSink {
     }
 
     @Override
-    public synchronized void finish(SessionTable.Saved sessions, List<ByteSlice> crossing, ByteSlice control) {
+    public synchronized void finish(SessionTable.Saved sessions, List<ByteSlice> multiPartition, ByteSlice control) {
         add(new Encoder().number(SnapshotFormat.CLOCK).raw(sessions.clock()).done());
         SnapshotFormat.sessions(sessions, outcome -> outcome, this::add);
         sessions.events()
                 .forEach(record -> add(
                         new Encoder().number(SnapshotFormat.EVENT).raw(record).done()));
-        crossing.forEach(record ->
-                add(new Encoder().number(SnapshotFormat.CROSSING).raw(record).done()));
+        multiPartition.forEach(record -> add(
+                new Encoder().number(SnapshotFormat.MULTI_PARTITION).raw(record).done()));
         if (control.length() > 0) {
             add(new Encoder().number(SnapshotFormat.CONTROL).raw(control).done());
         }

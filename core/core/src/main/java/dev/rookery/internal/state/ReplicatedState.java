@@ -46,7 +46,7 @@ public final class ReplicatedState {
         this.executor = executor;
         this.currentPlacement = placement;
         this.store = initial.isDynamic()
-                ? new ObjectStore(Placement.EVERYWHERE_SHELF + 1, initial::shelfOf)
+                ? new ObjectStore(Placement.EVERYWHERE_BUCKET + 1, initial::bucketOf)
                 : new ObjectStore();
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),

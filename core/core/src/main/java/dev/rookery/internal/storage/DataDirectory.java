@@ -104,17 +104,17 @@ public final class DataDirectory implements AutoCloseable {
                     root,
                     MessageText.line(Files.readString(root.resolve(DIVERGED)).strip()));
         }
-        if (found == null || (found.founders().isEmpty() && Files.exists(log()))) {
+        if (found == null || (found.initialMembers().isEmpty() && Files.exists(log()))) {
             // An interrupted first start may have voted, so this start is a new member with a new incarnation.
-            found = DataDirectoryMetadata.draw(config, self);
+            found = DataDirectoryMetadata.create(config, self);
             found.write(file);
             Directories.sync(requireNonNull(root.toRealPath().getParent()));
             DurableFiles.deleteTree(log());
-        } else if (!found.founders().isEmpty() && !Files.exists(log())) {
+        } else if (!found.initialMembers().isEmpty() && !Files.exists(log())) {
             throw new CorruptStorageException(log(), "it is missing");
         }
         metadata = found;
-        snapshotPosition = found.founders().isEmpty()
+        snapshotPosition = found.initialMembers().isEmpty()
                 ? 0
                 : snapshots().stream().max(Long::compare).orElse(0L);
         try (DirectoryStream<Path> partials = Files.newDirectoryStream(root, "*" + SnapshotFile.PARTIAL)) {
@@ -134,9 +134,9 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     /** Records the initial members, once the engine has created its log. */
-    public void started(List<Member> founders) throws IOException {
-        DataDirectoryMetadata started =
-                new DataDirectoryMetadata(metadata.format(), metadata.settings(), metadata.incarnation(), founders);
+    public void started(List<Member> initialMembers) throws IOException {
+        DataDirectoryMetadata started = new DataDirectoryMetadata(
+                metadata.format(), metadata.settings(), metadata.incarnation(), initialMembers);
         started.write(root.resolve(IDENTITY));
         metadata = started;
     }
@@ -155,7 +155,7 @@ public final class DataDirectory implements AutoCloseable {
                 .findFirst();
     }
 
-    public SnapshotFile newSpool() {
+    public SnapshotFile newSnapshotFile() {
         return SnapshotFile.in(root);
     }
 

@@ -27,18 +27,19 @@ import java.util.zip.CRC32C;
  *
  * @param format the format of the release that created the directory; it never changes
  * @param settings the settings on which the log's results depend, so that the log cannot be replayed under others
- * @param founders the group's members when this replica's engine first started; empty until then
+ * @param initialMembers the group's members when this replica's engine first started; empty until then
  */
-public record DataDirectoryMetadata(int format, Map<String, String> settings, long incarnation, List<Member> founders) {
+public record DataDirectoryMetadata(
+        int format, Map<String, String> settings, long incarnation, List<Member> initialMembers) {
     private static final String FORMAT = "rookery-data-format";
     private static final int VERSION = 2;
     private static final String INCARNATION = "incarnation";
-    private static final String FOUNDERS = "founders";
+    private static final String INITIAL_MEMBERS = "founders";
     private static final String CHECKSUM = "checksum: ";
     private static final int MAX_BYTES = 64 << 10;
 
     /** For a replica without data. The incarnation is random. */
-    public static DataDirectoryMetadata draw(ClusterConfig config, Node self) {
+    public static DataDirectoryMetadata create(ClusterConfig config, Node self) {
         return new DataDirectoryMetadata(VERSION, settingsOf(config, self), new SecureRandom().nextLong(), List.of());
     }
 
@@ -48,7 +49,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
             text = new String(in.readNBytes(MAX_BYTES), UTF_8);
         }
         String content = text.substring(0, Math.max(0, text.lastIndexOf(CHECKSUM)));
-        if (!text.equals(sealed(content))) {
+        if (!text.equals(withChecksum(content))) {
             throw new CorruptStorageException(file, "it fails its checksum");
         }
         Map<String, String> lines = new LinkedHashMap<>();
@@ -59,17 +60,17 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
         String version = lines.remove(FORMAT);
         if (version == null || !version.matches("[12]")) {
             throw new IllegalArgumentException(
-                    file + " has format " + MessageText.line(MessageText.cut(String.valueOf(version), 20))
+                    file + " has format " + MessageText.line(MessageText.truncate(String.valueOf(version), 20))
                             + ", and this release reads up to " + VERSION + "; upgrade it.");
         }
         try {
             long incarnation = HexFormat.fromHexDigitsToLong(take(lines, INCARNATION));
-            List<Member> founders = Pattern.compile(", ")
-                    .splitAsStream(take(lines, FOUNDERS))
+            List<Member> initialMembers = Pattern.compile(", ")
+                    .splitAsStream(take(lines, INITIAL_MEMBERS))
                     .filter(member -> !member.isEmpty())
                     .map(DataDirectoryMetadata::member)
                     .toList();
-            return new DataDirectoryMetadata(Integer.parseInt(version), lines, incarnation, founders);
+            return new DataDirectoryMetadata(Integer.parseInt(version), lines, incarnation, initialMembers);
         } catch (IllegalArgumentException e) {
             throw new CorruptStorageException(file, "its incarnation or its initial members cannot be read");
         }
@@ -79,15 +80,17 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
         StringBuilder content = new StringBuilder(FORMAT + ": " + format + "\n");
         settings.forEach((name, value) -> content.append(name + ": " + value + "\n"));
         content.append(INCARNATION + ": " + HexFormat.of().toHexDigits(incarnation) + "\n")
-                .append(FOUNDERS + ": "
-                        + founders.stream().map(DataDirectoryMetadata::text).collect(Collectors.joining(", ")) + "\n");
-        DurableFiles.write(file, sealed(content.toString()).getBytes(UTF_8));
+                .append(INITIAL_MEMBERS + ": "
+                        + initialMembers.stream()
+                                .map(DataDirectoryMetadata::text)
+                                .collect(Collectors.joining(", ")) + "\n");
+        DurableFiles.write(file, withChecksum(content.toString()).getBytes(UTF_8));
     }
 
     DataDirectoryMetadata with(String setting, String value) {
         Map<String, String> changed = new LinkedHashMap<>(settings);
         changed.put(setting, value);
-        return new DataDirectoryMetadata(format, changed, incarnation, founders);
+        return new DataDirectoryMetadata(format, changed, incarnation, initialMembers);
     }
 
     /** Refuses settings that contradict the stored ones. */
@@ -115,7 +118,7 @@ public record DataDirectoryMetadata(int format, Map<String, String> settings, lo
         return settings;
     }
 
-    private static String sealed(String content) {
+    private static String withChecksum(String content) {
         CRC32C crc = new CRC32C();
         crc.update(content.getBytes(UTF_8));
         return content + CHECKSUM + HexFormat.of().toHexDigits((int) crc.getValue()) + "\n";

@@ -48,7 +48,7 @@ public final class MissingFileDetector {
         try {
             while (true) {
                 Thread.sleep(interval.toMillis());
-                String found = look();
+                String found = check();
                 // A single check can miss a file that is being renamed.
                 if (found.equals(before)) {
                     problems.set(Problems.Kind.FILES, found);
@@ -60,7 +60,7 @@ public final class MissingFileDetector {
         }
     }
 
-    private String look() {
+    private String check() {
         try {
             Optional<String> own = directory.findMissingFile();
             return (own.isPresent() || !engine.isDone() || engine.isCancelled()

@@ -39,7 +39,7 @@ public final class SnapshotFile implements SnapshotBlocks {
     static final String PARTIAL = ".partial";
 
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
-    private static final long TRICKLE_BYTES = 2 << 20;
+    private static final long SYNC_INTERVAL_BYTES = 2 << 20;
 
     private final Path directory;
     private final boolean mayBeNamed;
@@ -141,8 +141,8 @@ public final class SnapshotFile implements SnapshotBlocks {
     }
 
     @Override
-    public void trickle() {
-        if (bytes - syncedBytes >= TRICKLE_BYTES) {
+    public void syncIfLarge() {
+        if (bytes - syncedBytes >= SYNC_INTERVAL_BYTES) {
             run(this::sync);
         }
     }

@@ -48,51 +48,51 @@ public final class ObjectStore {
         }
     }
 
-    private final AtomicReferenceArray<@Nullable SlotBucket> shelves;
-    private final Queue<SlotBucket> usedShelves = new ConcurrentLinkedQueue<>();
-    private final ToIntFunction<String> shelfOf;
+    private final AtomicReferenceArray<@Nullable SlotBucket> buckets;
+    private final Queue<SlotBucket> usedBuckets = new ConcurrentLinkedQueue<>();
+    private final ToIntFunction<String> bucketOf;
     private final LongAdder keyCount = new LongAdder();
 
     public ObjectStore() {
         this(1, key -> 0);
     }
 
-    public ObjectStore(int shelfCount, ToIntFunction<String> shelfOf) {
-        this.shelves = new AtomicReferenceArray<>(shelfCount);
-        this.shelfOf = shelfOf;
+    public ObjectStore(int bucketCount, ToIntFunction<String> bucketOf) {
+        this.buckets = new AtomicReferenceArray<>(bucketCount);
+        this.bucketOf = bucketOf;
     }
 
     public @Nullable PRObject get(String key, String name) {
         if (name.isEmpty()) {
-            return shelf(key).own.get(key);
+            return bucket(key).own.get(key);
         }
-        NamedObjects objects = shelf(key).named.get(key);
+        NamedObjects objects = bucket(key).named.get(key);
         return objects == null ? null : objects.get(name);
     }
 
     /** Whether the key holds anything. */
     public boolean has(String key) {
-        SlotBucket shelf = shelf(key);
-        return shelf.own.containsKey(key) || shelf.named.containsKey(key);
+        SlotBucket bucket = bucket(key);
+        return bucket.own.containsKey(key) || bucket.named.containsKey(key);
     }
 
     /** Stores an object, or with null removes one. Returns the previous object. */
     public @Nullable PRObject set(String key, String name, @Nullable PRObject object) {
-        SlotBucket shelf = shelf(key);
+        SlotBucket bucket = bucket(key);
         if (name.isEmpty()) {
-            PRObject previous = object == null ? shelf.own.remove(key) : shelf.own.put(key, object);
-            if ((previous == null) != (object == null) && !shelf.named.containsKey(key)) {
+            PRObject previous = object == null ? bucket.own.remove(key) : bucket.own.put(key, object);
+            if ((previous == null) != (object == null) && !bucket.named.containsKey(key)) {
                 keyCount.add(object == null ? -1 : 1);
             }
             return previous;
         }
-        NamedObjects objects = shelf.named.computeIfAbsent(key, unused -> new NamedObjects());
+        NamedObjects objects = bucket.named.computeIfAbsent(key, unused -> new NamedObjects());
         boolean wasEmpty = objects.isEmpty();
         PRObject previous = objects.set(name, object);
         if (objects.isEmpty()) {
-            shelf.named.remove(key);
+            bucket.named.remove(key);
         }
-        if (wasEmpty != objects.isEmpty() && !shelf.own.containsKey(key)) {
+        if (wasEmpty != objects.isEmpty() && !bucket.own.containsKey(key)) {
             keyCount.add(wasEmpty ? 1 : -1);
         }
         if (previous instanceof Timer timer) {
@@ -110,8 +110,8 @@ public final class ObjectStore {
     }
 
     /** The keys in one bucket, in no order. Must not run concurrently with a write. */
-    public Stream<String> keysOn(int shelf) {
-        return Stream.ofNullable(shelves.get(shelf)).flatMap(SlotBucket::keys);
+    public Stream<String> keysIn(int bucket) {
+        return Stream.ofNullable(buckets.get(bucket)).flatMap(SlotBucket::keys);
     }
 
     /**
@@ -128,7 +128,7 @@ public final class ObjectStore {
      */
     public List<String> keys(String first, int limit, Predicate<String> filter) {
         TreeSet<String> lowest = new TreeSet<>();
-        usedShelves.stream().flatMap(SlotBucket::keys).forEach(key -> {
+        usedBuckets.stream().flatMap(SlotBucket::keys).forEach(key -> {
             if (limit > 0
                     && key.compareTo(first) >= 0
                     && (lowest.size() < limit || key.compareTo(lowest.last()) < 0)
@@ -143,7 +143,7 @@ public final class ObjectStore {
     }
 
     public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
-        NamedObjects objects = shelf(key).named.get(key);
+        NamedObjects objects = bucket(key).named.get(key);
         return objects == null ? new TreeMap<>() : objects.scan(from, to, limit);
     }
 
@@ -152,11 +152,11 @@ public final class ObjectStore {
      * the whole iteration.
      */
     public void forEachUnder(String key, Visitor visitor) {
-        PRObject object = shelf(key).own.get(key);
+        PRObject object = bucket(key).own.get(key);
         if (object != null) {
             visitor.visit(key, "", object);
         }
-        NamedObjects objects = shelf(key).named.get(key);
+        NamedObjects objects = bucket(key).named.get(key);
         if (objects != null) {
             objects.forEach((name, next) -> visitor.visit(key, name, next));
         }
@@ -164,36 +164,36 @@ public final class ObjectStore {
 
     /** Visits at least every object that stays stored during the whole iteration. */
     public void forEach(Visitor visitor) {
-        for (SlotBucket shelf : usedShelves) {
-            shelf.own.forEach((key, object) -> visitor.visit(key, "", object));
-            shelf.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
+        for (SlotBucket bucket : usedBuckets) {
+            bucket.own.forEach((key, object) -> visitor.visit(key, "", object));
+            bucket.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
         }
     }
 
     /** Drops every object. Must not run concurrently with a write, and an iteration in progress may miss objects. */
     public void clear() {
-        usedShelves.clear();
-        for (int index = 0; index < shelves.length(); index++) {
-            shelves.set(index, null);
+        usedBuckets.clear();
+        for (int index = 0; index < buckets.length(); index++) {
+            buckets.set(index, null);
         }
         timers.clear();
         keyCount.reset();
     }
 
-    private SlotBucket shelf(String key) {
-        int index = shelfOf.applyAsInt(key);
-        SlotBucket shelf = shelves.get(index);
-        return shelf != null ? shelf : open(index);
+    private SlotBucket bucket(String key) {
+        int index = bucketOf.applyAsInt(key);
+        SlotBucket bucket = buckets.get(index);
+        return bucket != null ? bucket : createBucket(index);
     }
 
-    private synchronized SlotBucket open(int index) {
-        SlotBucket shelf = shelves.get(index);
-        if (shelf == null) {
-            shelf = new SlotBucket();
+    private synchronized SlotBucket createBucket(int index) {
+        SlotBucket bucket = buckets.get(index);
+        if (bucket == null) {
+            bucket = new SlotBucket();
             // List the bucket before publishing it, so that an iteration finds whatever is stored in it.
-            usedShelves.add(shelf);
-            shelves.set(index, shelf);
+            usedBuckets.add(bucket);
+            buckets.set(index, bucket);
         }
-        return shelf;
+        return bucket;
     }
 }

@@ -90,7 +90,7 @@ public final class Tls {
             InMemoryHandshake.run(clientEngine(self.name()), serverEngine());
         } catch (SSLException e) {
             throw own.refusal(
-                    "A TLS 1.3 handshake with it fails (" + MessageText.cut(String.valueOf(e.getMessage()), 300)
+                    "A TLS 1.3 handshake with it fails (" + MessageText.truncate(String.valueOf(e.getMessage()), 300)
                             + "); a replica needs a certificate for servers and clients, with " + PrivateKeys.KINDS);
         }
     }
@@ -147,7 +147,7 @@ public final class Tls {
             authority.checkClientTrusted(chain, chain[0].getPublicKey().getAlgorithm());
             return ClusterTrustManager.subjectOf(chain[0], cluster);
         } catch (CertificateException e) {
-            String cause = MessageText.cut(String.valueOf(e.getMessage()), 500);
+            String cause = MessageText.truncate(String.valueOf(e.getMessage()), 500);
             throw own.refusal(
                     authority.firstValidityProblem(chain).isPresent()
                             ? "It is not valid now, as " + cause + "; " + RENEW

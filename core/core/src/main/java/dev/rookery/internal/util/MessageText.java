@@ -8,7 +8,7 @@ public final class MessageText {
 
     /** Quotes, escapes and truncates the text. */
     public static String quote(String text) {
-        return '"' + line(cut(text, MAX_QUOTED_CHARS)) + '"';
+        return '"' + line(truncate(text, MAX_QUOTED_CHARS)) + '"';
     }
 
     /** Escapes control characters, so that the text stays on one line. */
@@ -18,7 +18,7 @@ public final class MessageText {
         return line.toString();
     }
 
-    public static String cut(String text, int maxChars) {
+    public static String truncate(String text, int maxChars) {
         return text.length() <= maxChars ? text : text.substring(0, maxChars - 3) + "...";
     }
 }

@@ -60,7 +60,7 @@ record JoinDiagnosis(
                 .collect(joining(" "));
     }
 
-    private String summary(int soundPeers) {
+    private String summary(int healthyPeers) {
         Optional<Node> leader = peers.stream().filter(this::leads).findFirst();
         if (leader.isPresent()) {
             return leader.get().name() + " leads, but this replica has not caught up with it; check that the leader"
@@ -68,7 +68,7 @@ record JoinDiagnosis(
         }
         int size = peers.size() + 1;
         int quorum = isByzantine() ? 2 * size / 3 + 1 : size / 2 + 1;
-        return soundPeers + 1 < quorum
+        return healthyPeers + 1 < quorum
                 ? "It has no majority, which takes " + quorum + " of the " + size + " replicas."
                 : "Its partition has elected no leader.";
     }
@@ -90,19 +90,19 @@ record JoinDiagnosis(
         if (own == null || theirs == null) {
             return Optional.empty();
         }
-        String cure = "; use the same settings on every node";
+        String advice = "; use the same settings on every node";
         if (isInMemory(theirs) != isInMemory(own)) {
-            return Optional.of("has another engine than " + config.engine() + cure);
+            return Optional.of("has another engine than " + config.engine() + advice);
         }
         if (!theirs.settings().equals(own.settings())) {
             return Optional.of("has other settings (" + clause(without(theirs.settings(), own.settings()))
-                    + ", where this node has " + without(own.settings(), theirs.settings()) + ")" + cure);
+                    + ", where this node has " + without(own.settings(), theirs.settings()) + ")" + advice);
         }
         if (!own.initialMembers().isEmpty()) {
             return theirs.initialMembers().isEmpty() || theirs.initialMembers().equals(own.initialMembers())
                     ? Optional.empty()
                     : Optional.of("lists the nodes " + clause(theirs.initialMembers()) + ", not " + own.initialMembers()
-                            + cure);
+                            + advice);
         }
         return hasLostData(theirs)
                 ? Optional.of("has lost its data, and counts again once a majority has rebuilt it")
@@ -150,6 +150,6 @@ record JoinDiagnosis(
     }
 
     private static String clause(String text) {
-        return MessageText.cut(text, MAX_CAUSE_CHARS).replaceFirst("\\.$", "");
+        return MessageText.truncate(text, MAX_CAUSE_CHARS).replaceFirst("\\.$", "");
     }
 }

@@ -62,7 +62,7 @@ public final class ExecutorFixture extends StateMachine {
         type.resultOf(
                 new Run(),
                 executor.execute(
-                        new Invocation(envelope, 0, 0, Invocation.NOBODY),
+                        new Invocation(envelope, 0, 0, Invocation.NO_CALLER),
                         new LocalView(executor, store, capture, new ArrayList<>())));
     }
 

@@ -23,11 +23,11 @@ class StallDetectorTest {
             boolean hasValue = replica == 0;
             ReplicatedState state = replicas.replica(replica).state();
             state.dispatcher()
-                    .handOver(
+                    .dispatch(
                             new CommandTask(
                                     state.dispatcher().taskContext(),
                                     state.placement(),
-                                    new Invocation(command, 0, 7, Invocation.NOBODY),
+                                    new Invocation(command, 0, 7, Invocation.NO_CALLER),
                                     null) {
                                 @Override
                                 protected Status attempt(Resumer resumer) {

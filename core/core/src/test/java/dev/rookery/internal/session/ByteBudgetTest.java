@@ -31,7 +31,7 @@ class ByteBudgetTest {
 
         budget.release(3);
         assertThat(resumed).containsExactly(2L, 4L);
-        assertThat(budget.isSpent()).isFalse();
+        assertThat(budget.isExceeded()).isFalse();
     }
 
     private boolean asks(long place) {

@@ -169,10 +169,10 @@ class SessionTableTest {
     void aCutShowsTheOutcomesOfCommandsThatHadTheirPlaceAndNoOthers() {
         ReplySlot placed = session.accept(1, SessionOrdering.ANY);
         ReplySlot waiting = session.accept(2, SessionOrdering.ANY);
-        placed.placeAt(sessions.places());
-        sessions.takePlace();
+        placed.assignSequenceNumber(sessions.nextSequenceNumber());
+        sessions.advanceSequenceNumber();
 
-        SessionTable.Saved cut = sessions.cut().get();
+        SessionTable.Saved cut = sessions.beginSnapshot().get();
         placed.answer(DONE);
         waiting.answer(DONE);
         session.accept(3, SessionOrdering.ANY).answer(DONE);

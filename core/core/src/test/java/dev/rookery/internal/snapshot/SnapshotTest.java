@@ -222,6 +222,6 @@ class SnapshotTest {
 
     private static void show(List<Item> items, SessionTable sessions, SnapshotSink sink) {
         items.forEach(item -> sink.object(item.key(), item.name(), item.encoded()));
-        sink.finish(sessions.cut().get(), CROSSING, ByteSlice.EMPTY);
+        sink.finish(sessions.beginSnapshot().get(), CROSSING, ByteSlice.EMPTY);
     }
 }

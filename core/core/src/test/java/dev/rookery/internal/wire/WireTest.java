@@ -220,7 +220,7 @@ public class WireTest {
                 new AdminFrame.AskBackup(number(random)),
                 new AdminFrame.Members(random.nextInt(1024), roster(random)),
                 new AdminFrame.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
-                new AdminFrame.HandOver(random.nextInt(100)),
+                new AdminFrame.TransferLeadership(random.nextInt(100)),
                 new AdminFrame.Done(),
                 new AdminFrame.AskDigest(number(random), random.nextBoolean(), number(random), number(random)),
                 new AdminFrame.Digest(random.nextBoolean(), random.nextBoolean(), number(random)),

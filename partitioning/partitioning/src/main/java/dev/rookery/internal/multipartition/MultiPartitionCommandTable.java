@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MultiPartitionCommandTable implements MultiPartitionTask.Port {
 
-    private static final class Exchange {
+    private static final class Entry {
         final Inbox inbox = new Inbox();
         /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
         final Set<Inbox.Key> acknowledged = new HashSet<>();
@@ -84,12 +84,12 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private final RemoteObjectCache caches;
     private final Mailbox<Runnable> made;
     /** The unsettled commands, by id. Credit and admission control bound the map. */
-    private final Map<Long, Exchange> byCommand = new LinkedHashMap<>();
+    private final Map<Long, Entry> byCommand = new LinkedHashMap<>();
 
     /** The settled commands whose large values are not yet acknowledged. The byte budget bounds the map. */
-    private final Map<Long, Exchange> draining = new HashMap<>();
+    private final Map<Long, Entry> draining = new HashMap<>();
 
-    private record Early(int from, PartitionMessage.MessageId subject) {}
+    private record Early(int from, PartitionMessage.MessageId id) {}
 
     /**
      * The values that were used on arrival and have not yet appeared in the log. Their senders keep them until then.
@@ -125,17 +125,17 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
 
     /** Starts tracking a command. No value can arrive earlier, because its sender needs this partition's vote first. */
     public void open(long command, @Nullable ReplySlot slot) {
-        byCommand.computeIfAbsent(command, unused -> new Exchange()).slot = slot;
+        byCommand.computeIfAbsent(command, unused -> new Entry()).slot = slot;
     }
 
     /** Sequences and dispatches a command. */
     void start(MultiPartitionCommand command) {
-        Exchange exchange = requireNonNull(byCommand.get(command.id()));
-        MultiPartitionTask task = jobFor(command, exchange.slot, exchange.inbox);
-        Invariant.check(exchange.task == null, "a multi-partition command starts once");
-        exchange.task = task;
-        exchange.node = settleRule.addShared(task, () -> signal(exchange, task));
-        dispatcher.handOver(task);
+        Entry entry = requireNonNull(byCommand.get(command.id()));
+        MultiPartitionTask task = taskFor(command, entry.slot, entry.inbox);
+        Invariant.check(entry.task == null, "a multi-partition command starts once");
+        entry.task = task;
+        entry.node = settleRule.addMultiPartition(task, () -> signal(entry, task));
+        dispatcher.dispatch(task);
     }
 
     /** Drops a misrouted command, which no destination sequences. */
@@ -149,15 +149,13 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     /** The commands that are sequenced and have not settled. */
     Stream<MultiPartitionCommand> unsettled() {
         return byCommand.values().stream()
-                .flatMap(exchange -> Stream.ofNullable(exchange.task))
+                .flatMap(entry -> Stream.ofNullable(entry.task))
                 .map(task -> task.command);
     }
 
     /** The tasks whose last run has not ended. */
     public Stream<MultiPartitionTask> unfinished() {
-        return byCommand.values().stream()
-                .filter(exchange -> !exchange.ran)
-                .flatMap(exchange -> Stream.ofNullable(exchange.task));
+        return byCommand.values().stream().filter(entry -> !entry.ran).flatMap(entry -> Stream.ofNullable(entry.task));
     }
 
     /** Sets a listener for each outgoing value and its receiver, including values that are already acknowledged. */
@@ -168,7 +166,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     /** Takes a value that has arrived and is not yet logged. */
     void receiveEarly(int from, PartitionMessage.Value value) {
         if (receive(from, value)) {
-            unlogged.put(new Early(from, value.subject()), value);
+            unlogged.put(new Early(from, value.id()), value);
         }
     }
 
@@ -186,33 +184,31 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
 
     /** Takes a value from the log, and acknowledges it now or later. Stale copies are acknowledged too. */
     public void logged(int from, PartitionMessage.Value value) {
-        unlogged.remove(new Early(from, value.subject()));
+        unlogged.remove(new Early(from, value.id()));
         receive(from, value);
-        Exchange exchange =
-                budget.isLarge(value.content()) ? byCommand.get(value.subject().command()) : null;
-        if (exchange == null) {
-            channels.with(from).acknowledge(value.subject());
-        } else if (exchange.largeIn.put(
-                        new Inbox.Key(from, value.subject().touch()),
-                        value.content().length())
+        Entry entry = budget.isLarge(value.content()) ? byCommand.get(value.id().command()) : null;
+        if (entry == null) {
+            channels.with(from).acknowledge(value.id());
+        } else if (entry.largeIn.put(
+                        new Inbox.Key(from, value.id().index()), value.content().length())
                 == null) {
             loggedBytes += value.content().length();
         }
     }
 
     /** Whether logged values pile up, as on a follower whose workers are slower than its leader's. */
-    boolean isLaden() {
+    boolean isOverByteLimit() {
         return loggedBytes > budget.maxBytes();
     }
 
-    void acknowledged(int by, PartitionMessage.MessageId subject) {
-        Inbox.Key key = new Inbox.Key(by, subject.touch());
-        Exchange exchange = byCommand.get(subject.command());
-        if (exchange != null) {
-            exchange.acknowledged.add(key);
-            exchange.largeOut.remove(key);
+    void acknowledged(int by, PartitionMessage.MessageId id) {
+        Inbox.Key key = new Inbox.Key(by, id.index());
+        Entry entry = byCommand.get(id.command());
+        if (entry != null) {
+            entry.acknowledged.add(key);
+            entry.largeOut.remove(key);
         } else if (!draining.isEmpty()) {
-            Exchange settled = draining.remove(subject.command());
+            Entry settled = draining.remove(id.command());
             if (settled != null) {
                 settled.largeOut.remove(key);
                 drain(settled);
@@ -228,26 +224,26 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     @Override
     public void ran(MultiPartitionTask task) {
         made.drain();
-        Exchange exchange = requireNonNull(byCommand.get(task.command.id()));
-        exchange.ran = true;
-        trySettle(exchange);
+        Entry entry = requireNonNull(byCommand.get(task.command.id()));
+        entry.ran = true;
+        trySettle(entry);
     }
 
     /** Saves the commands that are not yet sequenced. */
     void saveWaiting(Supplier<Encoder> records) {
-        byCommand.forEach((command, exchange) -> {
-            if (exchange.task == null) {
-                ReplySlot slot = exchange.slot;
+        byCommand.forEach((command, entry) -> {
+            if (entry.task == null) {
+                ReplySlot slot = entry.slot;
                 records.get()
                         .number(command)
                         .flag(false)
                         .number(slot == null ? Frame.Attach.NEW : slot.sessionId())
                         .number(slot == null ? 0 : slot.number());
-                exchange.inbox.forEach((key, content) -> records.get()
+                entry.inbox.forEach((key, content) -> records.get()
                         .number(command)
                         .flag(true)
                         .number(key.sender())
-                        .number(key.subject())
+                        .number(key.index())
                         .raw(content));
             }
         });
@@ -269,19 +265,19 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
      * come again through the log.
      */
     private boolean receive(int from, PartitionMessage.Value value) {
-        Exchange exchange = byCommand.get(value.subject().command());
-        boolean isNew = exchange != null
-                && exchange.inbox.put(new Inbox.Key(from, value.subject().touch()), value.content());
+        Entry entry = byCommand.get(value.id().command());
+        boolean isNew =
+                entry != null && entry.inbox.put(new Inbox.Key(from, value.id().index()), value.content());
         if (isNew) {
-            trySettle(requireNonNull(exchange));
+            trySettle(requireNonNull(entry));
         }
         return isNew;
     }
 
-    private MultiPartitionTask jobFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
+    private MultiPartitionTask taskFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
         TaskContext tasks = dispatcher.taskContext();
         Placement placement = currentPlacement.get();
-        if (PlacementChangeCoordinator.isStep(command.envelope())) {
+        if (PlacementChangeCoordinator.isPlacementChange(command.envelope())) {
             MigrationTask task = new MigrationTask(
                     tasks,
                     placement,
@@ -302,7 +298,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                 }
             };
         }
-        if (tasks.executor().way(command.envelope()) != CommandType.Way.ATOMIC) {
+        if (tasks.executor().executionKind(command.envelope()) != CommandType.ExecutionKind.ATOMIC) {
             return new GenepiIndependentTask(tasks, placement, command, slot, inbox, this);
         }
         // A restore from a backup always uses the exchange: it brings its objects to every destination, and an object
@@ -319,52 +315,51 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private void migrated(Placement before, Placement after, boolean tookPart, int keysSent) {
         context.environment().metrics().keysMoved(keysSent);
         if (tookPart) {
-            movedKeyEvents.stepped(before, after);
+            movedKeyEvents.placementChanged(before, after);
         }
     }
 
-    private void signal(Exchange exchange, MultiPartitionTask task) {
-        Invariant.check(!exchange.signalled, "a partition signals a command once");
-        exchange.signalled = true;
+    private void signal(Entry entry, MultiPartitionTask task) {
+        Invariant.check(!entry.signalled, "a partition signals a command once");
+        entry.signalled = true;
         post(
                 task.others,
                 new PartitionMessage.Value(
                         new PartitionMessage.MessageId(task.command.id(), PartitionMessage.MessageId.SIGNAL),
                         ByteSlice.EMPTY));
-        trySettle(exchange);
+        trySettle(entry);
     }
 
     /**
      * Settles the command if it is signalled and has run. Waiting for the run too means that the settle rule tracks
      * every command that may be stuck, and every command behind it.
      */
-    private void trySettle(Exchange exchange) {
-        MultiPartitionTask task = exchange.task;
+    private void trySettle(Entry entry) {
+        MultiPartitionTask task = entry.task;
         if (task != null
-                && exchange.ran
-                && exchange.signalled
+                && entry.ran
+                && entry.signalled
                 && task.isSignalled()
                 && task.tryConclude(() -> context.loop().execute(() -> retry(task)))) {
             byCommand.remove(task.command.id());
-            exchange.largeIn.forEach((key, bytes) -> {
+            entry.largeIn.forEach((key, bytes) -> {
                 loggedBytes -= bytes;
-                channels.with(key.sender())
-                        .acknowledge(new PartitionMessage.MessageId(task.command.id(), key.subject()));
+                channels.with(key.sender()).acknowledge(new PartitionMessage.MessageId(task.command.id(), key.index()));
             });
-            drain(exchange);
+            drain(entry);
             Invariant.check(loggedBytes >= 0, "a logged value is freed once");
-            settleRule.settle(requireNonNull(exchange.node));
+            settleRule.settle(requireNonNull(entry.node));
         }
     }
 
     private void retry(MultiPartitionTask task) {
-        Exchange exchange = byCommand.get(task.command.id());
-        if (exchange != null) {
-            trySettle(exchange);
+        Entry entry = byCommand.get(task.command.id());
+        if (entry != null) {
+            trySettle(entry);
         }
     }
 
-    private void drain(Exchange settled) {
+    private void drain(Entry settled) {
         MultiPartitionTask task = requireNonNull(settled.task);
         if (settled.largeOut.isEmpty()) {
             budget.release(task.rank());
@@ -374,13 +369,13 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     }
 
     private void post(int[] partitions, PartitionMessage.Value value) {
-        Exchange exchange = requireNonNull(byCommand.get(value.subject().command()));
+        Entry entry = requireNonNull(byCommand.get(value.id().command()));
         for (int other : partitions) {
             onMade.accept(value, other);
-            Inbox.Key key = new Inbox.Key(other, value.subject().touch());
-            if (!exchange.acknowledged.contains(key)) {
+            Inbox.Key key = new Inbox.Key(other, value.id().index());
+            if (!entry.acknowledged.contains(key)) {
                 if (budget.isLarge(value.content())) {
-                    exchange.largeOut.add(key);
+                    entry.largeOut.add(key);
                 }
                 channels.with(other).keep(value);
             }

@@ -52,10 +52,10 @@ final class MultiPartitionLeader implements LeadershipListener {
     @Override
     public void lead(LogAppender log) {
         appender = log;
-        multicast.unplaced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
+        multicast.unsequenced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
         channels.use(channel -> transports.apply(channel, log));
         commandTable.logEarlyValues(log);
-        keepTime();
+        requestTickIfNeeded();
     }
 
     @Override
@@ -79,7 +79,7 @@ final class MultiPartitionLeader implements LeadershipListener {
     }
 
     /** Schedules a log entry if a round waits for the log's time to advance. */
-    void keepTime() {
+    void requestTickIfNeeded() {
         if (appender != null && multicast.needsTime()) {
             tick.request();
         }

@@ -27,7 +27,7 @@ final class MultiPartitionLoad implements RouterLoad {
 
     @Override
     public boolean isOverCommandLimit() {
-        return settleRule.isCrowded();
+        return settleRule.isOverLimit();
     }
 
     @Override
@@ -37,11 +37,11 @@ final class MultiPartitionLoad implements RouterLoad {
 
     @Override
     public boolean isOverByteLimit() {
-        return commandTable.isLaden();
+        return commandTable.isOverByteLimit();
     }
 
     @Override
-    public int unplaced() {
+    public int unsequenced() {
         return multicast.size();
     }
 

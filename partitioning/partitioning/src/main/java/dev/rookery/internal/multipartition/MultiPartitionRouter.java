@@ -150,15 +150,15 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        Runnable way;
+        Runnable action;
         try {
-            way = route(invocation, slot);
+            action = route(invocation, slot);
         } catch (MalformedException e) {
-            way = () -> slot.answer(Outcome.refused("The command cannot be decoded: " + e.getMessage() + "."));
+            action = () -> slot.answer(Outcome.refused("The command cannot be decoded: " + e.getMessage() + "."));
         } catch (RuntimeException e) {
-            way = () -> slot.answer(Outcome.refused(Placement.failure(e)));
+            action = () -> slot.answer(Outcome.refused(Placement.failure(e)));
         }
-        way.run();
+        action.run();
     }
 
     @Override
@@ -170,12 +170,14 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     @Override
     public void advance(long logMillis) {
         multicast.advance(logMillis);
-        leader.keepTime();
+        leader.requestTickIfNeeded();
     }
 
     @Override
-    public boolean isUnplaced(long command) {
-        return multicast.unplaced().anyMatch(shared -> shared.invocation().seed() == command);
+    public boolean isUnsequenced(long command) {
+        return multicast
+                .unsequenced()
+                .anyMatch(multiPartition -> multiPartition.invocation().seed() == command);
     }
 
     @Override
@@ -195,36 +197,36 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         ReliableChannel channel = channels.with(from);
         for (PartitionMessage message : PartitionMessage.readAll(messages)) {
             if (message instanceof PartitionMessage.Numbered numbered && channel.accept(numbered)) {
-                if (numbered.step() instanceof PartitionMessage.Proposal proposal) {
+                if (numbered.body() instanceof PartitionMessage.Proposal proposal) {
                     placementChanges.introduce(proposal.command().envelope());
                     commandTable.open(proposal.command().id(), null);
-                } else if (numbered.step() instanceof PartitionMessage.PlacementPage briefing) {
-                    currentPlacement.enter(currentPlacement.get().withPage(new Decoder(briefing.page())));
-                } else if (numbered.step() instanceof PartitionMessage.AbortVote vote) {
+                } else if (numbered.body() instanceof PartitionMessage.PlacementPage placementPage) {
+                    currentPlacement.enter(currentPlacement.get().withPage(new Decoder(placementPage.page())));
+                } else if (numbered.body() instanceof PartitionMessage.AbortVote vote) {
                     aborts.voted(from, vote.command(), vote.failure());
                 }
-                multicast.receive(from, numbered.step());
-                leader.keepTime();
+                multicast.receive(from, numbered.body());
+                leader.requestTickIfNeeded();
             } else if (message instanceof PartitionMessage.Value value) {
                 if (observer != null) {
                     observer.logged(from, value);
                 }
                 commandTable.logged(from, value);
-                if (value.subject().touch() == PartitionMessage.MessageId.SIGNAL) {
-                    credit.repay(from, value.subject().command());
+                if (value.id().index() == PartitionMessage.MessageId.SIGNAL) {
+                    credit.release(from, value.id().command());
                 }
             } else if (message instanceof PartitionMessage.NumberedAck ack) {
                 channel.acknowledged(ack);
             } else if (message instanceof PartitionMessage.ValueAck ack) {
                 channel.acknowledged(ack);
-                commandTable.acknowledged(from, ack.subject());
+                commandTable.acknowledged(from, ack.id());
             }
         }
     }
 
     @Override
-    public void send(int partition, PartitionMessage.MulticastMessage step) {
-        channels.with(partition).send(step);
+    public void send(int partition, PartitionMessage.MulticastMessage body) {
+        channels.with(partition).send(body);
     }
 
     @Override
@@ -232,7 +234,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         for (MultiPartitionCommand command : commands) {
             Envelope envelope = command.envelope();
             boolean routed = currentPlacement.get().epoch() == 0
-                    || PlacementChangeCoordinator.isStep(envelope)
+                    || PlacementChangeCoordinator.isPlacementChange(envelope)
                     || currentPlacement.get().destinations(envelope.footprint()).equals(command.destinations());
             if (observer != null) {
                 observer.deciding(round, command, !routed);
@@ -240,8 +242,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             if (routed) {
                 commandTable.start(command);
             } else {
-                commandTable.refuse(command, () -> detour(envelope));
-                Arrays.stream(command.others(self)).forEach(other -> credit.repay(other, command.id()));
+                commandTable.refuse(command, () -> redirect(envelope));
+                Arrays.stream(command.others(self)).forEach(other -> credit.release(other, command.id()));
             }
         }
     }
@@ -252,9 +254,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
         if (command.system() == SystemCommand.Placement.PROBE) {
-            return here(placementChanges.survey(dispatcher.taskContext(), invocation, slot), slot);
+            return sequenceLocally(placementChanges.newProbeTask(dispatcher.taskContext(), invocation, slot), slot);
         }
-        if (PlacementChangeCoordinator.isStep(command)) {
+        if (PlacementChangeCoordinator.isPlacementChange(command)) {
             Outcome refusal = placementChanges.refusal(command);
             return refusal == null
                     ? () -> coordinate(invocation, placementChanges.destinations(command), slot)
@@ -262,16 +264,16 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         }
         BitSet destinations = currentPlacement.get().destinations(command.footprint());
         if (!mayCoordinate(command, destinations, slot)) {
-            Outcome detour = detour(command);
-            return () -> slot.answer(detour);
+            Outcome redirect = redirect(command);
+            return () -> slot.answer(redirect);
         }
         if (destinations.cardinality() > 1) {
             return () -> coordinate(invocation, destinations, slot);
         }
-        boolean goesOn = command.system() == SystemCommand.Subscription.SUBSCRIBE
+        boolean resumes = command.system() == SystemCommand.Subscription.SUBSCRIBE
                 && command.payload().length() > 0;
-        return here(
-                goesOn
+        return sequenceLocally(
+                resumes
                         ? movedKeyEvents.resume(dispatcher.taskContext(), currentPlacement.get(), invocation, slot)
                         : CommandTask.local(dispatcher.taskContext(), currentPlacement.get(), invocation, slot),
                 slot);
@@ -288,11 +290,11 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         boolean borrows = context.config().execution() == Execution.BORROW
                 && destinations.cardinality() > 1
                 && slot.sessionId() != Frame.Attach.NEW
-                && dispatcher.taskContext().executor().way(command) == CommandType.Way.ATOMIC;
+                && dispatcher.taskContext().executor().executionKind(command) == CommandType.ExecutionKind.ATOMIC;
         return destinations.get(self) && (!borrows || currentPlacement.get().hasMost(self, command.footprint()));
     }
 
-    private Outcome detour(Envelope command) {
+    private Outcome redirect(Envelope command) {
         return WrongPartitionReply.of(
                         command.footprint(),
                         currentPlacement.get(),
@@ -300,21 +302,21 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 .outcome();
     }
 
-    private Runnable here(CommandTask task, ReplySlot slot) {
+    private Runnable sequenceLocally(CommandTask task, ReplySlot slot) {
         return () -> {
             settleRule.addLocal(task, slot);
-            dispatcher.handOver(task);
+            dispatcher.dispatch(task);
         };
     }
 
     private void coordinate(Invocation invocation, BitSet destinations, ReplySlot slot) {
         MultiPartitionCommand command = new MultiPartitionCommand(multicast.nextId(), destinations, invocation);
-        if (credit.tryLend(
+        if (credit.tryAcquire(
                 command.others(self),
                 command.id(),
                 command.size(),
                 currentPlacement.get().layout().size())) {
-            placementChanges.brief(command.envelope());
+            placementChanges.sendPlacement(command.envelope());
             commandTable.open(command.id(), slot);
             multicast.coordinate(command);
         } else {

@@ -68,9 +68,9 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         Set<Long> earlier =
                 commandTable.unsettled().map(MultiPartitionCommand::id).collect(Collectors.toCollection(HashSet::new));
         channels.all()
-                .forEach(channel -> channel.values()
-                        .forEach(value -> earlier.add(value.subject().command())));
-        Consumer<Supplier<Encoder>> cached = caches.cut();
+                .forEach(channel ->
+                        channel.values().forEach(value -> earlier.add(value.id().command())));
+        Consumer<Supplier<Encoder>> cached = caches.beginSnapshot();
         return () -> {
             cached.accept(tagged(CACHE, records));
             if (placement.isDynamic()) {
@@ -80,8 +80,8 @@ final class MultiPartitionSnapshot implements SnapshotSection {
             }
             for (ReliableChannel channel : channels.all()) {
                 channel.values().stream()
-                        .filter(value -> earlier.contains(value.subject().command()))
-                        .sorted(Comparator.comparing(PartitionMessage.Value::subject, PartitionMessage.MessageId.ORDER))
+                        .filter(value -> earlier.contains(value.id().command()))
+                        .sorted(Comparator.comparing(PartitionMessage.Value::id, PartitionMessage.MessageId.ORDER))
                         .forEach(value -> channel.save(value, tagged(CHANNEL, records)));
             }
             return records.stream().map(Encoder::done).toList();

@@ -47,7 +47,7 @@ public final class PlacementChangeCoordinator {
         this.channels = channels;
     }
 
-    public static boolean isStep(Envelope command) {
+    public static boolean isPlacementChange(Envelope command) {
         return command.system() == SystemCommand.Placement.CHANGE;
     }
 
@@ -56,29 +56,29 @@ public final class PlacementChangeCoordinator {
      * oracle or the decoding throws.
      */
     @Nullable
-    Outcome refusal(Envelope step) {
+    Outcome refusal(Envelope change) {
         Placement placement = currentPlacement.get();
         if (placement.layout().first() != context.self().partition()
-                || PlacementChange.epochOf(step) != placement.epoch() + 1
+                || PlacementChange.epochOf(change) != placement.epoch() + 1
                 || multicast
-                        .unplaced()
+                        .unsequenced()
                         .map(MultiPartitionCommand::envelope)
-                        .anyMatch(PlacementChangeCoordinator::isStep)) {
+                        .anyMatch(PlacementChangeCoordinator::isPlacementChange)) {
             return Outcome.refused(
                     "The placement change is not the next one, or this partition does not coordinate placement changes.");
         }
-        String unsound = PlacementChange.of(step).refusal(placement);
-        return unsound == null ? null : Outcome.refused(unsound);
+        String invalid = PlacementChange.of(change).refusal(placement);
+        return invalid == null ? null : Outcome.refused(invalid);
     }
 
-    BitSet destinations(Envelope step) {
+    BitSet destinations(Envelope change) {
         BitSet destinations = currentPlacement.get().layout().members();
-        joining(step).ifPresent(join -> destinations.set(join.partition()));
+        joining(change).ifPresent(join -> destinations.set(join.partition()));
         return destinations;
     }
 
     /** If the command adds a partition, sends that partition the placement ahead of the command. */
-    void brief(Envelope command) {
+    void sendPlacement(Envelope command) {
         introduce(command);
         joining(command)
                 .ifPresent(join -> currentPlacement
@@ -93,11 +93,11 @@ public final class PlacementChangeCoordinator {
         joining(command).ifPresent(join -> context.book().introduce(join.nodes()));
     }
 
-    CommandTask survey(TaskContext taskContext, Invocation invocation, ReplySlot slot) {
+    CommandTask newProbeTask(TaskContext taskContext, Invocation invocation, ReplySlot slot) {
         PartitionSet layout = currentPlacement.get().layout();
         boolean retired = layout.isRetired(context.self().partition());
         List<MultiPartitionCommand> open =
-                Stream.concat(multicast.unplaced(), commandTable.unsettled()).toList();
+                Stream.concat(multicast.unsequenced(), commandTable.unsettled()).toList();
         boolean bound = open.stream()
                         .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
                 || channels.all().stream()
@@ -107,12 +107,14 @@ public final class PlacementChangeCoordinator {
                 currentPlacement.get(),
                 invocation,
                 slot,
-                open.stream().map(MultiPartitionCommand::envelope).anyMatch(PlacementChangeCoordinator::isStep),
+                open.stream()
+                        .map(MultiPartitionCommand::envelope)
+                        .anyMatch(PlacementChangeCoordinator::isPlacementChange),
                 bound);
     }
 
     private static Optional<PlacementChange.Join> joining(Envelope command) {
-        return isStep(command) && PlacementChange.of(command) instanceof PlacementChange.Join join
+        return isPlacementChange(command) && PlacementChange.of(command) instanceof PlacementChange.Join join
                 ? Optional.of(join)
                 : Optional.empty();
     }

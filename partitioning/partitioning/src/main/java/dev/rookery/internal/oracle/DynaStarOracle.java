@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DynaStarOracle extends StateMachine {
     private static final String HINTS = "hints";
-    private static final String AGENDA = "agenda";
+    private static final String PENDING_KEY = "agenda";
     private static final String PLAN = "plan";
     private static final long MAX_HINT_BYTES = 16 << 20;
     private static final int BYTES_PER_HINT = 128;
@@ -113,17 +113,17 @@ public final class DynaStarOracle extends StateMachine {
         stores(Window.class);
         stores(PendingOperations.class);
         stores(Plan.class);
-        onVoid(RecordSample.class, this::observe);
-        onVoid(SetPlan.class, this::adopt);
-        onVoid(FinishPlan.class, this::conclude);
-        onVoid(FinishResize.class, this::fulfil);
+        onVoid(RecordSample.class, this::recordSample);
+        onVoid(SetPlan.class, this::setPlan);
+        onVoid(FinishPlan.class, this::finishPlan);
+        onVoid(FinishResize.class, this::finishResize);
         onVoid(Ping.class, ping -> {});
         on(OracleAdminCommands.Repartition.class, this::request);
         on(OracleAdminCommands.Resize.class, this::resize);
     }
 
-    static PendingOperations agendaIn(ObjectStore store) {
-        return store.get(AGENDA, "") instanceof PendingOperations agenda ? agenda : new PendingOperations();
+    static PendingOperations pendingIn(ObjectStore store) {
+        return store.get(PENDING_KEY, "") instanceof PendingOperations pending ? pending : new PendingOperations();
     }
 
     /** Returns the plan in progress, or null. */
@@ -143,17 +143,17 @@ public final class DynaStarOracle extends StateMachine {
         return hints;
     }
 
-    private void observe(RecordSample observe) {
+    private void recordSample(RecordSample command) {
         Window window = write(Window.class, HINTS);
         Hint hint = new Hint();
         hint.millis = now().toEpochMilli();
-        hint.sample = observe.sample();
+        hint.sample = command.sample();
         put(HINTS, HexFormat.of().toHexDigits(window.next++), hint);
         window.bytes += BYTES_PER_HINT + hint.sample.length;
         for (String name = oldest(); ; name = oldest()) {
             Hint old = requireNonNull(read(Hint.class, HINTS, name));
             if (window.bytes <= MAX_HINT_BYTES
-                    && hint.millis - old.millis <= HALF_LIVES_KEPT * observe.halfLifeMillis()) {
+                    && hint.millis - old.millis <= HALF_LIVES_KEPT * command.halfLifeMillis()) {
                 return;
             }
             window.bytes -= BYTES_PER_HINT + old.sample.length;
@@ -166,11 +166,11 @@ public final class DynaStarOracle extends StateMachine {
     }
 
     private @Nullable Repartitioned request(OracleAdminCommands.Repartition request) {
-        Optional<Served> served = agenda().served.stream()
+        Optional<Served> served = pending().served.stream()
                 .filter(one -> one.token() == request.token())
                 .findFirst();
-        if (served.isEmpty() && !agenda().requests.contains(request.token())) {
-            revise(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
+        if (served.isEmpty() && !pending().requests.contains(request.token())) {
+            updatePending(next -> next.requests = latest(next.requests, List.of(request.token()), MAX_REQUESTS));
         }
         if (served.isPresent() && !served.get().failure().isEmpty()) {
             throw new IllegalStateException(served.get().failure());
@@ -187,23 +187,23 @@ public final class DynaStarOracle extends StateMachine {
             throw new IllegalArgumentException("There can be no such partition.");
         }
         order.nodes().forEach(node -> ClusterFile.host(node.host()));
-        if (agenda().done.stream()
+        if (pending().done.stream()
                 .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
             return true;
         }
         // A placement change for the open order may be in flight, and could take effect after the opposite order was
         // reported as done.
-        if (agenda().open.stream()
+        if (pending().open.stream()
                 .anyMatch(open -> open.partition() == order.partition() && open.adds() != order.adds())) {
             throw new IllegalArgumentException("Partition " + order.partition() + " is being "
                     + (order.adds() ? "removed" : "added") + "; keep its nodes running until that is done.");
         }
-        if (!agenda().open.contains(order)) {
+        if (!pending().open.contains(order)) {
             if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
                 throw new IllegalArgumentException("Partition " + order.partition()
                         + " is the last that stays in the cluster, and cannot be removed.");
             }
-            revise(next -> {
+            updatePending(next -> {
                 next.done = without(next.done, order.partition());
                 next.open = latest(without(next.open, order.partition()), List.of(order), SizeLimits.MAX_PARTITIONS);
             });
@@ -212,46 +212,46 @@ public final class DynaStarOracle extends StateMachine {
     }
 
     private boolean isLeaving(int partition) {
-        return Stream.concat(agenda().open.stream(), agenda().done.stream())
+        return Stream.concat(pending().open.stream(), pending().done.stream())
                 .anyMatch(order -> order.partition() == partition && !order.adds());
     }
 
-    private void fulfil(FinishResize fulfil) {
-        if (agenda().open.contains(fulfil.order())) {
-            revise(next -> {
-                next.open = without(next.open, fulfil.order().partition());
-                next.done = latest(next.done, List.of(fulfil.order()), SizeLimits.MAX_PARTITIONS);
+    private void finishResize(FinishResize command) {
+        if (pending().open.contains(command.order())) {
+            updatePending(next -> {
+                next.open = without(next.open, command.order().partition());
+                next.done = latest(next.done, List.of(command.order()), SizeLimits.MAX_PARTITIONS);
                 next.resized = true;
             });
         }
     }
 
-    private void adopt(SetPlan adopt) {
-        if (adopt.number() == agenda().plans + 1
+    private void setPlan(SetPlan command) {
+        if (command.number() == pending().plans + 1
                 && read(Plan.class, PLAN) == null
-                && adopt.keys().size() == adopt.targets().size()) {
-            revise(next -> {
+                && command.keys().size() == command.targets().size()) {
+            updatePending(next -> {
                 next.plans++;
-                next.resized &= !adopt.resized();
+                next.resized &= !command.resized();
             });
             Plan plan = new Plan();
-            plan.adopted = adopt;
+            plan.adopted = command;
             put(PLAN, plan);
         }
     }
 
-    private void conclude(FinishPlan conclude) {
+    private void finishPlan(FinishPlan command) {
         Plan plan = read(Plan.class, PLAN);
-        if (plan != null && plan.adopted.number() == conclude.number()) {
+        if (plan != null && plan.adopted.number() == command.number()) {
             List<Long> tokens = plan.adopted.requests();
-            revise(next -> {
+            updatePending(next -> {
                 next.requests = next.requests.stream()
                         .filter(token -> !tokens.contains(token))
                         .toList();
                 next.served = latest(
                         next.served,
                         tokens.stream()
-                                .map(token -> new Served(token, conclude.result(), plan.adopted.failure()))
+                                .map(token -> new Served(token, command.result(), plan.adopted.failure()))
                                 .toList(),
                         MAX_REQUESTS);
             });
@@ -260,9 +260,9 @@ public final class DynaStarOracle extends StateMachine {
     }
 
     /** Replaces the pending operations with a changed copy. */
-    private void revise(Consumer<PendingOperations> change) {
+    private void updatePending(Consumer<PendingOperations> change) {
         PendingOperations next = new PendingOperations();
-        PendingOperations last = agenda();
+        PendingOperations last = pending();
         next.plans = last.plans;
         next.requests = last.requests;
         next.served = last.served;
@@ -270,11 +270,11 @@ public final class DynaStarOracle extends StateMachine {
         next.done = last.done;
         next.resized = last.resized;
         change.accept(next);
-        put(AGENDA, next);
+        put(PENDING_KEY, next);
     }
 
-    private PendingOperations agenda() {
-        return Objects.requireNonNullElseGet(read(PendingOperations.class, AGENDA), PendingOperations::new);
+    private PendingOperations pending() {
+        return Objects.requireNonNullElseGet(read(PendingOperations.class, PENDING_KEY), PendingOperations::new);
     }
 
     private static List<OracleAdminCommands.Resize> without(List<OracleAdminCommands.Resize> orders, int partition) {

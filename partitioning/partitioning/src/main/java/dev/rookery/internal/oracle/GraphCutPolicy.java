@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
  * validation uses held-out commands, because a plan always fits the sample that it was made from.
  */
 final class GraphCutPolicy {
-    enum Occasion {
+    enum Trigger {
         ROUTINE,
         /** An operator asked for the plan. The sample may be small, so no commands are held out. */
         REQUESTED,
@@ -39,7 +39,7 @@ final class GraphCutPolicy {
     }
 
     /** One command in this many is held out for validation. */
-    private static final int HELD_BACK = 5;
+    private static final int HOLD_OUT_EVERY = 5;
 
     /** A command with more keys is a star around a vertex of its own. */
     private static final int MAX_CLIQUE = 4;
@@ -48,15 +48,15 @@ final class GraphCutPolicy {
     private static final double SCALE = 1 << 26;
 
     /** The smallest saving that justifies a plan, as a share of all commands. */
-    private static final double NOTICEABLE = 0.002;
+    private static final double MIN_SAVING = 0.002;
 
-    private static final double NOTICEABLE_RELIEF = 0.05;
+    private static final double MIN_RELIEF = 0.05;
 
     /**
      * By how many standard deviations of the sample a partition must exceed the bound to count as overloaded. A plan
      * may leave a partition exactly at the bound.
      */
-    private static final int BEYOND_CHANCE = 4;
+    private static final int OVERLOAD_DEVIATIONS = 4;
 
     private final PlacementPolicy.Usage usage;
     private final List<Integer> partitions;
@@ -67,48 +67,48 @@ final class GraphCutPolicy {
         this.partitions = usage.partitions();
     }
 
-    static Map<String, Integer> plan(PlacementPolicy.Usage usage, Repartitioning settings, Occasion occasion) {
+    static Map<String, Integer> plan(PlacementPolicy.Usage usage, Repartitioning settings, Trigger trigger) {
         List<PlacementPolicy.Use> all = usage.uses();
-        IntPredicate heldBack = i -> occasion == Occasion.ROUTINE && i % HELD_BACK == 0;
-        List<PlacementPolicy.Use> lessons = IntStream.range(0, all.size())
-                .filter(heldBack.negate())
+        IntPredicate heldOut = i -> trigger == Trigger.ROUTINE && i % HOLD_OUT_EVERY == 0;
+        List<PlacementPolicy.Use> training = IntStream.range(0, all.size())
+                .filter(heldOut.negate())
                 .mapToObj(all::get)
                 .toList();
-        List<PlacementPolicy.Use> exam = occasion == Occasion.ROUTINE
+        List<PlacementPolicy.Use> validation = trigger == Trigger.ROUTINE
                 ? IntStream.range(0, all.size())
-                        .filter(heldBack)
+                        .filter(heldOut)
                         .mapToObj(all::get)
                         .toList()
                 : all;
-        if (lessons.isEmpty() || usage.partitions().size() == 1) {
+        if (training.isEmpty() || usage.partitions().size() == 1) {
             return Map.of();
         }
-        double imbalance = occasion == Occasion.RESIZED
+        double imbalance = trigger == Trigger.RESIZED
                 ? Math.min(settings.imbalance(), Goal.DEFAULT_IMBALANCE)
                 : settings.imbalance();
-        Map<String, Integer> moves = new GraphCutPolicy(usage).cut(lessons, imbalance);
-        Score now = Score.of(exam, usage::partitionOf);
-        Score then =
-                Score.of(exam, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
+        Map<String, Integer> moves = new GraphCutPolicy(usage).cut(training, imbalance);
+        Score now = Score.of(validation, usage::partitionOf);
+        Score then = Score.of(
+                validation, key -> moves.containsKey(key) ? requireNonNull(moves.get(key)) : usage.partitionOf(key));
         double saved = now.across() - then.across();
-        boolean saves = saved >= settings.minGain() * now.across() && saved >= NOTICEABLE * now.total();
+        boolean saves = saved >= settings.minGain() * now.across() && saved >= MIN_SAVING * now.total();
         int partitions = usage.partitions().size();
-        double relief = isOverloaded(usage, imbalance, occasion) ? now.busiest() - then.busiest() : 0;
-        boolean relieves = occasion == Occasion.RESIZED
+        double relief = isOverloaded(usage, imbalance, trigger) ? now.busiest() - then.busiest() : 0;
+        boolean relieves = trigger == Trigger.RESIZED
                 ? relief > 0
-                : relief >= NOTICEABLE_RELIEF * now.busiest() && relief * partitions >= -saved;
+                : relief >= MIN_RELIEF * now.busiest() && relief * partitions >= -saved;
         return saves || relieves ? moves : Map.of();
     }
 
-    private static boolean isOverloaded(PlacementPolicy.Usage usage, double imbalance, Occasion occasion) {
+    private static boolean isOverloaded(PlacementPolicy.Usage usage, double imbalance, Trigger trigger) {
         double share = (1 + imbalance) / usage.partitions().size();
         double variance = share
                 * usage.uses().stream()
                         .mapToDouble(use -> use.weight() * use.weight())
                         .sum();
-        double chance = occasion == Occasion.ROUTINE ? BEYOND_CHANCE * Math.sqrt(variance) : 0;
+        double margin = trigger == Trigger.ROUTINE ? OVERLOAD_DEVIATIONS * Math.sqrt(variance) : 0;
         Score all = Score.of(usage.uses(), usage::partitionOf);
-        return all.busiest() > share * all.total() + chance;
+        return all.busiest() > share * all.total() + margin;
     }
 
     private Map<String, Integer> cut(List<PlacementPolicy.Use> uses, double imbalance) {

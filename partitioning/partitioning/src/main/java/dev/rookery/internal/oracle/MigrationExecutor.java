@@ -27,12 +27,12 @@ final class MigrationExecutor {
     static final int MAX_KEYS = 1024;
 
     /** Keeps a placement change within the smallest allowed limit on a command's size. */
-    private static final int MAX_KEY_CHARS = 256 * Placement.MAX_STRAY_CHARS;
+    private static final int MAX_KEY_CHARS = 256 * Placement.MAX_OVERRIDE_KEY_CHARS;
 
     static final int MAX_SLOTS = 1024;
 
     /** The target size of a change. A single key or slot that is larger still moves in one change. */
-    private static final int MAX_STEP_BYTES = 1 << 20;
+    private static final int MAX_CHANGE_BYTES = 1 << 20;
 
     private final ReplicaContext context;
     private final OracleRpcClient rpc;
@@ -67,20 +67,24 @@ final class MigrationExecutor {
     /**
      * Moves as many of one partition's keys, or of its slots, as fit in one placement change.
      *
-     * @param goes decides from the size of a key or slot, in bytes, whether it should move
-     * @param passedOver receives the keys or slots that stay for that reason, or because they cannot be encoded
+     * @param shouldMove decides from the size of a key or slot, in bytes, whether it should move
+     * @param onSkipped receives the keys or slots that stay for that reason, or because they cannot be encoded
      */
-    void move(int source, PlacementChange.Move wanted, LongPredicate goes, Consumer<PlacementChange.Move> passedOver) {
+    void move(
+            int source,
+            PlacementChange.Move wanted,
+            LongPredicate shouldMove,
+            Consumer<PlacementChange.Move> onSkipped) {
         long perSecond = context.config().repartitioning().moveBytesPerSecond();
-        PartitionProbe weighing = PartitionProbe.of(wanted, (int) Math.min(MAX_STEP_BYTES, perSecond / 4));
-        ifAllAreWell(Map.of(source, weighing), reports -> {
+        PartitionProbe sizeProbe = PartitionProbe.of(wanted, (int) Math.min(MAX_CHANGE_BYTES, perSecond / 4));
+        ifAllHealthy(Map.of(source, sizeProbe), reports -> {
             List<Long> sizes = requireNonNull(reports.get(source)).bytes();
-            LongPredicate moves = goes.and(size -> size != PartitionProbe.UNMOVABLE);
-            passedOver.accept(select(wanted, sizes, moves.negate()));
+            LongPredicate moves = shouldMove.and(size -> size != PartitionProbe.UNMOVABLE);
+            onSkipped.accept(select(wanted, sizes, moves.negate()));
             PlacementChange.Move chosen = select(wanted, sizes, moves);
             long bytes = sizes.stream().mapToLong(Long::longValue).filter(moves).sum();
             if (chosen.isEmpty()) {
-                rest(0);
+                pauseFor(0);
             } else {
                 send(chosen, 1000 * bytes / perSecond);
             }
@@ -90,14 +94,14 @@ final class MigrationExecutor {
     /**
      * Adds a partition to the cluster.
      *
-     * @param passedOver runs instead if the keys that are placed everywhere cannot be encoded
+     * @param onSkipped runs instead if the keys that are placed everywhere cannot be encoded
      */
-    void join(PlacementChange.Join join, Runnable passedOver) {
+    void join(PlacementChange.Join join, Runnable onSkipped) {
         int source = monitor.placement().layout().first();
-        ifAllAreWell(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.EVERYWHERE), reports -> {
+        ifAllHealthy(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.EVERYWHERE), reports -> {
             if (requireNonNull(reports.get(source)).bytes().contains(PartitionProbe.UNMOVABLE)) {
-                passedOver.run();
-                rest(0);
+                onSkipped.run();
+                pauseFor(0);
             } else {
                 send(join, 0);
             }
@@ -106,14 +110,14 @@ final class MigrationExecutor {
 
     /** Runs the action if the monitor's placement is the latest, and no placement change is in progress. */
     void ifCurrent(Runnable action) {
-        ifAllAreWell(Map.of(), reports -> {
+        ifAllHealthy(Map.of(), reports -> {
             action.run();
             pause();
         });
     }
 
     void retire(int partition) {
-        ifAllAreWell(Map.of(), reports -> send(new PlacementChange.Retire(partition), 0));
+        ifAllHealthy(Map.of(), reports -> send(new PlacementChange.Retire(partition), 0));
     }
 
     /**
@@ -122,19 +126,19 @@ final class MigrationExecutor {
      * messages logged. They are probed together, because one retired partition can still need another.
      */
     void release(List<Integer> retired, Runnable action) {
-        ifUnbound(
+        ifRetiredAreIdle(
                 retired,
-                () -> ifUnbound(retired, () -> {
+                () -> ifRetiredAreIdle(retired, () -> {
                     action.run();
                     pause();
                 }));
     }
 
-    private void ifUnbound(List<Integer> retired, Runnable action) {
-        ifAllAreWell(
+    private void ifRetiredAreIdle(List<Integer> retired, Runnable action) {
+        ifAllHealthy(
                 retired.stream().collect(Collectors.toMap(partition -> partition, partition -> PartitionProbe.HEALTH)),
                 reports -> {
-                    if (reports.values().stream().anyMatch(PartitionProbe.Report::bound)) {
+                    if (reports.values().stream().anyMatch(PartitionProbe.Report::involvesRetired)) {
                         pause();
                     } else {
                         action.run();
@@ -142,21 +146,21 @@ final class MigrationExecutor {
                 });
     }
 
-    private void ifAllAreWell(
+    private void ifAllHealthy(
             Map<Integer, PartitionProbe> besides, Consumer<Map<Integer, PartitionProbe.Report>> action) {
         busy = true;
         Placement placement = monitor.placement();
         PartitionSet layout = placement.layout();
         Map<Integer, PartitionProbe> probes = new TreeMap<>(besides);
         layout.stream().forEach(partition -> probes.putIfAbsent(partition, PartitionProbe.HEALTH));
-        rpc.survey(probes, reports -> {
-            boolean well = reports.size() == probes.size()
+        rpc.probe(probes, reports -> {
+            boolean healthy = reports.size() == probes.size()
                     && monitor.placement().epoch() == placement.epoch()
                     && reports.entrySet().stream()
                             .allMatch(report -> !report.getValue().moving()
-                                    && isInStep(
+                                    && isInEpoch(
                                             report.getKey(), report.getValue().epoch(), placement));
-            if (well) {
+            if (healthy) {
                 action.accept(reports);
             } else {
                 pause();
@@ -167,7 +171,7 @@ final class MigrationExecutor {
     /**
      * Whether the partition is in the placement's epoch. A non-member takes no part in changes, so any epoch will do.
      */
-    private static boolean isInStep(int partition, long epoch, Placement placement) {
+    private static boolean isInEpoch(int partition, long epoch, Placement placement) {
         return !placement.layout().has(partition) || epoch == placement.epoch();
     }
 
@@ -175,28 +179,28 @@ final class MigrationExecutor {
      * Sends a placement change, then pauses for at least as long as the change took, up to one sampling period. So
      * short changes block keys at most half of the time.
      */
-    private void send(PlacementChange change, long restMillis) {
+    private void send(PlacementChange change, long pauseMillis) {
         Placement before = monitor.placement();
         long startMillis = context.loop().monotonicMillis();
         rpc.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
             if (outcome.kind() == Outcome.Kind.DONE) {
                 monitor.learn(before.after(change));
-                rest(Math.max(
-                        restMillis,
+                pauseFor(Math.max(
+                        pauseMillis,
                         Math.min(
                                 context.loop().monotonicMillis() - startMillis,
                                 WorkloadSampler.periodMillis(context.config()))));
             } else {
-                rest(Math.max(restMillis, WorkloadSampler.periodMillis(context.config())));
+                pauseFor(Math.max(pauseMillis, WorkloadSampler.periodMillis(context.config())));
             }
         });
     }
 
     private void pause() {
-        rest(WorkloadSampler.periodMillis(context.config()) / 4);
+        pauseFor(WorkloadSampler.periodMillis(context.config()) / 4);
     }
 
-    private void rest(long millis) {
+    private void pauseFor(long millis) {
         context.loop().schedule(millis, () -> {
             busy = false;
             onIdle.run();

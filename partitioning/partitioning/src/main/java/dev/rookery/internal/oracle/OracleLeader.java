@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class OracleLeader {
     private static final Logger LOG = LoggerFactory.getLogger(OracleLeader.class);
     private static final int MAX_OPEN_HINTS = 256;
-    private static final int MAX_EMPTY_STRAYS = 4096;
+    private static final int MAX_EMPTY_OVERRIDES = 4096;
     private static final int RETRY_STUCK_TIMEOUTS = 5;
 
     private final ReplicaContext context;
@@ -43,16 +43,16 @@ final class OracleLeader {
     private final MigrationExecutor migrations;
     private final PartitionResizer resizer;
     private final PlacementPlanner planner;
-    private final CoalescingTask look;
+    private final CoalescingTask advance;
     private final CoalescingTask retryStuck;
-    private final Set<String> emptyStrays = new LinkedHashSet<>();
+    private final Set<String> emptyOverrides = new LinkedHashSet<>();
 
     /** The moves of the current plan that have been neither made nor skipped. */
     private final Map<String, Integer> todo = new LinkedHashMap<>();
 
     private long planNumber;
     private int openHints;
-    private boolean telling;
+    private boolean submitting;
     private boolean upToDate;
     private boolean closed;
 
@@ -60,14 +60,16 @@ final class OracleLeader {
         this.context = context;
         this.store = store;
         this.rpc = new OracleRpcClient(context);
-        this.monitor = new PartitionMonitor(context, identity, service.oracle(), this::hear);
-        this.migrations = new MigrationExecutor(context, rpc, monitor, this::look);
-        this.resizer = new PartitionResizer(migrations, monitor, order -> tell(new DynaStarOracle.FinishResize(order)));
-        this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::tell);
-        this.look = new CoalescingTask(context.loop(), WorkloadSampler.periodMillis(context.config()), this::look);
+        this.monitor = new PartitionMonitor(context, identity, service.oracle(), this::receiveHints);
+        this.migrations = new MigrationExecutor(context, rpc, monitor, this::advance);
+        this.resizer =
+                new PartitionResizer(migrations, monitor, order -> submit(new DynaStarOracle.FinishResize(order)));
+        this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::submit);
+        this.advance =
+                new CoalescingTask(context.loop(), WorkloadSampler.periodMillis(context.config()), this::advance);
         this.retryStuck = new CoalescingTask(
                 context.loop(), RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(), resizer::retryStuck);
-        context.loop().execute(this::look);
+        context.loop().execute(this::advance);
     }
 
     void close() {
@@ -77,13 +79,13 @@ final class OracleLeader {
         rpc.close();
     }
 
-    private void hear(WorkloadReport.Hints hints) {
-        hints.emptyStrays().stream()
-                .limit(Math.max(0, MAX_EMPTY_STRAYS - emptyStrays.size()))
-                .forEach(emptyStrays::add);
+    private void receiveHints(WorkloadReport.Hints hints) {
+        hints.emptyOverrides().stream()
+                .limit(Math.max(0, MAX_EMPTY_OVERRIDES - emptyOverrides.size()))
+                .forEach(emptyOverrides::add);
         if (hints.sample().length() > 0 && openHints < MAX_OPEN_HINTS) {
             openHints++;
-            rpc.tell(
+            rpc.sendToOracle(
                     new DynaStarOracle.RecordSample(
                             hints.sample().toArray(),
                             context.config().repartitioning().halfLife().toMillis()),
@@ -94,45 +96,45 @@ final class OracleLeader {
         }
     }
 
-    private void look() {
+    private void advance() {
         if (closed) {
             return;
         }
-        look.request();
-        DynaStarOracle.PendingOperations agenda = DynaStarOracle.agendaIn(store);
-        watch(agenda);
-        if (!upToDate && !telling) {
-            tell(new DynaStarOracle.Ping());
+        advance.request();
+        DynaStarOracle.PendingOperations pending = DynaStarOracle.pendingIn(store);
+        watch(pending);
+        if (!upToDate && !submitting) {
+            submit(new DynaStarOracle.Ping());
         }
-        if (!monitor.isCurrent() || telling || migrations.isBusy()) {
+        if (!monitor.isCurrent() || submitting || migrations.isBusy()) {
             return;
         }
         retryStuck.request();
-        resizer.step(agenda.open);
+        resizer.advance(pending.open);
         Placement placement = monitor.placement();
-        List<Integer> staying = PartitionResizer.staying(placement.layout(), agenda.open);
+        List<Integer> staying = PartitionResizer.staying(placement.layout(), pending.open);
         DynaStarOracle.SetPlan plan = DynaStarOracle.planIn(store);
         if (isFree() && plan != null) {
-            pursue(plan, placement, staying);
+            executePlan(plan, placement, staying);
         } else if (isFree()) {
-            planner.consider(agenda, placement, staying);
+            planner.planIfDue(pending, placement, staying);
         }
         if (isFree()) {
-            sweep(placement, staying);
+            removeEmptyOverrides(placement, staying);
         }
         if (isFree()) {
-            resizer.release(agenda.open);
+            resizer.release(pending.open);
         }
     }
 
     private boolean isFree() {
-        return !telling && !migrations.isBusy();
+        return !submitting && !migrations.isBusy();
     }
 
     /** Monitors every known partition that is not retired: any of them may be the last that can report the layout. */
-    private void watch(DynaStarOracle.PendingOperations agenda) {
+    private void watch(DynaStarOracle.PendingOperations pending) {
         List<OracleAdminCommands.Resize> orders = Stream.concat(
-                        agenda.open.stream(), agenda.done.stream().filter(OracleAdminCommands.Resize::adds))
+                        pending.open.stream(), pending.done.stream().filter(OracleAdminCommands.Resize::adds))
                 .toList();
         orders.stream()
                 .filter(order -> order.adds()
@@ -148,18 +150,18 @@ final class OracleLeader {
                 .collect(Collectors.toCollection(TreeSet::new)));
     }
 
-    private void pursue(DynaStarOracle.SetPlan plan, Placement placement, List<Integer> staying) {
+    private void executePlan(DynaStarOracle.SetPlan plan, Placement placement, List<Integer> staying) {
         if (plan.number() != planNumber) {
             planNumber = plan.number();
             todo.clear();
             IntStream.range(0, plan.keys().size())
                     .forEach(i -> todo.put(plan.keys().get(i), plan.targets().get(i)));
         }
-        boolean full = placement.strayCount() + MigrationExecutor.MAX_KEYS > Placement.MAX_STRAYS;
+        boolean full = placement.overrideCount() + MigrationExecutor.MAX_KEYS > Placement.MAX_OVERRIDES;
         todo.entrySet()
                 .removeIf(move -> placement.owner(move.getKey()) == move.getValue()
                         || !staying.contains(move.getValue())
-                        || (full && !placement.isStray(move.getKey())));
+                        || (full && !placement.hasOverride(move.getKey())));
         if (!todo.isEmpty()) {
             // Skip empty keys, which would only fill the table of key overrides.
             move(placement, todo, bytes -> bytes > 0, todo.keySet());
@@ -172,16 +174,16 @@ final class OracleLeader {
         if (moved > 0) {
             LOG.info("Plan {} is in force in epoch {}, and has moved {} keys", plan.number(), placement.epoch(), moved);
         }
-        tell(new DynaStarOracle.FinishPlan(plan.number(), new Repartitioned(placement.epoch(), moved)));
+        submit(new DynaStarOracle.FinishPlan(plan.number(), new Repartitioned(placement.epoch(), moved)));
     }
 
-    private void sweep(Placement placement, List<Integer> staying) {
-        emptyStrays.removeIf(
-                key -> !placement.isStray(key) || !staying.contains(placement.home(placement.slotOf(key))));
-        if (!emptyStrays.isEmpty()) {
+    private void removeEmptyOverrides(Placement placement, List<Integer> staying) {
+        emptyOverrides.removeIf(key ->
+                !placement.hasOverride(key) || !staying.contains(placement.partitionOfSlot(placement.slotOf(key))));
+        if (!emptyOverrides.isEmpty()) {
             Map<String, Integer> homes = new LinkedHashMap<>();
-            emptyStrays.forEach(key -> homes.put(key, placement.home(placement.slotOf(key))));
-            move(placement, homes, bytes -> bytes == 0, emptyStrays);
+            emptyOverrides.forEach(key -> homes.put(key, placement.partitionOfSlot(placement.slotOf(key))));
+            move(placement, homes, bytes -> bytes == 0, emptyOverrides);
         }
     }
 
@@ -189,23 +191,23 @@ final class OracleLeader {
      * Starts a placement change for the first of these keys, and for other keys of the same partition. Keys that cannot
      * or should not move are removed from {@code wanted}.
      */
-    private void move(Placement placement, Map<String, Integer> targets, LongPredicate goes, Set<String> wanted) {
+    private void move(Placement placement, Map<String, Integer> targets, LongPredicate shouldMove, Set<String> wanted) {
         int source = placement.owner(targets.keySet().iterator().next());
         migrations.move(
                 source,
                 MigrationExecutor.firstOf(
                         targets.entrySet().stream().filter(move -> placement.owner(move.getKey()) == source)),
-                goes,
+                shouldMove,
                 staying -> staying.keys().keySet().forEach(wanted::remove));
     }
 
-    private void tell(Command<Void> command) {
-        telling = true;
-        rpc.tell(command, logged -> {
-            telling = false;
+    private void submit(Command<Void> command) {
+        submitting = true;
+        rpc.sendToOracle(command, logged -> {
+            submitting = false;
             upToDate |= logged;
             if (logged) {
-                look();
+                advance();
             }
         });
     }

@@ -22,10 +22,10 @@ import java.util.function.Consumer;
  * is closed.
  */
 final class OracleRpcClient {
-    private static final int PATIENCE_TIMEOUTS = 2;
+    private static final int CALL_TIMEOUTS = 2;
 
     /** Measuring a large key is slow and blocks its partition, so such a probe must not time out and be sent again. */
-    private static final int WEIGHING_TIMEOUTS = 1000;
+    private static final int SIZE_PROBE_TIMEOUTS = 1000;
 
     private final ReplicaContext context;
     private final RequestRouter router;
@@ -38,7 +38,7 @@ final class OracleRpcClient {
     }
 
     /** Sends a command to the oracle's own service. The listener learns whether the command is known to have run. */
-    void tell(Command<Void> command, Consumer<Boolean> listener) {
+    void sendToOracle(Command<Void> command, Consumer<Boolean> listener) {
         send(
                 Node.ORACLE,
                 CommandType.of(command.getClass()).envelope(command),
@@ -46,11 +46,11 @@ final class OracleRpcClient {
     }
 
     /** Probes the partitions. The listener gets the reports of the partitions that answer. */
-    void survey(Map<Integer, PartitionProbe> probes, Consumer<Map<Integer, PartitionProbe.Report>> listener) {
+    void probe(Map<Integer, PartitionProbe> probes, Consumer<Map<Integer, PartitionProbe.Report>> listener) {
         Map<Integer, PartitionProbe.Report> reports = new TreeMap<>();
         Set<Integer> open = new HashSet<>(probes.keySet());
         probes.forEach((partition, probe) -> send(
-                partition, probe.envelope(), probe.maxBytes() > 0 ? WEIGHING_TIMEOUTS : PATIENCE_TIMEOUTS, outcome -> {
+                partition, probe.envelope(), probe.maxBytes() > 0 ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS, outcome -> {
                     if (outcome.kind() == Outcome.Kind.REPORT) {
                         reports.put(partition, PartitionProbe.Report.of(outcome));
                     }
@@ -63,7 +63,7 @@ final class OracleRpcClient {
 
     /** Sends a command to a partition. A call with no answer counts as refused, though it may have run. */
     void send(int partition, Envelope command, Consumer<Outcome> listener) {
-        send(partition, command, PATIENCE_TIMEOUTS, listener);
+        send(partition, command, CALL_TIMEOUTS, listener);
     }
 
     private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {

@@ -25,7 +25,7 @@ final class PartitionMonitor {
     private final ReplicaContext context;
     private final PartitionIdentity identity;
     private final Consumer<WorkloadReport.Hints> listener;
-    private final Map<Integer, Post> posts = new TreeMap<>();
+    private final Map<Integer, PartitionLink> links = new TreeMap<>();
     private Placement placement;
 
     PartitionMonitor(
@@ -47,25 +47,25 @@ final class PartitionMonitor {
     void learn(Placement next) {
         if (next.epoch() > placement.epoch()) {
             placement = next;
-            context.book().introduce(next.newcomers());
+            context.book().introduce(next.addedNodes());
             context.book().learn(next.layout());
         }
     }
 
     /** Keeps a link to these partitions and to no others. */
     void watch(Set<Integer> partitions) {
-        posts.entrySet().removeIf(post -> {
-            if (!partitions.contains(post.getKey())) {
-                post.getValue().link.close();
+        links.entrySet().removeIf(partitionLink -> {
+            if (!partitions.contains(partitionLink.getKey())) {
+                partitionLink.getValue().link.close();
             }
-            return !partitions.contains(post.getKey());
+            return !partitions.contains(partitionLink.getKey());
         });
-        partitions.forEach(partition -> posts.computeIfAbsent(partition, Post::new));
+        partitions.forEach(partition -> links.computeIfAbsent(partition, PartitionLink::new));
     }
 
-    boolean hears(int partition) {
-        Post post = posts.get(partition);
-        return post != null && post.link.isConnected() && post.epoch >= 0;
+    boolean isReporting(int partition) {
+        PartitionLink partitionLink = links.get(partition);
+        return partitionLink != null && partitionLink.link.isConnected() && partitionLink.epoch >= 0;
     }
 
     /**
@@ -73,21 +73,21 @@ final class PartitionMonitor {
      * partition with a later epoch is asked for its placement.
      */
     boolean isCurrent() {
-        Optional<Post> ahead = posts.values().stream()
-                .filter(post -> post.link.isConnected() && post.epoch > placement.epoch())
+        Optional<PartitionLink> ahead = links.values().stream()
+                .filter(partitionLink -> partitionLink.link.isConnected() && partitionLink.epoch > placement.epoch())
                 .findFirst();
-        ahead.ifPresent(Post::fetch);
-        return ahead.isEmpty() && placement.layout().stream().allMatch(this::hears);
+        ahead.ifPresent(PartitionLink::fetch);
+        return ahead.isEmpty() && placement.layout().stream().allMatch(this::isReporting);
     }
 
-    private final class Post implements LeaderConnection.User {
+    private final class PartitionLink implements LeaderConnection.User {
         final int partition;
         final LeaderConnection link;
         long epoch = -1;
         private @Nullable Placement partial;
         private String lastRefusal = "";
 
-        Post(int partition) {
+        PartitionLink(int partition) {
             this.partition = partition;
             this.link = new LeaderConnection(context.loop(), context.book(), partition, 0, this);
         }

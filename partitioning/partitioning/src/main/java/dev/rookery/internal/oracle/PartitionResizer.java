@@ -29,7 +29,7 @@ final class PartitionResizer {
 
     private final MigrationExecutor migrations;
     private final PartitionMonitor monitor;
-    private final Consumer<OracleAdminCommands.Resize> fulfil;
+    private final Consumer<OracleAdminCommands.Resize> onFinished;
 
     /** The slots and keys that could not move. They are tried again later. */
     private final Set<Integer> stuckSlots = new HashSet<>();
@@ -39,10 +39,10 @@ final class PartitionResizer {
     private boolean joinsAreStuck;
 
     PartitionResizer(
-            MigrationExecutor migrations, PartitionMonitor monitor, Consumer<OracleAdminCommands.Resize> fulfil) {
+            MigrationExecutor migrations, PartitionMonitor monitor, Consumer<OracleAdminCommands.Resize> onFinished) {
         this.migrations = migrations;
         this.monitor = monitor;
-        this.fulfil = fulfil;
+        this.onFinished = onFinished;
     }
 
     /** The members that no order removes. An order that would remove the last member waits. */
@@ -63,28 +63,31 @@ final class PartitionResizer {
     }
 
     /** Starts the next placement change that the orders need, if there is one. */
-    void step(List<OracleAdminCommands.Resize> orders) {
+    void advance(List<OracleAdminCommands.Resize> orders) {
         Placement placement = monitor.placement();
         PartitionSet layout = placement.layout();
         if (orders.isEmpty()) {
             return;
         }
         for (OracleAdminCommands.Resize order : orders) {
-            if (order.adds() && layout.isNew(order.partition()) && monitor.hears(order.partition()) && !joinsAreStuck) {
-                migrations.join(new PlacementChange.Join(order.partition(), order.nodes()), this::joinPassedOver);
+            if (order.adds()
+                    && layout.isNew(order.partition())
+                    && monitor.isReporting(order.partition())
+                    && !joinsAreStuck) {
+                migrations.join(new PlacementChange.Join(order.partition(), order.nodes()), this::joinSkipped);
                 return;
             }
         }
         List<Integer> staying = staying(layout, orders);
-        evenOut(placement, staying);
+        rebalanceSlots(placement, staying);
         for (OracleAdminCommands.Resize order : orders) {
             int partition = order.partition();
             if (migrations.isBusy()) {
                 return;
             } else if (order.adds() && !layout.isNew(partition)) {
-                fulfil.accept(order);
+                onFinished.accept(order);
             } else if (!order.adds() && layout.isNew(partition)) {
-                migrations.ifCurrent(() -> fulfil.accept(order));
+                migrations.ifCurrent(() -> onFinished.accept(order));
             } else if (!order.adds() && layout.has(partition) && !staying.contains(partition)) {
                 drain(placement, partition);
             }
@@ -99,16 +102,16 @@ final class PartitionResizer {
         if (!retired.isEmpty()) {
             migrations.release(
                     retired.stream().map(OracleAdminCommands.Resize::partition).toList(),
-                    () -> fulfil.accept(retired.get(0)));
+                    () -> onFinished.accept(retired.get(0)));
         }
     }
 
-    private void evenOut(Placement placement, List<Integer> staying) {
+    private void rebalanceSlots(Placement placement, List<Integer> staying) {
         Map<Integer, Deque<Integer>> slots = new TreeMap<>();
         placement.layout().stream().forEach(partition -> slots.put(partition, new ArrayDeque<>()));
         for (int slot = 0; slot < PartitioningOracle.SLOTS; slot++) {
             if (!stuckSlots.contains(slot)) {
-                requireNonNull(slots.get(placement.home(slot))).add(slot);
+                requireNonNull(slots.get(placement.partitionOfSlot(slot))).add(slot);
             }
         }
         int share = (PartitioningOracle.SLOTS - stuckSlots.size()) / staying.size();
@@ -131,30 +134,31 @@ final class PartitionResizer {
             moves.put(slot, target);
         }
         if (!moves.isEmpty()) {
-            migrations.move(source, PlacementChange.Move.ofSlots(moves), bytes -> true, this::passedOver);
+            migrations.move(source, PlacementChange.Move.ofSlots(moves), bytes -> true, this::moveSkipped);
         }
     }
 
     /** Once a leaving partition has no slots, moves its overridden keys to their slots' partitions, then retires it. */
     private void drain(Placement placement, int partition) {
         PlacementChange.Move moves = MigrationExecutor.firstOf(placement
-                .strays()
-                .filter(stray -> stray.getValue() == partition && !stuckKeys.contains(stray.getKey()))
-                .map(stray -> Map.entry(stray.getKey(), placement.home(placement.slotOf(stray.getKey())))));
+                .overrides()
+                .filter(override -> override.getValue() == partition && !stuckKeys.contains(override.getKey()))
+                .map(override ->
+                        Map.entry(override.getKey(), placement.partitionOfSlot(placement.slotOf(override.getKey())))));
         if (!moves.isEmpty()) {
-            migrations.move(partition, moves, bytes -> true, this::passedOver);
-        } else if (placement.isVacant(partition)) {
+            migrations.move(partition, moves, bytes -> true, this::moveSkipped);
+        } else if (placement.holdsNothing(partition)) {
             migrations.retire(partition);
         }
     }
 
-    private void joinPassedOver() {
+    private void joinSkipped() {
         LOG.warn(
                 "No partition can join, as a key that is placed everywhere holds an object that cannot be encoded; a snapshot's warning names it.");
         joinsAreStuck = true;
     }
 
-    private void passedOver(PlacementChange.Move move) {
+    private void moveSkipped(PlacementChange.Move move) {
         if (!move.isEmpty()) {
             LOG.warn(
                     "{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.",

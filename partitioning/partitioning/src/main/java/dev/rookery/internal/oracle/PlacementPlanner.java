@@ -24,11 +24,11 @@ import org.slf4j.LoggerFactory;
  */
 final class PlacementPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(PlacementPlanner.class);
-    private static final int MAX_RELUCTANCE = 16;
-    private static final long PATIENCE_MINUTES = 5;
+    private static final int MAX_BACKOFF = 16;
+    private static final long TIMEOUT_MINUTES = 5;
 
     /** Between routine plans, the planner waits this many times as long as the last plan took. */
-    private static final int REST_FACTOR = 4;
+    private static final int PAUSE_FACTOR = 4;
 
     private final ReplicaContext context;
     private final ObjectStore store;
@@ -37,14 +37,14 @@ final class PlacementPlanner {
     private final Repartitioning settings;
 
     /** The requests that are old enough for the hints about the commands before them to have arrived. */
-    private final Set<Long> ripe = new HashSet<>();
+    private final Set<Long> readyRequests = new HashSet<>();
 
-    private final Set<Long> ripening = new HashSet<>();
+    private final Set<Long> delayedRequests = new HashSet<>();
     private long multiPartition;
     private boolean observed;
-    private int reluctance = 1;
+    private int backoff = 1;
     private long lastMillis;
-    private long restMillis;
+    private long pauseMillis;
     private boolean planning;
     private boolean closed;
 
@@ -63,20 +63,21 @@ final class PlacementPlanner {
     }
 
     /** Starts to compute a plan, if one is due. Call only while no plan is in progress. */
-    void consider(DynaStarOracle.PendingOperations agenda, Placement placement, List<Integer> staying) {
-        ripen(agenda.requests);
-        List<Long> requests = agenda.requests.stream().filter(ripe::contains).toList();
+    void planIfDue(DynaStarOracle.PendingOperations pending, Placement placement, List<Integer> staying) {
+        delayRequests(pending.requests);
+        List<Long> requests =
+                pending.requests.stream().filter(readyRequests::contains).toList();
         long idleMillis = context.loop().monotonicMillis() - lastMillis;
-        boolean due = multiPartition / reluctance >= settings.planAfter()
+        boolean due = multiPartition / backoff >= settings.planAfter()
                 || (observed && idleMillis >= settings.planEvery().toMillis());
-        if (planning && !requests.isEmpty() && idleMillis > TimeUnit.MINUTES.toMillis(PATIENCE_MINUTES)) {
+        if (planning && !requests.isEmpty() && idleMillis > TimeUnit.MINUTES.toMillis(TIMEOUT_MINUTES)) {
             log.accept(none(
-                    agenda,
+                    pending,
                     requests,
-                    "has not returned in " + PATIENCE_MINUTES + " minutes; restart "
+                    "has not returned in " + TIMEOUT_MINUTES + " minutes; restart "
                             + context.self().name()));
         }
-        if (planning || !(agenda.resized || !requests.isEmpty() || (due && idleMillis >= restMillis))) {
+        if (planning || !(pending.resized || !requests.isEmpty() || (due && idleMillis >= pauseMillis))) {
             return;
         }
         planning = true;
@@ -85,8 +86,8 @@ final class PlacementPlanner {
         lastMillis = context.loop().monotonicMillis();
         context.environment().inBackground(() -> {
             SampledUsage workload = new SampledUsage(
-                    DynaStarOracle.hintsIn(store), placement, staying, settings, agenda.resized, !requests.isEmpty());
-            DynaStarOracle.SetPlan plan = plan(agenda, requests, workload);
+                    DynaStarOracle.hintsIn(store), placement, staying, settings, pending.resized, !requests.isEmpty());
+            DynaStarOracle.SetPlan plan = plan(pending, requests, workload);
             context.loop().execute(() -> planned(plan));
         });
     }
@@ -95,13 +96,13 @@ final class PlacementPlanner {
         closed = true;
     }
 
-    private void ripen(List<Long> requests) {
-        ripe.retainAll(requests);
+    private void delayRequests(List<Long> requests) {
+        readyRequests.retainAll(requests);
         for (long token : requests) {
-            if (!ripe.contains(token) && ripening.add(token)) {
+            if (!readyRequests.contains(token) && delayedRequests.add(token)) {
                 context.loop().schedule(2 * WorkloadSampler.periodMillis(context.config()), () -> {
-                    ripening.remove(token);
-                    ripe.add(token);
+                    delayedRequests.remove(token);
+                    readyRequests.add(token);
                 });
             }
         }
@@ -111,7 +112,7 @@ final class PlacementPlanner {
      * Runs the policy. Its failure must not stop the replica, because the same request would stop the next leader too.
      */
     private DynaStarOracle.SetPlan plan(
-            DynaStarOracle.PendingOperations agenda, List<Long> requests, SampledUsage workload) {
+            DynaStarOracle.PendingOperations pending, List<Long> requests, SampledUsage workload) {
         try {
             Map<String, Integer> moves = new LinkedHashMap<>(workload.evictions());
             policy.plan(workload).forEach((key, target) -> {
@@ -119,19 +120,19 @@ final class PlacementPlanner {
                     moves.put(key, target);
                 }
             });
-            return fit(agenda, requests, moves);
+            return fit(pending, requests, moves);
         } catch (Exception | AssertionError | StackOverflowError | LinkageError e) {
             LOG.error("The service's placement policy failed, so nothing moves", e);
-            return none(agenda, requests, "failed: " + MessageText.line(MessageText.cut(e.toString(), 300)));
+            return none(pending, requests, "failed: " + MessageText.line(MessageText.truncate(e.toString(), 300)));
         }
     }
 
     private static DynaStarOracle.SetPlan none(
-            DynaStarOracle.PendingOperations agenda, List<Long> requests, String why) {
+            DynaStarOracle.PendingOperations pending, List<Long> requests, String why) {
         return new DynaStarOracle.SetPlan(
-                agenda.plans + 1,
+                pending.plans + 1,
                 requests,
-                agenda.resized,
+                pending.resized,
                 List.of(),
                 List.of(),
                 "The service's placement policy " + why + ".");
@@ -139,7 +140,7 @@ final class PlacementPlanner {
 
     /** Builds the plan's command. Moves that do not fit in one command are left to a later plan. */
     private DynaStarOracle.SetPlan fit(
-            DynaStarOracle.PendingOperations agenda, List<Long> requests, Map<String, Integer> moves) {
+            DynaStarOracle.PendingOperations pending, List<Long> requests, Map<String, Integer> moves) {
         List<String> keys = new ArrayList<>();
         List<Integer> targets = new ArrayList<>();
         long room = context.config().maxCommandBytes() - 1024L;
@@ -153,14 +154,14 @@ final class PlacementPlanner {
             keys.add(move.getKey());
             targets.add(move.getValue());
         }
-        return new DynaStarOracle.SetPlan(agenda.plans + 1, requests, agenda.resized, keys, targets, "");
+        return new DynaStarOracle.SetPlan(pending.plans + 1, requests, pending.resized, keys, targets, "");
     }
 
     private void planned(DynaStarOracle.SetPlan plan) {
         planning = false;
-        restMillis = REST_FACTOR * (context.loop().monotonicMillis() - lastMillis);
+        pauseMillis = PAUSE_FACTOR * (context.loop().monotonicMillis() - lastMillis);
         lastMillis = context.loop().monotonicMillis();
-        reluctance = plan.keys().isEmpty() ? Math.min(MAX_RELUCTANCE, 2 * reluctance) : 1;
+        backoff = plan.keys().isEmpty() ? Math.min(MAX_BACKOFF, 2 * backoff) : 1;
         if (!closed && (!plan.keys().isEmpty() || !plan.requests().isEmpty() || plan.resized())) {
             log.accept(plan);
         }

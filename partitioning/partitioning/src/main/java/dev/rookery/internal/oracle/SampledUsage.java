@@ -50,7 +50,7 @@ final class SampledUsage implements PlacementPolicy.Usage {
 
     @Override
     public int partitionOf(String key) {
-        return placement.actor(key);
+        return placement.responsiblePartition(key);
     }
 
     @Override
@@ -84,12 +84,12 @@ final class SampledUsage implements PlacementPolicy.Usage {
                 this,
                 settings,
                 resized
-                        ? GraphCutPolicy.Occasion.RESIZED
-                        : requested ? GraphCutPolicy.Occasion.REQUESTED : GraphCutPolicy.Occasion.ROUTINE);
+                        ? GraphCutPolicy.Trigger.RESIZED
+                        : requested ? GraphCutPolicy.Trigger.REQUESTED : GraphCutPolicy.Trigger.ROUTINE);
     }
 
     boolean isMove(String key, int target) {
-        return partitions.contains(target) && placement.mayStray(key) && placement.owner(key) != target;
+        return partitions.contains(target) && placement.mayOverride(key) && placement.owner(key) != target;
     }
 
     /**
@@ -98,13 +98,13 @@ final class SampledUsage implements PlacementPolicy.Usage {
      */
     Map<String, Integer> evictions() {
         Map<String, Integer> homes = new LinkedHashMap<>();
-        if (placement.strayCount() > Placement.MAX_STRAYS / 4 * 3 && !uses().isEmpty()) {
+        if (placement.overrideCount() > Placement.MAX_OVERRIDES / 4 * 3 && !uses().isEmpty()) {
             placement
-                    .strays()
+                    .overrides()
                     .map(Map.Entry::getKey)
                     .filter(key -> !keys.containsKey(key))
-                    .limit(Placement.MAX_STRAYS / 16)
-                    .forEach(key -> homes.put(key, placement.home(placement.slotOf(key))));
+                    .limit(Placement.MAX_OVERRIDES / 16)
+                    .forEach(key -> homes.put(key, placement.partitionOfSlot(placement.slotOf(key))));
         }
         return homes;
     }

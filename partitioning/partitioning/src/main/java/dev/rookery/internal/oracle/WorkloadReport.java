@@ -18,10 +18,10 @@ sealed interface WorkloadReport {
     Frame frame();
 
     static WorkloadReport of(Frame frame) {
-        if (!(frame instanceof Frame.PartitionMessages post)) {
+        if (!(frame instanceof Frame.PartitionMessages messages)) {
             throw MalformedException.unexpected(frame);
         }
-        Decoder in = new Decoder(post.messages());
+        Decoder in = new Decoder(messages.messages());
         return in.flag()
                 ? new Page(in.flag(), in.rest())
                 : new Hints(in.number(), in.number(), in.list(Decoder::text), in.rest());
@@ -32,10 +32,10 @@ sealed interface WorkloadReport {
      *
      * @param epoch the partition's epoch, or 0 if it is not a member
      * @param multiPartition how many of the commands since the last report spanned partitions
-     * @param emptyStrays some of the partition's overridden keys that seem to hold no object
+     * @param emptyOverrides some of the partition's overridden keys that seem to hold no object
      * @param sample a sample of the commands since the last report; empty if there were none
      */
-    record Hints(long epoch, long multiPartition, List<String> emptyStrays, ByteSlice sample)
+    record Hints(long epoch, long multiPartition, List<String> emptyOverrides, ByteSlice sample)
             implements WorkloadReport {
         @Override
         public Frame frame() {
@@ -43,7 +43,7 @@ sealed interface WorkloadReport {
                     .flag(false)
                     .number(epoch)
                     .number(multiPartition)
-                    .list(emptyStrays, (key, out) -> out.text(key))
+                    .list(emptyOverrides, (key, out) -> out.text(key))
                     .raw(sample)
                     .done());
         }

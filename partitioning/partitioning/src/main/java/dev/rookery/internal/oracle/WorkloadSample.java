@@ -56,7 +56,7 @@ final class WorkloadSample {
                 (int) at,
                 IntStream.range(0, footprint.keyCount())
                         .mapToObj(footprint::key)
-                        .filter(placement::mayStray)
+                        .filter(placement::mayOverride)
                         .limit(MAX_KEYS)
                         .toList());
     }

@@ -26,8 +26,8 @@ import java.util.SplittableRandom;
  */
 public final class WorkloadSampler {
     private static final int PERIODS_PER_TIMEOUT = 8;
-    private static final int MAX_EMPTY_STRAYS = 256;
-    private static final int STRAYS_PER_PERIOD = 4096;
+    private static final int MAX_EMPTY_OVERRIDES = 256;
+    private static final int OVERRIDES_PER_PERIOD = 4096;
 
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
@@ -74,7 +74,7 @@ public final class WorkloadSampler {
         if (!listeners.isEmpty() && task.isAnsweredHere() && task.isLoad()) {
             Footprint footprint = task.invocation().envelope().footprint();
             sample.offer(footprint, task.placement());
-            multiPartition += task.isShared() && !footprint.coversEverything() ? 1 : 0;
+            multiPartition += task.isMultiPartition() && !footprint.coversEverything() ? 1 : 0;
         }
     }
 
@@ -90,7 +90,7 @@ public final class WorkloadSampler {
     private void report() {
         Placement placement = currentPlacement.get();
         long epoch = placement.layout().has(context.self().partition()) ? placement.epoch() : 0;
-        Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyStrays(placement), sample.take()).frame();
+        Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyOverrides(placement), sample.take()).frame();
         multiPartition = 0;
         for (Connection listener : listeners) {
             sendPlacement(listener);
@@ -102,20 +102,20 @@ public final class WorkloadSampler {
     }
 
     /** Finds overridden keys that hold no object. Each call scans the next part of the table of key overrides. */
-    private List<String> emptyStrays(Placement placement) {
+    private List<String> emptyOverrides(Placement placement) {
         List<String> seen = new ArrayList<>();
         int from = nextSlot;
         nextSlot = 0;
-        placement.straySlots().filter(slot -> slot >= from).forEach(slot -> {
-            if (seen.size() < STRAYS_PER_PERIOD) {
-                seen.addAll(placement.strays(slot).keySet());
+        placement.slotsWithOverrides().filter(slot -> slot >= from).forEach(slot -> {
+            if (seen.size() < OVERRIDES_PER_PERIOD) {
+                seen.addAll(placement.overrides(slot).keySet());
             } else if (nextSlot == 0) {
                 nextSlot = slot;
             }
         });
         return seen.stream()
                 .filter(key -> placement.owner(key) == context.self().partition() && !store.has(key))
-                .limit(MAX_EMPTY_STRAYS)
+                .limit(MAX_EMPTY_OVERRIDES)
                 .toList();
     }
 }

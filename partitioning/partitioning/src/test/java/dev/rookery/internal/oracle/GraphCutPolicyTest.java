@@ -1,7 +1,7 @@
 package dev.rookery.internal.oracle;
 
-import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.RESIZED;
-import static dev.rookery.internal.oracle.GraphCutPolicy.Occasion.ROUTINE;
+import static dev.rookery.internal.oracle.GraphCutPolicy.Trigger.RESIZED;
+import static dev.rookery.internal.oracle.GraphCutPolicy.Trigger.ROUTINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.PlacementPolicy;

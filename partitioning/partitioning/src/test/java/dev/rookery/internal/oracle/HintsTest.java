@@ -85,7 +85,7 @@ class HintsTest {
 
     private void run(long millis, Command<Void> command) {
         Invocation invocation =
-                new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0, Invocation.NOBODY);
+                new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0, Invocation.NO_CALLER);
         assertThat(oracle.execute(
                                 invocation, new LocalView(oracle, store, CopyOnWriteSnapshot.none(), new ArrayList<>()))
                         .kind())

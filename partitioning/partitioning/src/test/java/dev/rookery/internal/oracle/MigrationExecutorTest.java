@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MigrationExecutorTest {
     @ParameterizedTest
-    @ValueSource(ints = {1, 63, 64, 65, Placement.MAX_STRAY_CHARS})
+    @ValueSource(ints = {1, 63, 64, 65, Placement.MAX_OVERRIDE_KEY_CHARS})
     void aStepFitsTheSmallestLimitOnACommandHoweverLongItsKeys(int chars) {
         PlacementChange.Move move = MigrationExecutor.firstOf(IntStream.range(0, 5000)
                 .mapToObj(key -> Map.entry("\u20ac".repeat(chars - 1) + (char) (0x4e00 + key), 1000)));

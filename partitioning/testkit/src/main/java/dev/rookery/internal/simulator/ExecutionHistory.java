@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExecutionHistory {
     /** One command in one partition's order, as recorded by the first replica to reach it. */
-    static final class Step {
+    static final class SequencedCommand {
         final Node node;
         final Invocation invocation;
 
@@ -49,7 +49,7 @@ final class ExecutionHistory {
 
         boolean aborted;
 
-        private Step(Node node, CommandTask task) {
+        private SequencedCommand(Node node, CommandTask task) {
             this.node = node;
             this.invocation = task.invocation();
             this.placement = task.placement();
@@ -77,10 +77,10 @@ final class ExecutionHistory {
     record Moment(long command, boolean returned) {}
 
     /** A read that skipped the log, and ran just before the command with that sequence number. */
-    private record Read(Step step, long place) {}
+    private record Read(SequencedCommand sequenced, long sequenceNumber) {}
 
     /** Each partition's commands, by sequence number. */
-    private final SortedMap<Integer, SortedMap<Long, Step>> orders = new TreeMap<>();
+    private final SortedMap<Integer, SortedMap<Long, SequencedCommand>> orders = new TreeMap<>();
 
     private final Map<Long, Read> reads = new HashMap<>();
 
@@ -97,36 +97,40 @@ final class ExecutionHistory {
     /**
      * Each partition's commands in order, including the reads that skipped the log and whose results reached a client.
      */
-    List<List<Step>> orders() {
-        SortedMap<Integer, SortedMap<Long, List<Step>>> merged = new TreeMap<>();
+    List<List<SequencedCommand>> orders() {
+        SortedMap<Integer, SortedMap<Long, List<SequencedCommand>>> merged = new TreeMap<>();
         for (Moment moment : moments) {
             Read read = moment.returned() ? reads.get(moment.command()) : null;
             if (read != null) {
-                merged.computeIfAbsent(read.step().node.partition(), partition -> new TreeMap<>())
-                        .computeIfAbsent(read.place(), place -> new ArrayList<>())
-                        .add(read.step());
+                merged.computeIfAbsent(read.sequenced().node.partition(), partition -> new TreeMap<>())
+                        .computeIfAbsent(read.sequenceNumber(), sequenceNumber -> new ArrayList<>())
+                        .add(read.sequenced());
             }
         }
         orders.tailMap(0).forEach((partition, order) -> {
-            SortedMap<Long, List<Step>> into = merged.computeIfAbsent(partition, unused -> new TreeMap<>());
-            order.forEach((place, step) ->
-                    into.computeIfAbsent(place, unused -> new ArrayList<>()).add(step));
+            SortedMap<Long, List<SequencedCommand>> into = merged.computeIfAbsent(partition, unused -> new TreeMap<>());
+            order.forEach(
+                    (sequenceNumber, sequenced) -> into.computeIfAbsent(sequenceNumber, unused -> new ArrayList<>())
+                            .add(sequenced));
         });
         return merged.values().stream()
                 .map(order -> order.values().stream().flatMap(List::stream).toList())
                 .toList();
     }
 
-    void placed(ReplicatedState state, CommandTask task) {
+    void sequenced(ReplicatedState state, CommandTask task) {
         if (!task.isLogged()) {
-            reads.put(task.invocation().seed(), new Read(new Step(state.self(), task), task.place()));
+            reads.put(
+                    task.invocation().seed(),
+                    new Read(new SequencedCommand(state.self(), task), task.sequenceNumber()));
             return;
         }
-        Step step = orderAt(state).computeIfAbsent(task.place(), place -> new Step(state.self(), task));
-        if (!step.invocation.equals(task.invocation())
-                || step.placement.epoch() != task.placement().epoch()) {
-            throw new Violation(step.node.name() + " and " + state.self().name()
-                    + " have different commands at sequence number " + task.place() + ".");
+        SequencedCommand sequenced = orderAt(state)
+                .computeIfAbsent(task.sequenceNumber(), sequenceNumber -> new SequencedCommand(state.self(), task));
+        if (!sequenced.invocation.equals(task.invocation())
+                || sequenced.placement.epoch() != task.placement().epoch()) {
+            throw new Violation(sequenced.node.name() + " and " + state.self().name()
+                    + " have different commands at sequence number " + task.sequenceNumber() + ".");
         }
     }
 
@@ -135,28 +139,28 @@ final class ExecutionHistory {
      * aborted, and would then have to stop, so its effects are not compared.
      */
     void ran(ReplicatedState state, CommandTask task, boolean inDoubt) {
-        Step step = task.isLogged()
-                ? requireNonNull(orderAt(state).get(task.place()))
-                : requireNonNull(reads.get(task.invocation().seed())).step();
+        SequencedCommand sequenced = task.isLogged()
+                ? requireNonNull(orderAt(state).get(task.sequenceNumber()))
+                : requireNonNull(reads.get(task.invocation().seed())).sequenced();
         Effect effect = new Effect(
                 state.self(),
                 requireNonNull(task.outcome()).comparable(),
                 hash(state.executor(), state.store(), task.footprint(), key -> true));
-        if (step.effect == null || step.tentative) {
-            step.effect = effect;
-            step.tentative = inDoubt;
-            step.aborted = task.isAborted();
+        if (sequenced.effect == null || sequenced.tentative) {
+            sequenced.effect = effect;
+            sequenced.tentative = inDoubt;
+            sequenced.aborted = task.isAborted();
         } else if (!inDoubt) {
-            compare(step, effect.outcome(), effect.written(), state.self().name());
+            compare(sequenced, effect.outcome(), effect.written(), state.self().name());
         }
     }
 
     /** Fails unless another run of the same command had the same effect. */
-    void compare(Step step, Outcome outcome, long written, String other) {
-        Effect effect = requireNonNull(step.effect);
+    void compare(SequencedCommand sequenced, Outcome outcome, long written, String other) {
+        Effect effect = requireNonNull(sequenced.effect);
         if (!effect.outcome().equals(outcome) || effect.written() != written) {
             throw new Violation(
-                    "The first command that differs is " + describe(step.invocation) + ": it "
+                    "The first command that differs is " + describe(sequenced.invocation) + ": it "
                             + (effect.written() == written ? "gave one result" : "left one state") + " on "
                             + effect.node().name() + " and another on " + other
                             + ". A handler must depend on its command and on stored objects alone, and take time and randomness from now() and random().");
@@ -166,7 +170,7 @@ final class ExecutionHistory {
     static String describe(Invocation invocation) {
         return invocation.envelope().type() + " "
                 + MessageText.line(
-                        MessageText.cut(invocation.envelope().footprint().toString(), 200));
+                        MessageText.truncate(invocation.envelope().footprint().toString(), 200));
     }
 
     /** Hashes the objects under the keys that the footprint writes and that pass the filter. */
@@ -191,7 +195,7 @@ final class ExecutionHistory {
         return sum[0];
     }
 
-    private SortedMap<Long, Step> orderAt(ReplicatedState state) {
+    private SortedMap<Long, SequencedCommand> orderAt(ReplicatedState state) {
         return orders.computeIfAbsent(state.self().partition(), partition -> new TreeMap<>());
     }
 }

@@ -54,7 +54,7 @@ final class FaultInjector {
         if (context.scenario().isDurable()) {
             all.addAll(List.of(this::cutPower, this::hangDisk, this::loseLogTail));
         }
-        if (context.isMedley()) {
+        if (context.isAllFeatures()) {
             all.add(this::setAllClocksAhead);
         }
         kinds.add(events.oneOf(all));
@@ -62,7 +62,7 @@ final class FaultInjector {
     }
 
     /** Called for each command that is sent. May schedule a fault. */
-    void mayStrike() {
+    void maybeInject() {
         if (events.random.nextDouble() < context.scenario().faultsPerCommand()) {
             count++;
             events.after(
@@ -179,7 +179,7 @@ final class FaultInjector {
     /** Makes a replica install a snapshot, as when the log entries that it lacks have been truncated. */
     private void restore(SimulatedLog log) {
         SimulatedReplica victim = victim(log);
-        if (victim.isWhole() && log.canSpare(victim)) {
+        if (victim.isUpAndRestored() && log.hasSnapshotSource(victim)) {
             victim.restore();
             mayReplace(log, victim);
         }

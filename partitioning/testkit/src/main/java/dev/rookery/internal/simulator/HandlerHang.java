@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class HandlerHang {
     private final EventQueue events;
     private final SimulatedProcess process;
-    private final BooleanSupplier mustGiveWay;
+    private final BooleanSupplier mustStepDown;
     private long armedUntilMicros;
     private long durationMicros;
     private @Nullable CommandTask hung;
@@ -18,10 +18,10 @@ final class HandlerHang {
     /**
      * If the replica must give up leading, the hang lasts until it does, so a replica that keeps leading fails the run.
      */
-    HandlerHang(EventQueue events, SimulatedProcess process, BooleanSupplier mustGiveWay) {
+    HandlerHang(EventQueue events, SimulatedProcess process, BooleanSupplier mustStepDown) {
         this.events = events;
         this.process = process;
-        this.mustGiveWay = mustGiveWay;
+        this.mustStepDown = mustStepDown;
     }
 
     /** Makes the next logged single-partition command hang, if it comes within that time. */
@@ -40,10 +40,10 @@ final class HandlerHang {
 
     /** Whether the task hangs. The resumer is called when the hang ends. */
     boolean holds(CommandTask task, Task.Resumer waking) {
-        if (hung == null && isActive() && task.isLogged() && !task.isShared()) {
+        if (hung == null && isActive() && task.isLogged() && !task.isMultiPartition()) {
             hung = task;
             armedUntilMicros = 0;
-            if (!mustGiveWay.getAsBoolean()) {
+            if (!mustStepDown.getAsBoolean()) {
                 endSoon();
             }
         }

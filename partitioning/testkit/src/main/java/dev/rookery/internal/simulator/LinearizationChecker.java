@@ -44,25 +44,25 @@ final class LinearizationChecker {
         LinearizationChecker graph = new LinearizationChecker();
         history.orders().forEach(graph::addConflicts);
         graph.addRealTime(history.moments);
-        graph.addTurns(history.requests);
+        graph.addClientOrder(history.requests);
         return graph.sorted();
     }
 
-    private void addConflicts(Collection<ExecutionHistory.Step> order) {
+    private void addConflicts(Collection<ExecutionHistory.SequencedCommand> order) {
         Set<String> allKeys = new LinkedHashSet<>(List.of(""));
-        order.forEach(step -> allKeys.addAll(listedKeys(step.footprint)));
+        order.forEach(sequenced -> allKeys.addAll(listedKeys(sequenced.footprint)));
         Map<String, Vertex> writers = new HashMap<>();
         Map<String, List<Vertex>> readers = new HashMap<>();
         Set<Long> seen = new HashSet<>();
-        for (ExecutionHistory.Step step : order) {
-            if (!seen.add(step.invocation.seed())) {
-                throw new Violation(
-                        ExecutionHistory.describe(step.invocation) + " ran twice on " + step.node.name() + ".");
+        for (ExecutionHistory.SequencedCommand sequenced : order) {
+            if (!seen.add(sequenced.invocation.seed())) {
+                throw new Violation(ExecutionHistory.describe(sequenced.invocation) + " ran twice on "
+                        + sequenced.node.name() + ".");
             }
-            Vertex vertex = byCommand.computeIfAbsent(step.invocation.seed(), unused -> add(step.invocation));
-            Footprint footprint = step.footprint;
+            Vertex vertex = byCommand.computeIfAbsent(sequenced.invocation.seed(), unused -> add(sequenced.invocation));
+            Footprint footprint = sequenced.footprint;
             int index = 0;
-            for (String key : footprint.coversEverything() ? step.keysAmong(allKeys) : listedKeys(footprint)) {
+            for (String key : footprint.coversEverything() ? sequenced.keysAmong(allKeys) : listedKeys(footprint)) {
                 List<Vertex> since = readers.computeIfAbsent(key, unused -> new ArrayList<>());
                 link(writers.get(key), vertex);
                 if (footprint.coversEverything() ? !footprint.isReadOnly() : footprint.writesKey(index++)) {
@@ -91,7 +91,7 @@ final class LinearizationChecker {
         }
     }
 
-    private void addTurns(List<SimulatedCall> requests) {
+    private void addClientOrder(List<SimulatedCall> requests) {
         Map<SimulatedClient, Vertex> previous = new HashMap<>();
         for (SimulatedCall request : requests) {
             Vertex command = request.client.ordered && request.ran() ? byCommand.get(request.lastAttempt()) : null;
@@ -157,7 +157,7 @@ final class LinearizationChecker {
     }
 
     private static String describe(List<Vertex> cycle) {
-        return MessageText.cut(
+        return MessageText.truncate(
                 cycle.stream()
                         .map(vertex -> vertex.invocation)
                         .filter(Objects::nonNull)

@@ -33,7 +33,7 @@ final class PlacementChangeInjector {
     private final List<String> keys = new ArrayList<>();
     private final List<Integer> staying;
     private final Queue<Integer> spare;
-    private final double turnsPerCommand;
+    private final double changesPerCommand;
     private int open;
     private int resizes;
 
@@ -48,16 +48,16 @@ final class PlacementChangeInjector {
         this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())
                 .boxed()
                 .toList());
-        this.turnsPerCommand = scenario.isDynamic() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
+        this.changesPerCommand = scenario.isDynamic() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
     }
 
     /** Called for each command that is sent. May start a placement change, or give the oracle an order. */
-    void mayTurn(Footprint footprint) {
+    void maybeChange(Footprint footprint) {
         if (!scenario.isDynamic()) {
             return;
         }
         IntStream.range(0, footprint.keyCount()).mapToObj(footprint::key).forEach(keys::add);
-        if (events.random.nextDouble() < turnsPerCommand) {
+        if (events.random.nextDouble() < changesPerCommand) {
             switch (events.random.nextInt(10)) {
                 case 0 ->
                     order(new OracleAdminCommands.Repartition(events.random.nextLong()), Objects::nonNull, () -> {});
@@ -117,9 +117,9 @@ final class PlacementChangeInjector {
         for (int left = keys.isEmpty() ? 0 : events.random.nextInt(1, 4); left > 0; left--) {
             String key = events.oneOf(keys);
             int target = events.oneOf(members);
-            if (events.oneIn(4) && placement.home(placement.slotOf(key)) != target) {
+            if (events.oneIn(4) && placement.partitionOfSlot(placement.slotOf(key)) != target) {
                 move.slots().put(placement.slotOf(key), target);
-            } else if (placement.mayStray(key) && placement.owner(key) != target) {
+            } else if (placement.mayOverride(key) && placement.owner(key) != target) {
                 move.keys().put(key, target);
             }
         }

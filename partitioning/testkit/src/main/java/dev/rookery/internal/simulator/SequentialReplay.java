@@ -50,7 +50,7 @@ final class SequentialReplay {
     private final boolean borrows;
     private final ObjectStore store = new ObjectStore();
     private final Map<Long, SimulatedCall> byAttempt = new HashMap<>();
-    private final Map<Long, List<ExecutionHistory.Step>> steps = new HashMap<>();
+    private final Map<Long, List<ExecutionHistory.SequencedCommand>> runsByCommand = new HashMap<>();
     private final Map<SimulatedCall.Feed, List<ByteSlice>> due = new LinkedHashMap<>();
     private final Set<SimulatedCall> tookEffect = new HashSet<>();
 
@@ -63,9 +63,9 @@ final class SequentialReplay {
         this.borrows = config.execution() == Execution.BORROW;
         history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
         history.orders()
-                .forEach(order ->
-                        order.forEach(step -> steps.computeIfAbsent(step.invocation.seed(), unused -> new ArrayList<>())
-                                .add(step)));
+                .forEach(order -> order.forEach(run -> runsByCommand
+                        .computeIfAbsent(run.invocation.seed(), unused -> new ArrayList<>())
+                        .add(run)));
     }
 
     /** Checks a run that stopped early, only for a bug in a handler, which may be the cause. */
@@ -116,27 +116,27 @@ final class SequentialReplay {
     }
 
     /** How many commands had several destinations. */
-    int shared() {
-        return (int) steps.values().stream()
-                .filter(places -> places.size() > 1 && !isSteering(places.get(0).invocation))
+    int multiPartitionCount() {
+        return (int) runsByCommand.values().stream()
+                .filter(runs -> runs.size() > 1 && !isPlacementCommand(runs.get(0).invocation))
                 .count();
     }
 
     /** The commands in a linearization order, without placement changes and probes. */
     private List<Invocation> commands() {
         return LinearizationChecker.of(history).stream()
-                .filter(invocation -> !isSteering(invocation))
+                .filter(invocation -> !isPlacementCommand(invocation))
                 .toList();
     }
 
-    private static boolean isSteering(Invocation invocation) {
+    private static boolean isPlacementCommand(Invocation invocation) {
         return invocation.envelope().system() instanceof SystemCommand.Placement;
     }
 
     private Outcome execute(Invocation invocation, List<Event> events) {
-        for (ExecutionHistory.Step step : requireNonNull(steps.get(invocation.seed()))) {
-            if (step.aborted) {
-                return requireNonNull(step.effect).outcome();
+        for (ExecutionHistory.SequencedCommand run : requireNonNull(runsByCommand.get(invocation.seed()))) {
+            if (run.aborted) {
+                return requireNonNull(run.effect).outcome();
             }
         }
         return runHandler(invocation, events);
@@ -149,7 +149,7 @@ final class SequentialReplay {
                     executor, invocation, new LocalView(executor, store, CopyOnWriteSnapshot.none(), events)));
             return views.get(views.size() - 1);
         };
-        Outcome outcome = wayOf(invocation) == CommandType.Way.ATOMIC
+        Outcome outcome = wayOf(invocation) == CommandType.ExecutionKind.ATOMIC
                 ? executor.execute(invocation, next.get())
                 : executor.executeSteps(invocation, key -> true, key -> true, store, next);
         views.forEach(MutationCheckingView::check);
@@ -158,24 +158,24 @@ final class SequentialReplay {
 
     private void checkReplicas(Invocation invocation, Outcome outcome) {
         Footprint footprint = invocation.envelope().footprint();
-        List<ExecutionHistory.Step> places = requireNonNull(steps.get(invocation.seed()));
-        Placement placement = places.get(0).placement;
+        List<ExecutionHistory.SequencedCommand> runs = requireNonNull(runsByCommand.get(invocation.seed()));
+        Placement placement = runs.get(0).placement;
         BitSet destinations = placement.destinations(footprint);
         require(
-                places.size() == Math.max(1, destinations.cardinality())
-                        && places.stream()
-                                .allMatch(step -> step.placement.epoch() == placement.epoch()
-                                        && (destinations.isEmpty() || destinations.get(step.node.partition()))),
+                runs.size() == Math.max(1, destinations.cardinality())
+                        && runs.stream()
+                                .allMatch(run -> run.placement.epoch() == placement.epoch()
+                                        && (destinations.isEmpty() || destinations.get(run.node.partition()))),
                 ExecutionHistory.describe(invocation),
                 "did not run at exactly its destinations, in one epoch");
-        for (ExecutionHistory.Step step : places) {
+        for (ExecutionHistory.SequencedCommand run : runs) {
             // A partition has only its own steps of an independent command's outcome, and a lender has no outcome. In
             // those cases only the client's result is compared.
-            Outcome own = requireNonNull(step.effect).outcome();
-            boolean partial = wayOf(invocation) != CommandType.Way.ATOMIC
+            Outcome own = requireNonNull(run.effect).outcome();
+            boolean partial = wayOf(invocation) != CommandType.ExecutionKind.ATOMIC
                     || own.kind() == Outcome.Kind.REPORT
-                    || (borrows && places.size() > 1 && own.equals(Outcome.NOTHING));
-            history.compare(step, partial ? own : outcome.comparable(), hashAt(step.node, placement, footprint), NAME);
+                    || (borrows && runs.size() > 1 && own.equals(Outcome.NOTHING));
+            history.compare(run, partial ? own : outcome.comparable(), hashAt(run.node, placement, footprint), NAME);
         }
     }
 
@@ -196,7 +196,7 @@ final class SequentialReplay {
             due.put(request.feed, new ArrayList<>());
         }
         if (request.outcome != null) {
-            boolean same = wayOf(invocation) == CommandType.Way.PER_PARTITION
+            boolean same = wayOf(invocation) == CommandType.ExecutionKind.PER_PARTITION
                     ? Objects.deepEquals(combined(request, request.outcome), combined(request, outcome))
                     : request.outcome.comparable().equals(outcome.comparable());
             // A command that writes nothing may be aborted after a replica with a larger stack has answered it.
@@ -226,8 +226,8 @@ final class SequentialReplay {
         return ExecutionHistory.hash(executor, store, footprint, key -> placement.holds(node.partition(), key));
     }
 
-    private CommandType.Way wayOf(Invocation invocation) {
-        return executor.way(invocation.envelope());
+    private CommandType.ExecutionKind wayOf(Invocation invocation) {
+        return executor.executionKind(invocation.envelope());
     }
 
     private static void require(boolean condition, Object subject, String otherwise) {

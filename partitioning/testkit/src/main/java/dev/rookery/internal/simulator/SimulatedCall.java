@@ -115,7 +115,7 @@ final class SimulatedCall extends Call {
     @Override
     public String toString() {
         return (command == null ? "A subscription" : command.getClass().getSimpleName()) + " "
-                + MessageText.line(MessageText.cut(footprint().toString(), 200));
+                + MessageText.line(MessageText.truncate(footprint().toString(), 200));
     }
 
     @Override

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 
 /** The production {@link RequestRouter}, in a process of its own. */
 final class SimulatedClient {
-    static final long PATIENT_MILLIS = 600_000;
+    static final long LONG_TIMEOUT_MILLIS = 600_000;
 
     final SimulatedProcess process;
     final ExecutionHistory history;
@@ -59,7 +59,7 @@ final class SimulatedClient {
      * @param knowsAll whether the client's settings also list the partitions that are added later
      */
     static SimulatedClient plain(SimulationContext context, boolean knowsAll, PartitioningOracle oracle) {
-        return new SimulatedClient(context, knowsAll, oracle, false, OptionalInt.empty(), PATIENT_MILLIS);
+        return new SimulatedClient(context, knowsAll, oracle, false, OptionalInt.empty(), LONG_TIMEOUT_MILLIS);
     }
 
     /**
@@ -74,19 +74,19 @@ final class SimulatedClient {
                 events.oneIn(5) ? PartitioningOracle.byHash() : oracle,
                 events.oneIn(4),
                 events.oneIn(2) ? OptionalInt.of(events.random.nextInt()) : OptionalInt.empty(),
-                events.oneIn(4) ? 50 : PATIENT_MILLIS);
+                events.oneIn(4) ? 50 : LONG_TIMEOUT_MILLIS);
     }
 
     long deadlineMillis() {
         return process.monotonicMillis() + timeoutMillis;
     }
 
-    boolean isPatient() {
-        return timeoutMillis == PATIENT_MILLIS;
+    boolean hasLongTimeout() {
+        return timeoutMillis == LONG_TIMEOUT_MILLIS;
     }
 
-    void bePatient() {
-        timeoutMillis = PATIENT_MILLIS;
+    void useLongTimeout() {
+        timeoutMillis = LONG_TIMEOUT_MILLIS;
     }
 
     SimulatedCall send(Command<?> command, Consumer<SimulatedCall> onEnd) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedLog {
     final int partition;
     /** Whether this log is an empty replacement for a partition whose data is temporarily missing. */
-    final boolean isStranger;
+    final boolean isEmptyReplacement;
 
     final List<byte[]> log = new ArrayList<>();
     final List<SimulatedReplica> members = new ArrayList<>();
@@ -28,15 +28,15 @@ final class SimulatedLog {
     private long stalledUntilMicros;
     private boolean unreliable;
     private boolean shutDown;
-    private @Nullable SimulatedLog stranger;
+    private @Nullable SimulatedLog replacement;
 
     SimulatedLog(SimulationContext context, int partition) {
         this(context, partition, false);
     }
 
-    private SimulatedLog(SimulationContext context, int partition, boolean isStranger) {
+    private SimulatedLog(SimulationContext context, int partition, boolean isEmptyReplacement) {
         this.partition = partition;
-        this.isStranger = isStranger;
+        this.isEmptyReplacement = isEmptyReplacement;
         this.context = context;
         this.events = context.events();
         context.scenario()
@@ -109,16 +109,16 @@ final class SimulatedLog {
                 .filter(member -> member.process.isAlive())
                 .forEach(member -> crash(member, micros));
         SimulatedLog empty = new SimulatedLog(context, partition, true);
-        stranger = empty;
+        replacement = empty;
         events.after(micros, () -> {
             empty.shutDown();
-            stranger = null;
+            replacement = null;
             elect(events.spanMicros(100));
         });
     }
 
     boolean isAway() {
-        return stranger != null;
+        return replacement != null;
     }
 
     /** Kills a replica. It restarts with no memory, and loads the entire log, its own snapshot or a peer's snapshot. */
@@ -138,20 +138,20 @@ final class SimulatedLog {
     }
 
     /** Whether another replica could provide a snapshot. */
-    boolean canSpare(SimulatedReplica member) {
-        return members.stream().anyMatch(other -> !other.equals(member) && other.isWhole());
+    boolean hasSnapshotSource(SimulatedReplica member) {
+        return members.stream().anyMatch(other -> !other.equals(member) && other.isUpAndRestored());
     }
 
     private void restart(SimulatedReplica member) {
         if (isAway()) {
             events.after(events.spanMicros(50), () -> restart(member));
         } else if (!shutDown) {
-            SimulatedReplica reborn = member.reborn();
-            members.set(member.node.replica(), reborn);
-            if (reborn.isWhole() && canSpare(reborn) && !events.oneIn(4)) {
-                reborn.restore();
+            SimulatedReplica restarted = member.restart();
+            members.set(member.node.replica(), restarted);
+            if (restarted.isUpAndRestored() && hasSnapshotSource(restarted) && !events.oneIn(4)) {
+                restarted.restore();
             }
-            reborn.catchUp();
+            restarted.catchUp();
         }
     }
 

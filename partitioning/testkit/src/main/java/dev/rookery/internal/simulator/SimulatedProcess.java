@@ -18,8 +18,8 @@ final class SimulatedProcess implements EventLoop {
     private final SimulatedNetwork network;
     private final Queue<Runnable> missed = new ArrayDeque<>();
     private int freezes;
-    private Consumer<ReplicaFatalError> onAccident = accident -> {
-        throw accident;
+    private Consumer<ReplicaFatalError> onFatalError = error -> {
+        throw error;
     };
     private boolean alive = true;
 
@@ -54,8 +54,8 @@ final class SimulatedProcess implements EventLoop {
     }
 
     /** Sets the handler of a replica's fatal error. By default such an error fails the run. */
-    void onAccident(Consumer<ReplicaFatalError> handler) {
-        onAccident = handler;
+    void onFatalError(Consumer<ReplicaFatalError> handler) {
+        onFatalError = handler;
     }
 
     boolean isAlive() {
@@ -84,8 +84,8 @@ final class SimulatedProcess implements EventLoop {
         } else if (alive) {
             try {
                 task.run();
-            } catch (ReplicaFatalError accident) {
-                onAccident.accept(accident);
+            } catch (ReplicaFatalError error) {
+                onFatalError.accept(error);
             }
         }
     }

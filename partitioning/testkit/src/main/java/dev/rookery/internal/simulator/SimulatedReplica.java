@@ -63,13 +63,13 @@ final class SimulatedReplica implements Environment {
         this.node = node;
         this.problems = new Problems(node.name());
         this.process = new SimulatedProcess(events, context.network(), node.partition());
-        this.hang = new HandlerHang(events, process, this::mustGiveWay);
-        this.hasDeepStack = context.isMedley() && events.oneIn(4);
+        this.hang = new HandlerHang(events, process, this::mustStepDown);
+        this.hasDeepStack = context.isAllFeatures() && events.oneIn(4);
         StateMachine service = context.service().get();
-        if (service instanceof AllFeaturesService medley) {
-            medley.limitStack(this::stackSuffices);
+        if (service instanceof AllFeaturesService allFeatures) {
+            allFeatures.limitStack(this::stackSuffices);
         }
-        process.onAccident(this::stop);
+        process.onFatalError(this::stop);
         ClusterConfig config = context.scenario().config();
         this.replica = new Replica(
                 node.partition() < config.initialPartitions()
@@ -84,12 +84,12 @@ final class SimulatedReplica implements Environment {
 
     /** Starts the replica's next process, which loads the snapshot on its disk if the engine is durable. */
     @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
-    SimulatedReplica reborn() {
+    SimulatedReplica restart() {
         SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
         next.lostUntilPosition = lostUntilPosition;
         if (context.scenario().isDurable()) {
             next.restoring = true;
-            next.replica.recover().thenAccept(next::goOnFrom);
+            next.replica.recover().thenAccept(next::resumeFrom);
         }
         return next;
     }
@@ -98,7 +98,7 @@ final class SimulatedReplica implements Environment {
         return replica.state();
     }
 
-    boolean isWhole() {
+    boolean isUpAndRestored() {
         return process.isAlive() && !restoring;
     }
 
@@ -113,9 +113,9 @@ final class SimulatedReplica implements Environment {
 
     /** Returns why the replica is not quiescent, or null if it is. */
     @Nullable
-    String unrest() {
+    String whyNotQuiescent() {
         SortedMap<ObjectStore.Due, Timer> timers = state().store().timers();
-        if (!isWhole()) {
+        if (!isUpAndRestored()) {
             return "is not restored";
         }
         if (replica.queueDepths().unfinishedCommands() > 0
@@ -197,7 +197,7 @@ final class SimulatedReplica implements Environment {
     @Override
     public Scheduler startScheduler() {
         hang.forget();
-        return new SimulatedWorkers(events, process, context.scenario(), hang, this::placed, this::ran);
+        return new SimulatedWorkers(events, process, context.scenario(), hang, this::sequenced, this::ran);
     }
 
     @Override
@@ -242,8 +242,8 @@ final class SimulatedReplica implements Environment {
         return context.scenario().isDurable() ? disk : null;
     }
 
-    private void placed(CommandTask task) {
-        if (log.isStranger) {
+    private void sequenced(CommandTask task) {
+        if (log.isEmptyReplacement) {
             throw new Violation(node.name() + " runs a command, though its partition has started without its data.");
         }
         long aheadMillis = task.invocation().nowMillis() - events.wallMillis();
@@ -251,11 +251,11 @@ final class SimulatedReplica implements Environment {
             throw new Violation(ExecutionHistory.describe(task.invocation()) + " has a time that is " + aheadMillis
                     + " ms ahead, though no majority's clocks were.");
         }
-        context.history().placed(state(), task);
+        context.history().sequenced(state(), task);
     }
 
     private void ran(CommandTask task) {
-        if (task.isAborted() && !context.isMedley()) {
+        if (task.isAborted() && !context.isAllFeatures()) {
             Outcome outcome = requireNonNull(task.outcome());
             throw new Violation(ExecutionHistory.describe(task.invocation()) + " failed with "
                     + MessageText.line((outcome.kind() == Outcome.Kind.PARTS
@@ -277,20 +277,20 @@ final class SimulatedReplica implements Environment {
      * Whether a hang must make this replica give up leading: a peer will finish the command, and no earlier command can
      * keep this replica from noticing.
      */
-    private boolean mustGiveWay() {
+    private boolean mustStepDown() {
         return log.members.size() > 1 && replica.queueDepths().unfinishedCommands() == 1;
     }
 
     /** Only a replica that has finished an aborted command may stop itself. */
-    private void stop(ReplicaFatalError accident) {
+    private void stop(ReplicaFatalError error) {
         if (!inDoubt) {
-            throw accident;
+            throw error;
         }
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }
 
-    private void goOnFrom(LogPosition snapshot) {
+    private void resumeFrom(LogPosition snapshot) {
         position = (int) snapshot.position();
         restoring = false;
         context.history().restores += position > 0 ? 1 : 0;
@@ -333,7 +333,7 @@ final class SimulatedReplica implements Environment {
         replica.restore(peer, position)
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
-                        goOnFrom(restored);
+                        resumeFrom(restored);
                     } else if (failure.getCause() instanceof IOException) {
                         askForSnapshot();
                     } else {

@@ -19,7 +19,7 @@ final class SimulatedWorkers implements Scheduler {
     private final SimulatedProcess process;
     private final int commandMicros;
     private final SteppedScheduler scheduler;
-    private final Consumer<CommandTask> onPlaced;
+    private final Consumer<CommandTask> onSequenced;
     private final Consumer<CommandTask> onDone;
     private final HandlerHang hang;
     private final boolean[] awake;
@@ -30,7 +30,7 @@ final class SimulatedWorkers implements Scheduler {
             SimulatedProcess process,
             Scenario scenario,
             HandlerHang hang,
-            Consumer<CommandTask> onPlaced,
+            Consumer<CommandTask> onSequenced,
             Consumer<CommandTask> onDone) {
         ClusterConfig config = scenario.config();
         this.events = events;
@@ -38,7 +38,7 @@ final class SimulatedWorkers implements Scheduler {
         this.commandMicros = scenario.pace().commandMicros();
         this.scheduler =
                 SchedulerFactory.stepped(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
-        this.onPlaced = onPlaced;
+        this.onSequenced = onSequenced;
         this.onDone = onDone;
         this.hang = hang;
         this.awake = new boolean[scheduler.agents()];
@@ -50,7 +50,7 @@ final class SimulatedWorkers implements Scheduler {
         if (!scheduler.trySubmit(watched)) {
             return false;
         }
-        watched.place();
+        watched.reportOnce();
         wake();
         return true;
     }
@@ -99,7 +99,7 @@ final class SimulatedWorkers implements Scheduler {
     private final class Watched implements Task {
         private final CommandTask task;
 
-        private boolean placed;
+        private boolean reported;
 
         Watched(CommandTask task) {
             this.task = task;
@@ -108,10 +108,10 @@ final class SimulatedWorkers implements Scheduler {
         /**
          * Reports the task once. A task that runs inline does so before the scheduler has returned from submitting it.
          */
-        void place() {
-            if (!placed) {
-                placed = true;
-                onPlaced.accept(task);
+        void reportOnce() {
+            if (!reported) {
+                reported = true;
+                onSequenced.accept(task);
             }
         }
 
@@ -127,7 +127,7 @@ final class SimulatedWorkers implements Scheduler {
 
         @Override
         public Status run(Resumer resumer) {
-            place();
+            reportOnce();
             Resumer waking = () -> {
                 resumer.resume();
                 process.execute(SimulatedWorkers.this::wake);

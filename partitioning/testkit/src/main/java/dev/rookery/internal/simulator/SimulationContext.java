@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 /**
  * What all parts of one run share.
  *
- * @param isMedley whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers, and a
+ * @param isAllFeatures whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers, and a
  *     log time that goes back
  */
 record SimulationContext(
@@ -15,7 +15,7 @@ record SimulationContext(
         EventQueue events,
         SimulatedNetwork network,
         ExecutionHistory history,
-        boolean isMedley) {
+        boolean isAllFeatures) {
     static SimulationContext of(Scenario scenario, Supplier<? extends StateMachine> service) {
         EventQueue events = new EventQueue(scenario.seed(), scenario.faultsPerCommand() == 0);
         return new SimulationContext(

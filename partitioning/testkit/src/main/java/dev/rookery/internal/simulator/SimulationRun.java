@@ -33,8 +33,8 @@ public final class SimulationRun {
             long trace)
             implements Simulation.Report {}
 
-    private static final long PATIENCE_SECONDS = 30;
-    private static final long LOOK_MICROS = 2000;
+    private static final long TIMEOUT_SECONDS = 30;
+    private static final long POLL_MICROS = 2000;
     private static final int MAX_SUBSCRIPTIONS = 3;
 
     private final SimulationContext context;
@@ -91,7 +91,7 @@ public final class SimulationRun {
         try {
             workload.setUp().forEach(callerOf(operator)::call);
             load = playUsers();
-            comeToRest();
+            awaitQuiescence();
         } catch (RuntimeException | Error e) {
             new SequentialReplay(context, workload).findMisuse();
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
@@ -105,7 +105,7 @@ public final class SimulationRun {
         return new Report(
                 scenario.toString(),
                 results,
-                replay.shared(),
+                replay.multiPartitionCount(),
                 faults.count(),
                 context.history().restores,
                 states.stream()
@@ -152,8 +152,8 @@ public final class SimulationRun {
                     tell(user, request);
                     play(user, client);
                 }));
-        faults.mayStrike();
-        placementChanges.mayTurn(footprint);
+        faults.maybeInject();
+        placementChanges.maybeChange(footprint);
     }
 
     private void tell(Workload.User user, SimulatedCall request) {
@@ -161,7 +161,10 @@ public final class SimulationRun {
         try {
             result = request.result();
         } catch (RookeryException noResult) {
-            if (request.outcome == null && request.mayHaveRun && request.client.isPatient() && faults.count() == 0) {
+            if (request.outcome == null
+                    && request.mayHaveRun
+                    && request.client.hasLongTimeout()
+                    && faults.count() == 0) {
                 throw new Violation(request + " has no answer, though nothing has failed: " + noResult.getMessage());
             }
             return;
@@ -170,22 +173,22 @@ public final class SimulationRun {
         user.receive(result);
     }
 
-    private void comeToRest() {
-        await(this::unrest);
+    private void awaitQuiescence() {
+        await(this::whyNotQuiescent);
         // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
         workload.check(callerOf(SimulatedClient.plain(context, true, oracle)));
         for (SimulatedClient client : clients) {
-            client.bePatient();
+            client.useLongTimeout();
             // A result on the key shows that all the key's earlier events must have arrived.
             List.copyOf(client.subscriptions).forEach(earlier -> client.subscribe(requireNonNull(earlier.feed).key));
         }
-        await(this::unrest);
+        await(this::whyNotQuiescent);
         BooleanSupplier allAnswered =
                 digests.askAll(members().map(member -> member.node).toList());
-        await(() -> allAnswered.getAsBoolean() ? unrest() : "a replica gives no digest");
+        await(() -> allAnswered.getAsBoolean() ? whyNotQuiescent() : "a replica gives no digest");
     }
 
-    private @Nullable String unrest() {
+    private @Nullable String whyNotQuiescent() {
         if (!faults.areOver()) {
             return "faults go on";
         }
@@ -193,9 +196,9 @@ public final class SimulationRun {
             return "an order to the location oracle is open";
         }
         for (SimulatedReplica member : members().toList()) {
-            String unrest = member.unrest();
-            if (unrest != null) {
-                return member.node.name() + " " + unrest;
+            String reason = member.whyNotQuiescent();
+            if (reason != null) {
+                return member.node.name() + " " + reason;
             }
         }
         return context.history().requests.stream().allMatch(SimulatedCall::hasEnded) ? null : "a call is open";
@@ -217,11 +220,10 @@ public final class SimulationRun {
     private void await(Supplier<@Nullable String> obstacle) {
         long startMicros = events.nowMicros();
         for (String why = obstacle.get(); why != null; why = obstacle.get()) {
-            if (events.nowMicros() - startMicros > 1_000_000 * PATIENCE_SECONDS) {
-                throw new Violation(
-                        "The cluster does not settle: after " + PATIENCE_SECONDS + " seconds, " + why + ".");
+            if (events.nowMicros() - startMicros > 1_000_000 * TIMEOUT_SECONDS) {
+                throw new Violation("The cluster does not settle: after " + TIMEOUT_SECONDS + " seconds, " + why + ".");
             }
-            events.passMicros(LOOK_MICROS);
+            events.passMicros(POLL_MICROS);
         }
     }
 

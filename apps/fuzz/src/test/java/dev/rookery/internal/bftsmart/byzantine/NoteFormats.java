@@ -27,8 +27,8 @@ public final class NoteFormats {
                                         1,
                                         2,
                                         vote.entry().bytes()),
-                                new PeerStatus(1, false, 0, 0, 0, List.of()).note(),
-                                new PeerStatus(1, true, 2, 3, 4, List.of(1L, 2L, 3L, 4L)).note(),
+                                new PeerStatus(1, false, 0, 0, 0, List.of()).toMessage(),
+                                new PeerStatus(1, true, 2, 3, 4, List.of(1L, 2L, 3L, 4L)).toMessage(),
                                 new StopData(0, 1, 2, null, List.of()).signed(new Signer(), SOME),
                                 new StopData(3, 2, 1, vote, List.of(vote)).signed(new Signer(), SOME))
                         .map(message -> ByteSlice.of(message.bytes()))
@@ -38,7 +38,7 @@ public final class NoteFormats {
     private static ByteSlice rewritten(ByteSlice input) throws BadMessageException {
         ByzantineMessage message = ByzantineMessage.read(input.toArray());
         if (message.kind() == ByzantineMessage.Kind.STATUS) {
-            return ByteSlice.of(PeerStatus.read(message, GROUP_SIZE).note().bytes());
+            return ByteSlice.of(PeerStatus.read(message, GROUP_SIZE).toMessage().bytes());
         }
         if (message.kind() == ByzantineMessage.Kind.REPORT) {
             StopData report = StopData.read(message, GROUP_SIZE);

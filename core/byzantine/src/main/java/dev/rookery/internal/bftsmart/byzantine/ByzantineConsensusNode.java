@@ -70,7 +70,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
 
     @Override
     public int leader() {
-        return group.isMember() && regency.works() ? regency.leader() : EngineListener.NO_LEADER;
+        return group.isMember() && regency.isDeciding() ? regency.leader() : EngineListener.NO_LEADER;
     }
 
     @Override
@@ -90,7 +90,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     @Override
     public boolean needsSnapshot() {
         Predicate<PeerStatus> lacks = peer -> peer.first() > next.position;
-        return group.isWitnessed(lacks)
+        return group.holdsForWeakQuorum(lacks)
                 || (stalledTicks > 2 * TICKS_PER_TIMEOUT
                         && isBehind()
                         && group.peers().anyMatch(lacks));
@@ -106,28 +106,28 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
 
     @Override
     public void received(int peer, byte[] message) throws BadMessageException {
-        ByzantineMessage note = ByzantineMessage.read(message);
-        if (note.kind() == Kind.COMMIT && group.sharesLog(peer)) {
-            commits.add(peer, note);
+        ByzantineMessage decoded = ByzantineMessage.read(message);
+        if (decoded.kind() == Kind.COMMIT && group.sharesLog(peer)) {
+            commits.add(peer, decoded);
         }
-        if (note.kind() == Kind.STATUS) {
-            group.heard(peer, PeerStatus.read(note, group.size));
+        if (decoded.kind() == Kind.STATUS) {
+            group.heard(peer, PeerStatus.read(decoded, group.size));
             updateRole();
         } else if (!group.sharesLog(peer)) {
             return;
-        } else if (note.kind() == Kind.FETCH) {
-            answer(peer, note.position());
-            send(peer, about(Kind.FETCHED, new byte[0]));
-        } else if (note.kind() == Kind.FETCHED) {
+        } else if (decoded.kind() == Kind.FETCH) {
+            answer(peer, decoded.position());
+            send(peer, newMessage(Kind.FETCHED, new byte[0]));
+        } else if (decoded.kind() == Kind.FETCHED) {
             fetchTicks[peer] = 0;
-        } else if (note.kind() == Kind.REPORT) {
-            take(peer, StopData.read(note, group.size), note);
-        } else if (note.position() == next.position) {
-            take(peer, note);
-        } else if (note.position() > next.position
-                && note.position() - next.position <= FETCH_POSITIONS
+        } else if (decoded.kind() == Kind.REPORT) {
+            take(peer, StopData.read(decoded, group.size), decoded);
+        } else if (decoded.position() == next.position) {
+            take(peer, decoded);
+        } else if (decoded.position() > next.position
+                && decoded.position() - next.position <= FETCH_POSITIONS
                 && !early.get(peer).isFull()) {
-            early.get(peer).add(note);
+            early.get(peer).add(decoded);
         }
     }
 
@@ -157,9 +157,9 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     public void step() {
         do {
             updateRole();
-            if (group.isMember() && !next.judged) {
+            if (group.isMember() && !next.evaluated) {
                 lead();
-                judge();
+                voteIfSafe();
             }
         } while (advance());
     }
@@ -169,7 +169,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     }
 
     private boolean isBehind() {
-        return group.isWitnessed(peer -> peer.last() > last());
+        return group.holdsForWeakQuorum(peer -> peer.last() > last());
     }
 
     private void updateRole() {
@@ -182,13 +182,15 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         PeerStatus status = new PeerStatus(
                 group.incarnation,
                 group.isMember(),
-                regency.wish(),
+                regency.requested(),
                 log.firstOr(next.position),
                 last(),
-                group.founders());
-        if (announced == null || announced.wish() != status.wish() || announced.member() != status.member()) {
+                group.initialMembers());
+        if (announced == null
+                || announced.requestedRegency() != status.requestedRegency()
+                || announced.member() != status.member()) {
             announced = status;
-            broadcast(status.note());
+            broadcast(status.toMessage());
         }
         if (entered) {
             next.nextRegency();
@@ -212,7 +214,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     private void sendReport() {
         if (report != null) {
             send(regency.leader(), report);
-            next.writtenEntries().forEach(entry -> send(regency.leader(), about(Kind.OFFER, entry)));
+            next.writtenEntries().forEach(entry -> send(regency.leader(), newMessage(Kind.OFFER, entry)));
         }
     }
 
@@ -261,7 +263,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         }
         byte[] entry = isUnbound() ? host.proposal(regency.isEntryDue()) : boundEntry();
         if (entry != null) {
-            ByzantineMessage proposal = about(Kind.PROPOSE, entry);
+            ByzantineMessage proposal = newMessage(Kind.PROPOSE, entry);
             next.propose(proposal);
             broadcast(proposal);
         }
@@ -278,23 +280,23 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
     }
 
     /** Votes for the proposal if that is safe. A proposal that needs more STOPDATA reports is evaluated again later. */
-    private void judge() {
+    private void voteIfSafe() {
         ByzantineMessage proposal = next.proposal;
         if (proposal == null) {
             return;
         }
         boolean bound = isBoundTo(next.proposed());
         if (bound || isUnbound()) {
-            next.judged = true;
-            boolean vouchedFor = bound || next.proposed().equals(next.committedBy(group.faults + 1));
-            if (vouchedFor || regency.leader() == group.self || host.isValid(proposal.body())) {
+            next.evaluated = true;
+            boolean attested = bound || next.proposed().equals(next.committedBy(group.faults + 1));
+            if (attested || regency.leader() == group.self || host.isValid(proposal.body())) {
                 voting.write(regency.number(), next.proposed());
             }
         }
     }
 
     private void vote(Kind kind, EntryHash entry) {
-        ByzantineMessage vote = about(kind, entry.bytes());
+        ByzantineMessage vote = newMessage(kind, entry.bytes());
         next.voted(vote);
         broadcast(vote);
     }
@@ -309,7 +311,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         }
         if (next.commitOf(group.self) == null) {
             next.commit(group.self, decided, entry);
-            ByzantineMessage commit = about(Kind.COMMIT, decided.bytes());
+            ByzantineMessage commit = newMessage(Kind.COMMIT, decided.bytes());
             commits.add(group.self, commit);
             broadcast(commit);
         }
@@ -319,7 +321,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         while (log.isFull()) {
             log.dropUpTo(log.firstOr(0));
         }
-        log.add(about(Kind.DECIDED, entry));
+        log.add(newMessage(Kind.DECIDED, entry));
         regency.decided();
         host.deliver(next.position, entry);
         movePast(next.position);
@@ -342,7 +344,7 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         for (int peer = 0; peer < group.size; peer++) {
             if (peer != group.self && fetchTicks[peer] == 0) {
                 fetchTicks[peer] = TICKS_PER_TIMEOUT / 2;
-                send(peer, about(Kind.FETCH, new byte[0]));
+                send(peer, newMessage(Kind.FETCH, new byte[0]));
             }
         }
     }
@@ -374,11 +376,11 @@ public final class ByzantineConsensusNode implements ByzantineConsensus {
         next.votes.forEach(vote -> send(peer, vote));
         EntryHash committed = next.commitOf(group.self);
         if (committed != null) {
-            send(peer, about(Kind.DECIDED, requireNonNull(next.entry(committed))));
+            send(peer, newMessage(Kind.DECIDED, requireNonNull(next.entry(committed))));
         }
     }
 
-    private ByzantineMessage about(Kind kind, byte[] body) {
+    private ByzantineMessage newMessage(Kind kind, byte[] body) {
         return new ByzantineMessage(kind, next.position, regency.number(), body);
     }
 

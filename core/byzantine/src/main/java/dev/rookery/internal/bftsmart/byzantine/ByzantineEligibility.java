@@ -30,7 +30,7 @@ final class ByzantineEligibility {
     private final Map<Integer, PeerStatus> statuses = new TreeMap<>();
     private final int[] silentTicks;
 
-    private List<Long> founders = List.of();
+    private List<Long> initialMembers = List.of();
     private byte[] logId = {};
     private boolean member;
     private long forgottenPosition = Long.MAX_VALUE;
@@ -48,8 +48,8 @@ final class ByzantineEligibility {
         return 2 * faults + 1;
     }
 
-    List<Long> founders() {
-        return founders;
+    List<Long> initialMembers() {
+        return initialMembers;
     }
 
     byte[] logId() {
@@ -63,7 +63,9 @@ final class ByzantineEligibility {
     /** Whether the peer has this replica's log. Messages about another log are ignored. */
     boolean sharesLog(int peer) {
         PeerStatus status = statuses.get(peer);
-        return status != null && !founders.isEmpty() && status.founders().equals(founders);
+        return status != null
+                && !initialMembers.isEmpty()
+                && status.initialMembers().equals(initialMembers);
     }
 
     /** The latest status of each peer that has this log. */
@@ -77,14 +79,14 @@ final class ByzantineEligibility {
      * The regencies that the peers ask for. Silent peers are left out: they may have restarted, and a regency must not
      * rest on requests that their senders have forgotten.
      */
-    Stream<Integer> wishes() {
+    Stream<Integer> requestedRegencies() {
         return statuses.entrySet().stream()
                 .filter(peer -> sharesLog(peer.getKey()) && isUp(peer.getKey()))
-                .map(peer -> peer.getValue().wish());
+                .map(peer -> peer.getValue().requestedRegency());
     }
 
     /** Whether the claim holds for f + 1 peers, and so for at least one correct peer. */
-    boolean isWitnessed(Predicate<PeerStatus> claim) {
+    boolean holdsForWeakQuorum(Predicate<PeerStatus> claim) {
         return peers().filter(claim).count() > faults;
     }
 
@@ -98,14 +100,14 @@ final class ByzantineEligibility {
     }
 
     void update(long last, int regency) {
-        if (founders.isEmpty()) {
+        if (initialMembers.isEmpty()) {
             findLog();
         }
         if (!member) {
             // Keep the lowest bounds that a quorum has ever shown, so that a faulty peer's later claims cannot delay
             // this replica.
             forgottenPosition = Math.min(forgottenPosition, boundOfQuorum(PeerStatus::last));
-            forgottenRegency = Math.min(forgottenRegency, boundOfQuorum(PeerStatus::wish));
+            forgottenRegency = Math.min(forgottenRegency, boundOfQuorum(PeerStatus::requestedRegency));
             member = last - 2 >= forgottenPosition && regency >= forgottenRegency;
         }
     }
@@ -129,7 +131,7 @@ final class ByzantineEligibility {
 
     private void findLog() {
         List<List<Long>> logs = statuses.values().stream()
-                .map(PeerStatus::founders)
+                .map(PeerStatus::initialMembers)
                 .filter(log -> !log.isEmpty())
                 .toList();
         boolean allAreUp = statuses.keySet().stream().filter(this::isUp).count() == size - 1;
@@ -148,7 +150,7 @@ final class ByzantineEligibility {
     }
 
     private void join(List<Long> log) {
-        founders = log;
+        initialMembers = log;
         member = log.get(self) == incarnation;
         ByteBuffer name = ByteBuffer.allocate(Long.BYTES * size);
         log.forEach(name::putLong);

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class ConsensusInstance {
     final long position;
 
-    /** The proposal, {@link #judged} and {@link #votes} belong to the current regency. */
+    /** The proposal, {@link #evaluated} and {@link #votes} belong to the current regency. */
     @Nullable
     ByzantineMessage proposal;
 
-    boolean judged;
+    boolean evaluated;
     final List<ByzantineMessage> votes = new ArrayList<>();
 
     private final Map<EntryHash, byte[]> offers = new HashMap<>();
@@ -43,7 +43,7 @@ final class ConsensusInstance {
     void nextRegency() {
         proposal = null;
         proposed = null;
-        judged = false;
+        evaluated = false;
         votes.clear();
         offers.clear();
     }

@@ -10,19 +10,20 @@ import java.util.List;
  *
  * @param incarnation distinguishes this start of the replica from its other starts
  * @param member whether the replica may vote
- * @param wish the latest regency that the replica has asked for or entered: BFT-SMaRt's STOP
+ * @param requestedRegency the latest regency that the replica has asked for or entered: BFT-SMaRt's STOP
  * @param first the position of the oldest decision that the replica can send
  * @param last the position of its latest decision, or 0
- * @param founders the incarnations of its log's initial members; empty if it knows of no log
+ * @param initialMembers the incarnations of its log's initial members; empty if it knows of no log
  */
-record PeerStatus(long incarnation, boolean member, int wish, long first, long last, List<Long> founders) {
+record PeerStatus(
+        long incarnation, boolean member, int requestedRegency, long first, long last, List<Long> initialMembers) {
     private static final int FIXED_BYTES = 17;
 
-    ByzantineMessage note() {
-        ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + Long.BYTES * founders.size());
+    ByzantineMessage toMessage() {
+        ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + Long.BYTES * initialMembers.size());
         out.putLong(incarnation).put((byte) (member ? 1 : 0)).putLong(first);
-        founders.forEach(out::putLong);
-        return new ByzantineMessage(ByzantineMessage.Kind.STATUS, last, wish, out.array());
+        initialMembers.forEach(out::putLong);
+        return new ByzantineMessage(ByzantineMessage.Kind.STATUS, last, requestedRegency, out.array());
     }
 
     static PeerStatus read(ByzantineMessage message, int size) throws BadMessageException {

@@ -22,9 +22,9 @@ final class Regency {
     private final Map<Integer, ByzantineMessage> signed = new TreeMap<>();
 
     private int number;
-    private int wish;
+    private int requested;
     private int idleTicks;
-    private int fruitless;
+    private int timeoutDoublings;
     private boolean hasDecided;
 
     Regency(ByzantineEligibility group) {
@@ -35,8 +35,8 @@ final class Regency {
         return number;
     }
 
-    int wish() {
-        return wish;
+    int requested() {
+        return requested;
     }
 
     int leader() {
@@ -44,7 +44,7 @@ final class Regency {
     }
 
     /** Whether entries are being decided. */
-    boolean works() {
+    boolean isDeciding() {
         return hasDecided && idleTicks <= ByzantineConsensus.TICKS_PER_TIMEOUT;
     }
 
@@ -56,29 +56,29 @@ final class Regency {
     void decided() {
         hasDecided = true;
         idleTicks = 0;
-        fruitless = 0;
+        timeoutDoublings = 0;
     }
 
     /** The timeout doubles after each regency that has decided nothing, in case the group is merely slow. */
     void tick() {
-        if (++idleTicks > ByzantineConsensus.TICKS_PER_TIMEOUT << fruitless) {
+        if (++idleTicks > ByzantineConsensus.TICKS_PER_TIMEOUT << timeoutDoublings) {
             suspect();
         }
     }
 
     void suspect() {
-        wish = Math.max(wish, number + 1);
+        requested = Math.max(requested, number + 1);
     }
 
     /** Returns whether this replica has entered a new regency. */
     boolean update() {
-        wish = Math.max(wish, highest(group.faults + 1, group.wishes()));
-        int next = highest(group.quorum(), Stream.concat(Stream.of(wish), group.wishes()));
+        requested = Math.max(requested, highest(group.faults + 1, group.requestedRegencies()));
+        int next = highest(group.quorum(), Stream.concat(Stream.of(requested), group.requestedRegencies()));
         if (next <= number) {
             return false;
         }
         number = next;
-        fruitless = hasDecided ? 0 : Math.min(fruitless + 1, MAX_DOUBLINGS);
+        timeoutDoublings = hasDecided ? 0 : Math.min(timeoutDoublings + 1, MAX_DOUBLINGS);
         hasDecided = false;
         idleTicks = 0;
         reports.clear();
@@ -105,8 +105,8 @@ final class Regency {
     }
 
     /** The highest regency that at least {@code count} of the requests reach. */
-    private static int highest(int count, Stream<Integer> wishes) {
-        return wishes.sorted(Comparator.reverseOrder())
+    private static int highest(int count, Stream<Integer> requests) {
+        return requests.sorted(Comparator.reverseOrder())
                 .skip(count - 1L)
                 .findFirst()
                 .orElse(0);

@@ -107,11 +107,11 @@ class ByzantineFollowerTest {
     @Test
     void theWishOfAPeerThatMayHaveRestartedSinceOpensNoRegency() throws BadMessageException {
         peersSay(OWN, 0, 0);
-        hear(0, new PeerStatus(0, true, 1, 1, 0, founders(OWN)).note());
+        hear(0, new PeerStatus(0, true, 1, 1, 0, founders(OWN)).toMessage());
         for (int tick = 0; tick < ByzantineConsensus.TICKS_PER_TIMEOUT; tick++) {
             follower.tick();
         }
-        hear(1, new PeerStatus(1, true, 1, 1, 0, founders(OWN)).note());
+        hear(1, new PeerStatus(1, true, 1, 1, 0, founders(OWN)).toMessage());
         propose(1, 0, OLD);
         assertThat(written).containsExactly(EntryHash.of(OLD));
     }
@@ -122,7 +122,7 @@ class ByzantineFollowerTest {
 
     private void peersSay(long founder, int wish, long last) throws BadMessageException {
         for (int peer = 0; peer < 3; peer++) {
-            hear(peer, new PeerStatus(peer, true, wish, 1, last, founders(founder)).note());
+            hear(peer, new PeerStatus(peer, true, wish, 1, last, founders(founder)).toMessage());
         }
     }
 

@@ -63,14 +63,14 @@ public final class BackupLoader {
     }
 
     /** As {@link dev.rookery.Admin#restore}. */
-    public static long load(ClusterConfig config, StateMachine machine, Path file, Duration patience) {
+    public static long load(ClusterConfig config, StateMachine machine, Path file, Duration timeout) {
         BackupFile.Header header = check(new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes())), file);
         if (header.fencedCluster().equals(config.name())) {
             throw new IllegalArgumentException(file + " was recovered from a cluster that had the name " + config.name()
                     + " too, whose nodes and clients could come back; restore it into a cluster of another name.");
         }
         ClientRuntime client =
-                new ClientRuntime(config, machine.oracle(), patience, SizeLimits.MAX_OPEN_CALLS, false, false);
+                new ClientRuntime(config, machine.oracle(), timeout, SizeLimits.MAX_OPEN_CALLS, false, false);
         try {
             Placement placement = Placement.initial(machine.oracle(), config);
             return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(file);
@@ -129,14 +129,14 @@ public final class BackupLoader {
     private void add(String key, String name, ByteSlice encoded) {
         objects++;
         // The key is in the footprint too.
-        int placeBytes = 2 * new Encoder().text(key).text(name).size() + SLACK_BYTES;
-        int room = Math.max(1, maxCommandBytes - SLACK_BYTES - placeBytes);
+        int keyBytes = 2 * new Encoder().text(key).text(name).size() + SLACK_BYTES;
+        int room = Math.max(1, maxCommandBytes - SLACK_BYTES - keyBytes);
         if (encoded.length() > room) {
-            addInPieces(key, name, encoded, room);
+            addInChunks(key, name, encoded, room);
             return;
         }
         int owner = placement.owner(key);
-        int bytes = placeBytes + encoded.length();
+        int bytes = keyBytes + encoded.length();
         Batch full = byOwner.get(owner);
         if (full != null && full.bytes + bytes > Math.min(TARGET_BYTES, maxCommandBytes)) {
             flush(owner);
@@ -147,7 +147,7 @@ public final class BackupLoader {
         ChunkedObject.write(batch.content, key, name, 0, true, encoded);
     }
 
-    private void addInPieces(String key, String name, ByteSlice encoded, int room) {
+    private void addInChunks(String key, String name, ByteSlice encoded, int room) {
         for (int index = 0, at = 0; at < encoded.length(); index++, at += room) {
             int length = Math.min(room, encoded.length() - at);
             Encoder content = new Encoder();

@@ -61,11 +61,11 @@ public final class BackupWriter {
 
     /** As {@link dev.rookery.Admin#backup}. */
     public static long write(
-            EventLoop loop, ClusterConfig config, AdminClient adminClient, Path file, Duration patience) {
+            EventLoop loop, ClusterConfig config, AdminClient adminClient, Path file, Duration timeout) {
         BackupFile.requireAbsent(file);
-        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), patience, 1, false, false);
+        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
         try {
-            return adminClient.retry(patience, new BackupWriter(loop, config, adminClient, client, file)::attempt);
+            return adminClient.retry(timeout, new BackupWriter(loop, config, adminClient, client, file)::attempt);
         } finally {
             client.close();
         }
@@ -112,7 +112,7 @@ public final class BackupWriter {
     /** Prefers a follower, to spare the leader. Each retry picks the next ready replica. */
     private Node sourceOf(int partition) {
         AdminClient.Group group = adminClient.group(partition);
-        List<Node> ready = group.standings().entrySet().stream()
+        List<Node> ready = group.statuses().entrySet().stream()
                 .filter(node -> node.getValue().ready())
                 .sorted(Comparator.comparing(node -> node.getValue().leader()))
                 .map(Map.Entry::getKey)
@@ -176,7 +176,7 @@ public final class BackupWriter {
         public boolean store(ByteSlice block) {
             reader.read(block);
             blocks.append(block);
-            blocks.trickle();
+            blocks.syncIfLarge();
             complete = reader.isComplete();
             return complete;
         }

@@ -17,7 +17,7 @@ final class CallbackExecutor {
     /** One piece of work. */
     interface Item extends Runnable {
         /** Whether later items may start while this one is still running. */
-        boolean canBePassed();
+        boolean canBeOvertaken();
 
         /** Called when later items start although this one is still running, because the client is closing. */
         default void abandon() {}
@@ -25,12 +25,12 @@ final class CallbackExecutor {
 
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
-    private static final int CLOSING_LOOKS = 200;
+    private static final int CLOSING_CHECKS = 200;
 
     /** The limits on open calls and on undelivered events bound this. Guarded by this, like the next three. */
     private final Queue<Item> queue = new ArrayDeque<>();
 
-    private @Nullable Object turn;
+    private @Nullable Object drainerToken;
     private @Nullable Item running;
     private int threadCount;
 
@@ -42,7 +42,7 @@ final class CallbackExecutor {
 
     private final CoalescingTask start;
     private final CoalescingTask watch;
-    private @Nullable Item runningAtLastLook;
+    private @Nullable Item runningAtLastCheck;
 
     CallbackExecutor(EventLoop loop) {
         start = new CoalescingTask(loop, this::start);
@@ -65,19 +65,19 @@ final class CallbackExecutor {
      */
     synchronized void close() {
         boolean interrupted = Thread.interrupted();
-        for (int looks = 0; !threads.isShutdown(); looks = running == runningAtLastLook ? looks + 1 : 0) {
-            boolean stuck = running != null && looks > (running.canBePassed() ? 0 : CLOSING_LOOKS);
-            if (queue.isEmpty() && (turn == null || stuck)) {
+        for (int checks = 0; !threads.isShutdown(); checks = running == runningAtLastCheck ? checks + 1 : 0) {
+            boolean stuck = running != null && checks > (running.canBeOvertaken() ? 0 : CLOSING_CHECKS);
+            if (queue.isEmpty() && (drainerToken == null || stuck)) {
                 threads.shutdown();
                 break;
             }
             if (running != null && stuck) {
                 running.abandon();
             }
-            if (turn == null || stuck) {
+            if (drainerToken == null || stuck) {
                 takeOver();
             }
-            runningAtLastLook = running;
+            runningAtLastCheck = running;
             try {
                 wait(WATCH_MILLIS);
             } catch (InterruptedException e) {
@@ -90,7 +90,7 @@ final class CallbackExecutor {
     }
 
     private synchronized void start() {
-        if (turn == null) {
+        if (drainerToken == null) {
             takeOver();
         }
         watch.request();
@@ -98,36 +98,39 @@ final class CallbackExecutor {
 
     private synchronized void watch() {
         if (!queue.isEmpty()) {
-            if (running != null && running == runningAtLastLook && running.canBePassed() && threadCount < MAX_THREADS) {
+            if (running != null
+                    && running == runningAtLastCheck
+                    && running.canBeOvertaken()
+                    && threadCount < MAX_THREADS) {
                 takeOver();
             }
             watch.request();
         }
-        runningAtLastLook = running;
+        runningAtLastCheck = running;
     }
 
     private synchronized void takeOver() {
         Object next = new Object();
-        turn = next;
+        drainerToken = next;
         running = null;
         threadCount++;
         threads.execute(() -> drain(next));
     }
 
-    private void drain(Object mine) {
+    private void drain(Object token) {
         ownThread.set(true);
-        for (Item item = next(mine); item != null; item = next(mine)) {
+        for (Item item = next(token); item != null; item = next(token)) {
             item.run();
         }
     }
 
-    private synchronized @Nullable Item next(Object mine) {
-        if (turn == mine) {
+    private synchronized @Nullable Item next(Object token) {
+        if (drainerToken == token) {
             running = queue.poll();
             if (running != null) {
                 return running;
             }
-            turn = null;
+            drainerToken = null;
         }
         threadCount--;
         return null;

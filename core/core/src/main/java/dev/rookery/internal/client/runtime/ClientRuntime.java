@@ -58,7 +58,7 @@ public final class ClientRuntime {
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
     private final Mailbox<Call> mailbox;
-    private final SubscriptionQueue.Shared feeds;
+    private final SubscriptionQueue.Shared subscriptions;
     private final CompletableFuture<@Nullable Void> callsEnded = new CompletableFuture<>();
     /** Once a client has subscribed, a blocking call's result also waits for the events before it. */
     private volatile boolean subscribed;
@@ -84,15 +84,16 @@ public final class ClientRuntime {
         this.limiter = new InFlightLimiter(maxOpenCalls);
         OptionalInt follower =
                 followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        EventLoop way = byzantine == null
+        EventLoop routerLoop = byzantine == null
                 ? loop
                 : byzantine.clientLoop(
                         loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
-        RequestRouter made = new RequestRouter(way, new AddressBook(config), oracle, ordered, follower);
+        RequestRouter made = new RequestRouter(routerLoop, new AddressBook(config), oracle, ordered, follower);
         this.router = made;
         this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
         this.mailbox = new Mailbox<>(loop, made::start);
-        this.feeds = new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
+        this.subscriptions =
+                new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
     }
 
     /** Returns the timeout if it is in the allowed range, and throws otherwise. */
@@ -127,7 +128,7 @@ public final class ClientRuntime {
     }
 
     private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, @Nullable Executor consumer) {
-        CompletableFuture<R> future = new Answer<>();
+        CompletableFuture<R> future = new ResultFuture<>();
         try {
             OpenCall call = prepare(command, new Completion() {
                 @Override
@@ -170,20 +171,20 @@ public final class ClientRuntime {
         if (wary) {
             throw new NotRunException("Byzantine mode does not protect events, and so has no subscriptions.");
         }
-        SubscriptionQueue<E> feed = new SubscriptionQueue<>(feeds, type, listener);
+        SubscriptionQueue<E> subscription = new SubscriptionQueue<>(subscriptions, type, listener);
         subscribed = true;
         try {
             Outcome outcome = waitFor(new OpenCall(
                     Subscription.class,
                     new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
                     null,
-                    feed));
+                    subscription));
             if (outcome.kind() != Outcome.Kind.DONE) {
                 throw new NotRunException(outcome.reason());
             }
-            return feed;
+            return subscription;
         } catch (RuntimeException e) {
-            feed.close();
+            subscription.close();
             throw e;
         }
     }
@@ -241,7 +242,7 @@ public final class ClientRuntime {
     }
 
     private boolean isInListener() {
-        return subscribed && feeds.isInListener();
+        return subscribed && subscriptions.isInListener();
     }
 
     private void post(OpenCall call) {
@@ -290,7 +291,7 @@ public final class ClientRuntime {
     }
 
     /** A future that throws if a listener waits for it, since that wait could never end. */
-    private final class Answer<R extends @Nullable Object> extends CompletableFuture<R> {
+    private final class ResultFuture<R extends @Nullable Object> extends CompletableFuture<R> {
         @Override
         public R join() {
             requireMayWaitIfOpen();
@@ -305,7 +306,7 @@ public final class ClientRuntime {
 
         @Override
         public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-            return new Answer<>();
+            return new ResultFuture<>();
         }
 
         private void requireMayWaitIfOpen() {
@@ -388,7 +389,7 @@ public final class ClientRuntime {
         }
 
         @Override
-        public boolean canBePassed() {
+        public boolean canBeOvertaken() {
             return completion != null && completion.isDone();
         }
 

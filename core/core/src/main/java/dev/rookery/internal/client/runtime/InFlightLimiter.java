@@ -16,7 +16,7 @@ final class InFlightLimiter {
     private static final int UNKNOWN_RESULT_BYTES = 256 << 10;
 
     private final int permits;
-    private final Room free;
+    private final ReducibleSemaphore free;
     private final ClassValue<Estimate> results = new ClassValue<>() {
         @Override
         protected Estimate computeValue(Class<?> type) {
@@ -26,7 +26,7 @@ final class InFlightLimiter {
 
     InFlightLimiter(int maxOpenCalls) {
         permits = maxOpenCalls;
-        free = new Room(maxOpenCalls);
+        free = new ReducibleSemaphore(maxOpenCalls);
     }
 
     int weight(Class<?> type, int commandBytes) {
@@ -80,8 +80,8 @@ final class InFlightLimiter {
         volatile int seenBytes;
     }
 
-    private static final class Room extends Semaphore {
-        Room(int permits) {
+    private static final class ReducibleSemaphore extends Semaphore {
+        ReducibleSemaphore(int permits) {
             super(permits, true);
         }
 

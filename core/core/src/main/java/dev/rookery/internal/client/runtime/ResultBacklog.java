@@ -11,21 +11,21 @@ import java.util.function.Consumer;
  * reading, and the replicas hold the rest.
  */
 final class ResultBacklog {
-    private static final long LOOK_MILLIS = 5;
+    private static final long CHECK_MILLIS = 5;
 
     private final long maxBytes;
-    private final long roomyBytes;
+    private final long lowWatermarkBytes;
     private final Consumer<Boolean> pauseReading;
-    private final CoalescingTask look;
+    private final CoalescingTask check;
     private final AtomicLong bytes = new AtomicLong();
     /** For the loop's thread. */
     private boolean paused;
 
     ResultBacklog(EventLoop loop, long maxBytes, Consumer<Boolean> pauseReading) {
         this.maxBytes = maxBytes;
-        this.roomyBytes = maxBytes / 4;
+        this.lowWatermarkBytes = maxBytes / 4;
         this.pauseReading = pauseReading;
-        this.look = new CoalescingTask(loop, LOOK_MILLIS, this::pauseWhileFull);
+        this.check = new CoalescingTask(loop, CHECK_MILLIS, this::pauseWhileFull);
     }
 
     /** For the loop's thread. */
@@ -37,7 +37,7 @@ final class ResultBacklog {
     /** For any thread. */
     void remove(int resultBytes) {
         long left = bytes.addAndGet(-resultBytes);
-        if (left <= roomyBytes && left + resultBytes > roomyBytes) {
+        if (left <= lowWatermarkBytes && left + resultBytes > lowWatermarkBytes) {
             synchronized (this) {
                 notifyAll();
             }
@@ -48,7 +48,7 @@ final class ResultBacklog {
      * Waits until there is room for the results of a full window. A thread that delivers results must not call this.
      */
     synchronized void awaitRoom() throws InterruptedException {
-        while (bytes.get() > roomyBytes) {
+        while (bytes.get() > lowWatermarkBytes) {
             wait();
         }
     }
@@ -60,7 +60,7 @@ final class ResultBacklog {
             pauseReading.accept(full);
         }
         if (full) {
-            look.request();
+            check.request();
         }
     }
 }

@@ -97,7 +97,7 @@ final class SubscriptionQueue<E> implements Subscription, Subscriber {
             }
 
             @Override
-            public boolean canBePassed() {
+            public boolean canBeOvertaken() {
                 return ended.isDone();
             }
         });
@@ -116,7 +116,7 @@ final class SubscriptionQueue<E> implements Subscription, Subscriber {
             }
 
             @Override
-            public boolean canBePassed() {
+            public boolean canBeOvertaken() {
                 return ended.isDone();
             }
         });

@@ -40,7 +40,7 @@ public final class SnapshotCoordinator {
         SnapshotSink begin(LogPosition at);
 
         /** Called after each object, on the thread that scans the store. It may sleep to throttle the scan. */
-        default void breathe() {}
+        default void throttle() {}
 
         void taken();
 
@@ -54,7 +54,7 @@ public final class SnapshotCoordinator {
     private final SnapshotSection section;
     private final Supplier<LogPosition> checkpoint;
 
-    private final long patienceMillis;
+    private final long timeoutMillis;
     /** The consumers that wait for a snapshot. Each has a connection, so the connection limit bounds the list. */
     private final List<SnapshotConsumer> waiting = new ArrayList<>();
 
@@ -67,13 +67,13 @@ public final class SnapshotCoordinator {
         this.state = state;
         this.section = section;
         this.checkpoint = checkpoint;
-        this.patienceMillis = context.leaderTimeoutMillis();
+        this.timeoutMillis = context.leaderTimeoutMillis();
     }
 
     public void request(SnapshotConsumer consumer) {
         waiting.add(consumer);
         advance();
-        context.loop().schedule(patienceMillis, () -> {
+        context.loop().schedule(timeoutMillis, () -> {
             if (checkpoint.get().position() < consumer.minPosition() && waiting.remove(consumer)) {
                 consumer.failed("it has not reached position " + consumer.minPosition());
             }
@@ -89,7 +89,7 @@ public final class SnapshotCoordinator {
         for (int i = 0; i < waiting.size() && current == null && !state.aborts().isInDoubt(); i++) {
             if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
                 current = new PendingSnapshot(
-                        waiting.remove(i), state.sessions().cut(), section.begin(), state.saveControl());
+                        waiting.remove(i), state.sessions().beginSnapshot(), section.begin(), state.saveControl());
                 current.start();
             }
         }
@@ -124,7 +124,7 @@ public final class SnapshotCoordinator {
 
     public void retired(CommandTask task) {
         if (current != null && task.rank() < current.rank && --current.unfinished == 0) {
-            current.walk();
+            current.scanStore();
         }
     }
 
@@ -142,7 +142,7 @@ public final class SnapshotCoordinator {
         final SnapshotSink sink;
         final long rank = state.dispatcher().ranks();
         final Supplier<SessionTable.Saved> sessionRecords;
-        final Supplier<List<ByteSlice>> crossingRecords;
+        final Supplier<List<ByteSlice>> routerRecords;
         final ByteSlice controlRecord;
         final CopyOnWriteSnapshot capture;
         int unfinished = state.dispatcher().unfinished();
@@ -151,12 +151,12 @@ public final class SnapshotCoordinator {
         PendingSnapshot(
                 SnapshotConsumer consumer,
                 Supplier<SessionTable.Saved> sessionRecords,
-                Supplier<List<ByteSlice>> crossingRecords,
+                Supplier<List<ByteSlice>> routerRecords,
                 ByteSlice controlRecord) {
             this.controlRecord = controlRecord;
             this.consumer = consumer;
             this.sessionRecords = sessionRecords;
-            this.crossingRecords = crossingRecords;
+            this.routerRecords = routerRecords;
             this.sink = consumer.begin(checkpoint.get());
             this.capture =
                     state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
@@ -177,32 +177,32 @@ public final class SnapshotCoordinator {
 
         void start() {
             if (unfinished == 0) {
-                walk();
+                scanStore();
             } else {
-                watch();
+                scheduleTimeout();
             }
         }
 
         /** Abandons the snapshot if no earlier command finishes for a leader timeout, as when a partition is down. */
-        void watch() {
+        void scheduleTimeout() {
             int before = unfinished;
-            context.loop().schedule(patienceMillis, () -> {
+            context.loop().schedule(timeoutMillis, () -> {
                 if (current == this && unfinished == before) {
                     end("the commands before the snapshot have not finished");
                     advance();
                 } else if (current == this && unfinished > 0) {
-                    watch();
+                    scheduleTimeout();
                 }
             });
         }
 
-        void walk() {
+        void scanStore() {
             Invariant.check(
                     unfinished == 0, "a snapshot reads the store only after all earlier commands have been released");
             SessionTable.Saved sessions = sessionRecords.get();
-            List<ByteSlice> records = crossingRecords.get();
+            List<ByteSlice> records = routerRecords.get();
             context.environment().inBackground(() -> {
-                capture.finish(state.store(), () -> attempt(consumer::breathe));
+                capture.finish(state.store(), () -> attempt(consumer::throttle));
                 attempt(() -> sink.finish(sessions, records, controlRecord));
                 context.loop().execute(() -> {
                     end(failure);

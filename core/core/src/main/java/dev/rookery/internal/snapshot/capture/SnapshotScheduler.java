@@ -30,17 +30,17 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /**
      * Failures in a row before a warning is logged. A snapshot can fail transiently, as during an election elsewhere.
      */
-    private static final int QUIET_FAILURES = 5;
+    private static final int FAILURES_BEFORE_WARNING = 5;
 
     /** A snapshot that an abort calls for waits this many times as long as the previous snapshot took. */
-    private static final int REST_FACTOR = 10;
+    private static final int BACKOFF_FACTOR = 10;
 
     private final ReplicaContext context;
     private final DurableStorage storage;
     private final SnapshotCoordinator snapshots;
     private final Runnable pacer;
     private long logBytes;
-    private long logBytesAtCut;
+    private long logBytesAtSnapshot;
     private long dueBytes;
     private boolean busy;
     private int failures;
@@ -53,12 +53,12 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
      */
     private final List<CompletableFuture<Long>> waiting = new ArrayList<>();
 
-    private final List<CompletableFuture<Long>> served = new ArrayList<>();
+    private final List<CompletableFuture<Long>> inProgress = new ArrayList<>();
     private volatile boolean urgent;
-    private long keptPosition;
+    private long savedPosition;
     private long begunMillis;
-    private long restsUntilMillis;
-    private boolean resting;
+    private long backoffUntilMillis;
+    private boolean backingOff;
     private boolean owesSnapshot;
     private boolean wasOwed;
     private boolean closed;
@@ -68,16 +68,16 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         this.storage = storage;
         this.snapshots = snapshots;
         this.pacer = context.environment().newPacer();
-        this.restsUntilMillis = context.loop().monotonicMillis();
-        lastWas(0, 0);
+        this.backoffUntilMillis = context.loop().monotonicMillis();
+        recordSnapshot(0, 0);
     }
 
     /**
      * Records the latest snapshot, and sets how far the log must grow before the next. The threshold has up to 50% of
      * random jitter, so that the replicas of a partition seldom write snapshots at the same time.
      */
-    public void lastWas(long position, long snapshotBytes) {
-        keptPosition = position;
+    public void recordSnapshot(long position, long snapshotBytes) {
+        savedPosition = position;
         long least = Math.max(context.config().snapshotAfterBytes(), snapshotBytes);
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
     }
@@ -94,8 +94,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
      * {@link IOException}.
      */
     public CompletableFuture<Long> save(long position) {
-        if (keptPosition >= position) {
-            return CompletableFuture.completedFuture(keptPosition);
+        if (savedPosition >= position) {
+            return CompletableFuture.completedFuture(savedPosition);
         }
         CompletableFuture<Long> saved = new CompletableFuture<>();
         waiting.add(saved);
@@ -112,7 +112,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         if (!owesSnapshot) {
             owesSnapshot = true;
             context.loop()
-                    .schedule(Math.max(0, restsUntilMillis - context.loop().monotonicMillis()), this::beginIfDue);
+                    .schedule(Math.max(0, backoffUntilMillis - context.loop().monotonicMillis()), this::beginIfDue);
         }
     }
 
@@ -124,15 +124,15 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
     public void close() {
         closed = true;
-        served.addAll(waiting);
+        inProgress.addAll(waiting);
         waiting.clear();
         answer(future -> future.completeExceptionally(new IOException("it is being restored")));
     }
 
     private void beginIfDue() {
         boolean due =
-                logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - restsUntilMillis >= 0);
-        if (!closed && !busy && (!waiting.isEmpty() || (due && !resting))) {
+                logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - backoffUntilMillis >= 0);
+        if (!closed && !busy && (!waiting.isEmpty() || (due && !backingOff))) {
             busy = true;
             // Deferred, because the sequencer may be in the middle of a log entry.
             context.loop().execute(() -> {
@@ -144,8 +144,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void answer(Consumer<CompletableFuture<Long>> how) {
-        List<CompletableFuture<Long>> futures = List.copyOf(served);
-        served.clear();
+        List<CompletableFuture<Long>> futures = List.copyOf(inProgress);
+        inProgress.clear();
         urgent = !waiting.isEmpty();
         futures.forEach(how);
     }
@@ -154,9 +154,9 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public SnapshotSink begin(LogPosition at) {
         context.environment().metrics().snapshotBegun();
         checkpoint = at;
-        logBytesAtCut = logBytes;
+        logBytesAtSnapshot = logBytes;
         begunMillis = context.loop().monotonicMillis();
-        served.addAll(waiting);
+        inProgress.addAll(waiting);
         waiting.clear();
         wasOwed = owesSnapshot;
         owesSnapshot = false;
@@ -166,8 +166,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     @Override
-    public void breathe() {
-        requireNonNull(blocks).trickle();
+    public void throttle() {
+        requireNonNull(blocks).syncIfLarge();
         if (!urgent) {
             pacer.run();
         }
@@ -180,7 +180,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         context.environment().inBackground(() -> {
             try (written) {
                 storage.keep(written, at);
-                context.loop().execute(() -> kept(written.bytes()));
+                context.loop().execute(() -> onSaved(written.bytes()));
             } catch (UncheckedIOException e) {
                 context.loop().execute(() -> failed(String.valueOf(e.getMessage())));
             }
@@ -194,7 +194,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         if (partial != null) {
             partial.close();
         }
-        if (++failures == QUIET_FAILURES) {
+        if (++failures == FAILURES_BEFORE_WARNING) {
             LOG.warn(
                     "{} wrote no snapshot, so its log grows until it can: {}",
                     context.self().name(),
@@ -203,9 +203,9 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
         owesSnapshot |= wasOwed;
         busy = false;
-        resting = true;
+        backingOff = true;
         context.loop().schedule(context.leaderTimeoutMillis(), () -> {
-            resting = false;
+            backingOff = false;
             if (owesSnapshot) {
                 beginIfDue();
             }
@@ -214,17 +214,17 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         beginIfDue();
     }
 
-    private void kept(long bytes) {
+    private void onSaved(long bytes) {
         LOG.info(
                 "{} wrote a snapshot of {} bytes at position {}", context.self().name(), bytes, checkpoint.position());
-        context.environment().metrics().snapshotKept(bytes);
-        logBytes -= logBytesAtCut;
-        lastWas(checkpoint.position(), bytes);
+        context.environment().metrics().snapshotSaved(bytes);
+        logBytes -= logBytesAtSnapshot;
+        recordSnapshot(checkpoint.position(), bytes);
         failures = 0;
         busy = false;
         long nowMillis = context.loop().monotonicMillis();
-        restsUntilMillis = nowMillis + REST_FACTOR * (nowMillis - begunMillis);
-        answer(future -> future.complete(keptPosition));
+        backoffUntilMillis = nowMillis + BACKOFF_FACTOR * (nowMillis - begunMillis);
+        answer(future -> future.complete(savedPosition));
         if (owesSnapshot) {
             owesSnapshot = false;
             aborted();

@@ -77,7 +77,7 @@ public final class SnapshotFetcher implements Link.Listener {
                 if (storage != null && check.isComplete()) {
                     storage.keep(blocks, check.checkpoint());
                 } else if (storage != null) {
-                    blocks.trickle();
+                    blocks.syncIfLarge();
                 }
                 return check.isComplete();
             }
@@ -127,7 +127,7 @@ public final class SnapshotFetcher implements Link.Listener {
     @Override
     public void received(Frame frame) {
         if (frame instanceof Frame.Refused refused) {
-            broken(MessageText.line(MessageText.cut(refused.reason(), 500)));
+            broken(MessageText.line(MessageText.truncate(refused.reason(), 500)));
         } else if (!(frame instanceof AdminFrame.Chunk chunk)) {
             receiver.announced(frame);
         } else if (awaitsBlock) {

@@ -21,19 +21,19 @@ public final class SnapshotLoader {
     private final Environment environment;
     private final SnapshotBlocks blocks;
     private final SnapshotReader reader;
-    private final Function<MalformedException, RuntimeException> damage;
+    private final Function<MalformedException, RuntimeException> onDamage;
 
     public SnapshotLoader(
             Environment environment,
             SnapshotReader reader,
             BiConsumer<LogPosition, Long> onLoaded,
             SnapshotBlocks blocks,
-            Function<MalformedException, RuntimeException> damage) {
+            Function<MalformedException, RuntimeException> onDamage) {
         this.onLoaded = onLoaded;
         this.environment = environment;
         this.blocks = blocks;
         this.reader = reader;
-        this.damage = damage;
+        this.onDamage = onDamage;
         next();
     }
 
@@ -47,9 +47,9 @@ public final class SnapshotLoader {
     }
 
     private void next() {
-        environment.inBackground(() -> blaming(() -> {
+        environment.inBackground(() -> reportingDamage(() -> {
             ByteSlice block = take(blocks);
-            environment.loop().execute(() -> blaming(() -> load(block)));
+            environment.loop().execute(() -> reportingDamage(() -> load(block)));
         }));
     }
 
@@ -64,11 +64,11 @@ public final class SnapshotLoader {
         }
     }
 
-    private void blaming(Runnable step) {
+    private void reportingDamage(Runnable step) {
         try {
             step.run();
         } catch (MalformedException e) {
-            throw damage.apply(e);
+            throw onDamage.apply(e);
         }
     }
 }

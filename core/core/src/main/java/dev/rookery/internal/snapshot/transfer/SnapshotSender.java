@@ -35,7 +35,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     private final Supplier<Predicate<String>> keys;
     private final SnapshotBlocks blocks;
     private final SnapshotReader check = SnapshotReader.checking();
-    private final Function<MalformedException, RuntimeException> damage;
+    private final Function<MalformedException, RuntimeException> onDamage;
     private boolean awaitsRequest;
 
     private SnapshotSender(
@@ -44,24 +44,24 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
             long minPosition,
             Supplier<Predicate<String>> keys,
             SnapshotBlocks blocks,
-            Function<MalformedException, RuntimeException> damage) {
+            Function<MalformedException, RuntimeException> onDamage) {
         this.environment = environment;
         this.connection = connection;
         this.minPosition = minPosition;
         this.keys = keys;
         this.blocks = blocks;
-        this.damage = damage;
+        this.onDamage = onDamage;
         connection.onEnd(blocks::close);
         connection.listen(this);
     }
 
     /** A sender of a new snapshot, for the {@link SnapshotCoordinator}. The key filter is chosen when that begins. */
-    public static SnapshotSender ofCut(
+    public static SnapshotSender ofNewSnapshot(
             Environment environment, Connection connection, long minPosition, Supplier<Predicate<String>> keys) {
         return new SnapshotSender(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
     }
 
-    public static void give(Environment environment, Connection connection, DurableStorage.Stored stored) {
+    public static void sendStored(Environment environment, Connection connection, DurableStorage.Stored stored) {
         new SnapshotSender(environment, connection, 0, () -> key -> true, stored.blocks(), stored.damage()).sendNext();
     }
 
@@ -93,8 +93,8 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
             }
 
             @Override
-            public void finish(SessionTable.Saved sessions, List<ByteSlice> crossing, ByteSlice control) {
-                writer.finish(sessions, crossing, control);
+            public void finish(SessionTable.Saved sessions, List<ByteSlice> multiPartitionRecords, ByteSlice control) {
+                writer.finish(sessions, multiPartitionRecords, control);
             }
         };
     }
@@ -106,7 +106,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
 
     @Override
     public void failed(String why) {
-        connection.finish(new Frame.Refused(MessageText.cut(why, 500)));
+        connection.finish(new Frame.Refused(MessageText.truncate(why, 500)));
     }
 
     @Override
@@ -144,7 +144,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
                 environment.loop().execute(() -> failed(String.valueOf(e.getMessage())));
             } catch (MalformedException e) {
                 // The stored snapshot is damaged, so this replica could not restart from it either.
-                throw damage.apply(e);
+                throw onDamage.apply(e);
             }
         });
     }

@@ -42,7 +42,7 @@ final class BorrowView implements TransactionView {
     private final CommandExecutor executor;
     private final Placement placement;
     private final LocalView local;
-    private final Map<ObjectId, ByteSlice> ahead;
+    private final Map<ObjectId, ByteSlice> prefetched;
     private final Lenders lenders;
     private final RemoteReads remoteReads;
 
@@ -62,14 +62,14 @@ final class BorrowView implements TransactionView {
             TaskContext context,
             Placement placement,
             LocalView local,
-            Map<ObjectId, ByteSlice> ahead,
+            Map<ObjectId, ByteSlice> prefetched,
             int[] others,
             Lenders lenders) {
         this.self = context.self().partition();
         this.executor = context.executor();
         this.placement = placement;
         this.local = local;
-        this.ahead = ahead;
+        this.prefetched = prefetched;
         this.lenders = lenders;
         this.remoteReads = new RemoteReads(context.executor());
         for (int lender : others) {
@@ -85,16 +85,16 @@ final class BorrowView implements TransactionView {
     /** Returns a completion for each lender, even if nothing was written there. */
     Map<Integer, ByteSlice> completions() {
         if (completions == null) {
-            Map<Integer, BorrowProtocol> loans = new TreeMap<>();
-            requests.forEach((lender, count) -> loans.put(lender, new BorrowProtocol(count)));
+            Map<Integer, BorrowProtocol> builders = new TreeMap<>();
+            requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count)));
             for (ObjectId objectId : written) {
                 PRObject object = get(objectId.key(), objectId.name());
                 ByteSlice encoded = object == null ? ByteSlice.EMPTY : executor.encode(object);
-                holders(objectId.key(), loans).forEach(loan -> loan.write(objectId, encoded));
+                holders(objectId.key(), builders).forEach(builder -> builder.write(objectId, encoded));
             }
-            events.forEach(event -> holders(event.key(), loans).forEach(loan -> loan.emit(event)));
+            events.forEach(event -> holders(event.key(), builders).forEach(builder -> builder.emit(event)));
             Map<Integer, ByteSlice> made = new TreeMap<>();
-            loans.forEach((lender, loan) -> made.put(lender, loan.completion()));
+            builders.forEach((lender, builder) -> made.put(lender, builder.completion()));
             completions = made;
         }
         return completions;
@@ -110,7 +110,7 @@ final class BorrowView implements TransactionView {
         if (known != null) {
             return known.orElse(null);
         }
-        ByteSlice encoded = ahead.get(objectId);
+        ByteSlice encoded = prefetched.get(objectId);
         return borrow(
                 objectId,
                 encoded == null
@@ -201,8 +201,10 @@ final class BorrowView implements TransactionView {
         }
     }
 
-    private Collection<BorrowProtocol> holders(String key, Map<Integer, BorrowProtocol> loans) {
-        return placement.isEverywhere(key) ? loans.values() : List.of(requireNonNull(loans.get(placement.owner(key))));
+    private Collection<BorrowProtocol> holders(String key, Map<Integer, BorrowProtocol> builders) {
+        return placement.isEverywhere(key)
+                ? builders.values()
+                : List.of(requireNonNull(builders.get(placement.owner(key))));
     }
 
     private @Nullable PRObject borrow(ObjectId objectId, ByteSlice encoded) {

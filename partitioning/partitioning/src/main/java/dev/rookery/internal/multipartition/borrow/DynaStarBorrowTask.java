@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * the handler, on objects that the {@linkplain DynaStarLendTask lenders} send, and it sends each lender one completion.
  */
 public final class DynaStarBorrowTask extends MultiPartitionTask {
-    private final Footprint held;
+    private final Footprint ownFootprint;
 
     /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
     private final Map<Integer, Integer> requested = new HashMap<>();
@@ -40,17 +40,17 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
             Inbox inbox,
             Port port) {
         super(context, placement, command, slot, inbox, port);
-        this.held = ownPart();
+        this.ownFootprint = ownPart();
     }
 
     @Override
     public Footprint footprint() {
-        return held;
+        return ownFootprint;
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
-        inbox.wake(resumer);
+        inbox.resumeOnArrival(resumer);
         if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length
                 || !mayExecute()
                 || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
@@ -80,10 +80,10 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
      * log.
      */
     private @Nullable ByteSlice ask(Inbox.Key answer, ByteSlice request) {
-        if (answer.subject() > requested.getOrDefault(answer.sender(), 0)) {
+        if (answer.index() > requested.getOrDefault(answer.sender(), 0)) {
             StackGuard.requireRoom();
-            requested.put(answer.sender(), answer.subject());
-            send(answer.sender(), answer.subject(), request);
+            requested.put(answer.sender(), answer.index());
+            send(answer.sender(), answer.index(), request);
         }
         return inbox.get(answer);
     }

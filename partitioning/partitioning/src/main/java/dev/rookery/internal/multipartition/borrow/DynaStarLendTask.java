@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DynaStarLendTask extends MultiPartitionTask {
     private final int borrower;
-    private final Footprint held;
+    private final Footprint ownFootprint;
     private @Nullable LocalView view;
     private int answered;
 
@@ -30,20 +30,20 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             TaskContext context, Placement placement, MultiPartitionCommand command, Inbox inbox, Port port) {
         super(context, placement, command, null, inbox, port);
         this.borrower = command.coordinator();
-        this.held = ownPart();
+        this.ownFootprint = ownPart();
     }
 
     @Override
     public Footprint footprint() {
-        return held;
+        return ownFootprint;
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (view == null) {
             view = localView();
-            inbox.wake(resumer);
-            PrefetchedObjects prefetched = new PrefetchedObjects(context, placement(), held, Map.of());
+            inbox.resumeOnArrival(resumer);
+            PrefetchedObjects prefetched = new PrefetchedObjects(context, placement(), ownFootprint, Map.of());
             prefetched.gather();
             send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
         }

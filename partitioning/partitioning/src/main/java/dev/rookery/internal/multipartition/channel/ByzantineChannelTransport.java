@@ -22,18 +22,18 @@ public final class ByzantineChannelTransport implements ChannelStateView {
         this.channels = channels;
         channels.use(channel -> new ChannelTransport() {
             @Override
-            public void carry(PartitionMessage message) {
-                sink.say(channel.partition, bytes(message), true);
+            public void send(PartitionMessage message) {
+                sink.send(channel.partition, bytes(message), true);
             }
 
             @Override
             public void acknowledgeUpTo(long number) {
-                sink.say(channel.partition, bytes(new PartitionMessage.NumberedAck(number)), false);
+                sink.send(channel.partition, bytes(new PartitionMessage.NumberedAck(number)), false);
             }
 
             @Override
-            public void acknowledge(PartitionMessage.MessageId subject) {
-                sink.say(channel.partition, bytes(new PartitionMessage.ValueAck(subject)), false);
+            public void acknowledge(PartitionMessage.MessageId id) {
+                sink.send(channel.partition, bytes(new PartitionMessage.ValueAck(id)), false);
             }
 
             @Override
@@ -44,7 +44,7 @@ public final class ByzantineChannelTransport implements ChannelStateView {
     }
 
     @Override
-    public Stream<ByteSlice> kept(int partition) {
+    public Stream<ByteSlice> unacknowledged(int partition) {
         return channels.find(partition).stream()
                 .flatMap(ReliableChannel::unacknowledged)
                 .map(ByzantineChannelTransport::bytes);
@@ -63,7 +63,7 @@ public final class ByzantineChannelTransport implements ChannelStateView {
     }
 
     @Override
-    public boolean isReceipt(ByteSlice message) {
+    public boolean isValueAck(ByteSlice message) {
         return PartitionMessage.read(new Decoder(message)) instanceof PartitionMessage.ValueAck;
     }
 

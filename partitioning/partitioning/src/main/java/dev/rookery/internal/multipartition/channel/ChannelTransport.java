@@ -7,11 +7,11 @@ public interface ChannelTransport {
     /** Called when the transport is given to a channel that already has unacknowledged messages. */
     default void connect() {}
 
-    void carry(PartitionMessage message);
+    void send(PartitionMessage message);
 
     void acknowledgeUpTo(long number);
 
-    void acknowledge(PartitionMessage.MessageId subject);
+    void acknowledge(PartitionMessage.MessageId id);
 
     void refused(String reason);
 

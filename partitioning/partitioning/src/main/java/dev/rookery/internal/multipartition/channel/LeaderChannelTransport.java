@@ -44,8 +44,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     /** The incoming connections. There can be several while the other partition changes its leader. */
     private final Set<Connection> inbound = new LinkedHashSet<>();
 
-    private final Parcel messages = new Parcel(this::sendMessages);
-    private final Parcel acknowledgements = new Parcel(frame -> inbound.forEach(connection -> connection.send(frame)));
+    private final FramePacker messages = new FramePacker(this::sendMessages);
+    private final FramePacker acknowledgements =
+            new FramePacker(frame -> inbound.forEach(connection -> connection.send(frame)));
     private long owedNumber;
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
@@ -73,7 +74,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     }
 
     @Override
-    public void carry(PartitionMessage message) {
+    public void send(PartitionMessage message) {
         connect();
         if (requireNonNull(link).isConnected()) {
             messages.add(message);
@@ -101,8 +102,8 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     }
 
     @Override
-    public void acknowledge(PartitionMessage.MessageId subject) {
-        acknowledgements.add(new PartitionMessage.ValueAck(subject));
+    public void acknowledge(PartitionMessage.MessageId id) {
+        acknowledgements.add(new PartitionMessage.ValueAck(id));
         acknowledge.request();
     }
 
@@ -122,7 +123,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     @Override
     public void connected(Frame.Accepted accepted) {
         messages.clear();
-        channel.unacknowledged().forEach(this::carry);
+        channel.unacknowledged().forEach(this::send);
     }
 
     @Override
@@ -155,13 +156,13 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
      * Logs a frame's messages. Decodes them first, so that malformed bytes break the connection and are never logged.
      */
     private List<PartitionMessage> log(Frame frame, Link source) {
-        if (!(frame instanceof Frame.PartitionMessages post)) {
+        if (!(frame instanceof Frame.PartitionMessages batch)) {
             throw MalformedException.unexpected(frame);
         }
-        List<PartitionMessage> received = PartitionMessage.readAll(post.messages());
+        List<PartitionMessage> received = PartitionMessage.readAll(batch.messages());
         // The leader uses values as they arrive, so only numbered messages are urgent to log.
         boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
-        appender.append(channel.partition, post.messages(), atOnce, source);
+        appender.append(channel.partition, batch.messages(), atOnce, source);
         return received;
     }
 
@@ -178,11 +179,11 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     }
 
     /** Packs messages into frames. */
-    private static final class Parcel {
+    private static final class FramePacker {
         private final Consumer<Frame> to;
         private Encoder content = new Encoder();
 
-        Parcel(Consumer<Frame> to) {
+        FramePacker(Consumer<Frame> to) {
             this.to = to;
         }
 

@@ -47,18 +47,18 @@ public final class ReliableChannel {
         return transport;
     }
 
-    public void send(PartitionMessage.MulticastMessage step) {
-        keep(new PartitionMessage.Numbered(++lastSent, step));
+    public void send(PartitionMessage.MulticastMessage body) {
+        keep(new PartitionMessage.Numbered(++lastSent, body));
     }
 
     public void keep(PartitionMessage message) {
         if (message instanceof PartitionMessage.Numbered next) {
             numbered.add(next);
         } else if (message instanceof PartitionMessage.Value value) {
-            values.put(value.subject(), value);
+            values.put(value.id(), value);
         }
         if (transport != null) {
-            transport.carry(message);
+            transport.send(message);
         }
     }
 
@@ -78,9 +78,9 @@ public final class ReliableChannel {
     }
 
     /** Acknowledges a value that has been logged. */
-    public void acknowledge(PartitionMessage.MessageId subject) {
+    public void acknowledge(PartitionMessage.MessageId id) {
         if (transport != null) {
-            transport.acknowledge(subject);
+            transport.acknowledge(id);
         }
     }
 
@@ -95,7 +95,7 @@ public final class ReliableChannel {
     }
 
     public void acknowledged(PartitionMessage.ValueAck ack) {
-        values.remove(ack.subject());
+        values.remove(ack.id());
     }
 
     public long lastSent() {

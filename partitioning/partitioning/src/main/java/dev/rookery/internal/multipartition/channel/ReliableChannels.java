@@ -17,7 +17,7 @@ public final class ReliableChannels {
         if (channel == null) {
             channel = new ReliableChannel(partition);
             byPartition.put(partition, channel);
-            staff(channel);
+            attachTransport(channel);
         }
         return channel;
     }
@@ -33,10 +33,10 @@ public final class ReliableChannels {
     /** Sets the factory of each channel's transport, or null if this replica sends nothing. */
     public void use(@Nullable Function<ReliableChannel, ChannelTransport> next) {
         transports = next;
-        all().forEach(this::staff);
+        all().forEach(this::attachTransport);
     }
 
-    private void staff(ReliableChannel channel) {
+    private void attachTransport(ReliableChannel channel) {
         channel.use(transports == null ? null : transports.apply(channel));
     }
 }

@@ -36,19 +36,19 @@ import org.jspecify.annotations.Nullable;
 final class ExchangeView implements TransactionView {
     /** Sends this partition's answer to one remote read. */
     interface Sender {
-        void send(int touch, ByteSlice content);
+        void send(int index, ByteSlice content);
     }
 
     private final int self;
     private final Placement placement;
     private final CommandExecutor executor;
     private final LocalView local;
-    private final Map<ObjectId, ByteSlice> ahead;
+    private final Map<ObjectId, ByteSlice> prefetched;
     private final Inbox inbox;
     /** Null for a speculative run, which must send nothing. */
     private final @Nullable Sender sender;
     /** The objects that this run has accessed, at any partition. A value is empty where there is no object. */
-    private final Map<ObjectId, Optional<PRObject>> reached = new HashMap<>();
+    private final Map<ObjectId, Optional<PRObject>> accessed = new HashMap<>();
 
     private final Set<ObjectId> replaced = new HashSet<>();
     private final Set<ObjectId> written = new HashSet<>();
@@ -58,7 +58,7 @@ final class ExchangeView implements TransactionView {
             TaskContext context,
             Placement placement,
             LocalView local,
-            Map<ObjectId, ByteSlice> ahead,
+            Map<ObjectId, ByteSlice> prefetched,
             Inbox inbox,
             @Nullable Sender sender) {
         this.self = context.self().partition();
@@ -66,7 +66,7 @@ final class ExchangeView implements TransactionView {
         this.remoteReads = new RemoteReads(context.executor());
         this.executor = context.executor();
         this.local = local;
-        this.ahead = ahead;
+        this.prefetched = prefetched;
         this.inbox = inbox;
         this.sender = sender;
     }
@@ -79,22 +79,22 @@ final class ExchangeView implements TransactionView {
     /** The objects that this run has changed and not undone. A value is empty if the object was deleted. */
     Map<ObjectId, Optional<PRObject>> changed() {
         return written.stream()
-                .collect(Collectors.toMap(objectId -> objectId, objectId -> requireNonNull(reached.get(objectId))));
+                .collect(Collectors.toMap(objectId -> objectId, objectId -> requireNonNull(accessed.get(objectId))));
     }
 
     @Override
     public @Nullable PRObject get(String key, String name) {
         ObjectId objectId = new ObjectId(key, name);
-        Optional<PRObject> known = reached.get(objectId);
+        Optional<PRObject> known = accessed.get(objectId);
         if (known != null) {
             return known.orElse(null);
         }
-        ByteSlice encoded = isEverywhere(key) ? ByteSlice.EMPTY : ahead.get(objectId);
+        ByteSlice encoded = isEverywhere(key) ? ByteSlice.EMPTY : prefetched.get(objectId);
         if (encoded == null) {
-            encoded = touch(key, () -> RemoteReads.answerGet(executor, local, key, name))
+            encoded = remoteRead(key, () -> RemoteReads.answerGet(executor, local, key, name))
                     .rest();
         }
-        return reach(objectId, encoded);
+        return access(objectId, encoded);
     }
 
     @Override
@@ -109,7 +109,7 @@ final class ExchangeView implements TransactionView {
     @Override
     public void set(String key, String name, @Nullable PRObject object) {
         ObjectId objectId = new ObjectId(key, name);
-        reached.put(objectId, Optional.ofNullable(object));
+        accessed.put(objectId, Optional.ofNullable(object));
         written.add(objectId);
         if (isLocal(key)) {
             replaced.add(objectId);
@@ -122,14 +122,14 @@ final class ExchangeView implements TransactionView {
     public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
         if (isEverywhere(key)) {
             SortedMap<String, PRObject> found = local.scan(key, from, to, limit);
-            found.keySet().forEach(name -> reach(new ObjectId(key, name), ByteSlice.EMPTY));
+            found.keySet().forEach(name -> access(new ObjectId(key, name), ByteSlice.EMPTY));
             return found;
         }
-        Decoder in = touch(key, () -> RemoteReads.answerScan(executor, local, key, from, to, limit));
+        Decoder in = remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, from, to, limit));
         SortedMap<String, PRObject> found = new TreeMap<>();
         while (in.hasMore()) {
             String name = in.text();
-            found.put(name, requireNonNull(reach(new ObjectId(key, name), in.bytes())));
+            found.put(name, requireNonNull(access(new ObjectId(key, name), in.bytes())));
         }
         return found;
     }
@@ -155,8 +155,8 @@ final class ExchangeView implements TransactionView {
         return placement.isEverywhere(key);
     }
 
-    private @Nullable PRObject reach(ObjectId objectId, ByteSlice encoded) {
-        return reached.computeIfAbsent(
+    private @Nullable PRObject access(ObjectId objectId, ByteSlice encoded) {
+        return accessed.computeIfAbsent(
                         objectId,
                         unused -> Optional.ofNullable(
                                 isLocal(objectId.key())
@@ -166,13 +166,13 @@ final class ExchangeView implements TransactionView {
     }
 
     /** Returns the owner's answer to the next remote read. If this partition is the owner, also sends the answer. */
-    private Decoder touch(String key, Supplier<ByteSlice> atOwner) {
+    private Decoder remoteRead(String key, Supplier<ByteSlice> atOwner) {
         Inbox.Key expected = new Inbox.Key(placement.owner(key), PartitionMessage.MessageId.SHARE + remoteReads.next());
         if (sender == null || !isLocal(key)) {
             return remoteReads.open(key, expected, sender == null ? null : inbox.get(expected));
         }
         ByteSlice answer = atOwner.get();
-        sender.send(expected.subject(), answer);
+        sender.send(expected.index(), answer);
         return remoteReads.open(key, expected, answer);
     }
 }

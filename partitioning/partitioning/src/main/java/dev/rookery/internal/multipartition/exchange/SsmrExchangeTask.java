@@ -32,12 +32,12 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
-    private final BitSet unheard = new BitSet();
+    private final BitSet awaitedOwners = new BitSet();
     private @Nullable PrefetchedObjects prefetched;
     private boolean sent;
     private boolean maySpeculate;
     private @Nullable Speculation speculation;
-    private int touchesSent;
+    private int answersSent;
     private Inbox.@Nullable Key awaited;
 
     public SsmrExchangeTask(
@@ -51,14 +51,14 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         super(context, placement, command, slot, inbox, port);
         this.uses = uses;
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE;
-        Arrays.stream(others).forEach(unheard::set);
+        Arrays.stream(others).forEach(awaitedOwners::set);
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (prefetched == null) {
             prefetched = new PrefetchedObjects(context, placement(), footprint(), uses);
-            inbox.wake(resumer);
+            inbox.resumeOnArrival(resumer);
         }
         if (!exchange(prefetched, resumer)) {
             if (sent && maySpeculate && !isAborted()) {
@@ -78,7 +78,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             guessed.view().undo();
         }
         ExchangeView view =
-                new ExchangeView(context, placement(), localView(), prefetched.values, inbox, this::sendTouched);
+                new ExchangeView(context, placement(), localView(), prefetched.values, inbox, this::sendAnswer);
         Outcome outcome = execute(view);
         awaited = view.missing();
         if (awaited == null) {
@@ -111,13 +111,13 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         }
         for (int other : others) {
             ByteSlice packed =
-                    unheard.get(other) ? inbox.get(new Inbox.Key(other, PartitionMessage.MessageId.SHARE)) : null;
+                    awaitedOwners.get(other) ? inbox.get(new Inbox.Key(other, PartitionMessage.MessageId.SHARE)) : null;
             if (packed != null && isReady(objects, other, resumer)) {
-                unheard.clear(other);
+                awaitedOwners.clear(other);
                 objects.unpack(other, packed);
             }
         }
-        return sent && unheard.isEmpty();
+        return sent && awaitedOwners.isEmpty();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Resuming does not fail.
@@ -155,11 +155,11 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     }
 
     /** Sends the answer to a remote read, unless an earlier run has sent it. */
-    private void sendTouched(int touch, ByteSlice content) {
-        if (touch > touchesSent) {
+    private void sendAnswer(int index, ByteSlice content) {
+        if (index > answersSent) {
             StackGuard.requireRoom();
-            touchesSent = touch;
-            send(others, touch, content);
+            answersSent = index;
+            send(others, index, content);
         }
     }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class GenepiIndependentTask extends MultiPartitionTask {
     private final int self;
     private final int coordinator;
-    private final Footprint held;
+    private final Footprint ownFootprint;
 
     public GenepiIndependentTask(
             TaskContext context,
@@ -36,18 +36,18 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
         super(context, placement, command, slot, inbox, port);
         this.self = context.self().partition();
         this.coordinator = command.coordinator();
-        this.held = ownPart();
+        this.ownFootprint = ownPart();
     }
 
     @Override
     public Footprint footprint() {
-        return held;
+        return ownFootprint;
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (!mayExecute()) {
-            inbox.wake(resumer);
+            inbox.resumeOnArrival(resumer);
             if (!mayExecute()) {
                 return Status.PARKED;
             }

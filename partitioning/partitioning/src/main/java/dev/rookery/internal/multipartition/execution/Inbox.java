@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The signals and values that other partitions have sent for one command. The event loop writes, and a worker reads.
  */
 public final class Inbox {
-    public record Key(int sender, int subject) {}
+    public record Key(int sender, int index) {}
 
     private final Map<Key, ByteSlice> values = new ConcurrentHashMap<>(4);
     private final AtomicIntegerArray counts = new AtomicIntegerArray(PartitionMessage.MessageId.SHARE + 1);
@@ -27,8 +27,8 @@ public final class Inbox {
         }
         // A copy, so that a value that waits does not keep its whole batch in memory.
         values.put(key, content.length() == 0 ? ByteSlice.EMPTY : content.copy());
-        if (key.subject() < counts.length()) {
-            counts.incrementAndGet(key.subject());
+        if (key.index() < counts.length()) {
+            counts.incrementAndGet(key.index());
         }
         Task.Resumer waiting = reader;
         if (waiting != null) {
@@ -38,7 +38,7 @@ public final class Inbox {
     }
 
     /** Registers a resumer, which is called for each value that arrives from now on. */
-    public void wake(Task.Resumer resumer) {
+    public void resumeOnArrival(Task.Resumer resumer) {
         reader = resumer;
     }
 
@@ -50,15 +50,15 @@ public final class Inbox {
      * How many partitions have sent their {@linkplain PartitionMessage.MessageId#SIGNAL signal}, or their
      * {@linkplain PartitionMessage.MessageId#SHARE share}.
      */
-    public int count(int subject) {
-        return counts.get(subject);
+    public int count(int index) {
+        return counts.get(index);
     }
 
     /** Visits the values, in the same order on every replica. */
     public void forEach(BiConsumer<Key, ByteSlice> visitor) {
         values.entrySet().stream()
                 .sorted(Map.Entry.comparingByKey(
-                        Comparator.comparingInt(Key::sender).thenComparingInt(Key::subject)))
+                        Comparator.comparingInt(Key::sender).thenComparingInt(Key::index)))
                 .forEach(value -> visitor.accept(value.getKey(), value.getValue()));
     }
 }

@@ -44,7 +44,7 @@ public abstract class MultiPartitionTask extends CommandTask {
     }
 
     @Override
-    public final boolean isShared() {
+    public final boolean isMultiPartition() {
         return true;
     }
 
@@ -77,14 +77,13 @@ public abstract class MultiPartitionTask extends CommandTask {
         return context.config().settling() == Settling.DELAYED_REPLY || isSignalled();
     }
 
-    public final void send(int partition, int subject, ByteSlice content) {
-        send(new int[] {partition}, subject, content);
+    public final void send(int partition, int index, ByteSlice content) {
+        send(new int[] {partition}, index, content);
     }
 
-    public final void send(int[] partitions, int subject, ByteSlice content) {
+    public final void send(int[] partitions, int index, ByteSlice content) {
         charge(content);
-        port.send(
-                partitions, new PartitionMessage.Value(new PartitionMessage.MessageId(command.id(), subject), content));
+        port.send(partitions, new PartitionMessage.Value(new PartitionMessage.MessageId(command.id(), index), content));
     }
 
     /** Frees nothing: the values that the task has sent count against the budget until they are acknowledged. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * to {@link RemoteReads}.
  */
 public final class PrefetchedObjects {
-    private static final int WHOLE = 0;
+    private static final int FULL = 0;
     private static final int UNCHANGED = 1;
     private static final int DIFF = 2;
     private static final int LEFT_OUT = 3;
@@ -37,7 +37,7 @@ public final class PrefetchedObjects {
     private final int self;
     private final Footprint footprint;
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
-    private final Map<Integer, List<ObjectId>> placesByOwner;
+    private final Map<Integer, List<ObjectId>> objectsByOwner;
 
     public PrefetchedObjects(
             TaskContext context,
@@ -48,7 +48,7 @@ public final class PrefetchedObjects {
         this.self = context.self().partition();
         this.footprint = footprint;
         this.uses = uses;
-        this.placesByOwner = ObjectId.namedBy(footprint).stream()
+        this.objectsByOwner = ObjectId.namedBy(footprint).stream()
                 .collect(Collectors.groupingBy(objectId -> placement.owner(objectId.key())));
     }
 
@@ -65,8 +65,8 @@ public final class PrefetchedObjects {
     /** Encodes this partition's objects. */
     public void gather() {
         long room = context.executor().maxValueBytes()
-                - (long) BYTES_PER_MARK * placesOf(self).size();
-        for (ObjectId objectId : placesOf(self)) {
+                - (long) BYTES_PER_MARK * objectsOf(self).size();
+        for (ObjectId objectId : objectsOf(self)) {
             PRObject object = context.store().get(objectId.key(), objectId.name());
             try {
                 ByteSlice encoded =
@@ -75,7 +75,7 @@ public final class PrefetchedObjects {
                     room -= encoded.length();
                     values.put(objectId, encoded);
                 }
-            } catch (CodecException leftForFirstTouch) {
+            } catch (CodecException leftForRemoteRead) {
                 // A remote read of the object fails the command, at every destination alike.
             }
         }
@@ -85,7 +85,7 @@ public final class PrefetchedObjects {
     /** Encodes this partition's objects for one other destination, in the footprint's order. */
     public ByteSlice pack(int receiver) {
         Encoder out = new Encoder();
-        for (ObjectId objectId : placesOf(self)) {
+        for (ObjectId objectId : objectsOf(self)) {
             ByteSlice value = values.get(objectId);
             ByteSlice cached = cached(new RemoteObjectCache.Line(self, receiver, objectId));
             if (value == null || value.equals(cached)) {
@@ -96,17 +96,17 @@ public final class PrefetchedObjects {
             ByteSlice diff = object == null || cached == null || cached.length() == 0
                     ? null
                     : context.executor().diff(cached, object, value);
-            out.number(diff == null ? WHOLE : DIFF).bytes(diff == null ? value : diff);
+            out.number(diff == null ? FULL : DIFF).bytes(diff == null ? value : diff);
         }
         return out.done();
     }
 
     public void unpack(int owner, ByteSlice packed) {
         Decoder in = new Decoder(packed);
-        for (ObjectId objectId : placesOf(owner)) {
+        for (ObjectId objectId : objectsOf(owner)) {
             ByteSlice cached = cached(new RemoteObjectCache.Line(owner, self, objectId));
             switch (in.upTo(LEFT_OUT)) {
-                case WHOLE -> values.put(objectId, in.bytes());
+                case FULL -> values.put(objectId, in.bytes());
                 case UNCHANGED -> values.put(objectId, requireNonNull(cached));
                 case DIFF -> values.put(objectId, context.executor().patch(requireNonNull(cached), in.bytes()));
                 default -> {}
@@ -170,7 +170,7 @@ public final class PrefetchedObjects {
         return use == null ? null : use.before().getNow(Optional.empty()).orElse(null);
     }
 
-    private List<ObjectId> placesOf(int owner) {
-        return placesByOwner.getOrDefault(owner, List.of());
+    private List<ObjectId> objectsOf(int owner) {
+        return objectsByOwner.getOrDefault(owner, List.of());
     }
 }

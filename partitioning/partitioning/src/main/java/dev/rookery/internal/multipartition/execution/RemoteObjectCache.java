@@ -72,7 +72,7 @@ public final class RemoteObjectCache {
     }
 
     /** Begins a snapshot. Call the result to save the cache, once all earlier tasks have finished. */
-    public Consumer<Supplier<Encoder>> cut() {
+    public Consumer<Supplier<Encoder>> beginSnapshot() {
         Map<Line, CompletableFuture<Optional<ByteSlice>>> lines = new LinkedHashMap<>();
         byPair.forEach((pair, kept) ->
                 kept.forEach((objectId, bytes) -> lines.put(new Line(pair.owner(), pair.keeper(), objectId), bytes)));

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * answers each read with the objects or with an error, so every partition that runs the handler fails in the same way.
  */
 public final class RemoteReads {
-    private static final int MAX_TOUCHES = 10_000;
-    private static final int MAX_TOUCHED_VALUES = 8;
+    private static final int MAX_READS = 10_000;
+    private static final int MAX_BYTES_IN_VALUES = 8;
 
     private final CommandExecutor executor;
     private int count;
@@ -54,7 +54,7 @@ public final class RemoteReads {
 
     /** Counts one more remote read, and returns the count. Throws if the run is over its limits. */
     public int next() {
-        if (++count > MAX_TOUCHES || bytes > (long) MAX_TOUCHED_VALUES * executor.maxValueBytes()) {
+        if (++count > MAX_READS || bytes > (long) MAX_BYTES_IN_VALUES * executor.maxValueBytes()) {
             throw new IllegalStateException(
                     "The command reads too many objects of other partitions that its footprint does not name; split it into smaller commands.");
         }
@@ -84,7 +84,7 @@ public final class RemoteReads {
         } catch (CodecException | IllegalStateException e) {
             return new Encoder()
                     .flag(false)
-                    .text(MessageText.cut(String.valueOf(e.getMessage()), 500))
+                    .text(MessageText.truncate(String.valueOf(e.getMessage()), 500))
                     .done();
         }
     }

@@ -60,16 +60,16 @@ public sealed interface PartitionMessage {
     /**
      * A sequencer's message with its number. Messages are numbered for each pair of partitions, and accepted in order.
      */
-    record Numbered(long number, MulticastMessage step) implements PartitionMessage {
+    record Numbered(long number, MulticastMessage body) implements PartitionMessage {
         @Override
         public void write(Encoder out) {
-            if (step instanceof Proposal proposal) {
+            if (body instanceof Proposal proposal) {
                 proposal.command().write(out.number(1).number(number).number(proposal.round()));
-            } else if (step instanceof Vote vote) {
+            } else if (body instanceof Vote vote) {
                 out.number(2).number(number).number(vote.round()).number(vote.command());
-            } else if (step instanceof PlacementPage briefing) {
-                out.number(6).number(number).bytes(briefing.page());
-            } else if (step instanceof AbortVote vote) {
+            } else if (body instanceof PlacementPage placementPage) {
+                out.number(6).number(number).bytes(placementPage.page());
+            } else if (body instanceof AbortVote vote) {
                 out.number(7).number(number).number(vote.command()).flag(vote.failure() != null);
                 if (vote.failure() != null) {
                     out.bytes(vote.failure().body());
@@ -82,10 +82,10 @@ public sealed interface PartitionMessage {
      * Identifies a signal, or a message that a worker made. Replicas make these in different orders, so a counter could
      * not identify them.
      *
-     * @param touch {@link #SIGNAL}, {@link #SHARE}, or a number counted on from there, which identifies a remote read
+     * @param index {@link #SIGNAL}, {@link #SHARE}, or a number counted on from there, which identifies a remote read
      *     of the handler or a piece of a migration
      */
-    record MessageId(long command, int touch) {
+    record MessageId(long command, int index) {
         /** A signal. It has no content and changes no state, but is logged so that it reaches the followers. */
         public static final int SIGNAL = 0;
         /** The prefetched objects, a borrower's completion, or the results of an independent command's steps. */
@@ -93,10 +93,10 @@ public sealed interface PartitionMessage {
 
         /** The order of values in a snapshot, which must be the same on every replica. */
         public static final Comparator<MessageId> ORDER =
-                Comparator.comparingLong(MessageId::command).thenComparingInt(MessageId::touch);
+                Comparator.comparingLong(MessageId::command).thenComparingInt(MessageId::index);
 
         void write(Encoder out) {
-            out.number(command).number(touch);
+            out.number(command).number(index);
         }
 
         static MessageId read(Decoder in) {
@@ -105,10 +105,10 @@ public sealed interface PartitionMessage {
     }
 
     /** A signal or data for one command that the sender has sequenced. */
-    record Value(MessageId subject, ByteSlice content) implements PartitionMessage {
+    record Value(MessageId id, ByteSlice content) implements PartitionMessage {
         @Override
         public void write(Encoder out) {
-            subject.write(out.number(3));
+            id.write(out.number(3));
             out.bytes(content);
         }
     }
@@ -122,10 +122,10 @@ public sealed interface PartitionMessage {
     }
 
     /** The receiver's log holds this {@link Value}. */
-    record ValueAck(MessageId subject) implements PartitionMessage {
+    record ValueAck(MessageId id) implements PartitionMessage {
         @Override
         public void write(Encoder out) {
-            subject.write(out.number(5));
+            id.write(out.number(5));
         }
     }
 }

@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * too large for one value is split into pieces.
  */
 public final class MigrationPayload {
-    private static final int OBJECTS_PER_PARCEL = 64;
+    private static final int OBJECTS_PER_CHUNK = 64;
     private static final int MAX_PIECES = 1024;
     private static final int HEADER_BYTES = 64;
 
     private final CommandExecutor executor;
     private final int source;
-    private int parcels = 1;
-    private int unloaded;
+    private int chunks = 1;
+    private int unpacked;
 
     /** Creates the receiver's side of a payload from {@code source}. */
     public MigrationPayload(CommandExecutor executor, int source) {
@@ -48,11 +48,11 @@ public final class MigrationPayload {
             ObjectStore store,
             List<ObjectId> objectIds,
             BiConsumer<Integer, ByteSlice> values) {
-        int parcels = Math.max(1, (objectIds.size() + OBJECTS_PER_PARCEL - 1) / OBJECTS_PER_PARCEL);
-        for (int parcel = 0; parcel < parcels; parcel++) {
+        int chunks = Math.max(1, (objectIds.size() + OBJECTS_PER_CHUNK - 1) / OBJECTS_PER_CHUNK);
+        for (int chunk = 0; chunk < chunks; chunk++) {
             Encoder out = new Encoder();
             for (ObjectId objectId : objectIds.subList(
-                    parcel * OBJECTS_PER_PARCEL, Math.min(objectIds.size(), (parcel + 1) * OBJECTS_PER_PARCEL))) {
+                    chunk * OBJECTS_PER_CHUNK, Math.min(objectIds.size(), (chunk + 1) * OBJECTS_PER_CHUNK))) {
                 out.text(objectId.key()).text(objectId.name()).bytes(encode(executor, store, objectId));
             }
             ByteSlice whole = out.done();
@@ -63,9 +63,9 @@ public final class MigrationPayload {
                 ByteSlice content =
                         new ByteSlice(whole.array(), piece * room, Math.min(room, whole.length() - piece * room));
                 values.accept(
-                        subject(parcel, piece),
+                        indexOf(chunk, piece),
                         new Encoder()
-                                .number(parcels)
+                                .number(chunks)
                                 .number(pieces)
                                 .number(checksum)
                                 .raw(content)
@@ -75,13 +75,13 @@ public final class MigrationPayload {
     }
 
     /** Stores the objects that have arrived, and returns whether the payload is complete. */
-    public boolean unload(Inbox inbox, TransactionView view) {
-        for (; unloaded < parcels; unloaded++) {
-            ByteSlice parcel = nextParcel(inbox);
-            if (parcel == null) {
+    public boolean unpack(Inbox inbox, TransactionView view) {
+        for (; unpacked < chunks; unpacked++) {
+            ByteSlice chunk = nextChunk(inbox);
+            if (chunk == null) {
                 return false;
             }
-            for (Decoder in = new Decoder(parcel); in.hasMore(); ) {
+            for (Decoder in = new Decoder(chunk); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
                 view.set(key, name, executor.restore(key, name, in.bytes(), EncodingOrigin.PEER));
@@ -90,16 +90,16 @@ public final class MigrationPayload {
         return true;
     }
 
-    private @Nullable ByteSlice nextParcel(Inbox inbox) {
+    private @Nullable ByteSlice nextChunk(Inbox inbox) {
         List<ByteSlice> contents = new ArrayList<>();
         long checksum = 0;
         for (int pieces = 1; contents.size() < pieces; ) {
-            ByteSlice value = inbox.get(new Inbox.Key(source, subject(unloaded, contents.size())));
+            ByteSlice value = inbox.get(new Inbox.Key(source, indexOf(unpacked, contents.size())));
             if (value == null) {
                 return null;
             }
             Decoder in = new Decoder(value);
-            parcels = in.integer();
+            chunks = in.integer();
             pieces = in.integer();
             checksum = in.number();
             contents.add(in.rest());
@@ -114,8 +114,8 @@ public final class MigrationPayload {
         return whole.done();
     }
 
-    private static int subject(int parcel, int piece) {
-        return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(parcel, MAX_PIECES));
+    private static int indexOf(int chunk, int piece) {
+        return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(chunk, MAX_PIECES));
     }
 
     /** The oracle moves no key with an object that cannot be encoded, so a failure means a write since its probe. */

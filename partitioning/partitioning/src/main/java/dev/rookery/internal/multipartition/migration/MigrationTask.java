@@ -48,9 +48,9 @@ public final class MigrationTask extends MultiPartitionTask {
     /** The keys, and the store's buckets, whose objects this partition sends. */
     private final List<String> keysOut = new ArrayList<>();
 
-    private final List<Integer> shelvesOut = new ArrayList<>();
-    private final Footprint held;
-    private final List<Event> farewells;
+    private final List<Integer> bucketsOut = new ArrayList<>();
+    private final Footprint ownFootprint;
+    private final List<Event> movedEvents;
     private @Nullable LocalView view;
     private int keysGone;
 
@@ -71,7 +71,7 @@ public final class MigrationTask extends MultiPartitionTask {
         this.after = before.after(change);
         this.listener = listener;
         List<String> keys = new ArrayList<>();
-        boolean wholeShelves = false;
+        boolean movesBuckets = false;
         if (change instanceof PlacementChange.Move move) {
             for (Map.Entry<String, Integer> key : move.keys().entrySet()) {
                 if (takesPart(before.owner(key.getKey()), key.getValue(), keysOut, key.getKey())) {
@@ -79,21 +79,24 @@ public final class MigrationTask extends MultiPartitionTask {
                 }
             }
             for (Map.Entry<Integer, Integer> moved : move.slots().entrySet()) {
-                wholeShelves |= takesPart(before.home(moved.getKey()), moved.getValue(), shelvesOut, moved.getKey());
+                movesBuckets |=
+                        takesPart(before.partitionOfSlot(moved.getKey()), moved.getValue(), bucketsOut, moved.getKey());
             }
         } else if (change instanceof PlacementChange.Join join) {
-            wholeShelves = takesPart(command.coordinator(), join.partition(), shelvesOut, Placement.EVERYWHERE_SHELF);
+            movesBuckets = takesPart(command.coordinator(), join.partition(), bucketsOut, Placement.EVERYWHERE_BUCKET);
         } else {
             // A partition retires. Its subscribers to keys that are placed everywhere switch partitions at this point.
-            wholeShelves = true;
+            movesBuckets = true;
         }
         // The sequencer cannot list the keys of a bucket, so a task that moves buckets holds every key.
-        this.held = wholeShelves ? Footprint.everything() : Footprint.writes(keys);
+        this.ownFootprint = movesBuckets ? Footprint.everything() : Footprint.writes(keys);
 
-        this.farewells = (wholeShelves ? subscribedKeys.stream() : keys.stream().filter(subscribedKeys::contains))
+        this.movedEvents = (movesBuckets
+                        ? subscribedKeys.stream()
+                        : keys.stream().filter(subscribedKeys::contains))
                 .filter(key -> before.holds(self, key) && !after.holds(self, key))
                 .sorted()
-                .map(key -> new KeyMovedEvent(after.epoch(), after.actor(key)).event(key))
+                .map(key -> new KeyMovedEvent(after.epoch(), after.responsiblePartition(key)).event(key))
                 .toList();
     }
 
@@ -103,28 +106,28 @@ public final class MigrationTask extends MultiPartitionTask {
 
     @Override
     public Footprint footprint() {
-        return held;
+        return ownFootprint;
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (view == null) {
             view = localView();
-            inbox.wake(resumer);
-            ship(view);
+            inbox.resumeOnArrival(resumer);
+            sendObjects(view);
         }
         LocalView own = view;
-        awaited.values().removeIf(payload -> payload.unload(inbox, own));
+        awaited.values().removeIf(payload -> payload.unpack(inbox, own));
         if (!awaited.isEmpty()) {
             return Status.PARKED;
         }
-        farewells.forEach(own::emit);
+        movedEvents.forEach(own::emit);
         return finish(Outcome.NOTHING);
     }
 
     @Override
     protected void released() {
-        listener.migrated(placement(), after, !held.isReadOnly(), keysGone);
+        listener.migrated(placement(), after, !ownFootprint.isReadOnly(), keysGone);
     }
 
     private <T> boolean takesPart(int source, int target, List<T> out, T what) {
@@ -137,10 +140,10 @@ public final class MigrationTask extends MultiPartitionTask {
         return source == self || target == self;
     }
 
-    private void ship(LocalView own) {
+    private void sendObjects(LocalView own) {
         ObjectStore store = context.store();
         Set<String> keys = new TreeSet<>(keysOut);
-        shelvesOut.forEach(shelf -> store.keysOn(shelf).forEach(keys::add));
+        bucketsOut.forEach(bucket -> store.keysIn(bucket).forEach(keys::add));
         keysGone = (int) keys.stream()
                 .filter(key -> store.has(key) && !after.holds(self, key))
                 .count();
@@ -150,8 +153,7 @@ public final class MigrationTask extends MultiPartitionTask {
                     .filter(key -> after.holds(target, key))
                     .forEach(key ->
                             store.forEachUnder(key, (same, name, object) -> objectIds.add(new ObjectId(key, name))));
-            MigrationPayload.pack(
-                    context.executor(), store, objectIds, (subject, value) -> send(target, subject, value));
+            MigrationPayload.pack(context.executor(), store, objectIds, (index, value) -> send(target, index, value));
             objectIds.stream()
                     .filter(objectId -> !after.holds(self, objectId.key()))
                     .forEach(objectId -> own.set(objectId.key(), objectId.name(), null));

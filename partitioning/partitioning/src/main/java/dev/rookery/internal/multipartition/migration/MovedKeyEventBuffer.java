@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  * a replica tells such a subscriber that events were lost.
  */
 public final class MovedKeyEventBuffer {
-    private static final int MAX_STEPS = 256;
+    private static final int MAX_CHANGES = 256;
     private static final long MAX_BYTES = 16 << 20;
     private static final long MAX_BYTES_PER_KEY = 1 << 20;
     private static final int BYTES_PER_EVENT = 64;
 
-    private static final class Step {
+    private static final class AppliedChange {
         final Placement before;
         final Placement after;
         final long millis;
@@ -38,7 +38,7 @@ public final class MovedKeyEventBuffer {
         final Map<String, Long> bytesByKey = new HashMap<>();
         long bytes;
 
-        Step(Placement before, Placement after, long millis) {
+        AppliedChange(Placement before, Placement after, long millis) {
             this.before = before;
             this.after = after;
             this.millis = millis;
@@ -52,7 +52,7 @@ public final class MovedKeyEventBuffer {
     private final ReplicaContext context;
 
     /** The recent placement changes, newest first. */
-    private final Deque<Step> steps = new ArrayDeque<>();
+    private final Deque<AppliedChange> changes = new ArrayDeque<>();
 
     private long bytes;
 
@@ -61,8 +61,8 @@ public final class MovedKeyEventBuffer {
     }
 
     /** Records a placement change in which this partition sent or received anything. */
-    public void stepped(Placement before, Placement after) {
-        steps.addFirst(new Step(before, after, context.loop().monotonicMillis()));
+    public void placementChanged(Placement before, Placement after) {
+        changes.addFirst(new AppliedChange(before, after, context.loop().monotonicMillis()));
         forgetOld();
     }
 
@@ -71,16 +71,16 @@ public final class MovedKeyEventBuffer {
             return;
         }
         for (Event event : events) {
-            Step step = lastToMove(event.key());
-            if (step != null && step.hasAll(event.key())) {
+            AppliedChange change = lastToMove(event.key());
+            if (change != null && change.hasAll(event.key())) {
                 long size = (long) BYTES_PER_EVENT
                         + event.key().length()
                         + event.encoded().length();
-                step.events
+                change.events
                         .computeIfAbsent(event.key(), key -> new ArrayList<>())
                         .add(event.encoded());
-                step.bytesByKey.merge(event.key(), size, Long::sum);
-                step.bytes += size;
+                change.bytesByKey.merge(event.key(), size, Long::sum);
+                change.bytes += size;
                 bytes += size;
             }
         }
@@ -101,10 +101,10 @@ public final class MovedKeyEventBuffer {
 
             @Override
             protected void released() {
-                Step step = lastToMove(key);
-                if (step != null && step.after.epoch() == epoch && step.hasAll(key)) {
+                AppliedChange change = lastToMove(key);
+                if (change != null && change.after.epoch() == epoch && change.hasAll(key)) {
                     Outcome backlog =
-                            new KeyMovedEvent.Backlog(true, step.events.getOrDefault(key, List.of())).outcome();
+                            new KeyMovedEvent.Backlog(true, change.events.getOrDefault(key, List.of())).outcome();
                     amend(lost -> backlog);
                     slot.charge(backlog);
                 }
@@ -116,13 +116,14 @@ public final class MovedKeyEventBuffer {
      * Returns the last change that moved the key to or from this partition, or null. Only such changes hold the key
      * here, so only they are released in order with the key's commands.
      */
-    private @Nullable Step lastToMove(String key) {
+    private @Nullable AppliedChange lastToMove(String key) {
         int self = context.self().partition();
-        for (Step step : steps) {
-            boolean retires = step.after.layout().size() < step.before.layout().size();
-            if (step.before.holds(self, key) != step.after.holds(self, key)
-                    || (retires && step.after.isEverywhere(key))) {
-                return step;
+        for (AppliedChange change : changes) {
+            boolean retires =
+                    change.after.layout().size() < change.before.layout().size();
+            if (change.before.holds(self, key) != change.after.holds(self, key)
+                    || (retires && change.after.isEverywhere(key))) {
+                return change;
             }
         }
         return null;
@@ -131,9 +132,9 @@ public final class MovedKeyEventBuffer {
     private void forgetOld() {
         long sinceMillis = context.loop().monotonicMillis()
                 - context.config().sessionLifetime().toMillis();
-        while (!steps.isEmpty()
-                && (steps.size() > MAX_STEPS || bytes > MAX_BYTES || steps.getLast().millis < sinceMillis)) {
-            bytes -= steps.removeLast().bytes;
+        while (!changes.isEmpty()
+                && (changes.size() > MAX_CHANGES || bytes > MAX_BYTES || changes.getLast().millis < sinceMillis)) {
+            bytes -= changes.removeLast().bytes;
         }
     }
 }

@@ -40,11 +40,11 @@ public final class PartitionProbeTask extends CommandTask {
         List<Long> sizes = new ArrayList<>();
         long total = 0;
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
-            long bytes = weigh(
+            long bytes = sizeOf(
                     ofSlots
                             ? context.store()
-                                    .keysOn(probe.slots().get(i))
-                                    .filter(key -> !placement().isStray(key))
+                                    .keysIn(probe.slots().get(i))
+                                    .filter(key -> !placement().hasOverride(key))
                             : Stream.of(keys.key(i)));
             sizes.add(bytes);
             total += bytes;
@@ -52,7 +52,7 @@ public final class PartitionProbeTask extends CommandTask {
         return finish(new PartitionProbe.Report(placement().epoch(), moving, bound, sizes).outcome());
     }
 
-    private long weigh(Stream<String> keys) {
+    private long sizeOf(Stream<String> keys) {
         LongAdder bytes = new LongAdder();
         try {
             keys.forEach(key -> context.store()

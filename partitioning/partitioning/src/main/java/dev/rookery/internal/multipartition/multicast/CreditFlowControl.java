@@ -16,7 +16,7 @@ public final class CreditFlowControl {
 
     private static final class Account {
         /** The size of each outstanding command, by id. */
-        final Map<Long, Integer> loans = new LinkedHashMap<>();
+        final Map<Long, Integer> outstanding = new LinkedHashMap<>();
 
         long bytes;
     }
@@ -34,42 +34,42 @@ public final class CreditFlowControl {
      * @param members the number of partitions in the cluster. The other partitions share the total credit, so the
      *     commands that wait at one partition do not grow with their number.
      */
-    public boolean tryLend(int[] partitions, long command, int bytes, int members) {
+    public boolean tryAcquire(int[] partitions, long command, int bytes, int members) {
         int maxCommands = Math.max(1, totalCommands / Math.max(1, members - 1));
         long maxBytes = TOTAL_BYTES / Math.max(1, members - 1);
         for (int partition : partitions) {
             Account account = account(partition);
-            if (account.loans.size() >= maxCommands || account.bytes >= maxBytes) {
+            if (account.outstanding.size() >= maxCommands || account.bytes >= maxBytes) {
                 return false;
             }
         }
         for (int partition : partitions) {
-            lend(partition, command, bytes);
+            acquire(partition, command, bytes);
         }
         return true;
     }
 
     /** Returns the command's credit at that partition. Does nothing if the command holds none there. */
-    public void repay(int partition, long command) {
+    public void release(int partition, long command) {
         Account account = account(partition);
-        Integer bytes = account.loans.remove(command);
+        Integer bytes = account.outstanding.remove(command);
         if (bytes != null) {
             account.bytes -= bytes;
         }
     }
 
     public void save(Supplier<Encoder> records) {
-        accounts.forEach((partition, account) -> account.loans.forEach((command, bytes) ->
+        accounts.forEach((partition, account) -> account.outstanding.forEach((command, bytes) ->
                 records.get().number(partition).number(command).number(bytes)));
     }
 
     public void load(Decoder in) {
-        lend(in.integer(), in.number(), in.integer());
+        acquire(in.integer(), in.number(), in.integer());
     }
 
-    private void lend(int partition, long command, int bytes) {
+    private void acquire(int partition, long command, int bytes) {
         Account account = account(partition);
-        account.loans.put(command, bytes);
+        account.outstanding.put(command, bytes);
         account.bytes += bytes;
     }
 

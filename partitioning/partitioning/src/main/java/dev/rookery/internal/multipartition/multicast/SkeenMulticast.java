@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class SkeenMulticast {
     /** Receives the multicast's outgoing messages and decisions. */
     public interface Output {
-        void send(int partition, PartitionMessage.MulticastMessage step);
+        void send(int partition, PartitionMessage.MulticastMessage message);
 
         /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
@@ -102,15 +102,15 @@ public final class SkeenMulticast {
         }
     }
 
-    public void receive(int from, PartitionMessage.MulticastMessage step) {
-        if (step instanceof PartitionMessage.Proposal proposal) {
+    public void receive(int from, PartitionMessage.MulticastMessage message) {
+        if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
             long vote = vote(command, proposal.round());
             count(command.id(), from, proposal.round());
             for (int other : command.others(self)) {
                 output.send(other, new PartitionMessage.Vote(vote, command.id()));
             }
-        } else if (step instanceof PartitionMessage.Vote vote) {
+        } else if (message instanceof PartitionMessage.Vote vote) {
             count(vote.command(), from, vote.round());
         }
         decide();
@@ -135,13 +135,13 @@ public final class SkeenMulticast {
     }
 
     /** The commands that are known here and not yet sequenced. */
-    public Stream<MultiPartitionCommand> unplaced() {
+    public Stream<MultiPartitionCommand> unsequenced() {
         return ballots.values().stream().flatMap(ballot -> Stream.ofNullable(ballot.command));
     }
 
     /** The partitions whose votes on that unsequenced command have arrived. */
-    public IntStream voters(MultiPartitionCommand unplaced) {
-        return requireNonNull(ballots.get(unplaced.id())).voters.stream();
+    public IntStream voters(MultiPartitionCommand command) {
+        return requireNonNull(ballots.get(command.id())).voters.stream();
     }
 
     public int size() {
@@ -173,7 +173,7 @@ public final class SkeenMulticast {
         ballot.round = in.number();
         ballot.voters.or(BitSet.valueOf(in.bytes().toArray()));
         ballot.command = in.hasMore() ? MultiPartitionCommand.read(in) : null;
-        file(ballot);
+        index(ballot);
     }
 
     private long vote(MultiPartitionCommand command, long proposed) {
@@ -190,11 +190,11 @@ public final class SkeenMulticast {
         if (vote > ballot.round || voter == self || ballot.isComplete()) {
             open.remove(ballot);
             ballot.round = Math.max(ballot.round, vote);
-            file(ballot);
+            index(ballot);
         }
     }
 
-    private void file(Ballot ballot) {
+    private void index(Ballot ballot) {
         if (ballot.command != null) {
             (ballot.isComplete() ? agreed : open).add(ballot);
         }

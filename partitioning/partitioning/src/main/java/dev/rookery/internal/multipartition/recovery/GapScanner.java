@@ -56,9 +56,9 @@ final class GapScanner implements Reconciler.OlderLog {
                 lastNumber = numbered.number();
                 if (lastNumber <= lastSurvivingNumber) {
                     submittedAtLastSurviving = submitted.size();
-                } else if (numbered.step() instanceof PartitionMessage.Proposal proposal) {
+                } else if (numbered.body() instanceof PartitionMessage.Proposal proposal) {
                     proposed.add(proposal.command().invocation());
-                } else if (numbered.step() instanceof PartitionMessage.Vote vote
+                } else if (numbered.body() instanceof PartitionMessage.Vote vote
                         && vote.command() % SizeLimits.MAX_PARTITIONS == ahead.number) {
                     lostVotes++;
                     submittedAtLastLostVote = submitted.size();

@@ -38,7 +38,7 @@ final class LatestCopies {
     private final List<Holder> holders = new ArrayList<>();
 
     /** The holder whose copies count for the keys that are placed everywhere. */
-    private final Holder ofSharedKeys;
+    private final Holder ofEverywhereKeys;
 
     /**
      * Finds the holders among the replayed partitions.
@@ -53,34 +53,35 @@ final class LatestCopies {
                 .orElseThrow();
         Holder best = null;
         for (ReplayedPartition partition : partitions) {
-            List<MigrationTask> steps = partition
+            List<MigrationTask> changes = partition
                     .router
                     .commandTable
                     .unfinished()
                     .filter(MigrationTask.class::isInstance)
                     .map(MigrationTask.class::cast)
-                    .sorted(Comparator.comparingLong(step -> step.after().epoch()))
+                    .sorted(Comparator.comparingLong(change -> change.after().epoch()))
                     .toList();
-            Holder holder = new Holder(partition.state.store(), key -> claim(partition, steps, key));
+            Holder holder = new Holder(partition.state.store(), key -> claim(partition, changes, key));
             holders.add(holder);
-            Placement reached =
-                    steps.isEmpty() ? partition.state.placement() : steps.get(0).placement();
+            Placement reached = changes.isEmpty()
+                    ? partition.state.placement()
+                    : changes.get(0).placement();
             if (best == null
                     && reached.layout().has(partition.number)
                     && latest.layout().has(partition.number)) {
                 best = holder;
             }
         }
-        this.ofSharedKeys = best == null ? holders.get(0) : best;
+        this.ofEverywhereKeys = best == null ? holders.get(0) : best;
     }
 
     /** Adds the objects that a placement change sent to a partition that has not stored them. */
-    void addCargo(long epoch, int source, Inbox values) {
+    void addPayload(long epoch, int source, Inbox values) {
         CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
-        boolean whole = new MigrationPayload(executor, source)
-                .unload(values, new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
-        holders.add(new Holder(store, key -> !store.has(key) ? NO_CLAIM : whole ? epoch : LAST_RESORT));
+        boolean complete = new MigrationPayload(executor, source)
+                .unpack(values, new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
+        holders.add(new Holder(store, key -> !store.has(key) ? NO_CLAIM : complete ? epoch : LAST_RESORT));
     }
 
     void forEachObject(ObjectStore.Visitor visitor) {
@@ -108,10 +109,11 @@ final class LatestCopies {
                 own.epoch(),
                 latest.epoch(),
                 IntStream.range(0, PartitioningOracle.SLOTS)
-                        .filter(slot -> latest.home(slot) == partition && own.home(slot) != partition)
+                        .filter(slot ->
+                                latest.partitionOfSlot(slot) == partition && own.partitionOfSlot(slot) != partition)
                         .boxed()
                         .toList(),
-                Stream.concat(latest.strays(), own.strays())
+                Stream.concat(latest.overrides(), own.overrides())
                         .map(Map.Entry::getKey)
                         .filter(key -> latest.owner(key) == partition
                                 && own.owner(key) != partition
@@ -123,7 +125,7 @@ final class LatestCopies {
 
     private Holder holderOf(String key) {
         return latest.isEverywhere(key)
-                ? ofSharedKeys
+                ? ofEverywhereKeys
                 : Collections.max(
                         holders,
                         Comparator.comparingLong(holder -> holder.claim().applyAsLong(key)));
@@ -132,15 +134,15 @@ final class LatestCopies {
     /**
      * Returns the epoch in which the partition last owned the key, or a negative constant.
      *
-     * @param steps the placement changes that the partition has sequenced and not finished
+     * @param changes the placement changes that the partition has sequenced and not finished
      */
-    private static long claim(ReplayedPartition partition, List<MigrationTask> steps, String key) {
-        for (MigrationTask step : steps) {
-            boolean owned = step.placement().holds(partition.number, key);
-            if (owned != step.after().holds(partition.number, key)) {
+    private static long claim(ReplayedPartition partition, List<MigrationTask> changes, String key) {
+        for (MigrationTask change : changes) {
+            boolean owned = change.placement().holds(partition.number, key);
+            if (owned != change.after().holds(partition.number, key)) {
                 return !partition.state.store().has(key)
                         ? NO_CLAIM
-                        : owned ? step.placement().epoch() : LAST_RESORT;
+                        : owned ? change.placement().epoch() : LAST_RESORT;
             }
         }
         Placement placement = partition.state.placement();

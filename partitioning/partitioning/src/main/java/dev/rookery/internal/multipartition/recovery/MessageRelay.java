@@ -32,7 +32,7 @@ final class MessageRelay {
         void value(int from, int to, PartitionMessage.Value value);
     }
 
-    private record Name(int from, int to, PartitionMessage.MessageId subject) {}
+    private record Name(int from, int to, PartitionMessage.MessageId id) {}
 
     private record Notice(int from, int to, PartitionMessage.Numbered message) {}
 
@@ -61,11 +61,11 @@ final class MessageRelay {
         router.channels.use(channel -> new ChannelTransport() {
             @Override
             public void connect() {
-                channel.unacknowledged().forEach(this::carry);
+                channel.unacknowledged().forEach(this::send);
             }
 
             @Override
-            public void carry(PartitionMessage message) {
+            public void send(PartitionMessage message) {
                 if (message instanceof PartitionMessage.Numbered numbered) {
                     keep(sender, channel.partition, numbered);
                 }
@@ -75,7 +75,7 @@ final class MessageRelay {
             public void acknowledgeUpTo(long number) {}
 
             @Override
-            public void acknowledge(PartitionMessage.MessageId subject) {}
+            public void acknowledge(PartitionMessage.MessageId id) {}
 
             @Override
             public void refused(String reason) {}
@@ -83,9 +83,7 @@ final class MessageRelay {
     }
 
     void logged(int from, int to, PartitionMessage.Value value) {
-        heardFrom
-                .computeIfAbsent(value.subject().command(), unused -> new BitSet())
-                .set(from);
+        heardFrom.computeIfAbsent(value.id().command(), unused -> new BitSet()).set(from);
         compare(from, to, value);
     }
 
@@ -101,7 +99,7 @@ final class MessageRelay {
     }
 
     /** Relays the placements for joining partitions, and the votes to abort. Returns whether there were any. */
-    boolean passNotices(Map<Integer, ReplayedPartition> partitions) {
+    boolean relayNotices(Map<Integer, ReplayedPartition> partitions) {
         boolean any = !notices.isEmpty();
         while (!notices.isEmpty()) {
             Notice notice = notices.remove();
@@ -112,9 +110,9 @@ final class MessageRelay {
                 continue;
             }
             ReplicatedState state = receiver.state;
-            if (notice.message().step() instanceof PartitionMessage.PlacementPage briefing) {
-                state.currentPlacement().enter(state.placement().withPage(new Decoder(briefing.page())));
-            } else if (notice.message().step() instanceof PartitionMessage.AbortVote vote) {
+            if (notice.message().body() instanceof PartitionMessage.PlacementPage placementPage) {
+                state.currentPlacement().enter(state.placement().withPage(new Decoder(placementPage.page())));
+            } else if (notice.message().body() instanceof PartitionMessage.AbortVote vote) {
                 state.aborts().voted(notice.from(), vote.command(), vote.failure());
             }
         }
@@ -122,7 +120,7 @@ final class MessageRelay {
     }
 
     /** Relays the buffered values, and returns whether there were any. */
-    boolean passValues(Receiver receiver) {
+    boolean relayValues(Receiver receiver) {
         flush();
         boolean any = false;
         for (ByteSlice values = blocks.take(); values != null; values = blocks.take()) {
@@ -135,9 +133,9 @@ final class MessageRelay {
     }
 
     private void keep(ReplayedPartition sender, int to, PartitionMessage.Numbered message) {
-        if (message.step() instanceof PartitionMessage.Proposal proposal) {
+        if (message.body() instanceof PartitionMessage.Proposal proposal) {
             sender.voted(to, proposal.command().id(), message.number());
-        } else if (message.step() instanceof PartitionMessage.Vote vote) {
+        } else if (message.body() instanceof PartitionMessage.Vote vote) {
             sender.voted(to, vote.command(), message.number());
         } else {
             notices.add(new Notice(sender.number, to, message));
@@ -151,16 +149,16 @@ final class MessageRelay {
             flush();
         }
         // Acknowledge the value at once, because unacknowledged values would block later commands.
-        PartitionMessage.MessageId subject = value.subject();
-        sender.context.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(subject)));
+        PartitionMessage.MessageId id = value.id();
+        sender.context.loop().execute(() -> sender.receive(to, new PartitionMessage.ValueAck(id)));
     }
 
     private void compare(int from, int to, PartitionMessage.Value value) {
-        if (value.subject().touch() != PartitionMessage.MessageId.SIGNAL) {
+        if (value.id().index() != PartitionMessage.MessageId.SIGNAL) {
             long hash = Hashes.of(0, value.content());
-            Long earlier = hashes.putIfAbsent(new Name(from, to, value.subject()), hash);
+            Long earlier = hashes.putIfAbsent(new Name(from, to, value.id()), hash);
             if (earlier != null && earlier != hash) {
-                differing.add(value.subject().command());
+                differing.add(value.id().command());
             }
         }
     }

@@ -64,7 +64,7 @@ public final class PartitionReconciler implements Reconciler {
         }
     }
 
-    private record Shipment(long step, int source, int target) {}
+    private record PayloadId(long change, int source, int target) {}
 
     private final SortedMap<Integer, ReplayedPartition> partitions = new TreeMap<>();
     private final MessageRelay relay;
@@ -110,8 +110,8 @@ public final class PartitionReconciler implements Reconciler {
     }
 
     @Override
-    public void reconcile(Runnable runJobs, boolean mayRepeat) {
-        List<Entry> placed = entries.values().stream()
+    public void reconcile(Runnable runTasks, boolean mayRepeat) {
+        List<Entry> sequenced = entries.values().stream()
                 .sorted(Comparator.<Entry>comparingLong(entry -> entry.round)
                         .thenComparingLong(entry -> entry.command.id()))
                 .toList();
@@ -120,7 +120,7 @@ public final class PartitionReconciler implements Reconciler {
                 .forEach(partition -> partition
                         .router
                         .multicast
-                        .unplaced()
+                        .unsequenced()
                         .forEach(command -> entries.computeIfAbsent(
                                         command.invocation().seed(),
                                         seed -> new Entry(
@@ -133,24 +133,23 @@ public final class PartitionReconciler implements Reconciler {
         entries.values().forEach(entry -> entry.missingAtFirst.or(missingAt(entry)));
         findGaps();
 
-        relay.passNotices(partitions);
-        partitions.values().forEach(partition -> placeMissing(partition, placed, mayRepeat));
-        Map<Long, Entry> openSteps = new HashMap<>();
+        relay.relayNotices(partitions);
+        partitions.values().forEach(partition -> sequenceMissing(partition, sequenced, mayRepeat));
+        Map<Long, Entry> openChanges = new HashMap<>();
         entries.values().stream()
-                .filter(entry ->
-                        PlacementChangeCoordinator.isStep(entry.command.envelope()) && !entry.missingAtFirst.isEmpty())
-                .forEach(entry -> openSteps.putIfAbsent(entry.command.id(), entry));
-        Map<Shipment, Inbox> shipments = new LinkedHashMap<>();
+                .filter(entry -> PlacementChangeCoordinator.isPlacementChange(entry.command.envelope())
+                        && !entry.missingAtFirst.isEmpty())
+                .forEach(entry -> openChanges.putIfAbsent(entry.command.id(), entry));
+        Map<PayloadId, Inbox> payloads = new LinkedHashMap<>();
         boolean moved;
         do {
-            runJobs.run();
-            moved = relay.passNotices(partitions);
-            moved |= relay.passValues((from, to, value) -> {
-                PartitionMessage.MessageId subject = value.subject();
-                if (openSteps.containsKey(subject.command()) && subject.touch() != PartitionMessage.MessageId.SIGNAL) {
-                    shipments
-                            .computeIfAbsent(new Shipment(subject.command(), from, to), unused -> new Inbox())
-                            .put(new Inbox.Key(from, subject.touch()), value.content());
+            runTasks.run();
+            moved = relay.relayNotices(partitions);
+            moved |= relay.relayValues((from, to, value) -> {
+                PartitionMessage.MessageId id = value.id();
+                if (openChanges.containsKey(id.command()) && id.index() != PartitionMessage.MessageId.SIGNAL) {
+                    payloads.computeIfAbsent(new PayloadId(id.command(), from, to), unused -> new Inbox())
+                            .put(new Inbox.Key(from, id.index()), value.content());
                 }
                 ReplayedPartition receiver = partitions.get(to);
                 if (receiver != null) {
@@ -161,10 +160,10 @@ public final class PartitionReconciler implements Reconciler {
         noteUnfinished();
 
         LatestCopies latest = new LatestCopies(byCompleteness());
-        shipments.forEach((shipment, values) -> {
-            Entry step = requireNonNull(openSteps.get(shipment.step()));
-            if (missingAt(step).get(shipment.target())) {
-                latest.addCargo(PlacementChange.epochOf(step.command.envelope()), shipment.source(), values);
+        payloads.forEach((payload, values) -> {
+            Entry change = requireNonNull(openChanges.get(payload.change()));
+            if (missingAt(change).get(payload.target())) {
+                latest.addPayload(PlacementChange.epochOf(change.command.envelope()), payload.source(), values);
             }
         });
         copies = latest;
@@ -225,12 +224,12 @@ public final class PartitionReconciler implements Reconciler {
      * Sequences the commands that the partition lacks. With caching on, no lost command is run again: a cache is valid
      * only while both partitions run the same commands on the same values.
      */
-    private void placeMissing(ReplayedPartition partition, List<Entry> placed, boolean mayRepeat) {
+    private void sequenceMissing(ReplayedPartition partition, List<Entry> sequenced, boolean mayRepeat) {
         boolean repeats = mayRepeat && partition.context.config().caching().mode() == Caching.Mode.OFF;
         if (!repeats && hasGap(partition)) {
             return;
         }
-        for (Entry entry : placed) {
+        for (Entry entry : sequenced) {
             MultiPartitionCommand command = entry.command;
             if (command.destinations().get(partition.number)
                     && !partition.decided.contains(command.id())
@@ -239,7 +238,7 @@ public final class PartitionReconciler implements Reconciler {
                         || (!repeats && relay.hasHeard(partition.number, command))) {
                     return;
                 }
-                partition.place(command, entry.round);
+                partition.sequence(command, entry.round);
             }
         }
     }
@@ -258,13 +257,13 @@ public final class PartitionReconciler implements Reconciler {
         for (ReplayedPartition behind : partitions.values()) {
             Set<Long> known = behind.router
                     .multicast
-                    .unplaced()
+                    .unsequenced()
                     .map(MultiPartitionCommand::id)
                     .collect(Collectors.toSet());
             for (ReplayedPartition ahead : partitions.values()) {
                 ReplayedPartition.Counts there = ahead.inSnapshot(behind.number);
                 ReplayedPartition.Counts here = behind.atEnd(ahead.number);
-                List<MultiPartitionCommand> named = ahead.unplacedInSnapshot.values().stream()
+                List<MultiPartitionCommand> named = ahead.unsequencedInSnapshot.values().stream()
                         .filter(command -> command.destinations().get(behind.number))
                         .toList();
                 long lostVotesOnNamed = named.stream()
@@ -330,7 +329,7 @@ public final class PartitionReconciler implements Reconciler {
     private boolean isInconsistent(Entry entry) {
         return entry.round != NO_ROUND
                 && relay.differs(entry.command)
-                && !PlacementChangeCoordinator.isStep(entry.command.envelope());
+                && !PlacementChangeCoordinator.isPlacementChange(entry.command.envelope());
     }
 
     private RecoveryReport.OpenCommand report(Entry entry) {
@@ -366,12 +365,12 @@ public final class PartitionReconciler implements Reconciler {
     }
 
     private static boolean changesState(Invocation command) {
-        return PlacementChangeCoordinator.isStep(command.envelope())
+        return PlacementChangeCoordinator.isPlacementChange(command.envelope())
                 || !command.envelope().footprint().isReadOnly();
     }
 
     private static String describe(Invocation command) {
-        return PlacementChangeCoordinator.isStep(command.envelope())
+        return PlacementChangeCoordinator.isPlacementChange(command.envelope())
                 ? "the placement change to epoch " + PlacementChange.epochOf(command.envelope())
                 : command.describe();
     }

@@ -39,7 +39,7 @@ final class ReplayedPartition {
     final Placement snapshotPlacement;
 
     /** The commands that were unsequenced in the snapshot, by {@linkplain Invocation#seed seed}. */
-    final Map<Long, MultiPartitionCommand> unplacedInSnapshot = new LinkedHashMap<>();
+    final Map<Long, MultiPartitionCommand> unsequencedInSnapshot = new LinkedHashMap<>();
 
     /** The ids of the commands that have been sequenced or refused since the snapshot. */
     final Set<Long> decided = new HashSet<>();
@@ -59,8 +59,8 @@ final class ReplayedPartition {
         this.router = router;
         this.snapshotPlacement = state.placement();
         this.snapshotRound = router.multicast.round();
-        router.multicast.unplaced().forEach(command -> {
-            unplacedInSnapshot.put(command.invocation().seed(), command);
+        router.multicast.unsequenced().forEach(command -> {
+            unsequencedInSnapshot.put(command.invocation().seed(), command);
             router.multicast.voters(command).forEach(voter -> snapshotVotes.add(new Addressed(voter, command.id())));
         });
         router.channels.all().forEach(channel -> snapshotCounts.put(channel.partition, Counts.of(channel)));
@@ -87,18 +87,18 @@ final class ReplayedPartition {
                 new Addressed(partition, command.id()), inSnapshot(partition).acknowledged());
     }
 
-    boolean hadVoteInSnapshot(MultiPartitionCommand unplaced, int voter) {
-        return snapshotVotes.contains(new Addressed(voter, unplaced.id()));
+    boolean hadVoteInSnapshot(MultiPartitionCommand command, int voter) {
+        return snapshotVotes.contains(new Addressed(voter, command.id()));
     }
 
     /** Whether the snapshot includes the effects of a command for this partition, given the command's final round. */
     boolean snapshotHas(MultiPartitionCommand command, long round) {
         return round <= snapshotRound
-                && !unplacedInSnapshot.containsKey(command.invocation().seed());
+                && !unsequencedInSnapshot.containsKey(command.invocation().seed());
     }
 
     /** Gives a command the next sequence number, bypassing the multicast. */
-    void place(MultiPartitionCommand command, long round) {
+    void sequence(MultiPartitionCommand command, long round) {
         router.commandTable.open(command.id(), null);
         router.decide(round, List.of(command));
     }

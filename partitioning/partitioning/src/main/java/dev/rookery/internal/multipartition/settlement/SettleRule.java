@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only unsettled commands are tracked, so a local command with no predecessors costs one lookup for each key.
  */
 public final class SettleRule {
-    private static final long CROWDED_BYTES = 8 << 20;
+    private static final long LIMIT_BYTES = 8 << 20;
 
     /** One unsettled command. */
     public static final class Node {
@@ -50,20 +50,20 @@ public final class SettleRule {
     }
 
     /** The latest unsettled writer of a key, and the readers after it. */
-    private static final class Lane {
+    private static final class KeyUsers {
         @Nullable
         Node writer;
 
         final Set<Node> readers = new LinkedHashSet<>();
     }
 
-    private final int crowdedCommands;
+    private final int limitCommands;
     private final ByteBudget budget;
     /**
      * These three indexes are cleared at each command that writes everything, because that command follows all earlier
      * commands.
      */
-    private final Map<String, Lane> lanes = new HashMap<>();
+    private final Map<String, KeyUsers> usersByKey = new HashMap<>();
 
     private final Set<Node> listingKeys = new LinkedHashSet<>();
     private final Set<Node> coveringEverything = new LinkedHashSet<>();
@@ -72,13 +72,13 @@ public final class SettleRule {
     private int size;
     private long bytes;
 
-    public SettleRule(int crowdedCommands, ByteBudget budget) {
+    public SettleRule(int limitCommands, ByteBudget budget) {
         this.budget = budget;
-        this.crowdedCommands = crowdedCommands;
+        this.limitCommands = limitCommands;
     }
 
-    public boolean isCrowded() {
-        return size >= crowdedCommands || bytes >= CROWDED_BYTES;
+    public boolean isOverLimit() {
+        return size >= limitCommands || bytes >= LIMIT_BYTES;
     }
 
     public boolean wouldWait(Footprint footprint, long session) {
@@ -97,7 +97,7 @@ public final class SettleRule {
     }
 
     /** Holds a multi-partition command's task until {@link #settle}, which may be called only after the callback. */
-    public Node addShared(CommandTask task, Runnable onPredecessorsSettled) {
+    public Node addMultiPartition(CommandTask task, Runnable onPredecessorsSettled) {
         Node node = new Node(task, null, onPredecessorsSettled);
         add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));
         if (node.unsettledPredecessors == 0) {
@@ -142,12 +142,12 @@ public final class SettleRule {
             listingKeys.forEach(ifConflicting);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            Lane lane = lanes.get(footprint.key(i));
-            if (lane != null && lane.writer != null) {
-                found.add(lane.writer);
+            KeyUsers users = usersByKey.get(footprint.key(i));
+            if (users != null && users.writer != null) {
+                found.add(users.writer);
             }
-            if (lane != null && footprint.writesKey(i)) {
-                found.addAll(lane.readers);
+            if (users != null && footprint.writesKey(i)) {
+                found.addAll(users.readers);
             }
         }
         Node previous = lastOfSession.get(session);
@@ -168,18 +168,18 @@ public final class SettleRule {
         }
         Footprint footprint = node.task.footprint();
         if (footprint.coversEverything() && !footprint.isReadOnly()) {
-            lanes.clear();
+            usersByKey.clear();
             listingKeys.clear();
             coveringEverything.clear();
         }
         (footprint.coversEverything() ? coveringEverything : listingKeys).add(node);
         for (int i = 0; i < footprint.keyCount(); i++) {
-            Lane lane = lanes.computeIfAbsent(footprint.key(i), unused -> new Lane());
+            KeyUsers users = usersByKey.computeIfAbsent(footprint.key(i), unused -> new KeyUsers());
             if (footprint.writesKey(i)) {
-                lane.writer = node;
-                lane.readers.clear();
+                users.writer = node;
+                users.readers.clear();
             } else {
-                lane.readers.add(node);
+                users.readers.add(node);
             }
         }
     }
@@ -192,10 +192,10 @@ public final class SettleRule {
         Footprint footprint = node.task.footprint();
         (footprint.coversEverything() ? coveringEverything : listingKeys).remove(node);
         for (int i = 0; i < footprint.keyCount(); i++) {
-            lanes.computeIfPresent(footprint.key(i), (key, lane) -> {
-                lane.readers.remove(node);
-                lane.writer = lane.writer == node ? null : lane.writer;
-                return lane.writer == null && lane.readers.isEmpty() ? null : lane;
+            usersByKey.computeIfPresent(footprint.key(i), (key, users) -> {
+                users.readers.remove(node);
+                users.writer = users.writer == node ? null : users.writer;
+                return users.writer == null && users.readers.isEmpty() ? null : users;
             });
         }
     }

@@ -95,7 +95,7 @@ final class MulticastRun {
         PartitionMessage.Numbered message = (PartitionMessage.Numbered)
                 PartitionMessage.read(new Decoder(link.messages().remove()));
         busyLinks.removeIf(it -> it.messages().isEmpty());
-        members.get(link.to()).multicast.receive(link.from(), message.step());
+        members.get(link.to()).multicast.receive(link.from(), message.body());
     }
 
     final class Member implements SkeenMulticast.Output {
@@ -145,7 +145,7 @@ final class MulticastRun {
                 destinations.set(random.nextInt(partitions));
             }
             Invocation invocation = new Invocation(
-                    new Envelope("Any", Footprint.everything(), ByteSlice.EMPTY), millis, 0, Invocation.NOBODY);
+                    new Envelope("Any", Footprint.everything(), ByteSlice.EMPTY), millis, 0, Invocation.NO_CALLER);
             MultiPartitionCommand command = new MultiPartitionCommand(multicast.nextId(), destinations, invocation);
             assertThat(proposed.put(command.id(), new Proposed(command, lastDecided)))
                     .as("an earlier command with the same id")
