@@ -221,7 +221,7 @@ public final class TcpProxy implements AutoCloseable {
 
         private void writeWhenDue() {
             try {
-                for (byte[] chunk; (chunk = takeWhenDue()).length > 0; ) {
+                for (byte[] chunk = takeWhenDue(); chunk.length > 0; chunk = takeWhenDue()) {
                     try {
                         write(chunk, chunk.length);
                     } catch (IOException broken) {

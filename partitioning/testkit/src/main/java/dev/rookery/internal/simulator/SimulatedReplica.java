@@ -52,6 +52,9 @@ final class SimulatedReplica implements Environment {
     private final boolean hasDeepStack;
     /** Whether this replica has finished such a command. */
     private boolean inDoubt;
+
+/** Whether it has stopped for that reason. Its snapshot may hold the command, so the operator deletes it. */
+private boolean isToBeRebuilt;
     /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
@@ -87,8 +90,8 @@ final class SimulatedReplica implements Environment {
     SimulatedReplica restart() {
         SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
         next.lostUntilPosition = lostUntilPosition;
-        if (context.scenario().isDurable()) {
-            next.restoring = true;
+        if (isToBeRebuilt) { disk.loseSnapshot(); } if (context.scenario().isDurable()) {
+            next.restoring = true; next.inDoubt = inDoubt && !isToBeRebuilt;
             next.replica.recover().thenAccept(next::resumeFrom);
         }
         return next;
@@ -285,7 +288,7 @@ final class SimulatedReplica implements Environment {
     private void stop(ReplicaFatalError error) {
         if (!inDoubt) {
             throw error;
-        }
+        } isToBeRebuilt = true;
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }
@@ -330,8 +333,9 @@ final class SimulatedReplica implements Environment {
             log.elect(events.spanMicros(100));
         }
         int peer = (node.replica() + events.random.nextInt(1, log.members.size())) % log.members.size();
-        replica.restore(peer, position)
-                .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
+        SimulatedReplica source = log.members.get(peer); replica.restore(peer, position)
+                .whenComplete((restored, failure) -> inDoubt |= failure == null && (source.inDoubt || log.members.get(peer).inDoubt))
+.whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
                     } else if (failure.getCause() instanceof IOException) {

@@ -1,7 +1,6 @@
 package dev.rookery.internal.scheduling.factory;
 
 import dev.rookery.internal.scheduling.SchedulingAlgorithm;
-import dev.rookery.internal.scheduling.SchedulingAlgorithm.Provider;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.internal.scheduling.auto.AutoScheduling;
 import dev.rookery.internal.scheduling.auto.InlinePolicy;
@@ -46,8 +45,8 @@ public final class SchedulerFactory {
                         : algorithm(kind, workers, shards, capacity, STEPPED_WINDOW));
     }
 
-    private static Provider providerOf(SchedulerKind kind) {
-        for (Provider provider : ServiceLoader.load(Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
+    private static SchedulingAlgorithm.Provider providerOf(SchedulerKind kind) {
+        for (SchedulingAlgorithm.Provider provider : ServiceLoader.load(SchedulingAlgorithm.Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
             if (provider.kind() == kind) {
                 return provider;
             }
