@@ -1,9 +1,9 @@
 package dev.rookery;
-import dev.rookery.internal.admin.StatusProbe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.internal.admin.StatusProbe;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -57,7 +57,9 @@ public final class Clusters {
     /** Each node's position in its log, from a probe that all nodes have answered. */
     public static List<Long> positions(ClusterConfig config) {
         return patiently()
-                .until(() -> StatusProbe.ask(config, false), nodes -> nodes.stream().allMatch(NodeStatus::up))
+                .until(
+                        () -> StatusProbe.ask(config, false),
+                        nodes -> nodes.stream().allMatch(NodeStatus::up))
                 .stream()
                 .map(NodeStatus::position)
                 .toList();

@@ -1,7 +1,4 @@
 package dev.rookery.partitioning;
-import org.junit.jupiter.api.AfterEach;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.micrometer.core.instrument.MeterRegistry;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,13 +12,14 @@ import dev.rookery.internal.testsupport.TcpProxy;
 import dev.rookery.partitioning.Documents.Cite;
 import dev.rookery.partitioning.Documents.Edit;
 import dev.rookery.scheduling.SchedulerKind;
-import java.util.Collections;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -129,7 +127,7 @@ class CachingTest {
 
     @Test
     void onlySpeculationRunsOnAStaleCopyAndThatRunLeavesNoTrace() {
-        
+
         edit("1stale");
         client.call(new Cite("1stale"));
         cluster.awaitAgreement();
@@ -154,13 +152,13 @@ class CachingTest {
 
         assertThat(edit.join()).isEqualTo(2);
         assertThat(cite.join()).containsExactly(1, 2);
-        
     }
 
     private void awaitScheduledCommand(String node) {
         MeterRegistry meters = new SimpleMeterRegistry();
         cluster.server(node).publishMetrics(meters);
-        eventually(() -> meters.get("rookery.queue").tag("queue", "scheduler").gauge().value() > 0);
+        eventually(() ->
+                meters.get("rookery.queue").tag("queue", "scheduler").gauge().value() > 0);
     }
 
     private void edit(String key) {

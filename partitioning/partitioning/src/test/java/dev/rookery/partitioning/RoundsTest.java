@@ -1,7 +1,6 @@
 package dev.rookery.partitioning;
 
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
