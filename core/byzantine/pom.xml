@@ -46,5 +46,10 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

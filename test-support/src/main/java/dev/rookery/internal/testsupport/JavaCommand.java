@@ -15,10 +15,10 @@ public final class JavaCommand {
     }
 
     /**
- * Returns the command for a JVM with this JVM's class path.
- *
- * @param overrides jars and directories whose classes override this JVM's
- */
+     * Returns the command for a JVM with this JVM's class path.
+     *
+     * @param overrides jars and directories whose classes override this JVM's
+     */
     public static ProcessBuilder of(
             List<Path> overrides, List<String> jvmOptions, String mainClass, List<String> arguments) {
         StringJoiner classPath = new StringJoiner(File.pathSeparator);

@@ -21,14 +21,14 @@ public final class ChunkedObject extends PRObject {
     ChunkedObject() {}
 
     /**
-     * Adds one piece to the payload of a {@link BackupCommandType#LOAD} command. A small object is sent as a single
+     * Adds one piece to the payload of a {@link dev.rookery.internal.protocol.BackupCommandType#LOAD} command. A small object is sent as a single
      * piece.
      */
     public static void write(Encoder out, String key, String name, int index, boolean last, ByteSlice piece) {
         out.text(key).text(name).number(index).flag(last).bytes(piece);
     }
 
-    /** Runs a {@link BackupCommandType#LOAD} command. */
+    /** Runs a {@link dev.rookery.internal.protocol.BackupCommandType#LOAD} command. */
     static Outcome load(CommandExecutor executor, Envelope command, TransactionView view) {
         try {
             Decoder in = new Decoder(command.payload());

@@ -53,8 +53,8 @@ final class SimulatedReplica implements Environment {
     /** Whether this replica has finished such a command. */
     private boolean inDoubt;
 
-/** Whether it has stopped for that reason. Its snapshot may hold the command, so the operator deletes it. */
-private boolean isToBeRebuilt;
+    /** Whether it has stopped for that reason. Its snapshot may hold the command, so the operator deletes it. */
+    private boolean isToBeRebuilt;
     /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
@@ -90,8 +90,12 @@ private boolean isToBeRebuilt;
     SimulatedReplica restart() {
         SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
         next.lostUntilPosition = lostUntilPosition;
-        if (isToBeRebuilt) { disk.loseSnapshot(); } if (context.scenario().isDurable()) {
-            next.restoring = true; next.inDoubt = inDoubt && !isToBeRebuilt;
+        if (isToBeRebuilt) {
+            disk.loseSnapshot();
+        }
+        if (context.scenario().isDurable()) {
+            next.restoring = true;
+            next.inDoubt = inDoubt && !isToBeRebuilt;
             next.replica.recover().thenAccept(next::resumeFrom);
         }
         return next;
@@ -288,7 +292,8 @@ private boolean isToBeRebuilt;
     private void stop(ReplicaFatalError error) {
         if (!inDoubt) {
             throw error;
-        } isToBeRebuilt = true;
+        }
+        isToBeRebuilt = true;
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }
@@ -333,9 +338,11 @@ private boolean isToBeRebuilt;
             log.elect(events.spanMicros(100));
         }
         int peer = (node.replica() + events.random.nextInt(1, log.members.size())) % log.members.size();
-        SimulatedReplica source = log.members.get(peer); replica.restore(peer, position)
-                .whenComplete((restored, failure) -> inDoubt |= failure == null && (source.inDoubt || log.members.get(peer).inDoubt))
-.whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
+        SimulatedReplica source = log.members.get(peer);
+        replica.restore(peer, position)
+                .whenComplete((restored, failure) ->
+                        inDoubt |= failure == null && (source.inDoubt || log.members.get(peer).inDoubt))
+                .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
                     } else if (failure.getCause() instanceof IOException) {

@@ -46,7 +46,8 @@ public final class SchedulerFactory {
     }
 
     private static SchedulingAlgorithm.Provider providerOf(SchedulerKind kind) {
-        for (SchedulingAlgorithm.Provider provider : ServiceLoader.load(SchedulingAlgorithm.Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
+        for (SchedulingAlgorithm.Provider provider :
+                ServiceLoader.load(SchedulingAlgorithm.Provider.class, SchedulingAlgorithm.class.getClassLoader())) {
             if (provider.kind() == kind) {
                 return provider;
             }
