@@ -46,6 +46,8 @@ public record ReplicaStatus(
             long incarnation, String settings, String initialMembers, GroupConfiguration configuration) {}
 
     /**
+     * How much waits at each stage of a replica.
+     *
      * @param admitting commands that wait at a leader for a batch
      * @param unread log positions that the sequencer has not read yet
      * @param unordered commands that wait for other partitions' votes

@@ -7,7 +7,7 @@ package dev.rookery.internal.util;
 public final class Invariant {
     private Invariant() {}
 
-    /** @param statement says what must hold */
+    /** Throws an {@link AssertionError} that quotes the statement, unless the statement holds. */
     public static void check(boolean holds, String statement) {
         if (!holds) {
             throw new AssertionError("Rookery has a bug. This invariant is broken: " + statement + ".");

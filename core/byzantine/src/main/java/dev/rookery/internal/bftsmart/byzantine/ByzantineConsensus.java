@@ -11,7 +11,7 @@ public interface ByzantineConsensus {
     int TICKS_PER_TIMEOUT = 10;
 
     interface Factory {
-        /** @param incarnation a random number, drawn at each start of the replica */
+        /** Makes one replica's end of the log. The incarnation is a random number, drawn at each start of the replica. */
         ByzantineConsensus create(int self, int size, long incarnation, Host host);
     }
 

@@ -18,6 +18,8 @@ import java.util.Objects;
 /** The format of a backup: a header block, and then each partition's objects as the blocks of a snapshot. */
 public final class BackupFile {
     /**
+     * The first block of a backup.
+     *
      * @param token identifies this backup
      * @param fencedCluster for a backup that a recovery wrote, the name of the cluster that it replaces; otherwise
      * empty
