@@ -358,7 +358,7 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** Servers and clients must agree on it. Default: {@link Faults#CRASH}. */
+        /** The fault model, on which servers and clients must agree. Default: {@link Faults#CRASH}. */
         public Builder faults(Faults faults) {
             this.faults = requireNonNull(faults);
             return this;

@@ -8,7 +8,7 @@ import java.util.List;
  * Recovers a cluster's data from the surviving data directories, as {@code rookery recover} does. It works while the
  * cluster is stopped, and writes a backup, which {@link Admin#restore} loads into a cluster of another name. Immutable.
  *
- * <p>Each method can be called again. An {@link IllegalArgumentException} means that the request is invalid, and an
+ * <p>A method that has failed can be called again. An {@link IllegalArgumentException} means that the request is invalid, and an
  * {@link java.io.UncheckedIOException} that a file cannot be read or written.
  */
 public final class Recovery {
@@ -30,7 +30,7 @@ public final class Recovery {
     }
 
     /** A copy that uses these directories instead. Each is a node's directory, or contains nodes' directories. */
-    public Recovery from(List<Path> directories) {
+    public Recovery withDirectories(List<Path> directories) {
         return new Recovery(config, List.copyOf(directories));
     }
 

@@ -60,12 +60,12 @@ class ByzantineFuzzTest extends FuzzTarget {
 
     private static Stream<ByteSlice> frames() {
         return Stream.of(
-                        new ByzantineFrame.Confer("terms"),
-                        new ByzantineFrame.Consult(1),
+                        new ByzantineFrame.ReplicaHello("terms"),
+                        new ByzantineFrame.ClientHello(1),
                         new ByzantineFrame.Welcome(SOME),
                         new ByzantineFrame.Evidence(SOME),
                         new ByzantineFrame.Consensus(SOME),
-                        new ByzantineFrame.AskCut(1),
+                        new ByzantineFrame.SnapshotRequest(1),
                         new ByzantineFrame.Attest(1, 2, 3, 4, Sha256.of(SOME)))
                 .map(frame -> FuzzedParser.written(frame::write));
     }

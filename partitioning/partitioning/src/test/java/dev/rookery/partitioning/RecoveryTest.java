@@ -259,7 +259,8 @@ class RecoveryTest {
         Accounts small = new Accounts();
         small.lacksMemory = true;
 
-        assertThatThrownBy(() -> Recovery.of(config).from(List.of(behind)).plan(small))
+        assertThatThrownBy(() ->
+                        Recovery.of(config).withDirectories(List.of(behind)).plan(small))
                 .hasMessageContainingAll("Deposit", "OutOfMemoryError", "rookery.skip-commands");
         assertThat(recover(List.of(behind, live("p1r0")), "0a", "1b")).containsExactly(5L, 0L);
     }
@@ -280,8 +281,9 @@ class RecoveryTest {
 
         assertThat(report.partitions().get(0).survivor()).isNull();
         assertThat(report.directories().get(0).problem()).contains("begun empty");
-        assertThatThrownBy(() ->
-                        Recovery.of(config).from(List.of(lost, live("p0r0"))).plan(new Accounts()))
+        assertThatThrownBy(() -> Recovery.of(config)
+                        .withDirectories(List.of(lost, live("p0r0")))
+                        .plan(new Accounts()))
                 .hasMessageContaining("do not belong together");
     }
 
@@ -337,7 +339,7 @@ class RecoveryTest {
     /** Returns the balances in a new cluster. */
     private List<Long> recover(List<Path> survivors, String... keys) {
         Path backup = directory.resolve("backup" + names.incrementAndGet());
-        report = Recovery.of(config).from(survivors).recover(backup, new Accounts());
+        report = Recovery.of(config).withDirectories(survivors).recover(backup, new Accounts());
         try (LocalCluster cluster = LocalCluster.of(Accounts::new).replicas(1).start();
                 Client client = cluster.client()) {
             Admin.of(cluster.config()).restore(backup, new Accounts());

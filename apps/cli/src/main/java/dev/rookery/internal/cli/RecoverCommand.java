@@ -65,7 +65,7 @@ final class RecoverCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         ClusterConfig config = ArgumentChecks.config(file);
-        Recovery recovery = Recovery.of(config).from(from);
+        Recovery recovery = Recovery.of(config).withDirectories(from);
         if (fenceOnly) {
             return fence(recovery);
         }

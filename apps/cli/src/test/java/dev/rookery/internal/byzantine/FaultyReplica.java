@@ -147,7 +147,7 @@ final class FaultyReplica implements Environment, AutoCloseable {
     }
 
     @Override
-    public Runnable newPacer() {
+    public Runnable newThrottle() {
         return () -> {};
     }
 

@@ -170,7 +170,7 @@ class FaultyReplicaTest {
             AtomicReference<SignedBatch> told = new AtomicReference<>();
             sender.mouth = (frame, logId) -> {
                 List<AttestedMessage> facts = frame instanceof ByzantineFrame.Evidence evidence
-                        ? SignedBatch.read(new Decoder(evidence.bundle())).messages()
+                        ? SignedBatch.read(new Decoder(evidence.signedBatch())).messages()
                         : List.of();
                 if (facts.isEmpty() || facts.get(0).from() != 1) {
                     return List.of(frame);

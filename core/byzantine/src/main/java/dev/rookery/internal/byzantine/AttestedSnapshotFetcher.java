@@ -113,7 +113,7 @@ final class AttestedSnapshotFetcher {
         private long allowedBytes;
 
         Source(Node node, long atMillis) {
-            Frame request = new ByzantineFrame.AskCut(atMillis);
+            Frame request = new ByzantineFrame.SnapshotRequest(atMillis);
             this.node = node;
             this.fetcher = new SnapshotFetcher(
                     context.loop(), context.environment()::inBackground, context.config(), node, request, this);

@@ -159,11 +159,12 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (purpose instanceof AdminFrame.AskStatus || purpose instanceof AdminFrame.AskDigest) {
             return false;
         }
-        if (purpose instanceof ByzantineFrame.Consult consult && ProofVerifier.isClient(peer)) {
-            serveClient(connection, consult.session());
-        } else if (purpose instanceof ByzantineFrame.Confer confer && peer.role() == PeerIdentity.Role.REPLICA) {
-            serveReplica(connection, verifier.replica(peer), confer.terms());
-        } else if (purpose instanceof ByzantineFrame.AskCut ask
+        if (purpose instanceof ByzantineFrame.ClientHello clientHello && ProofVerifier.isClient(peer)) {
+            serveClient(connection, clientHello.session());
+        } else if (purpose instanceof ByzantineFrame.ReplicaHello replicaHello
+                && peer.role() == PeerIdentity.Role.REPLICA) {
+            serveReplica(connection, verifier.replica(peer), replicaHello.sharedSettings());
+        } else if (purpose instanceof ByzantineFrame.SnapshotRequest ask
                 && verifier.replica(peer).partition() == self.partition()) {
             serveSnapshot(connection, verifier.replica(peer), ask.millis());
         } else {
@@ -250,7 +251,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (!(frame instanceof ByzantineFrame.Evidence evidence)) {
             throw MalformedException.unexpected(frame);
         }
-        return SignedBatch.read(new Decoder(evidence.bundle()));
+        return SignedBatch.read(new Decoder(evidence.signedBatch()));
     }
 
     private void add(PeerIdentity sender, SignedBatch batch) {
@@ -429,7 +430,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                         applier().port.context(),
                         partition,
                         keys,
-                        new ByzantineFrame.Confer(agreedSettings()),
+                        new ByzantineFrame.ReplicaHello(agreedSettings()),
                         () -> pendingMessages(partition),
                         partition == self.partition()
                                 ? new MessageAttester.OwnPartition(this::logId, batch -> add(keys.self(), batch))

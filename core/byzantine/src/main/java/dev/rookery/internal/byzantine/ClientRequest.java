@@ -62,7 +62,7 @@ sealed interface ClientRequest {
 
         List<Long> numbers() {
             List<Long> numbers = new ArrayList<>();
-            requests.forEach((index, number, type, turn, body) -> numbers.add(number));
+            requests.forEach((index, number, type, ordering, body) -> numbers.add(number));
             return numbers;
         }
 

@@ -124,7 +124,7 @@ final class ProofVerifier {
         }
         checkSignature(signed);
         if (ClientRequest.read(signed.body()) instanceof ClientRequest.Submit submit) {
-            submit.requests().forEach((index, number, type, turn, body) -> {});
+            submit.requests().forEach((index, number, type, ordering, body) -> {});
         }
     }
 

@@ -174,8 +174,8 @@ final class QuorumLink implements Link, ReplicaConnection.Owner {
             collector.clear();
         }
         for (Node node : loop.config.nodes(partition)) {
-            connections.add(
-                    new ReplicaConnection(loop.delegate, loop.config, node, new ByzantineFrame.Consult(session), this));
+            connections.add(new ReplicaConnection(
+                    loop.delegate, loop.config, node, new ByzantineFrame.ClientHello(session), this));
         }
         beat();
     }

@@ -100,7 +100,7 @@ final class ReplicaConnection implements Link.Listener {
             owner.received(this, frame);
         } else if (frame instanceof ByzantineFrame.Welcome welcome) {
             logId = welcome.logId().copy();
-            if (purpose instanceof ByzantineFrame.Consult) {
+            if (purpose instanceof ByzantineFrame.ClientHello) {
                 requireNonNull(connection).allowFrames(new SizeLimits(config.maxCommandBytes()).maxFrameBytes());
             }
             owner.welcomed(this);

@@ -124,7 +124,7 @@ final class RequestPool {
     SignedBatch select(long nowMillis) {
         List<SignedMessage> requests = new ArrayList<>();
         Set<SignedMessage> attestations = Collections.newSetFromMap(new IdentityHashMap<>());
-        List<AttestedMessage> facts = new ArrayList<>();
+        List<AttestedMessage> attestedMessages = new ArrayList<>();
         Map<Object, Long> marks = marks(nowMillis);
         int room = port.room();
         long bytes = 0;
@@ -142,14 +142,14 @@ final class RequestPool {
                 requests.add(waiting.request);
                 bytes += waiting.request.size();
             } else if (waiting.message != null) {
-                facts.add(waiting.message);
+                attestedMessages.add(waiting.message);
                 bytes += waiting.message.content().length() + 8;
                 for (SignedMessage attestation : waiting.attestations.values()) {
                     bytes += attestations.add(attestation) ? attestation.size() : 0;
                 }
             }
         }
-        return new SignedBatch(requests, List.copyOf(attestations), facts);
+        return new SignedBatch(requests, List.copyOf(attestations), attestedMessages);
     }
 
     void logged(ByteSlice key) {

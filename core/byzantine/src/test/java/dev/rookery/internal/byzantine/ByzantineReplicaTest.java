@@ -161,7 +161,7 @@ class ByzantineReplicaTest {
                 .<ClientRequest>mapToObj(nonce -> new ClientRequest.Open(0, nonce))
                 .toList();
         follower.send(
-                new ByzantineFrame.Consult(OPEN.session(CLIENT)),
+                new ByzantineFrame.ClientHello(OPEN.session(CLIENT)),
                 new SignedBatch(
                                 requests.stream()
                                         .map(SingleByzantineReplica::signed)

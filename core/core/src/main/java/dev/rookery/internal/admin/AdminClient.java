@@ -58,7 +58,7 @@ public final class AdminClient {
      * The status of each node that answers with its {@link ReplicaStatus#member}. Asks the partition's nodes in the
      * settings, and the members that they report.
      */
-    public Map<Node, ReplicaStatus> survey(int partition) {
+    public Map<Node, ReplicaStatus> memberStatuses(int partition) {
         Map<Node, ReplicaStatus> statuses = new LinkedHashMap<>();
         Set<Node> asked = new HashSet<>();
         for (List<Node> nodes = book.candidates(partition);
@@ -230,7 +230,7 @@ public final class AdminClient {
 
     /** Surveys a partition. Throws an {@link IllegalStateException} if no leader answers. */
     public Group group(int partition) {
-        Map<Node, ReplicaStatus> statuses = survey(partition);
+        Map<Node, ReplicaStatus> statuses = memberStatuses(partition);
         return statuses.entrySet().stream()
                 .filter(node -> node.getValue().leader())
                 .max(Comparator.comparingLong(

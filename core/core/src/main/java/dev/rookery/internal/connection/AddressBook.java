@@ -25,7 +25,7 @@ public final class AddressBook {
     private final ClusterConfig config;
     private final Map<Integer, GroupConfiguration> learned = new HashMap<>();
 
-    /** The partition of the replica that has this book, if one has. */
+    /** The partition of the replica that owns this address book; empty if no replica owns it. */
     private OptionalInt own = OptionalInt.empty();
 
     private PartitionSet layout;

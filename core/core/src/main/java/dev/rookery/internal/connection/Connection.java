@@ -55,9 +55,10 @@ public final class Connection implements Link {
     }
 
     /** Accepts a caller's link, and returns the listener for that link. */
-    public static Link.Listener answer(EventLoop loop, ClusterConfig config, Link link, Consumer<Connection> taker) {
+    public static Link.Listener answer(
+            EventLoop loop, ClusterConfig config, Link link, Consumer<Connection> onAccepted) {
         Connection connection = new Connection(loop, config, REPLICA_TIMEOUT_FACTOR, inbound -> link);
-        taker.accept(connection);
+        onAccepted.accept(connection);
         return connection.inbound;
     }
 

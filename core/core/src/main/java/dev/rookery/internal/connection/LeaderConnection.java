@@ -75,7 +75,7 @@ public final class LeaderConnection {
         return attempt != null && attempt.accepted && attempt.link.isWritable();
     }
 
-    /** The current connection. Only while there is one. */
+    /** The current connection. Call only while connected. */
     public Link link() {
         return requireNonNull(attempt).link;
     }

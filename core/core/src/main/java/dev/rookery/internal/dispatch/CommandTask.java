@@ -446,8 +446,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         } catch (Error e) {
             throw unwinding(e);
         }
-        boolean needsWitnesses = !isAnsweredHere() && context.config().faults() == Faults.BYZANTINE;
-        return needsWitnesses && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
+        boolean needsAttestation = !isAnsweredHere() && context.config().faults() == Faults.BYZANTINE;
+        return needsAttestation && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
     }
 
     /** Ends the last run. */

@@ -19,7 +19,7 @@ public final class DivergenceDetector {
     private static final Logger LOG = LoggerFactory.getLogger(DivergenceDetector.class);
 
     private final long schema;
-    private final ExecutionDigest effects;
+    private final ExecutionDigest executionDigest;
     private final StateDigest stateDigest;
     private final List<DigestComparator> comparators;
     private String problem = "";
@@ -38,7 +38,7 @@ public final class DivergenceDetector {
             BooleanSupplier leads,
             Runnable onProblem) {
         this.schema = executor.schema();
-        this.effects = new ExecutionDigest(executor, sessions);
+        this.executionDigest = new ExecutionDigest(executor, sessions);
         this.stateDigest =
                 new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());
         Consumer<String> onDoubt = found -> {
@@ -51,12 +51,12 @@ public final class DivergenceDetector {
         };
         // Later commands may agree although the objects differ, so only a matching state digest clears the problem.
         this.comparators = List.of(
-                new DigestComparator(context, effects, () -> {}, onDoubt),
+                new DigestComparator(context, executionDigest, () -> {}, onDoubt),
                 new DigestComparator(context, stateDigest, () -> problem = "", onDoubt));
     }
 
     public void sequencing(CommandTask task) {
-        effects.sequencing(task);
+        executionDigest.sequencing(task);
     }
 
     public void retired(CommandTask task) {
@@ -64,7 +64,7 @@ public final class DivergenceDetector {
     }
 
     public void positionRead() {
-        effects.positionRead();
+        executionDigest.positionRead();
         stateDigest.positionRead();
     }
 
@@ -75,7 +75,7 @@ public final class DivergenceDetector {
     public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
         return question.schema() != schema
                 ? AdminFrame.Digest.NONE
-                : (question.ofState() ? stateDigest : effects).answer(question);
+                : (question.ofState() ? stateDigest : executionDigest).answer(question);
     }
 
     /** Describes a difference from peers that no majority resolves, or returns "" if there is none. */

@@ -116,7 +116,7 @@ final class StateDigest implements DigestComparator.DigestSource {
         AdminFrame.Digest digest = AdminFrame.Digest.PENDING;
         boolean begun;
         boolean asked;
-        private final Runnable pacer = context.environment().newPacer();
+        private final Runnable throttle = context.environment().newThrottle();
         private final LongAdder sum = new LongAdder();
         private final LongAdder bytes = new LongAdder();
 
@@ -134,7 +134,7 @@ final class StateDigest implements DigestComparator.DigestSource {
 
         @Override
         public void throttle() {
-            pacer.run();
+            throttle.run();
         }
 
         @Override

@@ -60,7 +60,7 @@ public interface Environment {
     /**
      * A throttle for background work to call after each small unit. It sleeps while the replica has commands to run.
      */
-    Runnable newPacer();
+    Runnable newThrottle();
 
     SnapshotBlocks newSpool();
 

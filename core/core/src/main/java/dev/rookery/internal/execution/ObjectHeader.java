@@ -12,7 +12,7 @@ public abstract class ObjectHeader {
      * object was stored. It also tells whether the object has ever been stored, since a separate field would cost most
      * objects eight bytes.
      */
-    public transient int capturedBy = NEVER_STORED;
+    transient int capturedBy = NEVER_STORED;
 
     /** Null unless the object's class is {@linkplain LinkedClasses linked} and the object has a key. */
     transient @Nullable ReferenceHandle handle;

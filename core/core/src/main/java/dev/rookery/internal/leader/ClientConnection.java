@@ -120,7 +120,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
     private void submit(SessionState from, RequestBatch requests) {
         boolean awaited = from.isOverBudget();
         if (awaited || requests.count() == 0) {
-            // Commands may wait for this acknowledgement, so it must not wait for them.
+            // Commands may be waiting for this acknowledgement, so it goes in the urgent queue, ahead of them.
             batcher.urgent.add(new LogRecord.Submit(from.id(), 0, requests.acknowledgement()), connection, awaited);
         }
         if (requests.count() > 0) {

@@ -33,7 +33,7 @@ final class CommandValidator {
     LogRecord validate(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             try {
-                submit.requests().forEach((index, number, type, turn, body) -> {
+                submit.requests().forEach((index, number, type, ordering, body) -> {
                     if ((submit.unknownTypes() & (1L << type)) == 0 && limits.refusal(body.length()) == null) {
                         validate(submit, index, submit.requests().types().get(type), body);
                     }

@@ -59,7 +59,7 @@ public final class PeerMonitor {
 
     private final CoalescingTask periodic;
     private final CoalescingTask soon;
-    private boolean hasNews;
+    private boolean requestsPoll;
 
     public PeerMonitor(
             ClusterConfig config,
@@ -89,7 +89,7 @@ public final class PeerMonitor {
 
     /** Polls at once, and asks the peers to poll this replica at once. */
     public void announce() {
-        hasNews = true;
+        requestsPoll = true;
         soon.request();
     }
 
@@ -132,7 +132,7 @@ public final class PeerMonitor {
         } else {
             connection.close();
         }
-        if (ask.hasNews()) {
+        if (ask.requestsPoll()) {
             pollSoon();
         }
     }
@@ -151,8 +151,8 @@ public final class PeerMonitor {
                 connection.link.close();
             }
         }
-        PollFrame.Ask ask = new PollFrame.Ask(hasNews, progress.get().questions());
-        hasNews = false;
+        PollFrame.Ask ask = new PollFrame.Ask(requestsPoll, progress.get().questions());
+        requestsPoll = false;
         for (Node peer : peers) {
             PeerConnection connection = connections.get(peer);
             if (connection == null) {
@@ -190,7 +190,8 @@ public final class PeerMonitor {
 
         void ask(PollFrame.Ask question) {
             if (open != null) {
-                next = new PollFrame.Ask(question.hasNews() || (next != null && next.hasNews()), question.commands());
+                next = new PollFrame.Ask(
+                        question.requestsPoll() || (next != null && next.requestsPoll()), question.commands());
                 return;
             }
             open = question;

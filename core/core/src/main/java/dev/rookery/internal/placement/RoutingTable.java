@@ -45,7 +45,7 @@ public abstract class RoutingTable {
     public final int coordinator(Footprint footprint, Execution execution) {
         if (execution == Execution.BORROW && footprint.keyCount() > 1) {
             Optional<Map.Entry<Integer, Integer>> most =
-                    holdings(footprint).entrySet().stream().max(Map.Entry.comparingByValue());
+                    entriesByPartition(footprint).entrySet().stream().max(Map.Entry.comparingByValue());
             if (most.isPresent()) {
                 return most.get().getKey();
             }
@@ -61,12 +61,12 @@ public abstract class RoutingTable {
 
     /** Whether no partition has more of a footprint's entries than this one. */
     public final boolean hasMost(int partition, Footprint footprint) {
-        Map<Integer, Integer> holdings = holdings(footprint);
+        Map<Integer, Integer> holdings = entriesByPartition(footprint);
         int own = holdings.getOrDefault(partition, 0);
         return holdings.values().stream().allMatch(count -> count <= own);
     }
 
-    private Map<Integer, Integer> holdings(Footprint footprint) {
+    private Map<Integer, Integer> entriesByPartition(Footprint footprint) {
         Map<Integer, Integer> holdings = new LinkedHashMap<>();
         footprint.entries().forEach(entry -> holdings.merge(owner(entry.key()), 1, Integer::sum));
         holdings.remove(EVERYWHERE);

@@ -36,10 +36,10 @@ public sealed interface PollFrame extends Frame {
     }
 
     /** If {@code hasNews} is set, the receiver should poll the sender now. */
-    record Ask(boolean hasNews, List<CommandId> commands) implements PollFrame {
+    record Ask(boolean requestsPoll, List<CommandId> commands) implements PollFrame {
         @Override
         public void write(Encoder out) {
-            out.number(ASK_TAG).flag(hasNews).list(commands, CommandId::write);
+            out.number(ASK_TAG).flag(requestsPoll).list(commands, CommandId::write);
         }
 
         static Ask read(Decoder in) {

@@ -245,7 +245,7 @@ public final class ReadIndexQueue {
         public void received(Frame frame) {
             if (frame instanceof Frame.Submit submit) {
                 RequestBatch requests = submit.requests();
-                requests.forEach((index, number, type, turn, body) ->
+                requests.forEach((index, number, type, ordering, body) ->
                         add(new Read(this, number, requests.types().get(type), body.copy())));
             } else if (frame instanceof Frame.Detach) {
                 connection.close();

@@ -77,14 +77,14 @@ final class ClusterReplay implements AutoCloseable {
     List<SurvivingDirectory> emptySuccessors() {
         List<SurvivingDirectory> successors = new ArrayList<>();
         replays.forEach((partition, replay) -> {
-            Optional<SurvivingDirectory> witness = chosen.values().stream()
+            Optional<SurvivingDirectory> conflictingDirectory = chosen.values().stream()
                     .filter(other ->
                             replayOf(other).state().identity().isConfirmed() && replay.isUnknownTo(replayOf(other)))
                     .findFirst();
             SurvivingDirectory survivor = requireNonNull(chosen.get(partition));
-            if (witness.isPresent() && replay.state().identity().isConfirmed()) {
-                throw SurvivingDirectories.differentIdentities(survivor, witness.get());
-            } else if (witness.isPresent() || replay.wasRejected()) {
+            if (conflictingDirectory.isPresent() && replay.state().identity().isConfirmed()) {
+                throw SurvivingDirectories.differentIdentities(survivor, conflictingDirectory.get());
+            } else if (conflictingDirectory.isPresent() || replay.wasRejected()) {
                 successors.add(survivor);
             }
         });

@@ -101,7 +101,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     }
 
     @Override
-    public Runnable newPacer() {
+    public Runnable newThrottle() {
         return () -> {};
     }
 

@@ -78,7 +78,7 @@ public final class ByzantineReplicaPort {
         }
         LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
         try {
-            requests.forEach((index, number, type, turn, body) -> submit.unreadable()
+            requests.forEach((index, number, type, ordering, body) -> submit.unreadable()
                     .set(
                             index,
                             (submit.unknownTypes() & (1L << type)) == 0

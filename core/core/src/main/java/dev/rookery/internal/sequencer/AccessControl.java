@@ -20,7 +20,8 @@ public final class AccessControl {
     public static @Nullable String refusal(PeerIdentity peer, Frame purpose, Node self) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN -> true;
-            case REPLICA -> speaksFor(purpose, NodeName.parse(peer.name()).partition(), self);
+            case REPLICA ->
+                isAllowedForReplica(purpose, NodeName.parse(peer.name()).partition(), self);
             case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
@@ -47,7 +48,7 @@ public final class AccessControl {
     }
 
     /** A replica may act only for its own partition. */
-    private static boolean speaksFor(Frame purpose, int partition, Node self) {
+    private static boolean isAllowedForReplica(Frame purpose, int partition, Node self) {
         if (purpose instanceof Frame.Join join) {
             return join.partition() == partition;
         } else if (purpose instanceof Frame.Introduce introduce) {

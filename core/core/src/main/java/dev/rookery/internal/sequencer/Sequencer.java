@@ -172,8 +172,8 @@ public final class Sequencer {
         RequestBatch requests = submit.requests();
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
-            requests.forEach((index, number, type, turn, body) -> {
-                ReplySlot slot = session.accept(number, turn);
+            requests.forEach((index, number, type, ordering, body) -> {
+                ReplySlot slot = session.accept(number, ordering);
                 if (slot == null) {
                     return;
                 }
@@ -188,7 +188,7 @@ public final class Sequencer {
                                     MessageText.quote(name)
                                             + " cannot be decoded by the leader's version of the service.")));
                 } else if (submit.shed().get(index)
-                        || (turn == SessionOrdering.NEXT && !session.isNextInOrder(number))) {
+                        || (ordering == SessionOrdering.NEXT && !session.isNextInOrder(number))) {
                     slot.answer(Outcome.BUSY);
                 } else {
                     sequence(session, slot, name, body);

@@ -50,7 +50,7 @@ final class ClusterBootstrap {
     /** Waits until it learns the members of the existing group, or the initial members of a new group. */
     List<Member> awaitInitialMembers() {
         while (true) {
-            Map<Node, ReplicaStatus> statuses = adminClient.survey(self.partition());
+            Map<Node, ReplicaStatus> statuses = adminClient.memberStatuses(self.partition());
             Optional<ReplicaStatus.MemberInfo> member = statuses.values().stream()
                     .map(ReplicaStatus::requireMember)
                     .filter(status -> !status.configuration().members().isEmpty())
@@ -111,25 +111,26 @@ final class ClusterBootstrap {
         if (configuration.has(incarnation)) {
             return "";
         }
-        Node namesake = configuration
+        Node memberWithSameName = configuration
                 .find(self.replica())
                 .map(member -> AddressBook.node(self.partition(), member))
                 .orElse(null);
-        if (namesake == null) {
+        if (memberWithSameName == null) {
             return "It is not a member; to make it one, run \"rookery member add " + self.name() + "\". "
                     + needsEnginePort();
         }
-        ReplicaStatus there = adminClient.statusOf(namesake);
+        ReplicaStatus there = adminClient.statusOf(memberWithSameName);
         if (there == null || there.requireMember().incarnation() != incarnation) {
-            return "It is not the member of that name, which is at " + namesake.host() + ":" + namesake.port()
-                    + "; to take its place, run \"rookery member replace " + self.name() + "\". " + needsEnginePort();
+            return "It is not the member of that name, which is at " + memberWithSameName.host() + ":"
+                    + memberWithSameName.port() + "; to take its place, run \"rookery member replace " + self.name()
+                    + "\". " + needsEnginePort();
         }
         if (!rebuilding) {
             rebuilding = true;
             LOG.info("{} has lost its data, and is rebuilt from its peers", self.name());
             host.joinBlockerChanged("It has lost its data, and waits to be rebuilt. " + needsEnginePort());
         }
-        adminClient.change(self.partition(), self.replica(), namesake, config.leaderTimeout());
+        adminClient.change(self.partition(), self.replica(), memberWithSameName, config.leaderTimeout());
         return "";
     }
 

@@ -442,7 +442,7 @@ public final class ReplicaServer {
         }
 
         @Override
-        public Runnable newPacer() {
+        public Runnable newThrottle() {
             return new BackgroundThrottle(engineListener::lastEntryNanos);
         }
 

@@ -202,7 +202,7 @@ public final class ServerControl {
             future.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } catch (ExecutionException | TimeoutException toldByTheFuture) {
+        } catch (ExecutionException | TimeoutException reportedByFuture) {
             // The result comes from isDone().
         }
         return future.isDone();

@@ -9,7 +9,7 @@ final class LastingProblem {
     private static final int STALE_ROUNDS = 3;
 
     private final int graceRounds;
-    private int troubledRounds;
+    private int roundsWithProblem;
     private int staleRounds;
     private String shown = "";
 
@@ -19,9 +19,9 @@ final class LastingProblem {
 
     /** Takes this round's finding, and returns the problem. Either is empty if there is none. */
     String next(String finding) {
-        troubledRounds = finding.isEmpty() ? 0 : Math.min(troubledRounds, graceRounds) + 1;
+        roundsWithProblem = finding.isEmpty() ? 0 : Math.min(roundsWithProblem, graceRounds) + 1;
         staleRounds = finding.equals(shown) ? 0 : staleRounds + 1;
-        if (troubledRounds <= graceRounds) {
+        if (roundsWithProblem <= graceRounds) {
             shown = "";
         } else if (shown.isEmpty() || staleRounds >= STALE_ROUNDS) {
             shown = finding;

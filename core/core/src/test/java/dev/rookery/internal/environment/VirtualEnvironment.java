@@ -52,7 +52,7 @@ public abstract class VirtualEnvironment implements Environment {
     }
 
     @Override
-    public Runnable newPacer() {
+    public Runnable newThrottle() {
         return () -> {};
     }
 

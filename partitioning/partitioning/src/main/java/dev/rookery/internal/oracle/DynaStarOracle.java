@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The location oracle's replicated state: Tasks 4 and 5 of Algorithm 2 in Le et al., "DynaStar: Optimized Dynamic
  * Partitioning for Scalable State Machine Replication". It holds the latest hints, the plan in progress, and the
- * operators' orders. Any leader may compute a plan; the first plan that is logged under a number wins. The objects that
+ * operators' requests. Any leader may compute a plan; the first plan that is logged under a number wins. The objects that
  * the leader reads are replaced and never mutated, so it can read them from its store while commands run.
  */
 public final class DynaStarOracle extends StateMachine {
@@ -62,7 +62,7 @@ public final class DynaStarOracle extends StateMachine {
 
         List<Served> served = List.of();
 
-        /** The open and the completed resize orders. Each partition has at most one order, in one of the two lists. */
+        /** The open and the completed resize requests. Each partition has at most one order, in one of the two lists. */
         List<OracleAdminCommands.Resize> open = List.of();
 
         List<OracleAdminCommands.Resize> done = List.of();

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The work of the oracle's leader. It logs the partitions' hints, and makes one placement change at a time: first for
- * orders to add and remove partitions, then for the current plan, then to remove the overrides of empty keys. The
+ * requests to add and remove partitions, then for the current plan, then to remove the overrides of empty keys. The
  * remaining work follows from the placement and the replicated state, so a new leader continues where the old one
  * stopped.
  */
@@ -133,17 +133,17 @@ final class OracleLeader {
 
     /** Monitors every known partition that is not retired: any of them may be the last that can report the layout. */
     private void watch(DynaStarOracle.PendingOperations pending) {
-        List<OracleAdminCommands.Resize> orders = Stream.concat(
+        List<OracleAdminCommands.Resize> resizes = Stream.concat(
                         pending.open.stream(), pending.done.stream().filter(OracleAdminCommands.Resize::adds))
                 .toList();
-        orders.stream()
+        resizes.stream()
                 .filter(order -> order.adds()
                         || context.book().members(order.partition()).isEmpty())
                 .forEach(order -> context.book().introduce(order.nodes()));
         PartitionSet layout = context.book().layout();
         monitor.watch(Stream.of(
                         layout.stream().boxed(),
-                        orders.stream().map(OracleAdminCommands.Resize::partition),
+                        resizes.stream().map(OracleAdminCommands.Resize::partition),
                         context.config().nodes().stream().map(Node::partition))
                 .flatMap(partitions -> partitions)
                 .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))

@@ -23,7 +23,7 @@ import java.util.function.ToIntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out the orders to add and remove partitions, and spreads the slots evenly over the remaining partitions. */
+/** Carries out the requests to add and remove partitions, and spreads the slots evenly over the remaining partitions. */
 final class PartitionResizer {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionResizer.class);
 
@@ -46,9 +46,9 @@ final class PartitionResizer {
     }
 
     /** The members that no order removes. An order that would remove the last member waits. */
-    static List<Integer> staying(PartitionSet layout, List<OracleAdminCommands.Resize> orders) {
+    static List<Integer> staying(PartitionSet layout, List<OracleAdminCommands.Resize> resizes) {
         List<Integer> staying = new ArrayList<>(layout.stream().boxed().toList());
-        for (OracleAdminCommands.Resize order : orders) {
+        for (OracleAdminCommands.Resize order : resizes) {
             if (!order.adds() && staying.size() > 1) {
                 staying.remove((Integer) order.partition());
             }
@@ -62,14 +62,14 @@ final class PartitionResizer {
         joinsAreStuck = false;
     }
 
-    /** Starts the next placement change that the orders need, if there is one. */
-    void advance(List<OracleAdminCommands.Resize> orders) {
+    /** Starts the next placement change that the requests need, if there is one. */
+    void advance(List<OracleAdminCommands.Resize> resizes) {
         Placement placement = monitor.placement();
         PartitionSet layout = placement.layout();
-        if (orders.isEmpty()) {
+        if (resizes.isEmpty()) {
             return;
         }
-        for (OracleAdminCommands.Resize order : orders) {
+        for (OracleAdminCommands.Resize order : resizes) {
             if (order.adds()
                     && layout.isNew(order.partition())
                     && monitor.isReporting(order.partition())
@@ -78,9 +78,9 @@ final class PartitionResizer {
                 return;
             }
         }
-        List<Integer> staying = staying(layout, orders);
+        List<Integer> staying = staying(layout, resizes);
         rebalanceSlots(placement, staying);
-        for (OracleAdminCommands.Resize order : orders) {
+        for (OracleAdminCommands.Resize order : resizes) {
             int partition = order.partition();
             if (migrations.isBusy()) {
                 return;
@@ -95,8 +95,8 @@ final class PartitionResizer {
     }
 
     /** Completes the removal of retired partitions, once no other partition needs them. */
-    void release(List<OracleAdminCommands.Resize> orders) {
-        List<OracleAdminCommands.Resize> retired = orders.stream()
+    void release(List<OracleAdminCommands.Resize> resizes) {
+        List<OracleAdminCommands.Resize> retired = resizes.stream()
                 .filter(order -> !order.adds() && monitor.placement().layout().isRetired(order.partition()))
                 .toList();
         if (!retired.isEmpty()) {

@@ -66,7 +66,7 @@ final class SimulatedReplica implements Environment {
         this.node = node;
         this.problems = new Problems(node.name());
         this.process = new SimulatedProcess(events, context.network(), node.partition());
-        this.hang = new HandlerHang(events, process, this::mustStepDown);
+        this.hang = new HandlerHang(events, process, this::mustStepDown, this::isFinishedByPeer);
         this.hasDeepStack = context.isAllFeatures() && events.oneIn(4);
         StateMachine service = context.service().get();
         if (service instanceof AllFeaturesService allFeatures) {
@@ -240,7 +240,7 @@ final class SimulatedReplica implements Environment {
     }
 
     @Override
-    public Runnable newPacer() {
+    public Runnable newThrottle() {
         return () -> {};
     }
 
@@ -296,6 +296,13 @@ final class SimulatedReplica implements Environment {
         isToBeRebuilt = true;
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
+    }
+
+    private boolean isFinishedByPeer(CommandTask task) {
+        return log.members.stream()
+                .anyMatch(peer -> peer.isUpAndRestored()
+                        && peer.state().sessions().nextSequenceNumber() > task.sequenceNumber()
+                        && peer.state().dispatcher().findUnfinished(task.id()) == null);
     }
 
     private void resumeFrom(LogPosition snapshot) {

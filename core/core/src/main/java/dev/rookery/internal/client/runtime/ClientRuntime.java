@@ -51,7 +51,7 @@ public final class ClientRuntime {
 
     private final SizeLimits limits;
     private final long timeoutMillis;
-    private final boolean wary;
+    private final boolean isByzantine;
     private final InFlightLimiter limiter;
     private final ResultBacklog backlog;
     private final NettyLoop loop;
@@ -73,10 +73,10 @@ public final class ClientRuntime {
             boolean ordered,
             boolean followerReads) {
 
-        this.wary = config.faults() == Faults.BYZANTINE;
-        ByzantineProvider byzantine = wary ? ByzantineProvider.load() : null;
+        this.isByzantine = config.faults() == Faults.BYZANTINE;
+        ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
         Tls tls = Tls.of(config);
-        Signer signer = wary ? requireNonNull(tls).signer() : null;
+        Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
         this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
         this.callbacks = new CallbackExecutor(loop);
         this.limits = new SizeLimits(config.maxCommandBytes());
@@ -168,7 +168,7 @@ public final class ClientRuntime {
     }
 
     public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
-        if (wary) {
+        if (isByzantine) {
             throw new NotRunException("Byzantine mode does not protect events, and so has no subscriptions.");
         }
         SubscriptionQueue<E> subscription = new SubscriptionQueue<>(subscriptions, type, listener);

@@ -38,7 +38,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private final ReplicaContext context;
     private final DurableStorage storage;
     private final SnapshotCoordinator snapshots;
-    private final Runnable pacer;
+    private final Runnable throttle;
     private long logBytes;
     private long logBytesAtSnapshot;
     private long dueBytes;
@@ -67,7 +67,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         this.context = context;
         this.storage = storage;
         this.snapshots = snapshots;
-        this.pacer = context.environment().newPacer();
+        this.throttle = context.environment().newThrottle();
         this.backoffUntilMillis = context.loop().monotonicMillis();
         recordSnapshot(0, 0);
     }
@@ -169,7 +169,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void throttle() {
         requireNonNull(blocks).syncIfLarge();
         if (!urgent) {
-            pacer.run();
+            throttle.run();
         }
     }
 

@@ -143,7 +143,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
                 speculation = new Speculation(guess, view, outcome);
                 return;
             }
-        } catch (HandlerError onValuesThatNeverStoodTogether) {
+        } catch (HandlerError onInconsistentValues) {
             // The cached values may be inconsistent. If the real values cause the error too, the log decides then.
         }
         view.undo();

@@ -119,7 +119,8 @@ public final class PrefetchedObjects {
     public @Nullable Map<ObjectId, ByteSlice> guess() {
         Map<ObjectId, ByteSlice> guess = new HashMap<>(values);
         for (RemoteObjectCache.Line line : uses.keySet()) {
-            if (line.keeper() == self && guess.computeIfAbsent(line.objectId(), unused -> cached(line)) == null) {
+            if (line.cachingPartition() == self
+                    && guess.computeIfAbsent(line.objectId(), unused -> cached(line)) == null) {
                 return null;
             }
         }
@@ -137,7 +138,7 @@ public final class PrefetchedObjects {
                 use.after().complete(kept.computeIfAbsent(line.objectId(), objectId -> {
                     Optional<PRObject> object = changed.get(objectId);
                     try {
-                        return keepable(
+                        return cacheable(
                                 object == null
                                         ? values.get(objectId)
                                         : object.map(context.executor()::encode).orElse(ByteSlice.EMPTY));
@@ -154,12 +155,12 @@ public final class PrefetchedObjects {
         uses.forEach((line, use) -> {
             if (line.owner() == owner
                     && !footprint.allows(line.objectId().key(), line.objectId().name(), true)) {
-                use.after().complete(keepable(values.get(line.objectId())));
+                use.after().complete(cacheable(values.get(line.objectId())));
             }
         });
     }
 
-    private Optional<ByteSlice> keepable(@Nullable ByteSlice value) {
+    private Optional<ByteSlice> cacheable(@Nullable ByteSlice value) {
         return Optional.ofNullable(value)
                 .filter(bytes -> bytes.length() <= context.config().caching().maxObjectBytes())
                 .map(ByteSlice::copy);

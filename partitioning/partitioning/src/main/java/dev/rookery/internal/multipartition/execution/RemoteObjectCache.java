@@ -32,9 +32,9 @@ public final class RemoteObjectCache {
     public record Use(CompletableFuture<Optional<ByteSlice>> before, CompletableFuture<Optional<ByteSlice>> after) {}
 
     /** One partition's object, as cached by another partition. */
-    public record Line(int owner, int keeper, ObjectId objectId) {}
+    public record Line(int owner, int cachingPartition, ObjectId objectId) {}
 
-    private record Pair(int owner, int keeper) {}
+    private record Pair(int owner, int cachingPartition) {}
 
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
@@ -59,11 +59,11 @@ public final class RemoteObjectCache {
         for (ObjectId objectId :
                 ObjectId.namedBy(command.invocation().envelope().footprint())) {
             int owner = currentPlacement.get().owner(objectId.key());
-            int[] keepers = owner == self
+            int[] cachingPartitions = owner == self
                     ? command.others(self)
                     : owner == Placement.EVERYWHERE ? new int[0] : new int[] {self};
-            for (int keeper : keepers) {
-                Line line = new Line(owner, keeper, objectId);
+            for (int cachingPartition : cachingPartitions) {
+                Line line = new Line(owner, cachingPartition, objectId);
                 CompletableFuture<Optional<ByteSlice>> after = new CompletableFuture<>();
                 uses.put(line, new Use(replace(line, after), after));
             }
@@ -74,12 +74,12 @@ public final class RemoteObjectCache {
     /** Begins a snapshot. Call the result to save the cache, once all earlier tasks have finished. */
     public Consumer<Supplier<Encoder>> beginSnapshot() {
         Map<Line, CompletableFuture<Optional<ByteSlice>>> lines = new LinkedHashMap<>();
-        byPair.forEach((pair, kept) ->
-                kept.forEach((objectId, bytes) -> lines.put(new Line(pair.owner(), pair.keeper(), objectId), bytes)));
+        byPair.forEach((pair, kept) -> kept.forEach(
+                (objectId, bytes) -> lines.put(new Line(pair.owner(), pair.cachingPartition(), objectId), bytes)));
         return records -> lines.forEach((line, bytes) -> {
             Encoder out = records.get()
                     .number(line.owner())
-                    .number(line.keeper())
+                    .number(line.cachingPartition())
                     .text(line.objectId().key())
                     .text(line.objectId().name());
             bytes.join().ifPresent(out::bytes);
@@ -93,8 +93,8 @@ public final class RemoteObjectCache {
     }
 
     private CompletableFuture<Optional<ByteSlice>> replace(Line line, CompletableFuture<Optional<ByteSlice>> next) {
-        LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>> kept =
-                byPair.computeIfAbsent(new Pair(line.owner(), line.keeper()), unused -> new LinkedHashMap<>());
+        LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>> kept = byPair.computeIfAbsent(
+                new Pair(line.owner(), line.cachingPartition()), unused -> new LinkedHashMap<>());
         CompletableFuture<Optional<ByteSlice>> previous = kept.remove(line.objectId());
         kept.put(line.objectId(), next);
         if (kept.size() > settings.objects()) {
