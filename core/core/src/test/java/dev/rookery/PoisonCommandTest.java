@@ -1,6 +1,5 @@
 package dev.rookery;
 
-import static dev.rookery.Clusters.PATIENCE;
 import static dev.rookery.Clusters.eventually;
 import static dev.rookery.Clusters.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,10 +9,6 @@ import dev.rookery.Counters.Add;
 import dev.rookery.Counters.Get;
 import dev.rookery.Poison.AddThenHook;
 import dev.rookery.Poison.AddThenRecurse;
-import dev.rookery.internal.connection.Connection;
-import dev.rookery.internal.netty.NettyLoop;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.Frame;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -145,25 +140,6 @@ class PoisonCommandTest {
             CompletableFuture<Long> call = client.submit(new Add("k0", 1));
             assertThat(failureOf(cluster.server("p0r0").stopped())).hasMessageContaining("could not be undone");
             assertThat(call).isNotCompleted();
-        }
-    }
-
-    @Test
-    void aFollowerThatDiedWhileItCouldServeDoesNotKeepItFromFailing() {
-        try (DurableCluster cluster = start("raft", 3);
-                Client client = cluster.client().connect();
-                NettyLoop loop = new NettyLoop("test", true, null, cause -> {})) {
-            String leader = cluster.leader(0);
-            Node follower = cluster.config().node(cluster.follower(0));
-            CompletableFuture<Frame> granted = new CompletableFuture<>();
-            loop.execute(() ->
-                    Connection.call(loop, cluster.config(), follower, new AdminFrame.AskBackup(1), granted::complete));
-            assertThat(granted).succeedsWithin(PATIENCE).isInstanceOf(AdminFrame.Done.class);
-            long position = cluster.status(follower.name()).position();
-            cluster.stop(follower.name());
-            // The only entry that follows revokes its grant.
-            eventually(() -> cluster.status(leader).position() > position);
-            assertFailsWith(StackOverflowError.class, client.submit(new AddThenRecurse(KEY)));
         }
     }
 

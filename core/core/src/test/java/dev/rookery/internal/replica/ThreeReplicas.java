@@ -55,6 +55,7 @@ public final class ThreeReplicas {
     private long position;
     private int laggard = -1;
     private boolean losesReplies;
+    private int silent = -1;
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
         replicas = CONFIG.nodes().stream()
@@ -96,6 +97,12 @@ public final class ThreeReplicas {
     /** That replica gets no more entries until {@link #catchUp}. */
     void holdBack(int replica) {
         laggard = replica;
+    }
+
+    /** That replica gets no more entries, and answers nobody. */
+    void silence(int replica) {
+        holdBack(replica);
+        silent = replica;
     }
 
     /** Delivers what was held back without a break, and returns how many commands are then unfinished there. */
@@ -165,7 +172,7 @@ public final class ThreeReplicas {
 
     private Link connect(Node node, Link.Listener listener) {
         Link back = loop.linkTo(frame -> {
-            if (!(losesReplies && frame instanceof Frame.Replies)) {
+            if (node.replica() != silent && !(losesReplies && frame instanceof Frame.Replies)) {
                 listener.received(frame);
             }
         });
