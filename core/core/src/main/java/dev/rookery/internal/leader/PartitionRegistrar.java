@@ -107,7 +107,7 @@ public final class PartitionRegistrar {
                 ? existed && !introduce.confirmed()
                 : known != introduce.identity() && !replaces;
         if (rejected || known == introduce.identity()) {
-            connection.finish(new Frame.Introduced(!rejected));
+            connection.finish(new Frame.Introduced(!rejected, identity.id()));
         } else {
             waiting.put(connection, introduce);
             connection.onEnd(() -> waiting.remove(connection));
@@ -121,10 +121,10 @@ public final class PartitionRegistrar {
 
     private void answerIfKnown(Connection connection, Frame.Introduce introduce) {
         if (identity.idOf(introduce.partition()) == introduce.identity()) {
-            connection.finish(new Frame.Introduced(true));
+            connection.finish(new Frame.Introduced(true, identity.id()));
         } else if (identity.idOf(introduce.partition()) != PartitionIdentity.NONE
                 && !currentPlacement.get().layout().isNew(introduce.partition())) {
-            connection.finish(new Frame.Introduced(false));
+            connection.finish(new Frame.Introduced(false, identity.id()));
         }
     }
 
@@ -178,10 +178,14 @@ public final class PartitionRegistrar {
                 throw MalformedException.unexpected(frame);
             }
             link.close();
-            if (answer.accepted() || !identity.isRejectedBy(partition)) {
+            // A partition that has started without its data forgets this id when its real log is back, so its answer
+            // does not count.
+            long known = identity.idOf(partition);
+            boolean counts = known == PartitionIdentity.NONE || known == answer.identity();
+            if (counts && (answer.accepted() || !identity.isRejectedBy(partition))) {
                 log.accept(new LogRecord.IntroductionAnswer(partition, answer.accepted()));
             }
-            if (!answer.accepted()) {
+            if (!counts || !answer.accepted()) {
                 // The other partition may be the one that has started on the wrong data, so it is asked again.
                 context.loop().schedule(context.leaderTimeoutMillis(), () -> introductions.remove(partition, this));
             }

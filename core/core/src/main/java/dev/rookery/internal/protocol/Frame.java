@@ -38,7 +38,7 @@ public interface Frame {
             case PollFrame.ASK_TAG -> PollFrame.Ask.read(in);
             case PollFrame.REPORT_TAG -> PollFrame.Report.read(in);
             case 18 -> new Introduce(in.upTo(SizeLimits.MAX_PARTITIONS - 1), in.number(), in.flag());
-            case 19 -> new Introduced(in.flag());
+            case 19 -> new Introduced(in.flag(), in.number());
             default -> tag < ByzantineFrame.FIRST_TAG ? AdminFrame.read(tag, in) : ByzantineFrame.read(tag, in);
         };
     }
@@ -203,11 +203,15 @@ public interface Frame {
         }
     }
 
-    /** Accepted once the identity is logged. Not accepted if the calling partition had another identity before. */
-    record Introduced(boolean accepted) implements Frame {
+    /**
+     * Accepted once the caller's identity is logged. Not accepted if the calling partition had another identity before.
+     *
+     * @param identity that of the answering partition
+     */
+    record Introduced(boolean accepted, long identity) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(19).flag(accepted);
+            out.number(19).flag(accepted).number(identity);
         }
     }
 

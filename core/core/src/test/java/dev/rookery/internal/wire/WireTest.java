@@ -176,7 +176,7 @@ public class WireTest {
                 new Frame.Attach(number(random)),
                 new Frame.Accepted(number(random), random.nextInt(1 << 26), random.nextBoolean(), number(random)),
                 new Frame.Introduce(random.nextInt(1024), number(random), random.nextBoolean()),
-                new Frame.Introduced(random.nextBoolean()),
+                new Frame.Introduced(random.nextBoolean(), random.nextLong()),
                 new PollFrame.Ask(
                         random.nextBoolean(), List.of(new PollFrame.CommandId(number(random), number(random)))),
                 new PollFrame.Report(
