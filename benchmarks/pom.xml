@@ -17,6 +17,8 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <jmh.version>1.37</jmh.version>
+    <!-- These run a benchmark on server processes, so they have a command of their own: -DexcludedGroups=none. -->
+    <excludedGroups>whole-benchmark</excludedGroups>
   </properties>
 
   <dependencies>

@@ -8,8 +8,10 @@ import dev.rookery.benchmarks.peers.bftsmart.PlainBftSmart;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("whole-benchmark")
 class PeersSuiteTest {
     @Test
     void rookeryAndEveryPeerServeWritesInAJvmThatEndsWithTheRun() throws Exception {

@@ -10,8 +10,10 @@ import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("whole-benchmark")
 class SoakSuiteTest {
     @Test
     void itReportsTheRateAndEachHeapAndFailsOnceAReplicaHasDied() throws Exception {
