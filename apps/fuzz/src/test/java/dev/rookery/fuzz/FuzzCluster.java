@@ -16,6 +16,7 @@ import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
@@ -69,7 +70,7 @@ final class FuzzCluster {
     FuzzCluster start() {
         Stream.of(new Host(0), new Host(1)).forEach(hosts::add);
         hosts.forEach(host -> host.replica.leaderChanged(0));
-        // The leaders wait for their absent peers' clocks, and then exchange their identities.
+        // The leaders read their peers' clocks, and then exchange their identities.
         pass(2 * config.leaderTimeout().toMillis());
         assertThat(hosts).allMatch(host -> host.replica.status().ready());
         return this;
@@ -144,7 +145,7 @@ final class FuzzCluster {
         loop.pass(millis);
     }
 
-    /** The second replica of each partition is absent, but for giving snapshots. */
+    /** The second replica of each partition is absent, but for giving snapshots and the time. */
     private static ClusterConfig.Builder settings() {
         return ClusterConfig.builder()
                 .nodes(IntStream.range(0, 4)
@@ -161,6 +162,9 @@ final class FuzzCluster {
         Iterator<ByteSlice> blocks = donated.iterator();
         Link back = wire(listener, PeerIdentity.UNKNOWN);
         return loop.linkTo(frame -> {
+            if (frame instanceof PollFrame.Ask) {
+                back.send(new PollFrame.Report(1, loop.monotonicMillis(), 0, List.of(), List.of()));
+            }
             if ((frame instanceof AdminFrame.AskSnapshot || frame instanceof AdminFrame.NextChunk)
                     && blocks.hasNext()) {
                 back.send(new AdminFrame.Chunk(blocks.next()));

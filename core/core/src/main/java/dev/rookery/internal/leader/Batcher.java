@@ -191,7 +191,9 @@ public final class Batcher {
             propose(sessions.nowMillis(), List.of(lead()));
             return;
         }
-        if (!clock.hasMajority() && context.loop().monotonicMillis() - clockDeadlineMillis < 0) {
+        // A new log has no time to go on from, so only a majority's clocks can give it one.
+        if (!clock.hasMajority()
+                && (sessions.nowMillis() == 0 || context.loop().monotonicMillis() - clockDeadlineMillis < 0)) {
             linger.request();
             return;
         }

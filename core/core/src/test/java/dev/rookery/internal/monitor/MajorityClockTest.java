@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.rookery.Command;
+import dev.rookery.Counters;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.replica.ThreeReplicas;
 import java.time.Duration;
@@ -75,5 +76,15 @@ class MajorityClockTest {
         assertThat(lastSeenMillis).isCloseTo(trio.trueMillis(), within(100L));
         trio.pass(2);
         assertThat(rings).hasSize(1);
+    }
+
+    @Test
+    void aNewLogTakesNoTimeFromItsLeadersClockAlone() {
+        ThreeReplicas fresh = new ThreeReplicas(replica -> new Counters());
+        fresh.skewClock(0, Duration.ofDays(365));
+        fresh.silence(1);
+        fresh.silence(2);
+        fresh.pass(5);
+        assertThat(fresh.replica(0).state().sessions().nowMillis()).isZero();
     }
 }

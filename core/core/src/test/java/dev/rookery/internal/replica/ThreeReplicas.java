@@ -28,8 +28,10 @@ import dev.rookery.scheduling.Task;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -55,7 +57,7 @@ public final class ThreeReplicas {
     private long position;
     private int laggard = -1;
     private boolean losesReplies;
-    private int silent = -1;
+    private final Set<Integer> silent = new HashSet<>();
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
         replicas = CONFIG.nodes().stream()
@@ -99,10 +101,9 @@ public final class ThreeReplicas {
         laggard = replica;
     }
 
-    /** That replica gets no more entries, and answers nobody. */
-    void silence(int replica) {
-        holdBack(replica);
-        silent = replica;
+    /** That replica answers nobody from now on. */
+    public void silence(int replica) {
+        silent.add(replica);
     }
 
     /** Delivers what was held back without a break, and returns how many commands are then unfinished there. */
@@ -172,7 +173,7 @@ public final class ThreeReplicas {
 
     private Link connect(Node node, Link.Listener listener) {
         Link back = loop.linkTo(frame -> {
-            if (node.replica() != silent && !(losesReplies && frame instanceof Frame.Replies)) {
+            if (!silent.contains(node.replica()) && !(losesReplies && frame instanceof Frame.Replies)) {
                 listener.received(frame);
             }
         });
