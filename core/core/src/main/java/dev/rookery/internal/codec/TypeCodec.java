@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import dev.rookery.internal.bytes.Decoder;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -106,6 +107,22 @@ public final class TypeCodec {
 
     public ByteSlice encodeNamed(Object value, ReferenceResolver references) {
         return encode(label, value, references);
+    }
+
+    /** As {@link #encodeNamed}, for an object that is to be stored. It also fails if the object would not come back. */
+    public ByteSlice encodeChecked(PRObject object, @Nullable ReferenceResolver references) {
+        ByteSlice encoded = encode(label, object, references);
+        Decoder in = new Decoder(encoded);
+        in.text();
+        if (!isEncodingOf(encoded, decodeObject(in.rest(), references), references)) {
+            throw new CodecException(name + " cannot be encoded: it would come back as another value.", null);
+        }
+        return encoded;
+    }
+
+    /** Whether these are the bytes that {@link #encodeNamed} gives for the object. */
+    public boolean isEncodingOf(ByteSlice encoded, PRObject object, @Nullable ReferenceResolver references) {
+        return encoded.equals(encode(label, object, references));
     }
 
     public @Nullable Object decode(ByteSlice bytes) {

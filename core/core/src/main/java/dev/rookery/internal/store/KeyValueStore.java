@@ -1,0 +1,48 @@
+package dev.rookery.internal.store;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an {@link ObjectStore} keeps its entries: in memory or on disk. Any number of threads may read and write at once,
+ * but no two write the same entry at once. The store has no log and no transactions of its own.
+ */
+public interface KeyValueStore extends KeyValueReader, AutoCloseable {
+    /** All entries as they were at one moment. */
+    interface Frozen extends KeyValueReader, AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Stores an entry, or with null removes one. It never waits for a disk. */
+    void put(byte[] key, @Nullable ByteSlice value);
+
+    /** A reader for the event loop: where this store would read its disk, it throws {@link NotCachedError}. */
+    default KeyValueReader cached() {
+        return this;
+    }
+
+    /** Whether the writes that have not reached the disk are within their bound. Writers check this before they write. */
+    default boolean hasRoom() {
+        return true;
+    }
+
+    /** Waits until the store {@linkplain #hasRoom has room}. */
+    default void awaitRoom() {}
+
+    /**
+     * A view with every write that has ended before this call, and none that begins after it has returned. Null if the
+     * store has no cheaper way to that than a {@link dev.rookery.internal.execution.CopyOnWriteSnapshot}. It may wait for
+     * a disk.
+     */
+    default @Nullable Frozen freeze() {
+        return null;
+    }
+
+    /** About how many bytes of the heap, or of the disk, the entries take. It never waits for a disk. */
+    long usedBytes();
+
+    /** Frees the entries. Other threads may still be using the store. */
+    @Override
+    void close();
+}

@@ -1,0 +1,16 @@
+package dev.rookery.internal.store;
+
+/**
+ * The first {@code limit} names of one key from {@code from} (inclusive) to {@code to} (exclusive), or if descending the
+ * last. A key's own object is in no range.
+ */
+public record NameRange(String from, String to, int limit, boolean descending) {
+    public boolean contains(String name) {
+        return !name.isEmpty() && name.compareTo(from) >= 0 && name.compareTo(to) < 0;
+    }
+
+    /** The same range, with room for that many more names. */
+    public NameRange widen(int names) {
+        return new NameRange(from, to, (int) Math.min(Integer.MAX_VALUE, (long) limit + names), descending);
+    }
+}
