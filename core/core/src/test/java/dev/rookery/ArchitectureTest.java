@@ -7,10 +7,12 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -77,7 +79,9 @@ class ArchitectureTest {
     void onlyHostingCodeAndTheReaderOfSettingsDoIo() {
         Architecture.noSocketsFilesThreadsClocksOrChance(resideInAPackage("..internal..")
                         .and(resideOutsideOfPackages(HOSTING))
-                        .and(resideOutsideOfPackages("..internal.config")))
+                        .and(resideOutsideOfPackages("..internal.config"))
+                        // The memory store's hash has a secret and its readers may yield. Neither shows in a result.
+                        .and(DescribedPredicate.not(nameMatching(".*\\.store\\.(SipHash|HashIndex|MemoryEntry)"))))
                 .check(CORE);
     }
 

@@ -1,0 +1,121 @@
+package dev.rookery.internal.store;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps entries on the heap. A get, or a put of a key that is present, is one look-up in the {@link HashIndex} and takes
+ * no lock. Only inserts, deletes and scans use the {@link OrderedIndex}. Gets and scans change nothing, so a stack
+ * overflow in them does no harm.
+ */
+public final class MemoryStore implements KeyValueStore {
+    private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
+    private static final int ARRAY_HEADER_BYTES = 16;
+    /** A {@link MemoryEntry} and its share of both indexes. References take 8 bytes in a heap of 32 GiB or more. */
+    private static final int ENTRY_BYTES = MAX_HEAP_BYTES < 32L << 30 ? 33 : 50;
+    /** The size that the G1 collector gives its regions by default. */
+    private static final long REGION_BYTES =
+            Math.min(32 << 20, Math.max(1 << 20, Long.highestOneBit(MAX_HEAP_BYTES / 2048 - 1) << 1));
+
+    private record Indexes(HashIndex byHash, OrderedIndex inOrder) {}
+
+    private final LongAdder usedBytes = new LongAdder();
+    /** Null once the store has closed. */
+    private volatile @Nullable Indexes indexes = new Indexes(new HashIndex(), new OrderedIndex());
+
+    public MemoryStore() {}
+
+    @Override
+    public @Nullable ByteSlice get(byte[] key) {
+        HashIndex byHash = open().byHash();
+        MemoryEntry entry = byHash.find(byHash.hash(key), key);
+        return entry == null ? null : entry.value();
+    }
+
+    @Override
+    public void put(byte[] key, @Nullable ByteSlice value) {
+        Indexes current = indexes;
+        if (current == null) {
+            return;
+        }
+        long hash = current.byHash().hash(key);
+        MemoryEntry entry = current.byHash().find(hash, key);
+        if (entry != null && value != null) {
+            int lengthBefore = entry.arrayLength();
+            entry.setValue(key, value);
+            if (entry.arrayLength() != lengthBefore) {
+                usedBytes.add(heapBytes(entry.arrayLength()) - heapBytes(lengthBefore));
+            }
+        } else if (entry != null) {
+            current.inOrder().remove(key);
+            current.byHash().remove(hash, entry);
+            usedBytes.add(-heapBytes(entry.arrayLength()));
+        } else if (value != null) {
+            MemoryEntry added = new MemoryEntry(key, value);
+            current.inOrder().add(key, added);
+            current.byHash().add(hash, added);
+            usedBytes.add(heapBytes(added.arrayLength()));
+        }
+    }
+
+    /** Searches the tree anew for each leaf, so that a slow scan does not keep deleted entries alive. */
+    @Override
+    public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
+        byte[] position = descending ? to : from;
+        while (true) {
+            OrderedIndex inOrder = open().inOrder();
+            MemoryEntry[] entries = descending ? inOrder.below(position) : inOrder.from(position);
+            if (entries.length == 0) {
+                return;
+            }
+            for (int i = 0; i < entries.length; i++) {
+                MemoryEntry entry = entries[descending ? entries.length - 1 - i : i];
+                if (descending ? entry.compareKeyTo(from) < 0 : entry.compareKeyTo(to) >= 0) {
+                    return;
+                }
+                position = entry.key();
+                if (!visitor.visit(position, entry.value())) {
+                    return;
+                }
+            }
+            if (!descending) {
+                // The lowest key above another is that key with a zero byte added.
+                position = Arrays.copyOf(position, position.length + 1);
+            }
+        }
+    }
+
+    @Override
+    public long usedBytes() {
+        return indexes == null ? 0 : usedBytes.sum();
+    }
+
+    /** Later writes are dropped. Later reads fail, so that nobody takes a closed store for an empty one. */
+    @Override
+    public void close() {
+        indexes = null;
+    }
+
+    private Indexes open() {
+        Indexes current = indexes;
+        if (current == null) {
+            throw new UncheckedIOException(new IOException("The store is closed."));
+        }
+        return current;
+    }
+
+    /** G1 gives an array of over half a region whole regions, and lets no smaller array span two. */
+    private static long heapBytes(int arrayLength) {
+        long bytes = (long) ARRAY_HEADER_BYTES + arrayLength;
+        if (bytes > REGION_BYTES) {
+            bytes = (bytes + REGION_BYTES - 1) / REGION_BYTES * REGION_BYTES;
+        } else if (bytes > REGION_BYTES / 64) {
+            bytes = REGION_BYTES / (REGION_BYTES / bytes);
+        }
+        return ENTRY_BYTES + bytes;
+    }
+}
