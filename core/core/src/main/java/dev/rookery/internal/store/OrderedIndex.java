@@ -71,7 +71,7 @@ final class OrderedIndex {
     /** Adds an entry whose key is absent. */
     void add(byte[] key, MemoryEntry entry) {
         while (true) {
-            Node before = root.get();
+            Node before = requireNonNull(root.get());
             Node after = with(before, key, entry, appending && isAboveAll(before, key));
             if (root.compareAndSet(before, after.width() > MAX_WIDTH ? after.split() : after)) {
                 appending = highest(after) == entry;
@@ -83,7 +83,7 @@ final class OrderedIndex {
     /** Removes the entry of a key that is present. */
     void remove(byte[] key) {
         while (true) {
-            Node before = root.get();
+            Node before = requireNonNull(root.get());
             Node after = without(before, key);
             if (root.compareAndSet(before, after.children != null && after.width() == 1 ? after.children[0] : after)) {
                 return;
@@ -93,7 +93,7 @@ final class OrderedIndex {
 
     /** Some of the lowest entries at or above the key, in ascending order. Empty only if there are none. */
     MemoryEntry[] from(byte[] key) {
-        Node node = root.get();
+        Node node = requireNonNull(root.get());
         Node following = null;
         while (node.children != null) {
             int index = childFor(node, key);
@@ -114,7 +114,7 @@ final class OrderedIndex {
 
     /** Some of the highest entries below the key, in ascending order. Empty only if there are none. */
     MemoryEntry[] below(byte[] key) {
-        Node node = root.get();
+        Node node = requireNonNull(root.get());
         while (node.children != null) {
             node = node.children[Math.max(0, countBelow(node, key, false) - 1)];
         }
