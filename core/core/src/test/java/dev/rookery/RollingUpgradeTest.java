@@ -8,16 +8,17 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.scheduling.Footprint;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -148,19 +149,24 @@ class RollingUpgradeTest {
         CommandExecutor next = new CommandExecutor(new Timed(new Timed.NewRing(0)), new SizeLimits(1 << 20));
         assertThat(timerOf(old)).isNotEqualTo(timerOf(next));
 
-        assertThat(next.encode(next.restore("k", "t", timerOf(old), EncodingOrigin.STORAGE)))
+        assertThat(next.objects().restore("k", Timer.PREFIX, timerOf(old), EncodingOrigin.STORAGE))
                 .isEqualTo(timerOf(next));
         assertThatThrownBy(() -> new CommandExecutor(new First(), new SizeLimits(1 << 20))
-                        .restore("k", "t", timerOf(old), EncodingOrigin.STORAGE))
+                        .objects()
+                        .restore("k", Timer.PREFIX, timerOf(old), EncodingOrigin.STORAGE))
                 .hasMessageContaining("lacks the command \"Ring\"");
     }
 
     private static ByteSlice timerOf(CommandExecutor executor) {
         ObjectStore store = new ObjectStore();
+        LocalView view = new LocalView(store);
         executor.execute(
                 new Invocation(CommandType.of(Timed.Arm.class).envelope(new Timed.Arm()), 0, 0, Invocation.NO_CALLER),
-                new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
-        return executor.encode(store.timers().values().iterator().next());
+                view);
+        view.commit();
+        List<ByteSlice> objects = new ArrayList<>();
+        store.reader().forEach((key, name, encoded) -> objects.add(encoded));
+        return objects.get(0);
     }
 
     private StateMachine versionOf(String node) {

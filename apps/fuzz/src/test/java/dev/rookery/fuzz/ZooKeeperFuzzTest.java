@@ -10,7 +10,6 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
@@ -84,9 +83,10 @@ class ZooKeeperFuzzTest extends FuzzTarget {
         List<Event> events = new ArrayList<>();
         List<Replies> replies = run(stories.get(0), store, events);
         List<ByteSlice> nodes = new ArrayList<>();
-        store.forEach((key, name, object) -> {
-            if (object instanceof Znode) {
-                nodes.add(TypeCodec.stored(Znode.class).encode(object));
+        store.reader().forEach((key, name, encoded) -> {
+            Decoder in = new Decoder(encoded);
+            if (in.text().equals(TypeCodec.stored(Znode.class).name())) {
+                nodes.add(in.rest().copy());
             }
         });
         TypeCodec batches = CommandType.of(CallBatch.class).command();
@@ -133,13 +133,22 @@ class ZooKeeperFuzzTest extends FuzzTarget {
 
     private <R> R execute(Command<R> command, ObjectStore store, List<Event> events) {
         CommandType type = CommandType.of(command.getClass());
-        Supplier<TransactionView> views = () -> new LocalView(executor, store, CopyOnWriteSnapshot.none(), events);
+
         Envelope envelope = type.envelope(command);
         while (true) {
             Invocation invocation = new Invocation(envelope, 0, 0, Invocation.NO_CALLER);
+            List<LocalView> used = new ArrayList<>();
+            Supplier<TransactionView> views = () -> {
+                used.add(new LocalView(store));
+                return used.get(used.size() - 1);
+            };
             Outcome outcome = type.executionKind() == CommandType.ExecutionKind.ATOMIC
                     ? executor.execute(invocation, views.get())
-                    : executor.executeSteps(invocation, key -> true, key -> true, store, views);
+                    : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), views);
+            for (LocalView view : used) {
+                view.commit();
+                events.addAll(view.events());
+            }
             if (outcome.kind() != Outcome.Kind.NEEDS) {
                 return type.resultOf(command, outcome);
             }

@@ -125,11 +125,11 @@ class LinkedClassesTest {
         ByteSlice newer = journal("first second", "a");
         ByteSlice moved = journal("first second", "b");
 
-        ByteSlice diff = executor.diff(older, executor.decode(newer), newer);
+        ByteSlice diff = executor.objects().diff(older, newer);
 
         assertThat(diff.length()).isEqualTo(" second".length());
-        assertThat(executor.patch(older, diff)).isEqualTo(newer);
-        assertThat(executor.diff(older, executor.decode(moved), moved)).isNull();
+        assertThat(executor.objects().patch(older, diff)).isEqualTo(newer);
+        assertThat(executor.objects().diff(older, moved)).isNull();
     }
 
     private static ByteSlice journal(String text, String previousKey) {

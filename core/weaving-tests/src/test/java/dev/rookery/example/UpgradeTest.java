@@ -8,12 +8,10 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.ObjectStore;
-import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
 class UpgradeTest {
@@ -25,12 +23,13 @@ class UpgradeTest {
     void readingAnObjectWhoseClassHasGainedFieldsIsNoChange() {
         CommandExecutor executor = new CommandExecutor(new Ring(), new SizeLimits(1 << 20));
         ObjectStore store = new ObjectStore();
-        store.set("head", "", executor.decode(TypeCodec.stored(OldNode.class).encodeNamed(new OldNode())));
+        LocalView earlier = new LocalView(store);
+        earlier.set("head", "", TypeCodec.stored(OldNode.class).encodeNamed(new OldNode()));
+        earlier.commit();
         CommandType type = CommandType.of(Ring.Walk.class);
 
         Outcome outcome = executor.execute(
-                new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NO_CALLER),
-                new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
+                new Invocation(type.envelope(new Ring.Walk()), 0, 0, Invocation.NO_CALLER), new LocalView(store));
 
         assertThat(type.resultOf(new Ring.Walk(), outcome)).isEmpty();
     }

@@ -16,6 +16,7 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
@@ -25,6 +26,9 @@ import dev.rookery.internal.replica.ByzantineReplicaPort;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.state.StoreQuery;
+import dev.rookery.internal.store.ObjectReader;
+import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
@@ -36,7 +40,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +92,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
 
     private @Nullable Replica replica;
     private @Nullable ByzantineLogApplier applier;
+    private final StoreQuery timerQuery;
     private Set<AttestedMessage> dueTimers = Set.of();
     private int leader = EngineListener.NO_LEADER;
     private long delivered;
@@ -108,6 +112,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         this.config = config;
         this.self = self;
         this.environment = environment;
+        this.timerQuery = new StoreQuery(environment);
         this.keys = signer;
         this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
         this.consensusNode = consensusFactory.create(
@@ -354,11 +359,10 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         if (unreadBytes == 0) {
             watchLeader();
         }
-        Set<AttestedMessage> before = dueTimers;
-        dueTimers = dueTimers();
-        dueTimers.stream()
-                .filter(timer -> !before.contains(timer))
-                .forEach(timer -> attester(self.partition()).attest(timer, true));
+        ReplicatedState state = applier().port.state();
+        Placement placement = state.placement();
+        long wallMillis = environment.wallMillis();
+        timerQuery.run(state.store(), reader -> dueTimers(reader, placement, wallMillis), this::attestTimers);
         if (++ticks % ByzantineConsensus.TICKS_PER_TIMEOUT == 0) {
             attesters.values().forEach(MessageAttester::resendPending);
         }
@@ -382,20 +386,27 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         }
     }
 
-    private Set<AttestedMessage> dueTimers() {
-        ReplicatedState state = applier().port.state();
-        long nowMillis = environment.wallMillis();
-        return state.store().timers().entrySet().stream()
-                .takeWhile(timer -> timer.getKey().millis() <= nowMillis)
-                .filter(timer ->
-                        state.placement().responsiblePartition(timer.getKey().key()) == self.partition())
-                .limit(MAX_DUE_TIMERS)
-                .map(timer -> AttestedMessage.ofTimer(
-                        self.partition(),
-                        timer.getKey().millis(),
-                        timer.getValue()
-                                .fire(timer.getKey().key(), timer.getKey().name())))
-                .collect(Collectors.toCollection(LinkedHashSet::new));
+    private void attestTimers(Set<AttestedMessage> due) {
+        Set<AttestedMessage> before = dueTimers;
+        dueTimers = due;
+        due.stream()
+                .filter(timer -> !before.contains(timer))
+                .forEach(timer -> attester(self.partition()).attest(timer, true));
+    }
+
+    /** For any thread. */
+    private Set<AttestedMessage> dueTimers(ObjectReader reader, Placement placement, long nowMillis) {
+        Set<AttestedMessage> found = new LinkedHashSet<>();
+        reader.forEachTimer(null, due -> {
+            Timer timer = due.millis() <= nowMillis && placement.responsiblePartition(due.key()) == self.partition()
+                    ? reader.timer(due)
+                    : null;
+            if (timer != null) {
+                found.add(AttestedMessage.ofTimer(self.partition(), due.millis(), timer.fire(due.key(), due.name())));
+            }
+            return due.millis() <= nowMillis && found.size() < MAX_DUE_TIMERS;
+        });
+        return found;
     }
 
     /**

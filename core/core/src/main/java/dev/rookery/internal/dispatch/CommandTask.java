@@ -8,7 +8,6 @@ import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
@@ -22,6 +21,9 @@ import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.NotCachedError;
+import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.Invariant;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -113,6 +115,10 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
+    /** The event loop's thread, until the first run has ended. Only the first run can be on that thread. */
+    @Nullable
+    Thread submitter;
+
     private @Nullable Resumer lastResumer;
     private Mode modeOfRun = Mode.NORMAL;
 
@@ -138,6 +144,11 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     public static CommandTask local(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot) {
         return new CommandTask(context, placement, invocation, slot) {
             @Override
+            boolean canRepeatRun() {
+                return context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
+            }
+
+            @Override
             protected Status attempt(Resumer resumer) {
                 boolean atomic =
                         context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
@@ -153,6 +164,11 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     public final Placement placement() {
         return placement;
+    }
+
+    /** Whether a run can be dropped at any read of the store. Only such a task may try the disk store on the event loop. */
+    boolean canRepeatRun() {
+        return false;
     }
 
     /** Whether the command has other destinations than this partition. */
@@ -217,7 +233,8 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         // number of objects.
         boolean hasAnyCost = type.startsWith(SystemCommand.PREFIX)
                 && invocation.envelope().system() != SystemCommand.Subscription.SUBSCRIBE;
-        return hasAnyCost || !context.mayRunOnLoop(type) ? null : type;
+        boolean mayWaitForDisk = context.store().usesDisk() && !canRepeatRun();
+        return hasAnyCost || mayWaitForDisk || !context.mayRunOnLoop(type) ? null : type;
     }
 
     /** The outcome, or null until the last run has ended. */
@@ -250,12 +267,18 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             Status status = modeOfRun == Mode.RETRY ? context.withLargeStack(() -> attempt(resumer)) : attempt(resumer);
             waits = status == Status.PARKED;
             return status;
+        } catch (NotCachedError e) {
+            undoViews();
+            // A worker runs a task that has been resumed.
+            resumer.resume();
+            return Status.PARKED;
         } catch (HandlerError e) {
             return recover((Error) requireNonNull(e.getCause()));
         } catch (Error e) {
             LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw e;
         } finally {
+            submitter = null;
             running = false;
             if (outcome == null && (fault != before || mode == Mode.HELD)) {
                 context.postHeld(this);
@@ -345,9 +368,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw error;
         }
-        for (int i = views.size() - 1; i >= 0; i--) {
-            views.get(i).undo();
-        }
+        undoViews();
         if (!isLogged()) {
             return finish(Outcome.BUSY);
         }
@@ -360,8 +381,14 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return Status.PARKED;
     }
 
+    private void undoViews() {
+        for (int i = views.size() - 1; i >= 0; i--) {
+            views.get(i).undo();
+        }
+    }
+
     private static Error unwinding(Error error) {
-        return error instanceof ReplicaFatalError ? error : new HandlerError(error);
+        return error instanceof ReplicaFatalError || error instanceof NotCachedError ? error : new HandlerError(error);
     }
 
     /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
@@ -408,9 +435,11 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** Runs the command once. An implementation either parks or calls {@link #finish}. */
     protected abstract Status attempt(Resumer resumer);
 
-    /** A view for one run. */
+    /** A view for one run. Unless it is undone, {@link #finish} commits it. */
     protected final LocalView localView() {
-        LocalView view = new LocalView(context.executor(), context.store(), requireNonNull(capture), events);
+        ObjectStore store = context.store();
+        boolean onLoop = Thread.currentThread().equals(submitter) && store.usesDisk() && canRepeatRun();
+        LocalView view = new LocalView(store, onLoop ? store.cachedReader() : store.reader(), requireNonNull(capture));
         views.add(view);
         return view;
     }
@@ -441,7 +470,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
                             invocation,
                             ownsKey,
                             key -> placement.holds(context.self().partition(), key),
-                            context.store(),
+                            context.store().reader(),
                             this::localView);
         } catch (Error e) {
             throw unwinding(e);
@@ -453,6 +482,12 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** Ends the last run. */
     protected final Status finish(Outcome result) {
         Invariant.check(outcome == null, "a task finishes once");
+        for (LocalView view : views) {
+            view.commit();
+            if (!view.events().isEmpty()) {
+                events.addAll(view.events());
+            }
+        }
         outcome = result;
         if (span != null) {
             effect = effectOf(result);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
@@ -71,7 +70,6 @@ public final class Dispatcher {
     private @Nullable CommandTask submitting;
 
     private long ranks;
-    private CopyOnWriteSnapshot capture = CopyOnWriteSnapshot.none();
 
     private int unfinished;
     private int toRun;
@@ -113,7 +111,8 @@ public final class Dispatcher {
             }
         }
         task.rank = ranks++;
-        task.capture = capture;
+        task.capture = taskContext.store().latestSnapshot();
+        task.submitter = Thread.currentThread();
         task.trace = environment.metrics().dispatched(task);
         unfinished++;
         toRun++;
@@ -201,12 +200,6 @@ public final class Dispatcher {
             finished.drain();
         }
         return (overByteLimit || !hasRoom()) && !scheduler.isStalled();
-    }
-
-    /** Starts a copy-on-write snapshot: tasks dispatched from now on save each object before they change it. */
-    public CopyOnWriteSnapshot beginCapture(ObjectStore.Visitor sink) {
-        capture = capture.next(sink);
-        return capture;
     }
 
     /** Stops the scheduler. No outcome is sent afterwards, because interrupted workers may produce wrong outcomes. */

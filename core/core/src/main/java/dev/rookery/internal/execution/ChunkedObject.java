@@ -5,11 +5,15 @@ import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.store.ObjectId;
 import java.io.IOError;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +37,7 @@ public final class ChunkedObject extends PRObject {
         try {
             Decoder in = new Decoder(command.payload());
             in.number();
+            Map<ObjectId, ByteSlice> written = new HashMap<>();
             while (in.hasMore()) {
                 String key = in.text();
                 String name = in.text();
@@ -40,13 +45,21 @@ public final class ChunkedObject extends PRObject {
                     throw new IllegalStateException("The footprint lacks " + Transaction.describe(key, name) + ".");
                 }
                 int index = in.integer();
-                ChunkedObject before = index == 0 ? new ChunkedObject() : earlier(view.get(key, name), index);
+                List<byte[]> before = index == 0
+                        ? List.of()
+                        : earlier(
+                                executor,
+                                written.computeIfAbsent(new ObjectId(key, name), id -> view.get(key, name)),
+                                index);
                 boolean last = in.flag();
                 ChunkedObject all = new ChunkedObject();
-                all.pieces = Stream.concat(
-                                before.pieces.stream(), Stream.of(in.bytes().toArray()))
+                all.pieces = Stream.concat(before.stream(), Stream.of(in.bytes().toArray()))
                         .toList();
-                view.set(key, name, last ? all.join(executor, key, name) : all);
+                ByteSlice encoded = last
+                        ? all.join(executor, key, name)
+                        : TypeCodec.stored(ChunkedObject.class).encodeNamed(all);
+                written.put(new ObjectId(key, name), encoded);
+                view.set(key, name, encoded);
             }
             return Outcome.NOTHING;
         } catch (RuntimeException e) {
@@ -55,18 +68,22 @@ public final class ChunkedObject extends PRObject {
         }
     }
 
-    private static ChunkedObject earlier(@Nullable PRObject stored, int index) {
-        if (stored instanceof ChunkedObject earlier && earlier.pieces.size() == index) {
-            return earlier;
+    private static List<byte[]> earlier(CommandExecutor executor, @Nullable ByteSlice stored, int index) {
+        TypeRegistry.StoredType type = executor.declared().stored(ChunkedObject.class);
+        if (stored != null && executor.declared().typeOf(stored).equals(type)) {
+            List<byte[]> pieces = ((ChunkedObject) executor.objects().decode(type, stored, null)).pieces;
+            if (pieces.size() == index) {
+                return pieces;
+            }
         }
         throw new IllegalStateException("A piece of an object came out of order.");
     }
 
-    private PRObject join(CommandExecutor executor, String key, String name) {
+    private ByteSlice join(CommandExecutor executor, String key, String name) {
         Encoder joined = new Encoder();
         pieces.forEach(piece -> joined.raw(ByteSlice.of(piece)));
         try {
-            return executor.restore(key, name, joined.done(), EncodingOrigin.STORAGE);
+            return executor.objects().restore(key, name, joined.done(), EncodingOrigin.STORAGE);
         } catch (ReplicaFatalError e) {
             // A client chose these bytes, so they must not stop every replica. But another version of the service may
             // have loaded them, so only a logged decision can fail the command.

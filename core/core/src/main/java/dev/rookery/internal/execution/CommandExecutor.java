@@ -2,15 +2,12 @@ package dev.rookery.internal.execution;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
-import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.BackupCommandType;
@@ -18,11 +15,9 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
-import java.lang.annotation.Target;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -33,11 +28,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes commands, runs them on a user's {@link StateMachine}, and encodes results and objects. Thread-safe. */
+/** Decodes commands, runs them on a user's {@link StateMachine}, and encodes their results. Thread-safe. */
 public final class CommandExecutor {
 
     private final StateMachineBase machine;
     private final TypeRegistry declarations;
+    private final ObjectCodec objects;
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
@@ -54,6 +50,7 @@ public final class CommandExecutor {
         this.skipped = skipped;
         this.machine = machine;
         this.declarations = machine.declarations;
+        this.objects = new ObjectCodec(declarations);
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
@@ -95,7 +92,7 @@ public final class CommandExecutor {
     public CommandType.ExecutionKind executionKind(Envelope command) {
         return command.system() != null
                 ? CommandType.ExecutionKind.ATOMIC
-                : typeOf(command.type()).executionKind();
+                : declarations.knownCommand(command.type()).executionKind();
     }
 
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
@@ -149,18 +146,14 @@ public final class CommandExecutor {
             Invocation invocation,
             Predicate<String> share,
             Predicate<String> held,
-            ObjectStore store,
+            ObjectReader store,
             Supplier<TransactionView> views) {
         return withCommand(invocation, (type, command) -> {
             List<Outcome.Part> parts = new ArrayList<>();
             if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
-                Keys keys = (first, limit) -> store.keys(first, limit, share);
-                parts.add(new Outcome.Part(
-                        "",
-                        run(
-                                type,
-                                new Transaction(this, invocation, views.get(), held),
-                                () -> declarations.step(command, keys))));
+                Transaction transaction = new Transaction(this, invocation, views.get(), held);
+                Keys keys = (first, limit) -> transaction.keys(store, first, limit, share);
+                parts.add(new Outcome.Part("", run(type, transaction, () -> declarations.step(command, keys))));
             } else {
                 for (Invocation step : invocation.steps(share)) {
                     String key = step.envelope().footprint().key(0);
@@ -178,63 +171,8 @@ public final class CommandExecutor {
         });
     }
 
-    /** Encodes the wire name of the object's class, then the object. */
-    public ByteSlice encode(PRObject object) {
-        return object instanceof EncodedObject encodedObject
-                ? encodedObject.bytes
-                : declarations.stored(object.getClass()).codec().encodeNamed(object);
-    }
-
-    /**
-     * The reverse of {@link #encode}. A running replica made these bytes, so a failure is a {@link ReplicaFatalError}.
-     */
-    public PRObject decode(ByteSlice bytes) {
-        try {
-            return decode(bytes, EncodingOrigin.PEER);
-        } catch (CodecException e) {
-            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
-        }
-    }
-
-    private PRObject decode(ByteSlice bytes, EncodingOrigin source) {
-        TypeRegistry.StoredType type = declarations.known(new Decoder(bytes).text());
-        if (declarations.linked().contains(type.type())) {
-            return new EncodedObject(type, bytes.copy());
-        }
-        PRObject object = type.decode(bytes, null, source);
-        ObjectHeader.markStored(object);
-        return object;
-    }
-
-    /**
-     * As {@link #decode}, for an object that another version of the service may have stored, and that is to be kept.
-     */
-    public PRObject restore(String key, String name, ByteSlice bytes, EncodingOrigin source) {
-        try {
-            PRObject object = decode(bytes, source);
-            // Re-encode, or replicas of one version could hold different bytes for one value, and seem to diverge.
-            if (object instanceof Timer timer) {
-                return timer.withPayload(recode(timer.command()));
-            }
-            if (!(object instanceof EncodedObject encodedObject)) {
-                return object;
-            }
-            ReferenceResolver.Target target = new ReferenceResolver.Target(
-                    key, name, encodedObject.type.codec().name());
-            return new EncodedObject(
-                    encodedObject.type, recode(target, bytes, source).copy());
-        } catch (CodecException e) {
-            throw new ReplicaFatalError(
-                    "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
-                            + ". " + e.getMessage(),
-                    e);
-        }
-    }
-
-    /** A command's payload as this version encodes it. It fails with a {@link CodecException}. */
-    ByteSlice recode(Envelope command) {
-        TypeCodec codec = typeOf(command.type()).command();
-        return codec.encode(codec.decode(command.payload()));
+    public ObjectCodec objects() {
+        return objects;
     }
 
     /** Why this version cannot decode a client's command of a type that it knows, or null. */
@@ -242,7 +180,7 @@ public final class CommandExecutor {
         if (command.runsNoHandler()) {
             return null;
         }
-        CommandType type = typeOf(command.type());
+        CommandType type = declarations.knownCommand(command.type());
         try {
             return type.command().decode(command.payload()) == null
                     ? type.name() + " cannot be decoded: it is null"
@@ -250,65 +188,6 @@ public final class CommandExecutor {
         } catch (CodecException e) {
             return e.getMessage();
         }
-    }
-
-    /** Re-encodes a linked object with this version of its class; an earlier version may have had other fields. */
-    ByteSlice recode(ReferenceResolver.Target target, ByteSlice original, EncodingOrigin source) {
-        ReferenceResolver references = new IdentityMap.Detached(declarations) {
-            /**
-             * Only the object being re-encoded has no handle. It is met here if a new field is initialized to
-             * {@code this}.
-             */
-            @Override
-            public Target targetOf(PRObject object) {
-                return ((ObjectHeader) object).handle == null ? target : super.targetOf(object);
-            }
-        };
-        TypeRegistry.StoredType type = declarations.known(target.type());
-        return type.codec().encodeNamed(type.decode(original, references, source), references);
-    }
-
-    /** As {@link #decode}, but returns an instance of the user's class even if that class is linked. */
-    PRObject unpack(ByteSlice bytes, ReferenceResolver references) {
-        try {
-            return declarations.known(new Decoder(bytes).text()).decode(bytes, references, EncodingOrigin.PEER);
-        } catch (CodecException e) {
-            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
-        }
-    }
-
-    /**
-     * The diff from the older encoding to the current one; null unless the class supplies a smaller diff that
-     * reproduces the current encoding.
-     */
-    public @Nullable ByteSlice diff(ByteSlice older, ObjectHeader object, ByteSlice current) {
-        if (!(object instanceof EncodedObject encodedObject
-                        ? encodedObject.type
-                        : declarations.stored(object.getClass()))
-                .hasDiffs()) {
-            return null;
-        }
-        try {
-            ReferenceResolver references = new IdentityMap.Detached(declarations);
-            PRObject base = unpack(older, references);
-            ObjectHeader newer = object instanceof EncodedObject ? unpack(current, references) : object;
-            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff(base) : null;
-            return diff != null
-                            && diff.length < current.length()
-                            && patch(older, ByteSlice.of(diff)).equals(current)
-                    ? ByteSlice.of(diff)
-                    : null;
-        } catch (RuntimeException wholeObjectInstead) {
-            return null;
-        }
-    }
-
-    /** The reverse of {@link #diff}. */
-    public ByteSlice patch(ByteSlice older, ByteSlice diff) {
-        ReferenceResolver references = new IdentityMap.Detached(declarations);
-        PRObject object = unpack(older, references);
-        ((ObjectHeader) object).updateFromDiff(diff.toArray());
-        return declarations.stored(object.getClass()).codec().encodeNamed(object, references);
     }
 
     public SizeLimits limits() {
@@ -351,19 +230,11 @@ public final class CommandExecutor {
         return declarations;
     }
 
-    private CommandType typeOf(String name) {
-        CommandType type = declarations.command(name);
-        if (type == null) {
-            throw missingTypeError("command", name);
-        }
-        return type;
-    }
-
     private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
         if (isSkipped(invocation.seed())) {
             return Outcome.refused("The command was skipped at the operator's request.");
         }
-        CommandType type = typeOf(invocation.envelope().type());
+        CommandType type = declarations.knownCommand(invocation.envelope().type());
         Object command;
         try {
             command = type.command().decode(invocation.envelope().payload());

@@ -1,8 +1,9 @@
 package dev.rookery.internal.execution;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.ReferenceResolver;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -15,28 +16,26 @@ import org.jspecify.annotations.Nullable;
  * One transaction's instances of linked classes: the interception of S-SMR's Eyrie (Bezerra, Pedone and van Renesse,
  * section V).
  *
- * <p>Such objects are stored as {@link EncodedObject}s, and each transaction decodes its own instances, one for each
- * key and name. A reference decodes to a hollow instance, which is loaded when woven code first touches it. At the end,
- * the objects whose encoding has changed are stored again. So no instance outlives a transaction, and a handler cannot
- * tell whether an object is local or remote, or whether its replica was restored or has undone a command: it always
- * starts from the same bytes.
+ * <p>The {@link WorkingSet} leaves such objects to this map, which has one instance for each key and name. A reference
+ * decodes to a hollow instance, which is loaded when woven code first touches it. At the end, the objects whose encoding
+ * has changed are stored again.
  */
 final class IdentityMap implements ReferenceResolver {
     private final Transaction transaction;
     private final CommandExecutor executor;
     private final TypeRegistry declarations;
-    private final TransactionView view;
+    private final WorkingSet workingSet;
     /** In the order of first use, which is the same at every destination. */
     private final Map<Target, ReferenceHandle> handles = new LinkedHashMap<>();
 
     /** Whether the handler has returned, so that only codecs touch the objects. */
     private boolean saving;
 
-    IdentityMap(Transaction transaction, CommandExecutor executor, TransactionView view) {
+    IdentityMap(Transaction transaction, CommandExecutor executor, WorkingSet workingSet) {
         this.transaction = transaction;
         this.executor = executor;
         this.declarations = executor.declared();
-        this.view = view;
+        this.workingSet = workingSet;
     }
 
     @Override
@@ -49,12 +48,11 @@ final class IdentityMap implements ReferenceResolver {
         return handleAt(target).object;
     }
 
-    /** The transaction's instance of the object that the view has under this key and name. */
-    PRObject open(String key, String name, EncodedObject encodedObject) {
-        ReferenceHandle handle =
-                handleAt(new Target(key, name, encodedObject.type.codec().name()));
+    /** The transaction's instance of the object that is stored under this key and name. */
+    PRObject open(String key, String name, TypeRegistry.StoredType type, ByteSlice stored) {
+        ReferenceHandle handle = handleAt(new Target(key, name, type.codec().name()));
         if (handle.state == ReferenceHandle.State.HOLLOW) {
-            load(handle, encodedObject);
+            load(handle, type, stored);
         }
         return handle.object;
     }
@@ -104,7 +102,7 @@ final class IdentityMap implements ReferenceResolver {
     }
 
     /** Writes the objects that the handler has changed to the view. */
-    void save() {
+    void save(TransactionView view) {
         for (ReferenceHandle handle : List.copyOf(handles.values())) {
             if (!handle.overwritten.isEmpty()) {
                 fetch(handle);
@@ -113,7 +111,7 @@ final class IdentityMap implements ReferenceResolver {
         saving = true;
         for (ReferenceHandle handle : handles.values()) {
             if (handle.state == ReferenceHandle.State.FULL) {
-                save(handle);
+                save(handle, view);
             }
         }
     }
@@ -122,24 +120,23 @@ final class IdentityMap implements ReferenceResolver {
         return executor.isRunning(transaction);
     }
 
-    private void save(ReferenceHandle handle) {
+    private void save(ReferenceHandle handle, TransactionView view) {
         TypeRegistry.StoredType type = declarations.stored(handle.object.getClass());
         ByteSlice now = type.codec().encodeNamed(handle.object, this);
         ByteSlice original = handle.original;
         if (original != null
-                && (now.equals(original)
-                        || (!mayWrite(handle)
-                                && now.equals(executor.recode(handle.target, original, EncodingOrigin.PEER))))) {
+                && (now.equals(original) || (!mayWrite(handle) && now.equals(recode(handle.target, original))))) {
             return;
         }
         checkWritable(handle, null);
         // Decode and encode once more, so that a value that no later command could decode fails this command. Also, a
         // set that holds an object and its replacement has one element once decoded, so only the second encoding
         // matches what a restored replica has.
-        view.set(
-                handle.target.key(),
-                handle.target.name(),
-                new EncodedObject(type, executor.recode(handle.target, now, EncodingOrigin.PEER)));
+        view.set(handle.target.key(), handle.target.name(), recode(handle.target, now));
+    }
+
+    private ByteSlice recode(Target target, ByteSlice encoded) {
+        return executor.objects().recode(target.key(), target.name(), encoded, EncodingOrigin.PEER);
     }
 
     private ReferenceHandle handleAt(Target target) {
@@ -148,19 +145,14 @@ final class IdentityMap implements ReferenceResolver {
     }
 
     /**
-     * Stores an object whose whole value this transaction creates. Until the object is saved, the view knows only its
-     * class.
+     * Stores an object whose whole value this transaction creates.
      */
     private void storeNew(ReferenceHandle handle) {
         Target target = handle.target;
         invalidate(target.key(), target.name());
         handles.put(target, handle);
         handle.state = ReferenceHandle.State.FULL;
-        ByteSlice classOnly = new Encoder().text(target.type()).done();
-        view.set(
-                target.key(),
-                target.name(),
-                new EncodedObject(declarations.stored(handle.object.getClass()), classOnly));
+        workingSet.replace(target.key(), target.name(), declarations.stored(handle.object.getClass()));
     }
 
     private void fetch(ReferenceHandle handle) {
@@ -176,22 +168,22 @@ final class IdentityMap implements ReferenceResolver {
                 throw new IllegalStateException("The command used " + handle
                         + " after it deleted or replaced that object; take what it needs first.");
             }
-            PRObject found =
-                    transaction.access(target.key(), target.name(), false, () -> view.get(target.key(), target.name()));
-            if (!(found instanceof EncodedObject encodedObject)
-                    || encodedObject.type.type() != handle.object.getClass()) {
+            WorkingSet.Copy found = requireNonNull(transaction.access(
+                    target.key(), target.name(), false, () -> workingSet.get(target.key(), target.name())));
+            TypeRegistry.StoredType type = found.type;
+            if (type == null || type.type() != handle.object.getClass()) {
                 throw new IllegalStateException("A reference leads to " + handle + ", which has been "
-                        + (found == null ? "deleted" : "replaced by an object of another class")
+                        + (type == null ? "deleted" : "replaced by an object of another class")
                         + "; clear the references to an object when it goes.");
             }
-            load(handle, encodedObject);
+            load(handle, type, found.stored);
             return null;
         });
     }
 
     @SuppressWarnings("ReferenceEquality") // A field that the encoding lacks may start as this.
-    private void load(ReferenceHandle handle, EncodedObject encodedObject) {
-        PRObject decoded = executor.unpack(encodedObject.bytes, this);
+    private void load(ReferenceHandle handle, TypeRegistry.StoredType type, ByteSlice stored) {
+        PRObject decoded = executor.objects().decode(type, stored, this);
         try {
             for (Field field : LinkedClasses.fields(decoded.getClass())) {
                 if (!handle.overwritten.contains(field.getName())) {
@@ -205,7 +197,7 @@ final class IdentityMap implements ReferenceResolver {
         // The constructor may have let the temporary instance escape, say into a lambda. A change to that instance
         // would be lost, so make any use of it fail.
         ((ObjectHeader) decoded).handle = new ReferenceHandle(handle.target, decoded, null);
-        handle.original = encodedObject.bytes;
+        handle.original = stored;
         handle.state = ReferenceHandle.State.FULL;
     }
 

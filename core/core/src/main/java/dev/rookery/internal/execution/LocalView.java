@@ -1,134 +1,117 @@
 package dev.rookery.internal.execution;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Changes a partition's own objects in place, and keeps an undo log. Each undo action is recorded before its change,
- * since a handler's stack can overflow at any call.
- */
+/** Reads a partition's own objects, and buffers a transaction's writes to them until {@link #commit}. */
 public final class LocalView implements TransactionView {
-    /** An entry of the undo log. The key is null if the change does not count in the {@link #effect}. */
-    private record Change(@Nullable String key, String name, Runnable undo) {}
-
-    private final CommandExecutor executor;
     private final ObjectStore store;
+    private final ObjectReader reader;
     private final CopyOnWriteSnapshot snapshot;
-    private final List<Event> events;
-    private final List<Change> changes = new ArrayList<>(2);
-    private @Nullable Set<PRObject> changed;
+    private final List<ObjectStore.Write> writes = new ArrayList<>(2);
+    private final List<Event> events = new ArrayList<>(0);
+    private @Nullable InPlaceChanges inPlace;
+    private boolean changesInPlace = true;
+    private long effect;
 
-    public LocalView(CommandExecutor executor, ObjectStore store, CopyOnWriteSnapshot snapshot, List<Event> events) {
-        this.events = events;
-        this.executor = executor;
+    /** A view for commands that run one after the other, off the event loop. */
+    public LocalView(ObjectStore store) {
+        this(store, store.reader(), store.latestSnapshot());
+    }
+
+    /** See {@link ObjectStore#write} for the parameters. */
+    public LocalView(ObjectStore store, ObjectReader reader, CopyOnWriteSnapshot snapshot) {
         this.store = store;
+        this.reader = reader;
         this.snapshot = snapshot;
     }
 
     @Override
-    public @Nullable PRObject get(String key, String name) {
-        return store.get(key, name);
-    }
-
-    @Override
-    public void beforeChange(String key, String name, PRObject object) {
-        if (changed == null) {
-            changed = Collections.newSetFromMap(new IdentityHashMap<>(2));
-        }
-        if (!changed.add(object)) {
-            return;
-        }
-        snapshot.preserve(key, name, object);
-        Runnable own = ownUndo(object);
-        if (own != null) {
-            changes.add(new Change(null, name, own));
-        } else {
-            ByteSlice before = executor.encode(object);
-            changes.add(new Change(key, name, () -> install(key, name, executor.decode(before))));
+    public @Nullable ByteSlice get(String key, String name) {
+        try {
+            return reader.get(key, name);
+        } catch (UncheckedIOException e) {
+            throw storageFault(e);
         }
     }
 
     @Override
-    public void set(String key, String name, @Nullable PRObject object) {
-        PRObject previous = store.get(key, name);
-        if (previous != null) {
-            snapshot.preserve(key, name, previous);
+    public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
+        try {
+            return reader.scan(key, range);
+        } catch (UncheckedIOException e) {
+            throw storageFault(e);
         }
-        changes.add(new Change(key, name, () -> store.set(key, name, previous)));
-        install(key, name, object);
     }
 
     @Override
-    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
-        return store.scan(key, from, to, limit);
+    public void set(String key, String name, @Nullable ByteSlice encoded) {
+        writes.add(new ObjectStore.Write(key, name, encoded, store.bucketOf(key)));
     }
 
     @Override
     public void emit(Event event) {
-        int before = events.size();
-        changes.add(
-                new Change(null, "", () -> events.subList(before, events.size()).clear()));
         events.add(event);
+    }
+
+    /** Has the transaction decode every object, and encode all that it writes. Returns this view. */
+    public LocalView withoutInPlaceChanges() {
+        changesInPlace = false;
+        return this;
+    }
+
+    @Override
+    public @Nullable InPlaceChanges inPlace() {
+        if (inPlace == null && changesInPlace) {
+            inPlace = new InPlaceChanges(store.decoded(), snapshot);
+        }
+        return inPlace;
     }
 
     @Override
     public void undo() {
-        try {
-            while (!changes.isEmpty()) {
-                changes.remove(changes.size() - 1).undo().run();
-            }
-        } catch (RuntimeException | Error e) {
-            throw new ReplicaFatalError("A failed command could not be undone.", e);
+        writes.clear();
+        events.clear();
+        if (inPlace != null) {
+            inPlace.undo();
         }
     }
 
-    /**
-     * A hash of the objects that the transaction has changed. Objects with their own undo are left out, since they have
-     * it to avoid an encoding on each write.
-     */
+    /** Stores the buffered writes. If it throws a {@link dev.rookery.internal.store.NotCachedError}, they can still be undone. */
+    public void commit() {
+        if (!writes.isEmpty()) {
+            store.write(writes, reader, snapshot);
+            for (ObjectStore.Write write : writes) {
+                effect += Hashes.of(
+                        write.key(), write.name(), write.encoded() == null ? ByteSlice.EMPTY : write.encoded());
+            }
+            writes.clear();
+        }
+        if (inPlace != null) {
+            inPlace.commit();
+        }
+    }
+
+    public List<Event> events() {
+        return events;
+    }
+
+    /** A hash of the committed writes. It leaves out the changes in place, which are not encoded. */
     public long effect() {
-        long sum = 0;
-        for (Change change : changes) {
-            String key = change.key();
-            if (key != null) {
-                sum += Hashes.of(key, change.name(), encodingOf(store.get(key, change.name())));
-            }
-        }
-        return sum;
+        return effect;
     }
 
-    private ByteSlice encodingOf(@Nullable PRObject object) {
-        try {
-            return object == null ? ByteSlice.EMPTY : executor.encode(object);
-        } catch (CodecException reportedByTheNextSnapshot) {
-            return ByteSlice.EMPTY;
-        }
-    }
-
-    private void install(String key, String name, @Nullable PRObject object) {
-        if (object != null) {
-            snapshot.exclude(object);
-        }
-        store.set(key, name, object);
-    }
-
-    private static @Nullable Runnable ownUndo(ObjectHeader object) {
-        try {
-            return object.prepareUndo();
-        } catch (RuntimeException e) {
-            // Only the partition that owns the object calls prepareUndo, so the command would not fail at its other
-            // destinations.
-            throw new ReplicaFatalError(object.getClass().getName() + ".prepareUndo() failed.", e);
-        }
+    /** A fault of this replica's disk must never become a command's result. */
+    static ReplicaFatalError storageFault(UncheckedIOException cause) {
+        return new ReplicaFatalError(String.valueOf(cause.getMessage()), cause);
     }
 }

@@ -40,7 +40,6 @@ public final class ReferenceHandle {
         this.identityMap = identityMap;
         ObjectHeader header = object;
         header.handle = this;
-        ObjectHeader.markStored(header);
     }
 
     /** Before a read-only method, or the reading of a field. */
@@ -85,7 +84,7 @@ public final class ReferenceHandle {
         if (handle == null) {
             String name = object.getClass().getSimpleName();
             throw new IllegalStateException(
-                    ObjectHeader.wasStored(object)
+                    object.owner != null
                             ? "This " + name + " does not know its key, as no plain reference can lead to its class;"
                                     + " use Ref.to(key)."
                             : "A new " + name + " is referred to, but has no key; put(...) it in the same command.");

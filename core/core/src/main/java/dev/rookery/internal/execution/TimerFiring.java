@@ -1,6 +1,5 @@
 package dev.rookery.internal.execution;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
@@ -20,13 +19,13 @@ final class TimerFiring {
         Decoder in = new Decoder(fire.envelope().payload());
         String key = in.text();
         String name = in.text();
-        PRObject stored;
+        Timer timer;
         try {
-            stored = view.get(key, name);
+            timer = Timer.decode(name, view.get(key, name));
         } catch (RuntimeException e) {
             return Outcome.failed(e);
         }
-        if (!(stored instanceof Timer timer)
+        if (timer == null
                 || timer.dueMillis > fire.nowMillis()
                 || !timer.fire(key, name).equals(fire.envelope())) {
             return Outcome.NOTHING;
@@ -40,7 +39,10 @@ final class TimerFiring {
             boolean again = wider != null
                     && timer.widenings < SizeLimits.MAX_WIDENINGS
                     && limits.refusal(wider.body().length()) == null;
-            view.set(key, name, wider != null && again ? new Timer(timer.dueMillis, timer.widenings + 1, wider) : null);
+            view.set(
+                    key,
+                    name,
+                    wider != null && again ? new Timer(timer.dueMillis, timer.widenings + 1, wider).encode() : null);
             return again ? Outcome.NOTHING : outcome;
         }
         return Outcome.NOTHING;

@@ -11,10 +11,15 @@ import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
+import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Random;
@@ -34,15 +39,19 @@ public final class Transaction {
     private final Invocation invocation;
     private final Footprint footprint;
     private final TransactionView view;
+    private final WorkingSet workingSet;
     private final Predicate<String> reachable;
     private @Nullable Random random;
-    private @Nullable IdentityMap identityMap;
+
     private boolean lackedTime;
     private int events;
     private long eventBytes;
     private @Nullable Footprint needed;
     /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */
     private @Nullable RuntimeException fatal;
+
+    /** The same for an error within the library, such as a miss in the disk store's cache. */
+    private @Nullable Error fatalError;
 
     Transaction(CommandExecutor executor, Invocation invocation, TransactionView view, Predicate<String> reachable) {
         this.executor = executor;
@@ -51,27 +60,23 @@ public final class Transaction {
         this.footprint = invocation.envelope().footprint();
         this.view = view;
         this.reachable = reachable;
+        this.workingSet = new WorkingSet(this, executor, view);
     }
 
     public <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
-        return access(key, checkedObjectName(name), false, () -> {
-            PRObject object = view.get(key, name);
-            return object == null ? null : cast(type, object, key, name);
-        });
+        return access(key, checkedObjectName(name), false, () -> objectOf(type, workingSet.get(key, name)));
     }
 
     public <T extends PRObject> T write(Class<T> type, String key, String name) {
         return requireNonNull(access(key, checkedObjectName(name), true, () -> {
-            PRObject object = view.get(key, name);
-            if (object == null) {
+            WorkingSet.Copy copy = workingSet.get(key, name);
+            T found = objectOf(type, copy);
+            if (found == null) {
                 T created = type.cast(declarations.stored(type).factory().get());
-                store(key, name, created);
+                workingSet.put(key, name, created);
                 return created;
             }
-            T found = cast(type, object, key, name);
-            if (!(object instanceof EncodedObject)) {
-                view.beforeChange(key, name, found);
-            }
+            workingSet.beginChange(copy);
             return found;
         }));
     }
@@ -89,14 +94,14 @@ public final class Transaction {
     public void put(String key, String name, PRObject object) {
         requireNonNull(object, "object");
         access(key, checkedObjectName(name), true, () -> {
-            store(key, name, object);
+            workingSet.put(key, name, object);
             return null;
         });
     }
 
     public void delete(String key, String name) {
         access(key, checkedObjectName(name), true, () -> {
-            store(key, name, null);
+            workingSet.put(key, name, null);
             return null;
         });
     }
@@ -108,13 +113,28 @@ public final class Transaction {
             throw new IllegalArgumentException("A scan's limit cannot be negative, but is " + limit + ".");
         }
         String end = to == null || to.startsWith(Timer.PREFIX) ? Timer.PREFIX : to;
+        return scan(type, key, new NameRange(from, end, limit, false));
+    }
+
+    /** The objects in a range that has no timer. The map is in ascending order, whichever end the range starts from. */
+    <T extends PRObject> NavigableMap<String, T> scan(Class<T> type, String key, NameRange range) {
         return requireNonNull(access(key, null, false, () -> {
-            SortedMap<String, T> found = new TreeMap<>();
-            if (from.compareTo(end) < 0) {
-                view.scan(key, from, end, limit)
-                        .forEach((name, object) -> found.put(name, cast(type, object, key, name)));
+            NavigableMap<String, T> found = new TreeMap<>();
+            if (range.from().compareTo(range.to()) < 0) {
+                workingSet.scan(key, range).forEach(copy -> found.put(copy.name, requireNonNull(objectOf(type, copy))));
             }
             return found;
+        }));
+    }
+
+    /** As {@link ObjectReader#keys}, for an audit. */
+    List<String> keys(ObjectReader store, String first, int limit, Predicate<String> filter) {
+        return requireNonNull(guarded(() -> {
+            try {
+                return store.keys(first, limit, filter);
+            } catch (UncheckedIOException e) {
+                throw LocalView.storageFault(e);
+            }
         }));
     }
 
@@ -166,7 +186,7 @@ public final class Transaction {
             }
             Timer made = new Timer(millisOf(due), 0, envelope);
             executor.requireSendable(made.fire(key, timerName(timer)));
-            view.set(key, timerName(timer), made);
+            view.set(key, timerName(timer), made.encode());
         });
     }
 
@@ -198,6 +218,9 @@ public final class Transaction {
     }
 
     void throwIfFailed() {
+        if (fatalError != null) {
+            throw fatalError;
+        }
         if (fatal != null) {
             throw fatal;
         }
@@ -210,10 +233,7 @@ public final class Transaction {
     ByteSlice finish(CommandType type, @Nullable Object result) {
         return requireNonNull(guarded(() -> {
             ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
-            if (identityMap != null) {
-                identityMap.save();
-                throwIfFailed();
-            }
+            workingSet.save();
             view.finish();
             return encoded;
         }));
@@ -229,6 +249,9 @@ public final class Transaction {
 
     /** Undoes the transaction, which ended with this exception. */
     Outcome abort(Exception thrown) {
+        if (fatalError != null) {
+            throw fatalError;
+        }
         view.undo();
         if (lackedTime) {
             return NEEDS_THE_LOG;
@@ -278,40 +301,15 @@ public final class Transaction {
         } catch (RuntimeException e) {
             fatal = e;
             throw e;
+        } catch (Error e) {
+            fatalError = e;
+            throw e;
         }
     }
 
     private IllegalStateException footprintViolation(String verb, String key, @Nullable String name) {
         return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
                 + ", which its footprint does not allow; declare it in footprint().");
-    }
-
-    private void store(String key, String name, @Nullable PRObject object) {
-        if (object != null && declarations.linked().contains(object.getClass())) {
-            identityMap().adopt(key, name, markStored(object));
-            return;
-        }
-        if (identityMap != null) {
-            identityMap.invalidate(key, name);
-        }
-        view.set(key, name, object == null ? null : markStored(object));
-    }
-
-    private IdentityMap identityMap() {
-        if (identityMap == null) {
-            identityMap = new IdentityMap(this, executor, view);
-        }
-        return identityMap;
-    }
-
-    private PRObject markStored(PRObject object) {
-        declarations.stored(object.getClass());
-        if (ObjectHeader.wasStored(object)) {
-            throw new IllegalStateException("This " + object.getClass().getSimpleName()
-                    + " has been stored before; put a new object, or change it through write(...).");
-        }
-        ObjectHeader.markStored(object);
-        return object;
     }
 
     private static String checkedObjectName(String name) {
@@ -333,11 +331,13 @@ public final class Transaction {
         return Timer.PREFIX + requireNonNull(timer, "timer");
     }
 
-    private <T> T cast(Class<T> type, PRObject stored, String key, String name) {
-        PRObject object =
-                stored instanceof EncodedObject encodedObject ? identityMap().open(key, name, encodedObject) : stored;
+    private <T> @Nullable T objectOf(Class<T> type, WorkingSet.Copy copy) {
+        if (copy.type == null) {
+            return null;
+        }
+        PRObject object = workingSet.objectOf(copy, copy.type);
         if (!type.isInstance(object)) {
-            throw new IllegalStateException("The object at " + describe(key, name) + " has the class "
+            throw new IllegalStateException("The object at " + describe(copy.key, copy.name) + " has the class "
                     + object.getClass().getSimpleName() + ", not " + type.getSimpleName() + ".");
         }
         return type.cast(object);

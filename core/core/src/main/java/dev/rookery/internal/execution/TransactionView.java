@@ -1,32 +1,35 @@
 package dev.rookery.internal.execution;
 
-import dev.rookery.PRObject;
-import dev.rookery.StateMachine;
-import java.util.SortedMap;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.store.NameRange;
+import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects as one transaction sees them. The empty name stands for a key's own object. If a method throws, the
- * transaction fails, even if the handler catches the exception.
+ * Where one transaction gets its encoded objects, and where its writes and events go. Reads give the state before the
+ * transaction; its {@link WorkingSet} adds its own changes. The empty name stands for a key's own object. If a method
+ * throws, the transaction fails, even if the handler catches the exception.
  */
 public interface TransactionView {
     @Nullable
-    PRObject get(String key, String name);
+    ByteSlice get(String key, String name);
 
-    /** The command is about to change this object, which {@link #get} gave it. */
-    void beforeChange(String key, String name, PRObject object);
+    /** The objects in the range, by name. The caller may change the map. */
+    NavigableMap<String, ByteSlice> scan(String key, NameRange range);
 
-    /** Stores a new object, or with null removes one. */
-    void set(String key, String name, @Nullable PRObject object);
-
-    /** As {@link StateMachine#scan}. */
-    SortedMap<String, PRObject> scan(String key, String from, String to, int limit);
+    /** Stores an object, or with null removes one. */
+    void set(String key, String name, @Nullable ByteSlice encoded);
 
     void emit(Event event);
 
-    /** The handler has returned, and made all its changes. */
+    /** How the transaction reaches the objects that stay decoded, or null if it must decode all objects itself. */
+    default @Nullable InPlaceChanges inPlace() {
+        return null;
+    }
+
+    /** The handler has returned, and all its writes have been set. */
     default void finish() {}
 
-    /** Undoes every change and event. */
+    /** Drops every write and event. */
     void undo();
 }

@@ -30,7 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
 public final class TypeRegistry {
-    record StoredType(Class<?> type, TypeCodec codec, Supplier<? extends PRObject> factory, boolean hasDiffs) {
+    record StoredType(
+            Class<?> type,
+            TypeCodec codec,
+            Supplier<? extends PRObject> factory,
+            boolean hasDiffs,
+            boolean hasOwnUndo) {
         /** The reverse of {@link TypeCodec#encodeNamed(Object, ReferenceResolver)}. */
         PRObject decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
             Decoder in = new Decoder(named);
@@ -49,6 +54,7 @@ public final class TypeRegistry {
     private final Map<String, Class<?>> eventClasses = new HashMap<>();
     private Set<Class<?>> linked = Set.of();
     private long schema;
+    private boolean hasOwnUndo;
     private boolean frozen;
 
     TypeRegistry() {
@@ -63,7 +69,8 @@ public final class TypeRegistry {
         Supplier<? extends PRObject> factory = Instantiator.factory(type);
         TypeCodec codec = TypeCodec.stored(type);
         registerWireName(storedClasses, codec.name(), type);
-        storedByClass.put(type, new StoredType(type, codec, factory, overridesGetDiff(type)));
+        storedByClass.put(
+                type, new StoredType(type, codec, factory, overrides(type, "getDiff"), overrides(type, "prepareUndo")));
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
@@ -120,6 +127,7 @@ public final class TypeRegistry {
     /** Ends the declarations, so that workers can read them without locks. */
     void freeze(Class<?> service) {
         frozen = true;
+        hasOwnUndo = storedByClass.values().stream().anyMatch(StoredType::hasOwnUndo);
         List<TypeCodec> messages = new ArrayList<>();
         commandClasses.values().stream()
                 .map(CommandType::of)
@@ -136,7 +144,30 @@ public final class TypeRegistry {
         return schema;
     }
 
-    /** The stored classes whose objects are kept as {@link EncodedObject}s. */
+    /** Whether any stored class has its own {@code prepareUndo}. */
+    boolean hasOwnUndo() {
+        return hasOwnUndo;
+    }
+
+    boolean isLinked(StoredType type) {
+        return linked.contains(type.type());
+    }
+
+    /** The class of an encoded object. */
+    StoredType typeOf(ByteSlice encoded) {
+        return known(new Decoder(encoded).text());
+    }
+
+    /** The command with this wire name. A leader has accepted the name, so a missing command is a {@link ReplicaFatalError}. */
+    CommandType knownCommand(String name) {
+        CommandType type = command(name);
+        if (type == null) {
+            throw CommandExecutor.missingTypeError("command", name);
+        }
+        return type;
+    }
+
+    /** See {@link LinkedClasses}. */
     Set<Class<?>> linked() {
         return linked;
     }
@@ -200,10 +231,10 @@ public final class TypeRegistry {
         }
     }
 
-    private static boolean overridesGetDiff(Class<?> type) {
+    private static boolean overrides(Class<?> type, String name) {
         return type != PRObject.class
                 && (Arrays.stream(type.getDeclaredMethods())
-                                .anyMatch(method -> method.getName().equals("getDiff"))
-                        || overridesGetDiff(type.getSuperclass()));
+                                .anyMatch(method -> method.getName().equals(name))
+                        || overrides(type.getSuperclass(), name));
     }
 }

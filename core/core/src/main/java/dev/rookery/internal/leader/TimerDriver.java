@@ -11,16 +11,20 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.state.StoreQuery;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +32,11 @@ import org.slf4j.LoggerFactory;
 /** Fires the partition's timers at the leader: logs a command for each timer that is due, and sleeps until the next. */
 public final class TimerDriver {
     private static final Logger LOG = LoggerFactory.getLogger(TimerDriver.class);
+    /** The timers that are due, in order; the time of the first that is not; and where to go on if there are more. */
+    private record Page(Map<Timer.Due, Timer> due, long nextMillis, Timer.@Nullable Due more) {}
+
     private static final int MAX_FIRING = 1024;
+    private static final int PAGE_TIMERS = 2 * MAX_FIRING;
     /** How many firing timers may wait for other partitions or for a stuck command, so that others can still fire. */
     private static final int MAX_WAITING = MAX_FIRING / 2;
     /** Sleeps are short, because the wall clock may jump during one. */
@@ -44,13 +52,21 @@ public final class TimerDriver {
     private final RouterLoad load;
     private final MajorityClock clock;
     private final StallDetector stalls;
+    private final StoreQuery query;
     private final CoalescingTask scan;
     private final CoalescingTask rescan;
-    private final Map<Long, ObjectStore.Due> firingByToken = new HashMap<>();
-    private final Set<ObjectStore.Due> firing = new HashSet<>();
-    private final Set<ObjectStore.Due> waiting = new HashSet<>();
+    private final Map<Long, Timer.Due> firingByToken = new HashMap<>();
+    private final Set<Timer.Due> firing = new HashSet<>();
+    private final Set<Timer.Due> waiting = new HashSet<>();
     /** The last timer that was skipped. A scan resumes there, so that it need not skip the same timers again. */
-    private ObjectStore.@Nullable Due lastSkipped;
+    private Timer.@Nullable Due lastSkipped;
+
+    /** Whether the last scan found a timer that was due, and the time of the first timer that was not. */
+    private boolean hasDue = true;
+
+    private long nextDueMillis = Long.MAX_VALUE;
+    /** Whether a scan was asked for while another one was reading the disk. */
+    private boolean owesScan;
 
     private long lastToken;
     private long wakeMillis = Long.MAX_VALUE;
@@ -75,19 +91,22 @@ public final class TimerDriver {
         this.store = store;
         this.sessions = sessions;
         this.batcher = batcher;
+        this.query = new StoreQuery(context.environment());
         this.scan = new CoalescingTask(context.loop(), this::scan);
         this.lastToken = context.environment().nonce();
         timersMayHaveChanged();
     }
 
+    /** Scans the timers if one may be due, or if a new one is the earliest. */
     public void timersMayHaveChanged() {
-        if (!store.timers().isEmpty()) {
+        long newMillis = store.takeEarliestNewTimerMillis();
+        if (hasDue || newMillis < (query.isRunning() ? Long.MAX_VALUE : nextDueMillis)) {
             scan.request();
         }
     }
 
     public void fired(long token, Outcome outcome) {
-        ObjectStore.Due due = firingByToken.remove(token);
+        Timer.Due due = firingByToken.remove(token);
         if (due == null) {
             return;
         }
@@ -116,28 +135,68 @@ public final class TimerDriver {
     }
 
     private void scan() {
-        long logMillis = sessions.nowMillis();
-        long nowMillis = Math.max(clock.nowMillis(logMillis), logMillis);
-        SortedMap<ObjectStore.Due, Timer> timers = store.timers();
-        for (Map.Entry<ObjectStore.Due, Timer> timer :
-                (lastSkipped == null ? timers : timers.tailMap(lastSkipped)).entrySet()) {
-            ObjectStore.Due due = timer.getKey();
-            if (closed || firing.size() >= MAX_FIRING || sessions.restoring() != BackupCommandType.NONE) {
-                return;
-            }
-            if (due.millis() > nowMillis) {
-                sleep(Math.min(due.millis() - nowMillis, MAX_SLEEP_MILLIS));
-                return;
-            }
-            if (currentPlacement.get().responsiblePartition(due.key())
-                            == context.self().partition()
-                    && !firing.contains(due)) {
-                fire(due, timer.getValue().fire(due.key(), due.name()));
-            }
+        scanFrom(lastSkipped);
+    }
+
+    private void scanFrom(Timer.@Nullable Due first) {
+        owesScan = query.isRunning();
+        if (!isPaused()) {
+            long untilMillis = nowMillis();
+            Set<Timer.Due> known = Set.copyOf(firing);
+            query.run(store, reader -> read(reader, first, untilMillis, known), this::fire);
         }
     }
 
-    private void fire(ObjectStore.Due due, Envelope command) {
+    private static Page read(ObjectReader reader, Timer.@Nullable Due first, long untilMillis, Set<Timer.Due> known) {
+        Map<Timer.Due, Timer> due = new LinkedHashMap<>();
+        List<Timer.Due> stoppedAt = new ArrayList<>(1);
+        reader.forEachTimer(first, next -> {
+            if (next.millis() > untilMillis || due.size() == PAGE_TIMERS) {
+                stoppedAt.add(next);
+            } else if (!known.contains(next)) {
+                due.compute(next, (same, none) -> reader.timer(next));
+            }
+            return stoppedAt.isEmpty();
+        });
+        Timer.Due next = stoppedAt.isEmpty() ? null : stoppedAt.get(0);
+        return next != null && next.millis() <= untilMillis
+                ? new Page(due, Long.MAX_VALUE, next)
+                : new Page(due, next == null ? Long.MAX_VALUE : next.millis(), null);
+    }
+
+    private void fire(Page page) {
+        hasDue = !page.due().isEmpty() || !firing.isEmpty() || lastSkipped != null;
+        nextDueMillis = page.nextMillis();
+        page.due().forEach((due, timer) -> {
+            if (!isPaused()
+                    && currentPlacement.get().responsiblePartition(due.key())
+                            == context.self().partition()
+                    && !firing.contains(due)) {
+                fire(due, timer.fire(due.key(), due.name()));
+            }
+        });
+        if (page.more() != null) {
+            context.loop().execute(() -> scanFrom(page.more()));
+        } else if (owesScan) {
+            scan.request();
+        } else if (nextDueMillis != Long.MAX_VALUE && !closed) {
+            sleep(Math.min(Math.max(1, nextDueMillis - nowMillis()), MAX_SLEEP_MILLIS));
+        }
+    }
+
+    /** A retired command ends each of these states, and then asks for a scan. */
+    private boolean isPaused() {
+        boolean paused = closed || firing.size() >= MAX_FIRING || sessions.restoring() != BackupCommandType.NONE;
+        hasDue |= paused;
+        return paused;
+    }
+
+    private long nowMillis() {
+        long logMillis = sessions.nowMillis();
+        return Math.max(clock.nowMillis(logMillis), logMillis);
+    }
+
+    private void fire(Timer.Due due, Envelope command) {
         Footprint footprint = command.footprint();
         if (currentPlacement.get().destinations(footprint).cardinality() > 1
                 || load.wouldWait(footprint, Frame.Attach.NEW)

@@ -14,8 +14,7 @@ import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.store.ObjectReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -106,22 +105,20 @@ final class ClusterReplay implements AutoCloseable {
     RecoveryReport save(SurvivingDirectories survivors, SnapshotSink objects) {
         ReplicatedState first = requireNonNull(replays.get(replays.firstKey())).state();
         LongAdder count = new LongAdder();
-        ObjectStore.Visitor encoder = (key, name, object) -> {
+        ObjectReader.Visitor encoder = (key, name, encoded) -> {
             count.increment();
-            try {
-                objects.object(key, name, first.executor().encode(object));
-            } catch (CodecException e) {
-                throw new ReplicaFatalError(
-                        "The object at the key " + MessageText.quote(key) + " cannot be saved, since " + e.getMessage(),
-                        e);
-            }
+            objects.object(key, name, encoded);
         };
         List<RecoveryReport.OpenCommand> commands = new ArrayList<>();
-        if (reconciler == null) {
-            first.store().forEach(encoder);
-        } else {
-            reconciler.forEachObject(encoder);
-            commands.addAll(reconciler.commands());
+        try {
+            if (reconciler == null) {
+                first.store().reader().forEach(encoder);
+            } else {
+                reconciler.forEachObject(encoder);
+                commands.addAll(reconciler.commands());
+            }
+        } catch (CodecException e) {
+            throw new ReplicaFatalError("The data cannot be saved: " + e.getMessage(), e);
         }
         replays.values().forEach(replay -> commands.addAll(replay.droppedCommands()));
         PartitionSet layout = replays.values().stream()

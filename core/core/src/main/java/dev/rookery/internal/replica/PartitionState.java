@@ -240,7 +240,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         state.dispatcher().close();
         // Last, when no command and no snapshot can see the store. Pending timers and calls hold this copy for a while
         // yet.
-        state.store().clear();
+        state.store().close();
     }
 
     @Override

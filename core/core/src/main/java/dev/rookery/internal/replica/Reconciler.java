@@ -6,7 +6,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.ObjectReader;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -45,5 +45,5 @@ public interface Reconciler {
     List<RecoveryReport.MissedMoves> missedMoves();
 
     /** Visits the objects of each key's latest copy. */
-    void forEachObject(ObjectStore.Visitor visitor);
+    void forEachObject(ObjectReader.Visitor visitor);
 }

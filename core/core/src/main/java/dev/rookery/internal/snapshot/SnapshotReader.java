@@ -1,6 +1,5 @@
 package dev.rookery.internal.snapshot;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
@@ -41,8 +40,9 @@ public final class SnapshotReader {
             Consumer<Decoder> control) {
         return new SnapshotReader(
                 (key, name, encoded) -> {
-                    PRObject object = executor.restore(key, name, encoded, source);
-                    MalformedException.ifUnplaceable(() -> store.set(key, name, object));
+                    ByteSlice restored = executor.objects().restore(key, name, encoded, source);
+                    int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
+                    store.load(new ObjectStore.Write(key, name, restored, bucket));
                 },
                 (tag, in) -> {
                     switch (tag) {

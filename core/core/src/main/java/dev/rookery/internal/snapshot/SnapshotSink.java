@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Receives a partition's state as of one snapshot. */
 public interface SnapshotSink {
-    /** Takes each object once, in any order, from any number of threads. */
+    /** Takes each object once, in any order. */
     void object(String key, String name, ByteSlice encoded);
 
     /**

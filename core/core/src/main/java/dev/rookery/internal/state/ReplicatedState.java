@@ -14,6 +14,7 @@ import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.ObjectStore;
 
 /**
@@ -45,9 +46,7 @@ public final class ReplicatedState {
         this.self = context.self();
         this.executor = executor;
         this.currentPlacement = placement;
-        this.store = initial.isDynamic()
-                ? new ObjectStore(Placement.EVERYWHERE_BUCKET + 1, initial::bucketOf)
-                : new ObjectStore();
+        this.store = new ObjectStore(new MemoryStore(), initial.isDynamic() ? initial::bucketOf : null);
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),
                 (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);

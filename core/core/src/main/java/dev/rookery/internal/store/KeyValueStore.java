@@ -32,7 +32,7 @@ public interface KeyValueStore extends KeyValueReader, AutoCloseable {
 
     /**
      * A view with every write that has ended before this call, and none that begins after it has returned. Null if the
-     * store has no cheaper way to that than a {@link dev.rookery.internal.execution.CopyOnWriteSnapshot}. It may wait for
+     * store has no cheaper way to that than a {@link CopyOnWriteSnapshot}. It may wait for
      * a disk.
      */
     default @Nullable Frozen freeze() {

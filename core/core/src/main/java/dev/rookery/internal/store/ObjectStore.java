@@ -1,199 +1,158 @@
 package dev.rookery.internal.store;
 
-import dev.rookery.PRObject;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
-import java.util.Comparator;
+import dev.rookery.internal.bytes.ByteSlice;
 import java.util.List;
-import java.util.Queue;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentMap;
-import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's objects. The scheduler lets one writer at a time reach a key; the maps are concurrent because different
- * keys are written at once, and a {@link CopyOnWriteSnapshot} iterates over them concurrently.
+ * A partition's objects, as their encodings. Beside them it keeps an index of the timers and, with dynamic placement,
+ * of each bucket's keys. Thread-safe, given that the scheduler lets one writer at a time reach a key.
  */
-public final class ObjectStore {
-    /** Receives one object with its key and name. */
-    public interface Visitor {
-        void visit(String key, String name, PRObject object);
-    }
-
-    /** When a timer is due, and its key and name. */
-    public record Due(long millis, String key, String name) {}
-
-    private final ConcurrentNavigableMap<Due, Timer> timers = new ConcurrentSkipListMap<>(
-            Comparator.comparingLong(Due::millis).thenComparing(Due::key).thenComparing(Due::name));
+public final class ObjectStore implements AutoCloseable {
     /**
-     * The keys of one bucket, which can be listed without scanning the other buckets. With dynamic placement a bucket
-     * is a slot.
+     * Stores an object, or with null removes one.
+     *
+     * @param bucket the key's {@linkplain #bucketOf bucket}
      */
-    private static final class SlotBucket {
-        final ConcurrentMap<String, PRObject> own = new ConcurrentHashMap<>();
-        final ConcurrentMap<String, NamedObjects> named = new ConcurrentHashMap<>();
+    public record Write(String key, String name, @Nullable ByteSlice encoded, int bucket) {}
 
-        Stream<String> keys() {
-            return Stream.concat(own.keySet().stream(), named.keySet().stream().filter(key -> !own.containsKey(key)));
-        }
-    }
+    static final int NO_BUCKET = -1;
 
-    private final AtomicReferenceArray<@Nullable SlotBucket> buckets;
-    private final Queue<SlotBucket> usedBuckets = new ConcurrentLinkedQueue<>();
+    private final KeyValueStore entries;
     private final ToIntFunction<String> bucketOf;
-    private final LongAdder keyCount = new LongAdder();
+    private final DecodedObjectCache decoded;
+    private final ObjectReader reader;
+    private final ObjectReader cachedReader;
+    private final AtomicLong earliestNewTimerMillis = new AtomicLong(Long.MAX_VALUE);
 
+    /** Both are written under this object's lock. */
+    private volatile CopyOnWriteSnapshot latestSnapshot;
+
+    private volatile long keyCount;
+
+    private volatile boolean closed;
+
+    /** A store in memory that has no buckets. */
     public ObjectStore() {
-        this(1, key -> 0);
+        this(new MemoryStore(), null);
     }
 
-    public ObjectStore(int bucketCount, ToIntFunction<String> bucketOf) {
-        this.buckets = new AtomicReferenceArray<>(bucketCount);
-        this.bucketOf = bucketOf;
+    /** @param bucketOf null if the keys need not be listed by bucket. With dynamic placement a bucket is a slot. */
+    public ObjectStore(KeyValueStore entries, @Nullable ToIntFunction<String> bucketOf) {
+        this.entries = entries;
+        this.bucketOf = bucketOf == null ? key -> NO_BUCKET : bucketOf;
+        this.decoded = new DecodedObjectCache(entries);
+        this.reader = new ObjectReader(entries, decoded);
+        KeyValueReader cached = entries.cached();
+        this.cachedReader = cached.equals(entries) ? reader : new ObjectReader(cached, decoded);
+        this.latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, 0);
+        latestSnapshot.abandon();
     }
 
-    public @Nullable PRObject get(String key, String name) {
-        if (name.isEmpty()) {
-            return bucket(key).own.get(key);
-        }
-        NamedObjects objects = bucket(key).named.get(key);
-        return objects == null ? null : objects.get(name);
+    /** A reader that may wait for the disk. */
+    public ObjectReader reader() {
+        return reader;
     }
 
-    /** Whether the key holds anything. */
-    public boolean has(String key) {
-        SlotBucket bucket = bucket(key);
-        return bucket.own.containsKey(key) || bucket.named.containsKey(key);
+    /** A reader for the event loop, which throws {@link NotCachedError} in place of waiting for the disk. */
+    public ObjectReader cachedReader() {
+        return cachedReader;
     }
 
-    /** Stores an object, or with null removes one. Returns the previous object. */
-    public @Nullable PRObject set(String key, String name, @Nullable PRObject object) {
-        SlotBucket bucket = bucket(key);
-        if (name.isEmpty()) {
-            PRObject previous = object == null ? bucket.own.remove(key) : bucket.own.put(key, object);
-            if ((previous == null) != (object == null) && !bucket.named.containsKey(key)) {
-                keyCount.add(object == null ? -1 : 1);
-            }
-            return previous;
+    /** Whether a read or a write can have to wait for the disk. */
+    public boolean usesDisk() {
+        return !cachedReader.equals(reader);
+    }
+
+    public DecodedObjectCache decoded() {
+        return decoded;
+    }
+
+    /** Calls the service's oracle, which may throw. */
+    public int bucketOf(String key) {
+        return bucketOf.applyAsInt(key);
+    }
+
+    /** Stores an object of a snapshot. No command may be running. */
+    public void load(Write object) {
+        write(List.of(object), reader, latestSnapshot);
+    }
+
+    /**
+     * Makes a command's writes, in order. If it throws a {@link NotCachedError}, it has changed nothing.
+     *
+     * @param through one of this store's two readers
+     * @param snapshot the {@linkplain #latestSnapshot latest snapshot} when the command was sequenced
+     */
+    public void write(List<Write> writes, ObjectReader through, CopyOnWriteSnapshot snapshot) {
+        if (through.equals(reader)) {
+            entries.awaitRoom();
+        } else if (!entries.hasRoom()) {
+            throw new NotCachedError();
         }
-        NamedObjects objects = bucket.named.computeIfAbsent(key, unused -> new NamedObjects());
-        boolean wasEmpty = objects.isEmpty();
-        PRObject previous = objects.set(name, object);
-        if (objects.isEmpty()) {
-            bucket.named.remove(key);
+        WriteBatch batch = new WriteBatch(through.entries);
+        writes.forEach(batch::add);
+        batch.forEach((entry, before, after) -> {
+            decoded.remove(entry, snapshot);
+            snapshot.preserve(entry, before);
+            entries.put(entry, after);
+        });
+        if (batch.keysAdded() != 0) {
+            countKeys(batch.keysAdded(), snapshot);
         }
-        if (wasEmpty != objects.isEmpty() && !bucket.own.containsKey(key)) {
-            keyCount.add(wasEmpty ? 1 : -1);
+        if (batch.earliestTimerMillis() < Long.MAX_VALUE) {
+            earliestNewTimerMillis.accumulateAndGet(batch.earliestTimerMillis(), Math::min);
         }
-        if (previous instanceof Timer timer) {
-            timers.remove(new Due(timer.dueMillis, key, name));
-        }
-        if (object instanceof Timer timer) {
-            timers.put(new Due(timer.dueMillis, key, name), timer);
-        }
-        return previous;
+    }
+
+    /** The snapshot that a command which is sequenced now comes after. It may have ended. */
+    public CopyOnWriteSnapshot latestSnapshot() {
+        return latestSnapshot;
+    }
+
+    /** Begins a snapshot of the state after all commands that have been sequenced, and ends the one before. */
+    public synchronized CopyOnWriteSnapshot beginSnapshot() {
+        latestSnapshot.abandon();
+        latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, keyCount);
+        return latestSnapshot;
     }
 
     /** How many keys hold objects. */
     public long size() {
-        return keyCount.sum();
+        return keyCount;
     }
 
-    /** The keys in one bucket, in no order. Must not run concurrently with a write. */
-    public Stream<String> keysIn(int bucket) {
-        return Stream.ofNullable(buckets.get(bucket)).flatMap(SlotBucket::keys);
+    /** See {@link KeyValueStore#usedBytes}. */
+    public long usedBytes() {
+        return entries.usedBytes();
     }
 
-    /**
-     * All timers, the earliest first. Any thread may read the map, which includes the timers of commands that may yet
-     * be undone.
-     */
-    public SortedMap<Due, Timer> timers() {
-        return timers;
+    /** The earliest time of the timers that have been set since the last call, or {@link Long#MAX_VALUE}. */
+    public long takeEarliestNewTimerMillis() {
+        return earliestNewTimerMillis.get() == Long.MAX_VALUE
+                ? Long.MAX_VALUE
+                : earliestNewTimerMillis.getAndSet(Long.MAX_VALUE);
     }
 
-    /**
-     * The first {@code limit} keys, from {@code first} on, that pass the filter. Must not run concurrently with a
-     * write.
-     */
-    public List<String> keys(String first, int limit, Predicate<String> filter) {
-        TreeSet<String> lowest = new TreeSet<>();
-        usedBuckets.stream().flatMap(SlotBucket::keys).forEach(key -> {
-            if (limit > 0
-                    && key.compareTo(first) >= 0
-                    && (lowest.size() < limit || key.compareTo(lowest.last()) < 0)
-                    && filter.test(key)) {
-                lowest.add(key);
-                if (lowest.size() > limit) {
-                    lowest.pollLast();
-                }
-            }
-        });
-        return List.copyOf(lowest);
+    public boolean isClosed() {
+        return closed;
     }
 
-    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
-        NamedObjects objects = bucket(key).named.get(key);
-        return objects == null ? new TreeMap<>() : objects.scan(from, to, limit);
+    /** Drops every object. */
+    @Override
+    public void close() {
+        closed = true;
+        latestSnapshot.abandon();
+        decoded.clear();
+        entries.close();
     }
 
-    /**
-     * Visits one key's objects in the order of their names. It visits at least every object that stays stored during
-     * the whole iteration.
-     */
-    public void forEachUnder(String key, Visitor visitor) {
-        PRObject object = bucket(key).own.get(key);
-        if (object != null) {
-            visitor.visit(key, "", object);
+    private synchronized void countKeys(int added, CopyOnWriteSnapshot snapshot) {
+        keyCount += added;
+        if (!snapshot.equals(latestSnapshot)) {
+            latestSnapshot.countKeys(added);
         }
-        NamedObjects objects = bucket(key).named.get(key);
-        if (objects != null) {
-            objects.forEach((name, next) -> visitor.visit(key, name, next));
-        }
-    }
-
-    /** Visits at least every object that stays stored during the whole iteration. */
-    public void forEach(Visitor visitor) {
-        for (SlotBucket bucket : usedBuckets) {
-            bucket.own.forEach((key, object) -> visitor.visit(key, "", object));
-            bucket.named.forEach((key, objects) -> objects.forEach((name, object) -> visitor.visit(key, name, object)));
-        }
-    }
-
-    /** Drops every object. Must not run concurrently with a write, and an iteration in progress may miss objects. */
-    public void clear() {
-        usedBuckets.clear();
-        for (int index = 0; index < buckets.length(); index++) {
-            buckets.set(index, null);
-        }
-        timers.clear();
-        keyCount.reset();
-    }
-
-    private SlotBucket bucket(String key) {
-        int index = bucketOf.applyAsInt(key);
-        SlotBucket bucket = buckets.get(index);
-        return bucket != null ? bucket : createBucket(index);
-    }
-
-    private synchronized SlotBucket createBucket(int index) {
-        SlotBucket bucket = buckets.get(index);
-        if (bucket == null) {
-            bucket = new SlotBucket();
-            // List the bucket before publishing it, so that an iteration finds whatever is stored in it.
-            usedBuckets.add(bucket);
-            buckets.set(index, bucket);
-        }
-        return bucket;
     }
 }

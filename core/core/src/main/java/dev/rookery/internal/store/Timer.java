@@ -3,20 +3,30 @@ package dev.rookery.internal.store;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command that is scheduled for a later time. A timer is an object under its key, so it is undone, saved and digested
  * like any other. Its name starts with a character that users' names cannot start with, and sorts after them. A stored
  * timer is never changed.
  */
-@WireName("rookery.Timer")
+@WireName(Timer.WIRE_NAME)
 public final class Timer extends PRObject {
 
+    /** When a timer is due, and its key and name. */
+    public record Due(long millis, String key, String name) {}
+
     public static final String PREFIX = "\uFFFF";
+
+    static final String WIRE_NAME = "rookery.Timer";
+
+    private static final ByteSlice LABEL = new Encoder().text(WIRE_NAME).done();
 
     public long dueMillis;
     public int widenings;
@@ -30,6 +40,23 @@ public final class Timer extends PRObject {
         this.widenings = widenings;
         this.type = command.type();
         this.body = command.body().toArray();
+    }
+
+    /** The timer that is stored under this name with these bytes; null if there is no object, or it is no timer. */
+    public static @Nullable Timer decode(String name, @Nullable ByteSlice encoded) {
+        if (encoded == null
+                || !name.startsWith(PREFIX)
+                || encoded.length() < LABEL.length()
+                || !LABEL.equals(new ByteSlice(encoded.array(), encoded.offset(), LABEL.length()))) {
+            return null;
+        }
+        Decoder in = new Decoder(encoded);
+        in.text();
+        return (Timer) TypeCodec.stored(Timer.class).decodeObject(in.rest(), null);
+    }
+
+    public ByteSlice encode() {
+        return TypeCodec.stored(Timer.class).encodeNamed(this);
     }
 
     /** The command that fires this timer, which is stored under the given key and name. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.BackgroundLoad;
 import dev.rookery.CommandFailedException;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -16,34 +17,34 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class CopyOnWriteSnapshotTest {
-    private static final int KEYS = 60;
+    private static final int KEYS = 300;
     private static final int WRITERS = 3;
 
     @Test
     void eachObjectIsHandedOverOnceAsItWasWhileLaterCommandsRun() {
         Seeds.forEach(3, random -> {
             ExecutorFixture bench = new ExecutorFixture();
-            CopyOnWriteSnapshot last = CopyOnWriteSnapshot.none();
+
             for (int round = 0; round < 6; round++) {
                 Map<String, String> atThePoint = bench.contents();
                 Queue<Map.Entry<String, String>> handedOver = new ConcurrentLinkedQueue<>();
-                CopyOnWriteSnapshot capture = last.next((key, name, object) -> {
-                    // Gives a writer the chance to change the object, if nothing keeps it from that.
-                    LockSupport.parkNanos(50_000);
-                    handedOver.add(Map.entry(key + "/" + name, ExecutorFixture.describe(object)));
-                });
+                CopyOnWriteSnapshot capture = bench.store.beginSnapshot();
 
                 try (BackgroundLoad writers = new BackgroundLoad(WRITERS, writer -> {
                     Random own = new Random(random.nextLong());
                     // Each has its own keys, as a scheduler would see to.
                     return () -> change(bench, "k" + (WRITERS * own.nextInt(KEYS / WRITERS) + writer), capture, own);
                 })) {
-                    capture.finish(bench.store, () -> {});
+                    writers.awaitSteps(KEYS / 4);
+                    assertThat(capture.finish(
+                                    (key, name, encoded) ->
+                                            handedOver.add(Map.entry(key + "/" + name, bench.describe(encoded))),
+                                    () -> LockSupport.parkNanos(50_000)))
+                            .isNull();
                     writers.awaitSteps(KEYS);
                 }
 
                 assertThat(handedOver).containsExactlyInAnyOrderElementsOf(atThePoint.entrySet());
-                last = capture;
             }
         });
     }
@@ -52,19 +53,25 @@ class CopyOnWriteSnapshotTest {
     void earlierCommandsThatFinishLateAreInAndLaterOnesOut() {
         Seeds.forEach(200, random -> {
             ExecutorFixture bench = new ExecutorFixture();
-            CopyOnWriteSnapshot abandoned = CopyOnWriteSnapshot.none().next((key, name, object) -> {});
+            CopyOnWriteSnapshot abandoned = bench.store.beginSnapshot();
             List.of("a", "b", "a", "b").forEach(key -> change(bench, key, abandoned, random));
             abandoned.abandon();
             Queue<Map.Entry<String, String>> handedOver = new ConcurrentLinkedQueue<>();
-            CopyOnWriteSnapshot capture = abandoned.next((key, name, object) ->
-                    handedOver.add(Map.entry(key + "/" + name, ExecutorFixture.describe(object))));
+            CopyOnWriteSnapshot capture = bench.store.beginSnapshot();
             Map<String, String> expected = new TreeMap<>(bench.contents().headMap("b"));
 
             change(bench, "a", capture, random);
             change(bench, "b", abandoned, random);
             expected.putAll(bench.contents().tailMap("b"));
             change(bench, "b", capture, random);
-            capture.finish(bench.store, () -> {});
+            capture.finish(
+                    (key, name, encoded) -> handedOver.add(Map.entry(key + "/" + name, bench.describe(encoded))),
+                    () -> {});
+            assertThat(capture.keyCount())
+                    .isEqualTo(expected.keySet().stream()
+                            .map(id -> id.charAt(0))
+                            .distinct()
+                            .count());
 
             assertThat(handedOver).containsExactlyInAnyOrderElementsOf(expected.entrySet());
         });

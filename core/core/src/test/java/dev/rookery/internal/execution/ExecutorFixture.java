@@ -3,9 +3,13 @@ package dev.rookery.internal.execution;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
@@ -52,18 +56,17 @@ public final class ExecutorFixture extends StateMachine {
 
     /** Throws what a client would get. */
     void run(Footprint footprint, Runnable body) {
-        run(footprint, CopyOnWriteSnapshot.none(), body);
+        run(footprint, store.latestSnapshot(), body);
     }
 
     public void run(Footprint footprint, CopyOnWriteSnapshot capture, Runnable body) {
         CommandType type = CommandType.of(Run.class);
         Envelope envelope = new Envelope(type.name(), footprint, type.command().encode(new Run()));
         handler.set(body);
-        type.resultOf(
-                new Run(),
-                executor.execute(
-                        new Invocation(envelope, 0, 0, Invocation.NO_CALLER),
-                        new LocalView(executor, store, capture, new ArrayList<>())));
+        LocalView view = new LocalView(store, store.reader(), capture);
+        Outcome outcome = executor.execute(new Invocation(envelope, 0, 0, Invocation.NO_CALLER), view);
+        view.commit();
+        type.resultOf(new Run(), outcome);
     }
 
     Log reading(String key, String name) {
@@ -86,6 +89,14 @@ public final class ExecutorFixture extends StateMachine {
         put(key, name, object);
     }
 
+    void deleting(String key, String name) {
+        delete(key, name);
+    }
+
+    SortedMap<String, Log> scanning(String key, NameRange range) {
+        return CommandExecutor.transaction(this).scan(Log.class, key, range);
+    }
+
     SortedMap<String, Log> scanning(String key, String from, String to, int limit) {
         return scan(Log.class, key, from, to, limit);
     }
@@ -104,11 +115,12 @@ public final class ExecutorFixture extends StateMachine {
 
     public SortedMap<String, String> contents() {
         SortedMap<String, String> contents = new TreeMap<>();
-        store.forEach((key, name, object) -> contents.put(key + "/" + name, describe(object)));
+        store.reader().forEach((key, name, encoded) -> contents.put(key + "/" + name, describe(encoded)));
         return contents;
     }
 
-    public static String describe(PRObject object) {
+    public String describe(ByteSlice encoded) {
+        PRObject object = executor.objects().decode(executor.declared().typeOf(encoded), encoded, null);
         return object.getClass().getSimpleName() + ((Log) object).lines;
     }
 }

@@ -11,11 +11,15 @@ import dev.rookery.CommandFailedException;
 import dev.rookery.PRObject;
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
+import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class TransactionTest {
@@ -43,8 +47,7 @@ class TransactionTest {
 
     @Test
     void anObjectsOwnUndoIsUsedOnceInPlaceOfACopy() {
-        AppendOnlyLog log = new AppendOnlyLog();
-        bench.run(everything(), () -> bench.putting("a", "", log));
+        bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
 
         assertFails(everything(), "on purpose", () -> {
             bench.writing("a", "").lines.add(1);
@@ -52,8 +55,10 @@ class TransactionTest {
             throw new ArithmeticException("on purpose");
         });
 
-        assertThat(bench.store.get("a", "")).isSameAs(log);
-        assertThat(log.undone).isEqualTo(1);
+        bench.run(
+                everything(),
+                () -> assertThat(((AppendOnlyLog) bench.reading("a", "")).undone)
+                        .isEqualTo(1));
     }
 
     @Test
@@ -140,7 +145,7 @@ class TransactionTest {
             throw new ArithmeticException("on purpose");
         });
         bench.run(everything(), () -> bench.changing("a").lines.add(2));
-        assertThat(((Log) bench.store.get("a", "")).lines).containsExactly(2);
+        assertThat(bench.contents()).containsEntry("a/", "Log[2]");
     }
 
     @Test
@@ -153,6 +158,70 @@ class TransactionTest {
         Throwable failure = catchThrowable(() -> bench.run(Footprint.reads("a"), () -> bench.writing("a", "")));
 
         assertThat(failure.getStackTrace()[0].getClassName()).startsWith("dev.rookery.internal.");
+    }
+
+    @Test
+    void changingAnObjectThatWasOnlyReadFailsTheCommand() {
+        bench.run(everything(), () -> bench.writing("a", "x"));
+
+        assertFails(
+                everything(),
+                "which it had only read",
+                () -> bench.reading("a", "x").lines.add(1));
+        assertFails(
+                everything(),
+                "which it had only read",
+                () -> bench.scanning("a", "", null, 1).get("x").lines.add(1));
+    }
+
+    @Test
+    void anInstanceThatAHandlerKeepsIsNoLongerPartOfTheState() {
+        Log kept = new Log();
+        bench.run(everything(), () -> bench.putting("a", "", kept));
+
+        kept.lines.add(1);
+        bench.run(everything(), () -> bench.putting("b", "", kept));
+
+        assertThat(bench.contents()).isEqualTo(Map.of("a/", "Log[]", "b/", "Log[1]"));
+    }
+
+    @Test
+    void scansInBothDirectionsSeeTheCommandsOwnChanges() {
+        Seeds.forEach(200, random -> {
+            ExecutorFixture own = new ExecutorFixture();
+            TreeMap<String, List<Integer>> model = new TreeMap<>();
+            Supplier<String> names = () -> String.valueOf((char) ('a' + random.nextInt(12)));
+            for (int command = 0; command < 4; command++) {
+                own.run(everything(), () -> {
+                    for (int step = 0; step < 40; step++) {
+                        String name = names.get();
+                        if (random.nextBoolean()) {
+                            own.writing("k", name).lines.add(step);
+                            model.computeIfAbsent(name, unused -> new ArrayList<>())
+                                    .add(step);
+                        }
+                        NameRange range = new NameRange(
+                                random.nextBoolean() ? "" : names.get(),
+                                random.nextBoolean() ? "z" : names.get(),
+                                random.nextInt(4),
+                                random.nextInt(4) == 0);
+                        Map<String, List<Integer>> expected = new TreeMap<>();
+                        (range.descending() ? model.descendingMap() : model)
+                                .keySet().stream()
+                                        .filter(range::contains)
+                                        .limit(range.limit())
+                                        .forEach(found -> expected.put(found, model.get(found)));
+                        Map<String, List<Integer>> scanned = new TreeMap<>();
+                        own.scanning("k", range).forEach((found, log) -> scanned.put(found, log.lines));
+                        assertThat(scanned).isEqualTo(expected);
+                        if (!expected.isEmpty() && random.nextInt(3) == 0) {
+                            expected.keySet().forEach(found -> own.deleting("k", found));
+                            model.keySet().removeAll(expected.keySet());
+                        }
+                    }
+                });
+            }
+        });
     }
 
     private void assertFails(Footprint footprint, String message, Runnable handler) {

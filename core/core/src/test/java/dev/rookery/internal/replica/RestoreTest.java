@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.Counters;
-import dev.rookery.PRObject;
 import dev.rookery.internal.consensus.LogPosition;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
@@ -17,8 +16,8 @@ class RestoreTest {
         ThreeReplicas trio = new ThreeReplicas(replica -> new Counters());
         trio.call(new Counters.Add("n", 1));
         Replica follower = trio.replica(1);
-        WeakReference<PRObject> old =
-                new WeakReference<>(follower.state().store().get("n", ""));
+        WeakReference<byte[]> old = new WeakReference<>(
+                follower.state().store().reader().get("n", "").array());
         assertThat(old.get()).isNotNull();
 
         CompletableFuture<LogPosition> restored = follower.restore(0, 0);
@@ -29,6 +28,6 @@ class RestoreTest {
             System.gc();
             return old.refersTo(null);
         });
-        assertThat(trio.replica(1).state().store().get("n", "")).isNotNull();
+        assertThat(trio.replica(1).state().store().reader().get("n", "")).isNotNull();
     }
 }

@@ -9,6 +9,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.execution.CommandExecutor;
@@ -77,7 +78,7 @@ class SnapshotTest {
         assertThat(target.reader.isComplete()).isTrue();
         assertThat(target.reader.checkpoint()).isEqualTo(new LogPosition(42, 7));
         assertThat(items)
-                .allSatisfy(item -> assertThat(executor.encode(target.store.get(item.key(), item.name())))
+                .allSatisfy(item -> assertThat(target.store.reader().get(item.key(), item.name()))
                         .isEqualTo(item.encoded()));
         assertThat(target.crossing).isEqualTo(CROSSING);
         assertThat(digest(items, target.sessions)).isEqualTo(digest(items, sessions));
@@ -102,7 +103,9 @@ class SnapshotTest {
             Target target = new Target(executor);
 
             assertThatExceptionOfType(MalformedException.class).isThrownBy(() -> target.reader.read(damaged));
-            assertThat(target.store.get(items.get(0).key(), items.get(0).name()))
+            assertThat(target.store
+                            .reader()
+                            .get(items.get(0).key(), items.get(0).name()))
                     .isNull();
         });
     }
@@ -197,7 +200,10 @@ class SnapshotTest {
                     Blob blob = new Blob();
                     blob.bytes = new byte[random.nextInt(20_000)];
                     random.nextBytes(blob.bytes);
-                    return new Item("key" + i / 3, i % 3 == 0 ? "" : "name" + i, executor.encode(blob));
+                    return new Item(
+                            "key" + i / 3,
+                            i % 3 == 0 ? "" : "name" + i,
+                            TypeCodec.stored(Blob.class).encodeNamed(blob));
                 })
                 .toList();
     }

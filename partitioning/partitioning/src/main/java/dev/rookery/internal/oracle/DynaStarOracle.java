@@ -7,6 +7,9 @@ import dev.rookery.PRObject;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
 import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.placement.OracleAdminCommands;
@@ -25,8 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The location oracle's replicated state: Tasks 4 and 5 of Algorithm 2 in Le et al., "DynaStar: Optimized Dynamic
  * Partitioning for Scalable State Machine Replication". It holds the latest hints, the plan in progress, and the
- * operators' requests. Any leader may compute a plan; the first plan that is logged under a number wins. The objects that
- * the leader reads are replaced and never mutated, so it can read them from its store while commands run.
+ * operators' requests. Any leader may compute a plan; the first plan that is logged under a number wins. The leader reads these objects from its store, which is always in memory, while commands run.
  */
 public final class DynaStarOracle extends StateMachine {
     private static final String HINTS = "hints";
@@ -123,24 +125,32 @@ public final class DynaStarOracle extends StateMachine {
     }
 
     static PendingOperations pendingIn(ObjectStore store) {
-        return store.get(PENDING_KEY, "") instanceof PendingOperations pending ? pending : new PendingOperations();
+        ByteSlice pending = store.reader().get(PENDING_KEY, "");
+        return pending == null ? new PendingOperations() : decode(PendingOperations.class, pending);
     }
 
     /** Returns the plan in progress, or null. */
     static @Nullable SetPlan planIn(ObjectStore store) {
-        return store.get(PLAN, "") instanceof Plan plan ? plan.adopted : null;
+        ByteSlice plan = store.reader().get(PLAN, "");
+        return plan == null ? null : decode(Plan.class, plan).adopted;
     }
 
     /** Returns the stored hints, newest first. */
     static List<Hint> hintsIn(ObjectStore store) {
         List<Hint> hints = new ArrayList<>();
-        store.forEachUnder(HINTS, (key, name, object) -> {
-            if (object instanceof Hint hint) {
-                hints.add(hint);
+        store.reader().forEachUnder(HINTS, (key, name, encoded) -> {
+            if (!name.isEmpty()) {
+                hints.add(decode(Hint.class, encoded));
             }
         });
         Collections.reverse(hints);
         return hints;
+    }
+
+    private static <T extends PRObject> T decode(Class<T> type, ByteSlice named) {
+        Decoder in = new Decoder(named);
+        in.text();
+        return type.cast(TypeCodec.stored(type).decodeObject(in.rest(), null));
     }
 
     private void recordSample(RecordSample command) {

@@ -9,6 +9,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.state.StoreQuery;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.scheduling.Footprint;
@@ -19,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /**
  * A partition's side of the location oracle. While the oracle is connected, the partition's leader samples the commands
@@ -34,12 +36,16 @@ public final class WorkloadSampler {
     private final ObjectStore store;
     private final WorkloadSample sample;
     private final CoalescingTask report;
+    private final StoreQuery query;
 
     /** The connections from the oracle. There can be several while the oracle changes its leader. */
     private final Set<Connection> listeners = new LinkedHashSet<>();
 
     /** The connections that have asked for the placement. Each gets the placement when it is writable. */
     private final Set<Connection> asking = new HashSet<>();
+
+    /** For the next report. */
+    private List<String> emptyOverrides = List.of();
 
     private long multiPartition;
     private int nextSlot;
@@ -48,6 +54,7 @@ public final class WorkloadSampler {
         this.context = context;
         this.currentPlacement = currentPlacement;
         this.store = store;
+        this.query = new StoreQuery(context.environment());
         this.sample = new WorkloadSample(new SplittableRandom(context.self().partition()));
         this.report = new CoalescingTask(context.loop(), periodMillis(context.config()), this::report);
     }
@@ -90,7 +97,9 @@ public final class WorkloadSampler {
     private void report() {
         Placement placement = currentPlacement.get();
         long epoch = placement.layout().has(context.self().partition()) ? placement.epoch() : 0;
-        Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyOverrides(placement), sample.take()).frame();
+        findEmptyOverrides(placement);
+        Frame hints = new WorkloadReport.Hints(epoch, multiPartition, emptyOverrides, sample.take()).frame();
+        emptyOverrides = List.of();
         multiPartition = 0;
         for (Connection listener : listeners) {
             sendPlacement(listener);
@@ -102,7 +111,10 @@ public final class WorkloadSampler {
     }
 
     /** Finds overridden keys that hold no object. Each call scans the next part of the table of key overrides. */
-    private List<String> emptyOverrides(Placement placement) {
+    private void findEmptyOverrides(Placement placement) {
+        if (query.isRunning()) {
+            return;
+        }
         List<String> seen = new ArrayList<>();
         int from = nextSlot;
         nextSlot = 0;
@@ -113,9 +125,16 @@ public final class WorkloadSampler {
                 nextSlot = slot;
             }
         });
-        return seen.stream()
-                .filter(key -> placement.owner(key) == context.self().partition() && !store.has(key))
-                .limit(MAX_EMPTY_OVERRIDES)
-                .toList();
+        seen.removeIf(key -> placement.owner(key) != context.self().partition());
+        query.run(
+                store,
+                reader -> seen.stream()
+                        .filter(key -> !reader.has(key))
+                        .limit(MAX_EMPTY_OVERRIDES)
+                        .toList(),
+                empty -> emptyOverrides = Stream.concat(emptyOverrides.stream(), empty.stream())
+                        .distinct()
+                        .limit(MAX_EMPTY_OVERRIDES)
+                        .toList());
     }
 }

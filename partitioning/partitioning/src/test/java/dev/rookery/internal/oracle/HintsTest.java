@@ -11,14 +11,12 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.scheduling.Footprint;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,9 +84,8 @@ class HintsTest {
     private void run(long millis, Command<Void> command) {
         Invocation invocation =
                 new Invocation(CommandType.of(command.getClass()).envelope(command), millis, 0, Invocation.NO_CALLER);
-        assertThat(oracle.execute(
-                                invocation, new LocalView(oracle, store, CopyOnWriteSnapshot.none(), new ArrayList<>()))
-                        .kind())
-                .isEqualTo(Outcome.Kind.DONE);
+        LocalView view = new LocalView(store);
+        assertThat(oracle.execute(invocation, view).kind()).isEqualTo(Outcome.Kind.DONE);
+        view.commit();
     }
 }

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -145,7 +145,7 @@ final class ExecutionHistory {
         Effect effect = new Effect(
                 state.self(),
                 requireNonNull(task.outcome()).comparable(),
-                hash(state.executor(), state.store(), task.footprint(), key -> true));
+                hash(state.store(), task.footprint(), key -> true));
         if (sequenced.effect == null || sequenced.tentative) {
             sequenced.effect = effect;
             sequenced.tentative = inDoubt;
@@ -174,22 +174,20 @@ final class ExecutionHistory {
     }
 
     /** Hashes the objects under the keys that the footprint writes and that pass the filter. */
-    static long hash(CommandExecutor executor, ObjectStore store, Footprint footprint, Predicate<String> filter) {
+    static long hash(ObjectStore store, Footprint footprint, Predicate<String> filter) {
         long[] sum = {0};
-        ObjectStore.Visitor add = (key, name, object) -> {
+        ObjectReader.Visitor add = (key, name, encoded) -> {
             if (filter.test(key)) {
-                long hash = (((long) Objects.hash(key, name) << 32)
-                                + executor.encode(object).hashCode())
-                        * 0x9E3779B97F4A7C15L;
+                long hash = (((long) Objects.hash(key, name) << 32) + encoded.hashCode()) * 0x9E3779B97F4A7C15L;
                 sum[0] += hash ^ (hash >>> 29);
             }
         };
         if (footprint.coversEverything() && !footprint.isReadOnly()) {
-            store.forEach(add);
+            store.reader().forEach(add);
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
             if (footprint.writesKey(i)) {
-                store.forEachUnder(footprint.key(i), add);
+                store.reader().forEachUnder(footprint.key(i), add);
             }
         }
         return sum[0];

@@ -11,7 +11,6 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
@@ -84,8 +83,8 @@ final class SequentialReplay {
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
-            checkReplicas(invocation, outcome);
             checkFailure(invocation, outcome);
+            checkReplicas(invocation, outcome);
             events.forEach(event -> due.forEach((feed, expected) -> {
                 if (feed.key.equals(event.key())) {
                     expected.add(event.encoded());
@@ -108,7 +107,7 @@ final class SequentialReplay {
             // A retired partition's copies of the keys that are placed everywhere are no longer updated.
             Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
-                    ExecutionHistory.hash(state.executor(), state.store(), Footprint.everything(), kept)
+                    ExecutionHistory.hash(state.store(), Footprint.everything(), kept)
                             == hashAt(state.self(), placement, Footprint.everything()),
                     state.self().name(),
                     "ends with other objects than " + NAME);
@@ -143,16 +142,19 @@ final class SequentialReplay {
     }
 
     private Outcome runHandler(Invocation invocation, List<Event> events) {
-        List<MutationCheckingView> views = new ArrayList<>();
+        List<LocalView> views = new ArrayList<>();
         Supplier<TransactionView> next = () -> {
-            views.add(new MutationCheckingView(
-                    executor, invocation, new LocalView(executor, store, CopyOnWriteSnapshot.none(), events)));
+            // No object stays decoded here, so a class with its own prepareUndo is checked like any other.
+            views.add(new LocalView(store).withoutInPlaceChanges());
             return views.get(views.size() - 1);
         };
         Outcome outcome = wayOf(invocation) == CommandType.ExecutionKind.ATOMIC
                 ? executor.execute(invocation, next.get())
-                : executor.executeSteps(invocation, key -> true, key -> true, store, next);
-        views.forEach(MutationCheckingView::check);
+                : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), next);
+        for (LocalView view : views) {
+            view.commit();
+            events.addAll(view.events());
+        }
         return outcome;
     }
 
@@ -223,7 +225,7 @@ final class SequentialReplay {
     }
 
     private long hashAt(Node node, Placement placement, Footprint footprint) {
-        return ExecutionHistory.hash(executor, store, footprint, key -> placement.holds(node.partition(), key));
+        return ExecutionHistory.hash(store, footprint, key -> placement.holds(node.partition(), key));
     }
 
     private CommandType.ExecutionKind wayOf(Invocation invocation) {

@@ -15,14 +15,13 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Scheduler;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.SortedMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +120,7 @@ final class SimulatedReplica implements Environment {
     /** Returns why the replica is not quiescent, or null if it is. */
     @Nullable
     String whyNotQuiescent() {
-        SortedMap<ObjectStore.Due, Timer> timers = state().store().timers();
+
         if (!isUpAndRestored()) {
             return "is not restored";
         }
@@ -132,9 +131,11 @@ final class SimulatedReplica implements Environment {
         if (replica.position() < log.log.size()) {
             return "has not read its log";
         }
+        List<Timer.Due> first = new ArrayList<>();
+        state().store().reader().forEachTimer(null, due -> !first.add(due));
         return state().placement().layout().has(node.partition())
-                        && !timers.isEmpty()
-                        && timers.firstKey().millis() <= events.wallMillis()
+                        && !first.isEmpty()
+                        && first.get(0).millis() <= events.wallMillis()
                 ? "has a timer that is overdue"
                 : null;
     }

@@ -1,25 +1,20 @@
 package dev.rookery.internal.snapshot.capture;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.routing.SnapshotSection;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.util.Invariant;
-import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Takes a snapshot of the partition's state at one log position, while commands keep running. The sequencer's state is
@@ -46,8 +41,6 @@ public final class SnapshotCoordinator {
 
         void failed(String why);
     }
-
-    private static final Logger LOG = LoggerFactory.getLogger(SnapshotCoordinator.class);
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -146,7 +139,6 @@ public final class SnapshotCoordinator {
         final ByteSlice controlRecord;
         final CopyOnWriteSnapshot capture;
         int unfinished = state.dispatcher().unfinished();
-        volatile @Nullable String failure;
 
         PendingSnapshot(
                 SnapshotConsumer consumer,
@@ -158,21 +150,7 @@ public final class SnapshotCoordinator {
             this.sessionRecords = sessionRecords;
             this.routerRecords = routerRecords;
             this.sink = consumer.begin(checkpoint.get());
-            this.capture =
-                    state.dispatcher().beginCapture((key, name, object) -> attempt(() -> add(key, name, object)));
-        }
-
-        /** An object that cannot be encoded fails every snapshot until it is replaced, so the warning names it. */
-        void add(String key, String name, PRObject object) {
-            try {
-                sink.object(key, name, state.executor().encode(object));
-            } catch (CodecException e) {
-                String why = "the object at the key " + MessageText.quote(key)
-                        + (name.isEmpty() ? "" : " under the name " + MessageText.quote(name))
-                        + " must be replaced or deleted, since " + e.getMessage();
-                LOG.warn("{} can make no snapshot or digest: {}", context.self().name(), why);
-                failure = why;
-            }
+            this.capture = state.store().beginSnapshot();
         }
 
         void start() {
@@ -202,8 +180,7 @@ public final class SnapshotCoordinator {
             SessionTable.Saved sessions = sessionRecords.get();
             List<ByteSlice> records = routerRecords.get();
             context.environment().inBackground(() -> {
-                capture.finish(state.store(), () -> attempt(consumer::throttle));
-                attempt(() -> sink.finish(sessions, records, controlRecord));
+                String failure = write(sessions, records);
                 context.loop().execute(() -> {
                     end(failure);
                     advance();
@@ -211,19 +188,17 @@ public final class SnapshotCoordinator {
             });
         }
 
-        /** Runs a part of the snapshot. Workers call this too, and a failed snapshot must not fail their commands. */
-        void attempt(Runnable step) {
+        /** Passes the state to the sink, and returns why that has failed, or null. */
+        @Nullable
+        String write(SessionTable.Saved sessions, List<ByteSlice> records) {
             try {
+                String failure = capture.finish(sink::object, consumer::throttle);
                 if (failure == null) {
-                    step.run();
+                    sink.finish(sessions, records, controlRecord);
                 }
-            } catch (CodecException | UncheckedIOException e) {
-                failure = e.getMessage();
-                capture.abandon();
-            } catch (Error e) {
-                // A handler's stack can overflow in the middle of a record, and the replica survives that error.
-                failure = "a command met an error while its object was saved";
-                throw e;
+                return failure;
+            } catch (UncheckedIOException e) {
+                return String.valueOf(e.getMessage());
             }
         }
 
@@ -232,7 +207,6 @@ public final class SnapshotCoordinator {
                 return;
             }
             current = null;
-            failure = why;
             capture.abandon();
             if (why == null) {
                 consumer.taken();

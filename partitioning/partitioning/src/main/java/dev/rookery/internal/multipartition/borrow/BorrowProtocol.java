@@ -7,8 +7,9 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.TransactionView;
-import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
+import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.store.ObjectId;
 
 /**
  * Encodes the messages from a borrower to one lender: requests for objects, and then one completion with the writes and
@@ -33,8 +34,10 @@ final class BorrowProtocol {
         return new Encoder().text(key).text(name).done();
     }
 
-    static ByteSlice requestScan(String key, String from, String to, int limit) {
-        return new Encoder().text(key).text(from).text(to).number(limit).done();
+    static ByteSlice requestScan(String key, NameRange range) {
+        Encoder out =
+                new Encoder().text(key).text(range.from()).text(range.to()).number(range.limit());
+        return (range.descending() ? out.flag(true) : out).done();
     }
 
     static ByteSlice answer(ByteSlice request, CommandExecutor executor, TransactionView lender) {
@@ -42,7 +45,8 @@ final class BorrowProtocol {
         String key = in.text();
         String name = in.text();
         return in.hasMore()
-                ? RemoteReads.answerScan(executor, lender, key, name, in.text(), in.integer())
+                ? RemoteReads.answerScan(
+                        executor, lender, key, new NameRange(name, in.text(), in.integer(), in.hasMore() && in.flag()))
                 : RemoteReads.answerGet(executor, lender, key, name);
     }
 
@@ -64,7 +68,9 @@ final class BorrowProtocol {
                 lender.set(
                         key,
                         name,
-                        encoded.length() == 0 ? null : executor.restore(key, name, encoded, EncodingOrigin.PEER));
+                        encoded.length() == 0
+                                ? null
+                                : executor.objects().restore(key, name, encoded, EncodingOrigin.PEER));
             }
         }
     }

@@ -2,7 +2,6 @@ package dev.rookery.internal.multipartition.borrow;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.dispatch.TaskContext;
@@ -11,25 +10,23 @@ import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
-import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.store.ObjectId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The view of one run at a borrower. Local objects are changed in place. The lenders' objects are copies, and their
- * changes are sent back at the end.
+ * The view of one run at a borrower. It fetches the lenders' objects, and collects the writes that go back to them.
  */
 final class BorrowView implements TransactionView {
     /** Sends a request to a lender, and returns the answer, or null if it has not arrived. */
@@ -49,11 +46,11 @@ final class BorrowView implements TransactionView {
     /** How many requests this run has made to each lender. */
     private final Map<Integer, Integer> requests = new TreeMap<>();
 
-    /** The lenders' objects that this run has accessed. A value is empty where there is no object. */
-    private final Map<ObjectId, Optional<PRObject>> borrowed = new HashMap<>();
+    /** The lenders' objects that this run has fetched. An encoding is empty where there is no object. */
+    private final Map<ObjectId, ByteSlice> borrowed = new HashMap<>();
 
     /** The writes and events that the lenders must be sent, including those on keys that are placed everywhere. */
-    private final Set<ObjectId> written = new LinkedHashSet<>();
+    private final Map<ObjectId, ByteSlice> written = new LinkedHashMap<>();
 
     private final List<Event> events = new ArrayList<>();
     private @Nullable Map<Integer, ByteSlice> completions;
@@ -87,11 +84,8 @@ final class BorrowView implements TransactionView {
         if (completions == null) {
             Map<Integer, BorrowProtocol> builders = new TreeMap<>();
             requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count)));
-            for (ObjectId objectId : written) {
-                PRObject object = get(objectId.key(), objectId.name());
-                ByteSlice encoded = object == null ? ByteSlice.EMPTY : executor.encode(object);
-                holders(objectId.key(), builders).forEach(builder -> builder.write(objectId, encoded));
-            }
+            written.forEach((objectId, encoded) ->
+                    holders(objectId.key(), builders).forEach(builder -> builder.write(objectId, encoded)));
             events.forEach(event -> holders(event.key(), builders).forEach(builder -> builder.emit(event)));
             Map<Integer, ByteSlice> made = new TreeMap<>();
             builders.forEach((lender, builder) -> made.put(lender, builder.completion()));
@@ -101,67 +95,39 @@ final class BorrowView implements TransactionView {
     }
 
     @Override
-    public @Nullable PRObject get(String key, String name) {
+    public @Nullable ByteSlice get(String key, String name) {
         if (placement.holds(self, key)) {
             return local.get(key, name);
         }
         ObjectId objectId = new ObjectId(key, name);
-        Optional<PRObject> known = borrowed.get(objectId);
-        if (known != null) {
-            return known.orElse(null);
+        ByteSlice encoded = borrowed.getOrDefault(objectId, prefetched.get(objectId));
+        if (encoded == null) {
+            encoded = request(key, BorrowProtocol.requestGet(key, name)).rest();
+            borrowed.put(objectId, encoded);
         }
-        ByteSlice encoded = prefetched.get(objectId);
-        return borrow(
-                objectId,
-                encoded == null
-                        ? request(key, BorrowProtocol.requestGet(key, name)).rest()
-                        : encoded);
+        return encoded.length() == 0 ? null : encoded;
     }
 
     @Override
-    public void beforeChange(String key, String name, PRObject object) {
-        noteWritten(key, name);
+    public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
         if (placement.holds(self, key)) {
-            local.beforeChange(key, name, object);
+            return local.scan(key, range);
         }
-    }
-
-    @Override
-    public void set(String key, String name, @Nullable PRObject object) {
-        noteWritten(key, name);
-        if (placement.holds(self, key)) {
-            local.set(key, name, object);
-        } else {
-            borrowed.put(new ObjectId(key, name), Optional.ofNullable(object));
-        }
-    }
-
-    /**
-     * Scans a range. A lender's answer lacks this run's changes, so the request asks for one extra object for each
-     * changed object, which may have been deleted.
-     */
-    @Override
-    public SortedMap<String, PRObject> scan(String key, String from, String to, int limit) {
-        if (placement.holds(self, key)) {
-            return local.scan(key, from, to, limit);
-        }
-        List<String> changed = written.stream()
-                .filter(objectId -> objectId.key().equals(key))
-                .map(ObjectId::name)
-                .filter(name -> !name.isEmpty() && name.compareTo(from) >= 0 && name.compareTo(to) < 0)
-                .toList();
-        Decoder in = request(key, BorrowProtocol.requestScan(key, from, to, (int)
-                Math.min(Integer.MAX_VALUE, (long) limit + changed.size())));
-        TreeMap<String, PRObject> found = new TreeMap<>();
-        while (in.hasMore()) {
-            String name = in.text();
-            found.compute(name, (unused, none) -> borrow(new ObjectId(key, name), in.bytes()));
-        }
-        changed.forEach(name -> found.compute(name, (unused, before) -> get(key, name)));
-        while (found.size() > limit) {
-            found.pollLastEntry();
-        }
+        NavigableMap<String, ByteSlice> found =
+                RemoteReads.readScan(request(key, BorrowProtocol.requestScan(key, range)));
+        found.forEach((name, encoded) -> borrowed.put(new ObjectId(key, name), encoded));
         return found;
+    }
+
+    @Override
+    public void set(String key, String name, @Nullable ByteSlice encoded) {
+        if (placement.owner(key) != self) {
+            completions = null;
+            written.put(new ObjectId(key, name), encoded == null ? ByteSlice.EMPTY : encoded);
+        }
+        if (placement.holds(self, key)) {
+            local.set(key, name, encoded);
+        }
     }
 
     @Override
@@ -194,24 +160,10 @@ final class BorrowView implements TransactionView {
         local.undo();
     }
 
-    private void noteWritten(String key, String name) {
-        if (placement.owner(key) != self) {
-            completions = null;
-            written.add(new ObjectId(key, name));
-        }
-    }
-
     private Collection<BorrowProtocol> holders(String key, Map<Integer, BorrowProtocol> builders) {
         return placement.isEverywhere(key)
                 ? builders.values()
                 : List.of(requireNonNull(builders.get(placement.owner(key))));
-    }
-
-    private @Nullable PRObject borrow(ObjectId objectId, ByteSlice encoded) {
-        return borrowed.computeIfAbsent(
-                        objectId,
-                        unused -> encoded.length() == 0 ? Optional.empty() : Optional.of(executor.decode(encoded)))
-                .orElse(null);
     }
 
     private Decoder request(String key, ByteSlice request) {

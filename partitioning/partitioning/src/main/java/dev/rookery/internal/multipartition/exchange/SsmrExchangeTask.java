@@ -5,7 +5,6 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
-import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.execution.StackGuard;
@@ -14,6 +13,7 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.store.ObjectId;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SsmrExchangeTask extends MultiPartitionTask {
     /**
-     * A run on cached copies. Its writes stay in the store, under this task's keys, until the owners' values arrive.
+     * A run on cached copies. Its writes stay in its view until the owners' values arrive.
      */
     private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
 
@@ -150,7 +150,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     }
 
     private Status commit(PrefetchedObjects objects, ExchangeView view, Outcome outcome) {
-        objects.keepWritten(view.changed());
+        objects.keepWritten(view.written());
         return finish(outcome);
     }
 

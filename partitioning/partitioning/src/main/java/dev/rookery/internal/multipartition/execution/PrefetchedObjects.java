@@ -1,14 +1,15 @@
 package dev.rookery.internal.multipartition.execution;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.ObjectId;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.List;
@@ -62,15 +63,14 @@ public final class PrefetchedObjects {
                 .toArray(CompletableFuture<?>[]::new));
     }
 
-    /** Encodes this partition's objects. */
+    /** Reads this partition's objects. */
     public void gather() {
         long room = context.executor().maxValueBytes()
                 - (long) BYTES_PER_MARK * objectsOf(self).size();
         for (ObjectId objectId : objectsOf(self)) {
-            PRObject object = context.store().get(objectId.key(), objectId.name());
             try {
-                ByteSlice encoded =
-                        object == null ? ByteSlice.EMPTY : context.executor().encode(object);
+                ByteSlice encoded = requireNonNullElse(
+                        context.store().reader().get(objectId.key(), objectId.name()), ByteSlice.EMPTY);
                 if (encoded.length() <= Math.max(0, room)) {
                     room -= encoded.length();
                     values.put(objectId, encoded);
@@ -92,10 +92,9 @@ public final class PrefetchedObjects {
                 out.number(value == null ? LEFT_OUT : UNCHANGED);
                 continue;
             }
-            PRObject object = context.store().get(objectId.key(), objectId.name());
-            ByteSlice diff = object == null || cached == null || cached.length() == 0
+            ByteSlice diff = value.length() == 0 || cached == null || cached.length() == 0
                     ? null
-                    : context.executor().diff(cached, object, value);
+                    : context.executor().objects().diff(cached, value);
             out.number(diff == null ? FULL : DIFF).bytes(diff == null ? value : diff);
         }
         return out.done();
@@ -108,7 +107,8 @@ public final class PrefetchedObjects {
             switch (in.upTo(LEFT_OUT)) {
                 case FULL -> values.put(objectId, in.bytes());
                 case UNCHANGED -> values.put(objectId, requireNonNull(cached));
-                case DIFF -> values.put(objectId, context.executor().patch(requireNonNull(cached), in.bytes()));
+                case DIFF ->
+                    values.put(objectId, context.executor().objects().patch(requireNonNull(cached), in.bytes()));
                 default -> {}
             }
         }
@@ -131,21 +131,14 @@ public final class PrefetchedObjects {
      * Updates the cached copies of the objects that the command could write. Every destination has run the command, so
      * all cache the same bytes.
      */
-    public void keepWritten(Map<ObjectId, Optional<PRObject>> changed) {
+    public void keepWritten(Map<ObjectId, ByteSlice> written) {
         Map<ObjectId, Optional<ByteSlice>> kept = new HashMap<>();
         uses.forEach((line, use) -> {
             if (!use.after().isDone()) {
-                use.after().complete(kept.computeIfAbsent(line.objectId(), objectId -> {
-                    Optional<PRObject> object = changed.get(objectId);
-                    try {
-                        return cacheable(
-                                object == null
-                                        ? values.get(objectId)
-                                        : object.map(context.executor()::encode).orElse(ByteSlice.EMPTY));
-                    } catch (CodecException notKept) {
-                        return Optional.empty();
-                    }
-                }));
+                use.after()
+                        .complete(kept.computeIfAbsent(
+                                line.objectId(),
+                                objectId -> cacheable(written.getOrDefault(objectId, values.get(objectId)))));
             }
         });
     }

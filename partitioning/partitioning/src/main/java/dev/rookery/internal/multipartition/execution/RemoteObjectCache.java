@@ -8,6 +8,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.ObjectId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

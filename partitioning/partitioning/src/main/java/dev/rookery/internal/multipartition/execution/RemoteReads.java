@@ -1,13 +1,15 @@
 package dev.rookery.internal.multipartition.execution;
 
-import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.util.MessageText;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,20 +33,27 @@ public final class RemoteReads {
     /** The owner's answer for one object. */
     public static ByteSlice answerGet(CommandExecutor executor, TransactionView owner, String key, String name) {
         return answer(executor, out -> {
-            PRObject object = owner.get(key, name);
-            out.raw(object == null ? ByteSlice.EMPTY : executor.encode(object));
+            ByteSlice encoded = owner.get(key, name);
+            out.raw(encoded == null ? ByteSlice.EMPTY : encoded);
         });
     }
 
     /** The owner's answer for a range: each name, and its object. */
-    public static ByteSlice answerScan(
-            CommandExecutor executor, TransactionView owner, String key, String from, String to, int limit) {
+    public static ByteSlice answerScan(CommandExecutor executor, TransactionView owner, String key, NameRange range) {
         return answer(
                 executor,
-                out -> owner.scan(key, from, to, limit).forEach((name, object) -> {
-                    executor.withinLimit(
-                            out.text(name).bytes(executor.encode(object)).done(), "A scan that crosses partitions");
-                }));
+                out -> owner.scan(key, range)
+                        .forEach((name, encoded) -> executor.withinLimit(
+                                out.text(name).bytes(encoded).done(), "A scan that crosses partitions")));
+    }
+
+    /** The reverse of {@link #answerScan}, for an answer that has been {@linkplain #open opened}. */
+    public static NavigableMap<String, ByteSlice> readScan(Decoder answer) {
+        NavigableMap<String, ByteSlice> found = new TreeMap<>();
+        while (answer.hasMore()) {
+            found.put(answer.text(), answer.bytes());
+        }
+        return found;
     }
 
     /** The value that this run needed and that has not arrived, or null. */

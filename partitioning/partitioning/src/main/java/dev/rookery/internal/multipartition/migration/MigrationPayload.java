@@ -12,9 +12,9 @@ import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
-import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.ObjectId;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class MigrationPayload {
     /** Encodes the objects, and passes on each value with its index in the message id. There is at least one value. */
     static void pack(
             CommandExecutor executor,
-            ObjectStore store,
+            ObjectReader store,
             List<ObjectId> objectIds,
             BiConsumer<Integer, ByteSlice> values) {
         int chunks = Math.max(1, (objectIds.size() + OBJECTS_PER_CHUNK - 1) / OBJECTS_PER_CHUNK);
@@ -53,7 +53,7 @@ public final class MigrationPayload {
             Encoder out = new Encoder();
             for (ObjectId objectId : objectIds.subList(
                     chunk * OBJECTS_PER_CHUNK, Math.min(objectIds.size(), (chunk + 1) * OBJECTS_PER_CHUNK))) {
-                out.text(objectId.key()).text(objectId.name()).bytes(encode(executor, store, objectId));
+                out.text(objectId.key()).text(objectId.name()).bytes(read(store, objectId));
             }
             ByteSlice whole = out.done();
             long checksum = Hashes.of(0, whole);
@@ -84,7 +84,7 @@ public final class MigrationPayload {
             for (Decoder in = new Decoder(chunk); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
-                view.set(key, name, executor.restore(key, name, in.bytes(), EncodingOrigin.PEER));
+                view.set(key, name, executor.objects().restore(key, name, in.bytes(), EncodingOrigin.PEER));
             }
         }
         return true;
@@ -119,9 +119,9 @@ public final class MigrationPayload {
     }
 
     /** The oracle moves no key with an object that cannot be encoded, so a failure means a write since its probe. */
-    private static ByteSlice encode(CommandExecutor executor, ObjectStore store, ObjectId objectId) {
+    private static ByteSlice read(ObjectReader store, ObjectId objectId) {
         try {
-            return executor.encode(requireNonNull(store.get(objectId.key(), objectId.name())));
+            return requireNonNull(store.get(objectId.key(), objectId.name()));
         } catch (CodecException e) {
             throw new ReplicaFatalError(
                     "The key " + MessageText.quote(objectId.key()) + " cannot move, since " + e.getMessage(), e);

@@ -5,14 +5,14 @@ import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
-import dev.rookery.internal.multipartition.execution.ObjectId;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.placement.KeyMovedEvent;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.ObjectId;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,6 +118,7 @@ public final class MigrationTask extends MultiPartitionTask {
         }
         LocalView own = view;
         awaited.values().removeIf(payload -> payload.unpack(inbox, own));
+        own.commit();
         if (!awaited.isEmpty()) {
             return Status.PARKED;
         }
@@ -141,9 +142,9 @@ public final class MigrationTask extends MultiPartitionTask {
     }
 
     private void sendObjects(LocalView own) {
-        ObjectStore store = context.store();
+        ObjectReader store = context.store().reader();
         Set<String> keys = new TreeSet<>(keysOut);
-        bucketsOut.forEach(bucket -> store.keysIn(bucket).forEach(keys::add));
+        bucketsOut.forEach(bucket -> keys.addAll(store.keysIn(bucket)));
         keysGone = (int) keys.stream()
                 .filter(key -> store.has(key) && !after.holds(self, key))
                 .count();

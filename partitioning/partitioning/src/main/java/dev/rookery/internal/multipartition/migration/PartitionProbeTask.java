@@ -42,8 +42,7 @@ public final class PartitionProbeTask extends CommandTask {
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
             long bytes = sizeOf(
                     ofSlots
-                            ? context.store()
-                                    .keysIn(probe.slots().get(i))
+                            ? context.store().reader().keysIn(probe.slots().get(i)).stream()
                                     .filter(key -> !placement().hasOverride(key))
                             : Stream.of(keys.key(i)));
             sizes.add(bytes);
@@ -56,11 +55,11 @@ public final class PartitionProbeTask extends CommandTask {
         LongAdder bytes = new LongAdder();
         try {
             keys.forEach(key -> context.store()
+                    .reader()
                     .forEachUnder(
                             key,
-                            (same, name, object) -> bytes.add((long) key.length()
-                                    + name.length()
-                                    + context.executor().encode(object).length())));
+                            (same, name, encoded) ->
+                                    bytes.add((long) key.length() + name.length() + encoded.length())));
             return bytes.sum();
         } catch (CodecException e) {
             return PartitionProbe.UNMOVABLE;

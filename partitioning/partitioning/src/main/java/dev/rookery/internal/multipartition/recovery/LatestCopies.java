@@ -3,12 +3,12 @@ package dev.rookery.internal.multipartition.recovery;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RecoveryReport;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.CopyOnWriteSnapshot;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.migration.MigrationPayload;
 import dev.rookery.internal.multipartition.migration.MigrationTask;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +31,7 @@ final class LatestCopies {
     private static final long LAST_RESORT = -1;
 
     /** A store, and for each key the epoch in which this store owned it. */
-    private record Holder(ObjectStore store, ToLongFunction<String> claim) {}
+    private record Holder(ObjectReader store, ToLongFunction<String> claim) {}
 
     private final List<ReplayedPartition> partitions;
     private final Placement latest;
@@ -61,7 +61,7 @@ final class LatestCopies {
                     .map(MigrationTask.class::cast)
                     .sorted(Comparator.comparingLong(change -> change.after().epoch()))
                     .toList();
-            Holder holder = new Holder(partition.state.store(), key -> claim(partition, changes, key));
+            Holder holder = new Holder(partition.state.store().reader(), key -> claim(partition, changes, key));
             holders.add(holder);
             Placement reached = changes.isEmpty()
                     ? partition.state.placement()
@@ -79,12 +79,14 @@ final class LatestCopies {
     void addPayload(long epoch, int source, Inbox values) {
         CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
-        boolean complete = new MigrationPayload(executor, source)
-                .unpack(values, new LocalView(executor, store, CopyOnWriteSnapshot.none(), new ArrayList<>()));
-        holders.add(new Holder(store, key -> !store.has(key) ? NO_CLAIM : complete ? epoch : LAST_RESORT));
+        LocalView view = new LocalView(store);
+        boolean complete = new MigrationPayload(executor, source).unpack(values, view);
+        view.commit();
+        holders.add(new Holder(
+                store.reader(), key -> !store.reader().has(key) ? NO_CLAIM : complete ? epoch : LAST_RESORT));
     }
 
-    void forEachObject(ObjectStore.Visitor visitor) {
+    void forEachObject(ObjectReader.Visitor visitor) {
         for (Holder holder : holders) {
             holder.store().forEach((key, name, object) -> {
                 if (holder.equals(holderOf(key))) {
@@ -140,7 +142,7 @@ final class LatestCopies {
         for (MigrationTask change : changes) {
             boolean owned = change.placement().holds(partition.number, key);
             if (owned != change.after().holds(partition.number, key)) {
-                return !partition.state.store().has(key)
+                return !partition.state.store().reader().has(key)
                         ? NO_CLAIM
                         : owned ? change.placement().epoch() : LAST_RESORT;
             }

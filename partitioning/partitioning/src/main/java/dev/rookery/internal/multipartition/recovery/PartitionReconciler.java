@@ -16,7 +16,7 @@ import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.store.ObjectReader;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -216,7 +216,7 @@ public final class PartitionReconciler implements Reconciler {
     }
 
     @Override
-    public void forEachObject(ObjectStore.Visitor visitor) {
+    public void forEachObject(ObjectReader.Visitor visitor) {
         requireNonNull(copies).forEachObject(visitor);
     }
 

@@ -1,4 +1,4 @@
-package dev.rookery.internal.multipartition.execution;
+package dev.rookery.internal.store;
 
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -10,7 +10,7 @@ public record ObjectId(String key, String name) {
      * The objects to prefetch: those that the footprint names, and the unnamed object of each key that it lists in
      * full.
      */
-    static List<ObjectId> namedBy(Footprint footprint) {
+    public static List<ObjectId> namedBy(Footprint footprint) {
         return footprint.entries().stream()
                 .map(entry -> new ObjectId(entry.key(), Objects.requireNonNullElse(entry.name(), "")))
                 .distinct()

@@ -1,0 +1,99 @@
+package dev.rookery.internal.execution;
+
+import dev.rookery.PRObject;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.codec.ReferenceResolver;
+import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.store.Timer;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes and converts a service's stored objects. An object's encoding is its class's wire name, then its fields. Thread-safe. */
+public final class ObjectCodec {
+    private final TypeRegistry declarations;
+
+    ObjectCodec(TypeRegistry declarations) {
+        this.declarations = declarations;
+    }
+
+    /**
+     * Checks an object that another version of the service may have encoded, and returns it as this version encodes it.
+     * Otherwise replicas of one version could hold different bytes for one value, and seem to diverge.
+     */
+    public ByteSlice restore(String key, String name, ByteSlice encoded, EncodingOrigin source) {
+        try {
+            ByteSlice recoded = recode(key, name, encoded, source);
+            Timer timer = Timer.decode(name, recoded);
+            return timer == null
+                    ? recoded
+                    : timer.withPayload(recode(timer.command())).encode();
+        } catch (CodecException e) {
+            throw new ReplicaFatalError(
+                    "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
+                            + ". " + e.getMessage(),
+                    e);
+        }
+    }
+
+    /** The diff from the older encoding to the current one; null unless the class supplies a smaller diff that reproduces the current encoding. */
+    public @Nullable ByteSlice diff(ByteSlice older, ByteSlice current) {
+        if (!declarations.typeOf(current).hasDiffs()) {
+            return null;
+        }
+        try {
+            ReferenceResolver references = new IdentityMap.Detached(declarations);
+            PRObject base = decode(declarations.typeOf(older), older, references);
+            ObjectHeader newer = decode(declarations.typeOf(current), current, references);
+            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff(base) : null;
+            return diff != null
+                            && diff.length < current.length()
+                            && patch(older, ByteSlice.of(diff)).equals(current)
+                    ? ByteSlice.of(diff)
+                    : null;
+        } catch (RuntimeException wholeObjectInstead) {
+            return null;
+        }
+    }
+
+    /** The reverse of {@link #diff}. */
+    public ByteSlice patch(ByteSlice older, ByteSlice diff) {
+        ReferenceResolver references = new IdentityMap.Detached(declarations);
+        TypeRegistry.StoredType type = declarations.typeOf(older);
+        PRObject object = decode(type, older, references);
+        ((ObjectHeader) object).updateFromDiff(diff.toArray());
+        return type.codec().encodeNamed(object, references);
+    }
+
+    /** A running replica has checked these bytes, so a failure is a {@link ReplicaFatalError}. */
+    PRObject decode(TypeRegistry.StoredType type, ByteSlice encoded, @Nullable ReferenceResolver references) {
+        try {
+            return type.decode(encoded, references, EncodingOrigin.PEER);
+        } catch (CodecException e) {
+            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
+        }
+    }
+
+    /** Encodes an object again, with this version of its class. It fails with a {@link CodecException}. */
+    ByteSlice recode(String key, String name, ByteSlice original, EncodingOrigin source) {
+        TypeRegistry.StoredType type = declarations.typeOf(original);
+        if (!declarations.isLinked(type)) {
+            return type.codec().encodeNamed(type.decode(original, null, source));
+        }
+        ReferenceResolver references = new IdentityMap.Detached(declarations) {
+            /** Only the object being encoded has no handle. It is met here if a new field is initialized to {@code this}. */
+            @Override
+            public Target targetOf(PRObject object) {
+                return ((ObjectHeader) object).handle == null
+                        ? new Target(key, name, type.codec().name())
+                        : super.targetOf(object);
+            }
+        };
+        return type.codec().encodeNamed(type.decode(original, references, source), references);
+    }
+
+    private ByteSlice recode(Envelope command) {
+        TypeCodec codec = declarations.knownCommand(command.type()).command();
+        return codec.encode(codec.decode(command.payload()));
+    }
+}
