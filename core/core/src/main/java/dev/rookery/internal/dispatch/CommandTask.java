@@ -132,6 +132,12 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
     private @Nullable ByteBudget budget;
 
+    /**
+     * Set if the task has settled before it ran. The budget then no longer applies: a replica that ran the earlier
+     * commands sooner has not held the task at all, so this one must not wait for another partition either.
+     */
+    private volatile boolean awaitsOnlyItsRun;
+
     /** Creates a task. The reply slot is null if this partition does not answer the client. */
     protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
         this.context = context;
@@ -261,7 +267,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             if (trace != null) {
                 trace.runBegins();
             }
-            if (!sessionHasRoom(resumer) || (budget != null && !budget.admits(rank, resumer))) {
+            if (!sessionHasRoom(resumer) || (budget != null && !awaitsOnlyItsRun && !budget.admits(rank, resumer))) {
                 return Status.PARKED;
             }
             Status status = modeOfRun == Mode.RETRY ? context.withLargeStack(() -> attempt(resumer)) : attempt(resumer);
@@ -342,12 +348,18 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     final void setMode(Mode next, @Nullable Failure failure) {
         abortedWith = failure;
         mode = next;
+        if (next != Mode.HELD) {
+            resumeIfUnfinished();
+        } else if (!running) {
+            context.postHeld(this);
+        }
+    }
+
+    private void resumeIfUnfinished() {
         // The read of the flag also makes the resumer of every earlier run visible.
         boolean busy = running;
         Resumer resumer = lastResumer;
-        if (next == Mode.HELD && !busy) {
-            context.postHeld(this);
-        } else if (next != Mode.HELD && resumer != null && outcome == null) {
+        if (resumer != null && (busy || outcome == null)) {
             resumer.resume();
         }
     }
@@ -407,6 +419,9 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             }
             released();
             requireNonNull(onReleased).accept(this);
+        } else if (holds == 1) {
+            awaitsOnlyItsRun = true;
+            resumeIfUnfinished();
         }
     }
 
