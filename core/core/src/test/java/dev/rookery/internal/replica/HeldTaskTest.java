@@ -1,18 +1,19 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.Counters;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.session.ByteBudget;
-import java.util.List;
-import dev.rookery.internal.protocol.Outcome;
-import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.Counters;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.state.ReplicatedState;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class HeldTaskTest {

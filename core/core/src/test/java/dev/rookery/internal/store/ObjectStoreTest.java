@@ -1,27 +1,29 @@
 package dev.rookery.internal.store;
-import dev.rookery.internal.protocol.Envelope;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Comparator;
-import dev.rookery.internal.testsupport.Seeds;
-import dev.rookery.scheduling.Footprint;
-import java.util.TreeMap;
-import dev.rookery.internal.bytes.ByteSlice;
-import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.testsupport.Seeds;
+import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ObjectStoreTest {
     private static final String CHARS = "\0\1\2a\u007f\u0080\u0100\u3fff\u4000\ud800\uffff";
-    private static final Comparator<ObjectId> ORDER = Comparator.comparing(ObjectId::key).thenComparing(ObjectId::name);
+    private static final Comparator<ObjectId> ORDER =
+            Comparator.comparing(ObjectId::key).thenComparing(ObjectId::name);
 
     @Test
     void objectsKeysBucketsAndTimersFollowAModel() {
@@ -69,15 +71,19 @@ class ObjectStoreTest {
         assertThat(store.size()).isZero();
     }
 
-    private static void assertMatches(ObjectStore store, TreeMap<ObjectId, ByteSlice> model) {
+    private static void assertMatches(ObjectStore store, Map<ObjectId, ByteSlice> model) {
         List<Map.Entry<ObjectId, ByteSlice>> objects = new ArrayList<>();
         store.reader().forEach((key, name, encoded) -> objects.add(Map.entry(new ObjectId(key, name), encoded)));
         assertThat(objects).isEqualTo(List.copyOf(model.entrySet()));
 
-        List<String> keys = model.keySet().stream().map(ObjectId::key).distinct().toList();
+        List<String> keys =
+                model.keySet().stream().map(ObjectId::key).distinct().toList();
         assertThat(store.reader().keys("", Integer.MAX_VALUE, key -> true)).isEqualTo(keys);
         assertThat(store.size()).isEqualTo(keys.size());
-        assertThat(IntStream.of(0, 200).boxed().flatMap(bucket -> store.reader().keysIn(bucket).stream()).toList())
+        assertThat(IntStream.of(0, 200)
+                        .boxed()
+                        .flatMap(bucket -> store.reader().keysIn(bucket).stream())
+                        .toList())
                 .isEqualTo(keys);
 
         List<Timer.Due> timers = new ArrayList<>();
@@ -112,7 +118,8 @@ class ObjectStoreTest {
 
         @Override
         public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
-            entries.scan(from, to, descending, (key, value) -> visited.incrementAndGet() > 0 && visitor.visit(key, value));
+            entries.scan(
+                    from, to, descending, (key, value) -> visited.incrementAndGet() > 0 && visitor.visit(key, value));
         }
 
         @Override
