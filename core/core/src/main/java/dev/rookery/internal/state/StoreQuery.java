@@ -23,14 +23,12 @@ public final class StoreQuery {
 
     /**
      * Passes the result of the read to {@code then}: at once if the read needs no disk, and else later, on the event
-     * loop. Nothing happens if an earlier read is still running, or if the store is closed meanwhile.
+     * loop. Nothing happens if an earlier read is still running, or once the store is closed.
      *
      * @param read may run twice, and on any thread
      */
     public <T> void run(ObjectStore store, Function<ObjectReader, T> read, Consumer<T> then) {
-        if (running) {
-            return;
-        }
+        if (running || store.isClosed()) { return; }
         T result;
         try {
             result = read.apply(store.cachedReader());

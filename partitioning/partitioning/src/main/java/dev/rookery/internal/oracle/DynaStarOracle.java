@@ -129,10 +129,20 @@ public final class DynaStarOracle extends StateMachine {
         return pending == null ? new PendingOperations() : decode(PendingOperations.class, pending);
     }
 
-    /** Returns the plan in progress, or null. */
-    static @Nullable SetPlan planIn(ObjectStore store) {
-        ByteSlice plan = store.reader().get(PLAN, "");
-        return plan == null ? null : decode(Plan.class, plan).adopted;
+    /** Reads the plan in progress. A plan can be large, so it is decoded only when it has changed. */
+    static final class PlanReader {
+        private @Nullable ByteSlice encoded;
+        private @Nullable SetPlan plan;
+
+        /** Returns the plan in progress, or null. */
+        @Nullable SetPlan planIn(ObjectStore store) {
+            ByteSlice stored = store.reader().get(PLAN, "");
+            if (!Objects.equals(stored, encoded)) {
+                encoded = stored;
+                plan = stored == null ? null : decode(Plan.class, stored).adopted;
+            }
+            return plan;
+        }
     }
 
     /** Returns the stored hints, newest first. */

@@ -38,7 +38,8 @@ final class OracleLeader {
 
     private final ReplicaContext context;
     private final ObjectStore store;
-    private final OracleRpcClient rpc;
+    private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
+private final OracleRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
     private final PartitionResizer resizer;
@@ -113,7 +114,7 @@ final class OracleLeader {
         resizer.advance(pending.open);
         Placement placement = monitor.placement();
         List<Integer> staying = PartitionResizer.staying(placement.layout(), pending.open);
-        DynaStarOracle.SetPlan plan = DynaStarOracle.planIn(store);
+        DynaStarOracle.SetPlan plan = plans.planIn(store);
         if (isFree() && plan != null) {
             executePlan(plan, placement, staying);
         } else if (isFree()) {

@@ -84,9 +84,9 @@ final class PlacementPlanner {
         observed = false;
         multiPartition = 0;
         lastMillis = context.loop().monotonicMillis();
-        context.environment().inBackground(() -> {
-            SampledUsage workload = new SampledUsage(
-                    DynaStarOracle.hintsIn(store), placement, staying, settings, pending.resized, !requests.isEmpty());
+        // Read here, since the store may be closed before the background task runs.
+        List<DynaStarOracle.Hint> hints = DynaStarOracle.hintsIn(store);
+        context.environment().inBackground(() -> { SampledUsage workload = new SampledUsage(hints, placement, staying, settings, pending.resized, !requests.isEmpty());
             DynaStarOracle.SetPlan plan = plan(pending, requests, workload);
             context.loop().execute(() -> planned(plan));
         });

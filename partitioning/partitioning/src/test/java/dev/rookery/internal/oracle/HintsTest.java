@@ -30,6 +30,7 @@ class HintsTest {
 
     private final CommandExecutor oracle = new CommandExecutor(new DynaStarOracle(), new SizeLimits(1 << 20));
     private final ObjectStore store = new ObjectStore();
+private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
 
     @Test
     void aSampleOfAnyLoadIsSmallAndEvenAndStandsForAllCommands() {
@@ -69,12 +70,12 @@ class HintsTest {
         DynaStarOracle.SetPlan second = new DynaStarOracle.SetPlan(1, List.of(), false, List.of("a"), List.of(2), "");
         run(0, first);
         run(0, second);
-        assertThat(DynaStarOracle.planIn(store)).isEqualTo(first);
+        assertThat(plans.planIn(store)).isEqualTo(first);
 
         run(0, new DynaStarOracle.FinishPlan(1, new Repartitioned(1, 1)));
         run(0, second);
 
-        assertThat(DynaStarOracle.planIn(store)).isNull();
+        assertThat(plans.planIn(store)).isNull();
     }
 
     private void observe(long millis, byte[] sample) {
