@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,6 +47,7 @@ public final class ClusterConfig {
     private final Caching caching;
     private final @Nullable Path dataDirectory;
     private final long snapshotAfterBytes;
+    private final long storeLimitBytes;
     private final Execution execution;
     private final PlacementKind placement;
     private final Repartitioning repartitioning;
@@ -71,6 +73,7 @@ public final class ClusterConfig {
         caching = builder.caching;
         dataDirectory = builder.dataDirectory;
         snapshotAfterBytes = builder.snapshotAfterBytes;
+        storeLimitBytes = builder.storeLimitBytes;
         execution = builder.execution;
         placement = builder.placement;
         repartitioning = builder.repartitioning;
@@ -179,6 +182,10 @@ public final class ClusterConfig {
         return snapshotAfterBytes;
     }
 
+    public OptionalLong storeLimitBytes() {
+        return storeLimitBytes == 0 ? OptionalLong.empty() : OptionalLong.of(storeLimitBytes);
+    }
+
     public Execution execution() {
         return execution;
     }
@@ -255,6 +262,7 @@ public final class ClusterConfig {
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.engine = engine;
+        builder.storeLimitBytes = storeLimitBytes;
         builder.inMemoryByDefault = inMemoryByDefault;
         builder.workers = workers;
         builder.app = app;
@@ -320,6 +328,9 @@ public final class ClusterConfig {
         private Caching caching = Caching.of(Caching.Mode.OFF);
         private @Nullable Path dataDirectory;
         private long snapshotAfterBytes = 64 << 20;
+        /** Zero for the default. */
+        private long storeLimitBytes;
+
         private Execution execution = Execution.EXCHANGE;
         private PlacementKind placement = PlacementKind.STATIC;
         private Repartitioning repartitioning = Repartitioning.defaults();
@@ -472,6 +483,16 @@ public final class ClusterConfig {
                     bytes >= 1 << 10 && bytes <= 1L << 40,
                     "The log's growth between snapshots must be between 1 KiB and 1 TiB, not " + bytes + " bytes.");
             this.snapshotAfterBytes = bytes;
+            return this;
+        }
+
+        /**
+         * The size of a replica's store from which it is {@linkplain StoreFullException full}. Replicas need not agree on
+         * it. By default the memory stores of a process may take about two thirds of its heap together.
+         */
+        public Builder storeLimitBytes(long bytes) {
+            require(bytes >= 1 << 10, "The store's limit must be at least 1 KiB, not " + bytes + " bytes.");
+            this.storeLimitBytes = bytes;
             return this;
         }
 

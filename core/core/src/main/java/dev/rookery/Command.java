@@ -17,4 +17,14 @@ public interface Command<R extends @Nullable Object> {
     default Footprint footprint() {
         return Footprint.everything();
     }
+
+    /**
+     * Whether the command runs unchecked while a store is {@linkplain StoreFullException full}. By default a command
+     * then fails if it grows the state, and an {@link Independent} command fails if it writes. Return true for a command
+     * that adds little and is needed to make room, such as one that opens a session. The answer must follow from the
+     * command's fields alone.
+     */
+    default boolean runsWhenFull() {
+        return false;
+    }
 }

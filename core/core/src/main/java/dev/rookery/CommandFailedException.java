@@ -1,10 +1,11 @@
 package dev.rookery;
 
 /**
- * The handler threw, or {@linkplain BrokenRuleException broke a rule}. Its writes were undone. The stack trace starts
- * with the source location in the service where that happened, if the replica knew it.
+ * The handler threw, {@linkplain BrokenRuleException broke a rule}, or would have grown a
+ * {@linkplain StoreFullException full store}. Its writes were undone. The stack trace starts with the source location in
+ * the service where that happened, if the replica knew it.
  */
-public sealed class CommandFailedException extends RookeryException permits BrokenRuleException {
+public sealed class CommandFailedException extends RookeryException permits BrokenRuleException, StoreFullException {
     private final String exceptionClass;
     private final String reason;
 

@@ -14,6 +14,7 @@ import dev.rookery.NotRunException;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.RookeryException;
 import dev.rookery.StepFailedException;
+import dev.rookery.StoreFullException;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
@@ -111,7 +112,9 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
     public static CommandFailedException exceptionOf(Failure failure) {
         CommandFailedException failed = failure.exceptionClass().equals(BrokenRuleException.class.getName())
                 ? new BrokenRuleException(failure.message())
-                : new CommandFailedException(failure.exceptionClass(), failure.message());
+                : failure.exceptionClass().equals(StoreFullException.class.getName())
+                        ? new StoreFullException(failure.message())
+                        : new CommandFailedException(failure.exceptionClass(), failure.message());
         failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.location()), Stream.of(failed.getStackTrace()))
                 .toArray(StackTraceElement[]::new));
         return failed;

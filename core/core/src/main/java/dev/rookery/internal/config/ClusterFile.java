@@ -37,6 +37,7 @@ public final class ClusterFile {
             "allow-plaintext",
             "data",
             "snapshot-after",
+            "store-limit",
             "scheduler",
             "workers",
             "max-command-size",
@@ -95,6 +96,7 @@ public final class ClusterFile {
         top.ifGiven("identity", builder::identity);
         top.ifGiven("allow-plaintext", text -> builder.allowPlaintext(flag(text)));
         top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
+        top.ifGiven("store-limit", text -> builder.storeLimitBytes(Units.largeBytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(EnumNames.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));

@@ -2,6 +2,7 @@ package dev.rookery.internal.config;
 
 import dev.rookery.internal.util.MessageText;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -30,6 +31,13 @@ public final class Units {
                     MessageText.quote(text) + " is too large; a size must be under 2048MiB.");
         }
         return (int) bytes;
+    }
+
+    /** A size that may be in gigabytes. */
+    public static long largeBytes(String text) {
+        Map<String, Long> units = new HashMap<>(BYTES);
+        units.putAll(Map.of("gb", 1_000_000_000L, "gib", 1L << 30));
+        return parse(text, units, "a size; write a whole number and B, kB, KiB, MB, MiB, GB or GiB, as in 4GiB");
     }
 
     /** Parses a percentage into a fraction. */

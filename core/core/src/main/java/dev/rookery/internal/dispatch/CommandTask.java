@@ -9,6 +9,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.GrowthGuard;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.ReplicaFatalError;
@@ -464,7 +465,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
             return context.executor().abort(invocation, view, requireNonNull(abortedWith));
         }
         try {
-            return context.executor().execute(invocation, view);
+            return context.executor().execute(invocation, GrowthGuard.ifNeeded(view, invocation, placement::holds));
         } catch (Error e) {
             throw unwinding(e);
         }

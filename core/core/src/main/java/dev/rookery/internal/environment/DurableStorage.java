@@ -23,6 +23,11 @@ public interface DurableStorage {
      */
     void keep(SnapshotBlocks snapshot, LogPosition at);
 
+    /** The free space on the data directory's volume a moment ago, or {@link Long#MAX_VALUE}. It never waits. */
+    default long freeBytes() {
+        return Long.MAX_VALUE;
+    }
+
     /** See {@link Member#incarnation()}. */
     long incarnation();
 

@@ -64,6 +64,15 @@ public interface Environment {
 
     SnapshotBlocks newSpool();
 
+    /**
+     * The share of its limit that the store has reached: 1 or more if it is full. It is cheap, and never waits for a disk.
+     *
+     * @param onHeap whether the store keeps these bytes on the heap
+     */
+    default double storeFill(long usedBytes, boolean onHeap) {
+        return 0;
+    }
+
     default MetricsListener metrics() {
         return MetricsListener.NONE;
     }

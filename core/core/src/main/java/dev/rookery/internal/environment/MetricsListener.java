@@ -57,6 +57,9 @@ public interface MetricsListener {
     /** Reports the type of each stuck command. */
     default void stuck(List<String> types) {}
 
+    /** The store and the disk have reached these shares of their limits, and the log says whether growth is refused. */
+    default void fill(double store, double disk, boolean refusesGrowth) {}
+
     default void snapshotBegun() {}
 
     default void snapshotSaved(long bytes) {}

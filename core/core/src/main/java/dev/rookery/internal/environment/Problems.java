@@ -23,6 +23,8 @@ public final class Problems {
         ENGINE,
         /** The disk does not respond. */
         STORAGE,
+        /** The store or the disk is full, or nearly so. */
+        FILL,
         /** A file that the next start needs is missing. */
         FILES,
         /** The other partitions have not confirmed this partition's identity. */

@@ -99,14 +99,20 @@ public final class CommandExecutor {
     public Outcome execute(Invocation invocation, TransactionView view) {
         SystemCommand system = invocation.envelope().system();
         if (system == null) {
-            return withCommand(
-                    invocation,
-                    (type, command) -> run(
-                            type,
-                            new Transaction(this, invocation, view, key -> true),
-                            () -> machine.executeCommand(command)));
+            return withCommand(invocation, (type, command) -> {
+                if (view instanceof GrowthGuard guard && runsWhenFull(command)) {
+                    guard.waive();
+                }
+                return run(
+                        type,
+                        new Transaction(this, invocation, view, key -> true),
+                        () -> machine.executeCommand(command));
+            });
         } else if (system == SystemCommand.Timer.FIRE) {
             return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
+        }
+        if (system == BackupCommandType.LOAD && invocation.mayGrowFullStore()) {
+            return GrowthGuard.refusal(invocation);
         }
         return system == BackupCommandType.LOAD
                 ? ChunkedObject.load(this, invocation.envelope(), view)
@@ -149,6 +155,10 @@ public final class CommandExecutor {
             ObjectReader store,
             Supplier<TransactionView> views) {
         return withCommand(invocation, (type, command) -> {
+            if (invocation.mayGrowFullStore() && !runsWhenFull(command)) {
+                // No destination knows what the others' steps write, and the command must not take effect in part.
+                return GrowthGuard.refusal(invocation);
+            }
             List<Outcome.Part> parts = new ArrayList<>();
             if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
                 Transaction transaction = new Transaction(this, invocation, views.get(), held);
@@ -228,6 +238,14 @@ public final class CommandExecutor {
 
     TypeRegistry declared() {
         return declarations;
+    }
+
+    private static boolean runsWhenFull(Command<?> command) {
+        try {
+            return command.runsWhenFull();
+        } catch (RuntimeException sameAtEveryReplica) {
+            return false;
+        }
     }
 
     private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {

@@ -8,16 +8,35 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
-/** A command, with the time, the random seed and the caller that are the same on every replica of every destination. */
-public record Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
+/**
+ * A command, with the time, the random seed and the caller that are the same on every replica of every destination.
+ *
+ * @param fullPartitions the destinations whose state the command must not grow. It is not encoded, since each destination
+ *     says with its vote whether it is full.
+ */
+public record Invocation(Envelope envelope, long nowMillis, long seed, String caller, Set<Integer> fullPartitions) {
     /** The caller of a timer's command, and of every command in a cluster without TLS. */
     public static final String NO_CALLER = "";
     /**
      * The time of a read that has skipped the log. No clock would be consistent with the times of the writes around it.
      */
     public static final long NO_TIME = Long.MIN_VALUE;
+
+    public Invocation(Envelope envelope, long nowMillis, long seed, String caller) {
+        this(envelope, nowMillis, seed, caller, Set.of());
+    }
+
+    public Invocation withFullPartitions(Set<Integer> partitions) {
+        return new Invocation(envelope, nowMillis, seed, caller, partitions);
+    }
+
+    /** Whether the command may write, and one of its destinations is full. */
+    public boolean mayGrowFullStore() {
+        return !fullPartitions.isEmpty() && !envelope.footprint().isReadOnly();
+    }
 
     /** The command's id, as operators see it. */
     public String id() {

@@ -9,11 +9,13 @@ import java.util.function.Function;
 
 /** Runs the system command that fires a {@link Timer}. */
 final class TimerFiring {
+    private static final long FULL_RETRY_MILLIS = 5000;
+
     private TimerFiring() {}
 
     /**
      * Removes the timer even if its command fails. If the command needs more keys, the timer is set again with the
-     * wider footprint.
+     * wider footprint. If it would grow a full store, the timer is set again for later.
      */
     static Outcome run(SizeLimits limits, Invocation fire, TransactionView view, Function<Invocation, Outcome> runner) {
         Decoder in = new Decoder(fire.envelope().payload());
@@ -34,6 +36,11 @@ final class TimerFiring {
         // Remove the timer first, since the command may set the same timer again.
         view.set(key, name, null);
         Outcome outcome = runner.apply(new Invocation(command, fire.nowMillis(), fire.seed(), Invocation.NO_CALLER));
+        if (fire.mayGrowFullStore() && GrowthGuard.isRefusal(outcome)) {
+            // A timer that stayed due would be fired again at once, and hold up the timers that make room.
+            view.set(key, name, new Timer(fire.nowMillis() + FULL_RETRY_MILLIS, timer.widenings, command).encode());
+            return Outcome.NOTHING;
+        }
         if (outcome.kind() != Outcome.Kind.DONE) {
             Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
             boolean again = wider != null

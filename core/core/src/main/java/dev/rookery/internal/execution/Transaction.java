@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
+import dev.rookery.StoreFullException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
@@ -261,7 +262,7 @@ public final class Transaction {
         }
         Exception cause = fatal == null ? thrown : fatal;
         return Outcome.failed(Failure.of(
-                fatal == null ? thrown.getClass() : BrokenRuleException.class,
+                fatal == null || fatal instanceof StoreFullException ? cause.getClass() : BrokenRuleException.class,
                 cause,
                 UserStackFrame.sourceLocationOf(cause)));
     }

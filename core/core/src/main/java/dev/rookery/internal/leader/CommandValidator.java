@@ -18,17 +18,21 @@ final class CommandValidator {
     private final CommandCheck check;
     private final RouterLoad load;
     private final StallDetector stalls;
+    private final GrowthController growth;
 
-    CommandValidator(SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls) {
+    CommandValidator(
+            SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls, GrowthController growth) {
         this.limits = limits;
         this.check = check;
         this.load = load;
         this.stalls = stalls;
+        this.growth = growth;
     }
 
     /**
      * Marks the commands that cannot be decoded. Also marks as busy the commands that would wait for a stuck command,
      * or behind too many that wait for other partitions, so that they cannot fill the scheduler and block the rest.
+     * The same goes for writes that might overfill the store.
      */
     LogRecord validate(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
@@ -55,7 +59,8 @@ final class CommandValidator {
         if (check.whyUnreadable(command) != null) {
             submit.unreadable().set(index);
         } else if (stalls.blocks(command.footprint())
-                || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))) {
+                || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))
+                || (!command.footprint().isReadOnly() && !command.runsNoHandler() && !growth.tryAdmitWrite())) {
             submit.shed().set(index);
         }
     }

@@ -7,6 +7,7 @@ import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
@@ -36,6 +37,7 @@ public final class LeaderState {
 
     public final Batcher batcher;
     public final TimerDriver timerDriver;
+    public final GrowthController growth;
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -58,16 +60,19 @@ public final class LeaderState {
             Routing routing,
             PeerMonitor peers,
             StallDetector stalls,
+            FillMonitor fill,
             BooleanSupplier isBehind) {
         this.context = context;
         this.state = state;
         this.routing = routing;
         this.peers = peers;
+        this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
         CommandValidator validator = new CommandValidator(
                 context.limits(),
                 new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()),
                 routing.load(),
-                stalls);
+                stalls,
+                growth);
         this.batcher = new Batcher(
                 context,
                 state.sessions(),
@@ -123,11 +128,12 @@ public final class LeaderState {
         peers.pollSoon();
     }
 
-    /** Logs any records that the partition identity and the held commands now need. */
+    /** Logs any records that the partition identity, the held commands and the fill now need. */
     public void advance() {
         if (registrar != null && aborts != null) {
             registrar.advance();
             aborts.decide();
+            growth.decide();
         }
     }
 

@@ -46,6 +46,7 @@ public sealed interface LogRecord {
                         in.list(Decoder::number),
                         readBits(in),
                         Failure.read(in.bytes()));
+            case 16 -> new StoreFull(in.flag());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }
@@ -210,6 +211,14 @@ public sealed interface LogRecord {
                     .list(holders, (holder, to) -> to.number(holder))
                     .bytes(ByteSlice.of(otherExecutors.toByteArray()))
                     .bytes(failure.body());
+        }
+    }
+
+    /** Says whether the commands from here on must not grow the state. */
+    record StoreFull(boolean full) implements LogRecord {
+        @Override
+        public void write(Encoder out) {
+            out.number(16).flag(full);
         }
     }
 }

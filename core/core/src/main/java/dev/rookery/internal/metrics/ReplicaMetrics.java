@@ -82,11 +82,14 @@ public final class ReplicaMetrics implements MetricsListener {
     private @Nullable Long proposedNanos;
     private @Nullable Long snapshotNanos;
 
-    /** These three fields are read by the registry's publishing thread. */
+    /** The fields from here on are read by the registry's publishing thread. */
     private volatile ReplicaStatus status;
 
     private volatile long lagMillis;
     private volatile long snapshotBytes;
+    private volatile double storeFill;
+    private volatile double diskFill;
+    private volatile boolean full;
 
     public ReplicaMetrics(
             MeterRegistry registry,
@@ -143,6 +146,10 @@ public final class ReplicaMetrics implements MetricsListener {
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
         gauge("epoch", "The number of placement changes so far", ReplicaStatus::epoch);
         gauge("keys", "Keys that hold an object or a timer", ReplicaStatus::keys);
+        String fill = "The share of its limit that the resource has reached";
+        gauge("fill", fill, now -> storeFill, "resource", "store");
+        gauge("fill", fill, now -> diskFill, "resource", "disk");
+        gauge("full", "1 while its partition refuses commands that grow the state", now -> full ? 1 : 0);
         gauge("sessions", "Clients that the partition remembers", ReplicaStatus::sessions);
         gauge("connections", "Open connections to this replica", ReplicaStatus::connections);
         gauge("snapshot.bytes", "The size of the latest snapshot that it wrote", now -> snapshotBytes);
@@ -215,6 +222,13 @@ public final class ReplicaMetrics implements MetricsListener {
                             .toList(),
                     true);
         }
+    }
+
+    @Override
+    public void fill(double store, double disk, boolean refusesGrowth) {
+        storeFill = store;
+        diskFill = disk;
+        full = refusesGrowth;
     }
 
     @Override

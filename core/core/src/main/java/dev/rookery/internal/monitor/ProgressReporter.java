@@ -19,6 +19,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
     private final AbortTable aborts;
     private final long instance;
     private final StallDetector stalls;
+    private final FillMonitor fill;
     private final LongSupplier readTicket;
     private final BooleanSupplier isRestoring;
     private final Runnable onPeersChanged;
@@ -30,6 +31,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
             AbortTable aborts,
             long instance,
             StallDetector stalls,
+            FillMonitor fill,
             LongSupplier readTicket,
             BooleanSupplier isRestoring,
             Runnable onPeersChanged) {
@@ -40,6 +42,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
         this.aborts = aborts;
         this.instance = instance;
         this.stalls = stalls;
+        this.fill = fill;
         this.readTicket = readTicket;
         this.onPeersChanged = onPeersChanged;
     }
@@ -55,6 +58,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
                 instance,
                 context.environment().wallMillis(),
                 readTicket.getAsLong(),
+                fill.isFull(),
                 questions.stream().map(this::stateOf).toList(),
                 idsOf(undecided()));
     }

@@ -35,11 +35,12 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
      * @param moving whether a placement change is unfinished at the partition
      * @param involvesRetired whether the partition has unfinished work with a retired partition, or is itself retired and has any
      * @param bytes the encoded size of each slot or key that was measured, in ascending order of slots or keys
+     * @param full whether the partition's store is full. A report in a snapshot of format 1 lacks it.
      */
-    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes) {
+    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes, boolean full) {
         public static Report of(Outcome outcome) {
             Decoder in = new Decoder(outcome.body());
-            return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number));
+            return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number), in.hasMore() && in.flag());
         }
 
         public Outcome outcome() {
@@ -48,6 +49,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
                     .flag(moving)
                     .flag(involvesRetired)
                     .list(bytes, (size, out) -> out.number(size))
+                    .flag(full)
                     .done());
         }
     }

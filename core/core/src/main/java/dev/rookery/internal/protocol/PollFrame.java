@@ -52,10 +52,12 @@ public sealed interface PollFrame extends Frame {
      *
      * @param instance names the replica's copy of the state; a restart or a restore makes another
      * @param readTicket other than 0 if the replica wants to serve reads or a backup as a follower
+     * @param full whether the replica's own heap or disk has reached its limit
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision
      */
-    record Report(long instance, long wallMillis, long readTicket, List<State> states, List<CommandId> held)
+    record Report(
+            long instance, long wallMillis, long readTicket, boolean full, List<State> states, List<CommandId> held)
             implements PollFrame {
         @Override
         @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
@@ -64,6 +66,7 @@ public sealed interface PollFrame extends Frame {
                     .number(instance)
                     .number(wallMillis)
                     .number(readTicket)
+                    .flag(full)
                     .list(states, (state, to) -> to.number(state.ordinal()))
                     .list(held, CommandId::write);
         }
@@ -74,6 +77,7 @@ public sealed interface PollFrame extends Frame {
                     in.number(),
                     in.number(),
                     in.number(),
+                    in.flag(),
                     in.list(MAX_COMMANDS, from -> states[from.upTo(states.length - 1)]),
                     in.list(MAX_COMMANDS, CommandId::read));
         }

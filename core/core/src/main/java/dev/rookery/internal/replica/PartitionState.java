@@ -14,6 +14,7 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.ProgressReporter;
 import dev.rookery.internal.monitor.StallDetector;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener {
     private static final long CONGESTION_POLL_MILLIS = 1;
+    private static final int COMMANDS_PER_FILL_MEASUREMENT = 64;
 
     private record Delivery(LogPosition at, List<byte[]> entries, Runnable onRead) {}
 
@@ -57,6 +59,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final DivergenceDetector divergence;
     final RateMeter meter;
     final StallDetector stalls;
+    private final FillMonitor fill;
     final ProgressReporter reporter;
     /** Both are null unless the engine is durable. */
     final @Nullable ReadIndexQueue reads;
@@ -103,6 +106,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.sequencer = new Sequencer(context, state, routing, this);
         this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
         this.stalls = new StallDetector(context, state.dispatcher(), peers);
+        this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
         this.reporter = new ProgressReporter(
                 context,
@@ -111,6 +115,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 state.aborts(),
                 state.instance(),
                 stalls,
+                fill,
                 grant::ticket,
                 isRestoring,
                 this::peersChanged);
@@ -247,6 +252,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     public void batchRead(long id) {
         if (leaderState != null) {
             leaderState.batcher.read(id);
+            leaderState.growth.batchRead();
         }
     }
 
@@ -293,8 +299,26 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
+    @Override
+    public void storeFullRead() {
+        if (leaderState != null) {
+            leaderState.growth.decisionRead();
+        }
+    }
+
+    private void fullChanged() {
+        if (frontEnd == null) {
+            // The poll also has this replica decide, if it leads.
+            peers.announce();
+        }
+    }
+
+    private long snapshotBytes() {
+        return snapshotScheduler == null ? 0 : snapshotScheduler.savedBytes();
+    }
+
     private void lead() {
-        leaderState = new LeaderState(context, state, routing, peers, stalls, () -> !unread.isEmpty());
+        leaderState = new LeaderState(context, state, routing, peers, stalls, fill, () -> !unread.isEmpty());
     }
 
     /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
@@ -311,6 +335,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
+        fill.measure();
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
             grant.changes().forEach(leaderState::log);
@@ -341,6 +366,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             checkpoint = delivery.at();
             delivery.onRead().run();
             divergence.positionRead();
+            fill.measure();
             snapshots.advance();
             if (snapshotScheduler != null && reads != null) {
                 snapshotScheduler.read(delivery.entries());
@@ -380,6 +406,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         meter.retired(task);
         context.environment().metrics().retired(task);
         router.retired(task);
+        if (task.rank() % COMMANDS_PER_FILL_MEASUREMENT == 0) {
+            fill.measure();
+        }
         if (leaderState != null) {
             leaderState.batcher.roomMade();
             leaderState.timerDriver.timersMayHaveChanged();

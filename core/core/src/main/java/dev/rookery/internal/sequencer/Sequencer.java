@@ -30,6 +30,7 @@ import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,8 @@ public final class Sequencer {
         void identityChanged();
 
         void decisionRead(long command);
+
+        void storeFullRead();
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
@@ -152,6 +155,9 @@ public final class Sequencer {
         } else if (record instanceof LogRecord.Confirm) {
             state.identity().confirm();
             observer.identityChanged();
+        } else if (record instanceof LogRecord.StoreFull storeFull) {
+            state.read(storeFull);
+            observer.storeFullRead();
         } else if (record instanceof LogRecord.Retry retry) {
             state.aborts().read(retry);
             observer.decisionRead(retry.command());
@@ -328,6 +334,10 @@ public final class Sequencer {
 
     private Invocation invocation(Envelope envelope, long session, long number, String caller) {
         return new Invocation(
-                envelope, sessions.nowMillis(), Invocation.seedOf(context.self().partition(), session, number), caller);
+                envelope,
+                sessions.nowMillis(),
+                Invocation.seedOf(context.self().partition(), session, number),
+                caller,
+                state.isStoreFull() ? Set.of(context.self().partition()) : Set.of());
     }
 }

@@ -17,6 +17,7 @@ import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
+import dev.rookery.internal.storage.FreeSpaceMonitor;
 import dev.rookery.internal.storage.MissingFileDetector;
 import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.tls.Tls;
@@ -42,6 +43,7 @@ final class DurableEngineRunner implements DurableStorage {
     private final Node self;
 
     private final DataDirectory directory;
+    private final FreeSpaceMonitor freeSpace;
     /** The snapshots that were opened for reading, so that none stays open after the server has stopped. */
     private final Set<SnapshotFile> snapshots = ConcurrentHashMap.newKeySet();
 
@@ -55,6 +57,8 @@ final class DurableEngineRunner implements DurableStorage {
         this.config = config;
         this.self = self;
         this.directory = DataDirectory.open(config, self);
+        this.freeSpace = new FreeSpaceMonitor(
+                self.name(), config.dataDirectory().orElseThrow().resolve(self.name()));
         this.runner = new EngineRunner<>(DurableEngine.class, provider, config, self, tls, directory);
         this.engine = runner.engine;
         this.initialMembers = withConfiguredAddresses(directory.metadata().initialMembers());
@@ -62,6 +66,7 @@ final class DurableEngineRunner implements DurableStorage {
 
     /** Starts the engine: at once if it has a log, and otherwise once the peers have said who the members are. */
     void start(NettyLoop loop, LogPosition snapshot, EngineListener host) {
+        freeSpace.start();
         if (initialMembers.isEmpty()) {
             try {
                 FreePorts.requireFree(self.host(), self.enginePort());
@@ -125,6 +130,7 @@ final class DurableEngineRunner implements DurableStorage {
 
     /** Ends the threads that start and watch the engine. Call it once the loop has stopped. */
     void stopThreads() throws InterruptedException {
+        freeSpace.stop();
         if (missingFiles != null) {
             missingFiles.stop();
         }
@@ -156,6 +162,11 @@ final class DurableEngineRunner implements DurableStorage {
     public void keep(SnapshotBlocks snapshot, LogPosition at) {
         directory.keep((SnapshotFile) snapshot, at.position());
         engine.join().compact(at);
+    }
+
+    @Override
+    public long freeBytes() {
+        return freeSpace.freeBytes();
     }
 
     @Override

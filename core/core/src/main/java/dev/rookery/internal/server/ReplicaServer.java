@@ -38,6 +38,7 @@ import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -87,6 +88,7 @@ public final class ReplicaServer {
     private final JoinMonitor joinMonitor;
     private final ServerControl control;
     private final LeaderEligibility eligibility = new LeaderEligibility();
+    private final HeapShare heapShare = new HeapShare(HeapShare.Heap.OF_PROCESS);
     private final HungCommands hungCommands;
     private final LoopWatchdog watchdog;
     private final DiskWatchdog diskWatchdog;
@@ -260,6 +262,7 @@ public final class ReplicaServer {
         watchdog.close();
         Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
         control.close();
+        heapShare.close();
         Replica opened = replica;
         if (opened != null) {
             opened.close();
@@ -434,6 +437,18 @@ public final class ReplicaServer {
             blocks.accessThrough(diskWatchdog);
             snapshotFiles.add(blocks);
             return blocks;
+        }
+
+        @Override
+        public double storeFill(long usedBytes, boolean onHeap) {
+            double heapFill = onHeap ? heapShare.fill(usedBytes) : 0;
+            // The location oracle's state has a fixed bound, and the oracle is needed to move keys off a full
+            // partition.
+            if (self.partition() == Node.ORACLE) {
+                return 0;
+            }
+            OptionalLong limit = config.storeLimitBytes();
+            return limit.isPresent() ? (double) usedBytes / limit.getAsLong() : heapFill;
         }
 
         @Override

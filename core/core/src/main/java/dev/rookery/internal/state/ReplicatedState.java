@@ -9,6 +9,7 @@ import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
@@ -35,6 +36,7 @@ public final class ReplicatedState {
     private final PartitionIdentity identity;
     private final ServingHistory serving = new ServingHistory();
     private final AbortTable aborts;
+    private boolean storeFull;
 
     /** Makes an empty state, and starts its scheduler. */
     public ReplicatedState(
@@ -102,18 +104,28 @@ public final class ReplicatedState {
         return aborts;
     }
 
-    /** Encodes a snapshot's control record: the identity, the serving history and the abort decisions. */
+    /** Whether the log says that commands must not grow the state. See {@link LogRecord.StoreFull}. */
+    public boolean isStoreFull() {
+        return storeFull;
+    }
+
+    public void read(LogRecord.StoreFull record) {
+        storeFull = record.full();
+    }
+
+    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, and whether it is full. */
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);
         serving.save(out);
         aborts.save(out);
-        return out.done();
+        return out.flag(storeFull).done();
     }
 
     public void loadControl(Decoder in) {
         identity.load(in);
         serving.load(in);
         aborts.load(in);
+        storeFull = in.flag();
     }
 }

@@ -62,6 +62,12 @@ class ClusterFileTest {
     }
 
     @Test
+    void aStoreLimitMayBeInGigabytes() throws IOException {
+        assertThat(load(FULL + "store-limit: 5GiB\n").toBuilder().build().storeLimitBytes())
+                .hasValue(5L << 30);
+    }
+
+    @Test
     void whatIsLeftOutHasTheBuildersDefault() throws IOException {
         ClusterConfig config = load("{version: 1, name: shop, nodes: {p0r0: {port: 1, engine-port: 2}}}");
         assertThat(config)

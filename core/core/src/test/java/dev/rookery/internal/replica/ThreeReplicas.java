@@ -50,6 +50,7 @@ public final class ThreeReplicas {
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final long[] backgroundMillis = new long[3];
     private final long[] skewMillis = new long[3];
+    private final double[] storeFills = new double[3];
     private final List<Runnable> heldBack = new ArrayList<>();
     private final List<Task> tasks = new ArrayList<>();
     private final List<Replica> replicas;
@@ -85,6 +86,12 @@ public final class ThreeReplicas {
 
     public void skewClock(int replica, Duration skew) {
         skewMillis[replica] = skew.toMillis();
+    }
+
+    /** Sets the share of its limit that each replica's store has reached, and lets the replicas notice. */
+    void fillStores(double... fills) {
+        System.arraycopy(fills, 0, storeFills, 0, 3);
+        loop.pass(millis(1) / 2 + 10);
     }
 
     /** Tells every replica of a new leader, or of {@link EngineListener#NO_LEADER}. */
@@ -204,6 +211,11 @@ public final class ThreeReplicas {
         @Override
         public long wallMillis() {
             return trueMillis() + skewMillis[self];
+        }
+
+        @Override
+        public double storeFill(long usedBytes, boolean onHeap) {
+            return storeFills[self];
         }
 
         @Override

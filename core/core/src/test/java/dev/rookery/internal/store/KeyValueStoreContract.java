@@ -281,8 +281,9 @@ public abstract class KeyValueStoreContract {
         byte[] to = randomKey(random);
         boolean descending = random.nextBoolean();
         int limit = 1 + random.nextInt(200);
-        NavigableMap<byte[], ByteSlice> range =
-                Arrays.compareUnsigned(from, to) > 0 ? new TreeMap<>() : model.subMap(from, true, to, false);
+        NavigableMap<byte[], ByteSlice> range = Arrays.compareUnsigned(from, to) > 0
+                ? model.subMap(from, true, from, false)
+                : model.subMap(from, true, to, false);
         assertThat(scan(reader, from, to, descending, limit))
                 .isEqualTo(entries(descending ? range.descendingMap() : range, limit));
     }

@@ -183,6 +183,7 @@ public class WireTest {
                         number(random),
                         number(random),
                         number(random),
+                        random.nextBoolean(),
                         List.of(PollFrame.State.values()),
                         List.of(new PollFrame.CommandId(number(random), number(random)))),
                 new AdminFrame.SaveSnapshot(),

@@ -40,6 +40,7 @@ import dev.rookery.internal.state.ReplicatedState;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private final CurrentPlacement currentPlacement;
     private final Dispatcher dispatcher;
     private final AbortTable aborts;
+    private final BooleanSupplier isStoreFull;
     public final SkeenMulticast multicast;
     public final MultiPartitionCommandTable commandTable;
     public final ReliableChannels channels = new ReliableChannels();
@@ -88,6 +90,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.currentPlacement = state.currentPlacement();
         this.dispatcher = state.dispatcher();
         this.aborts = state.aborts();
+        this.isStoreFull = state::isStoreFull;
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
@@ -227,6 +230,11 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     @Override
     public void send(int partition, PartitionMessage.MulticastMessage body) {
         channels.with(partition).send(body);
+    }
+
+    @Override
+    public boolean isStoreFull() {
+        return isStoreFull.getAsBoolean();
     }
 
     @Override

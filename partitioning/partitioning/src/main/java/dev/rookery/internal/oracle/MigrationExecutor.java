@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
@@ -68,7 +69,8 @@ final class MigrationExecutor {
      * Moves as many of one partition's keys, or of its slots, as fit in one placement change.
      *
      * @param shouldMove decides from the size of a key or slot, in bytes, whether it should move
-     * @param onSkipped receives the keys or slots that stay for that reason, or because they cannot be encoded
+     * @param onSkipped receives the keys or slots that stay for that reason, or because they cannot be encoded, or
+     *     because their target is full
      */
     void move(
             int source,
@@ -79,10 +81,15 @@ final class MigrationExecutor {
         PartitionProbe sizeProbe = PartitionProbe.of(wanted, (int) Math.min(MAX_CHANGE_BYTES, perSecond / 4));
         ifAllHealthy(Map.of(source, sizeProbe), reports -> {
             List<Long> sizes = requireNonNull(reports.get(source)).bytes();
-            LongPredicate moves = shouldMove.and(size -> size != PartitionProbe.UNMOVABLE);
+            BiPredicate<Integer, Long> moves = (target, size) -> shouldMove.test(size)
+                    && size != PartitionProbe.UNMOVABLE
+                    && (size == 0 || !requireNonNull(reports.get(target)).full());
             onSkipped.accept(select(wanted, sizes, moves.negate()));
             PlacementChange.Move chosen = select(wanted, sizes, moves);
-            long bytes = sizes.stream().mapToLong(Long::longValue).filter(moves).sum();
+            long bytes = sizes.stream()
+                    .mapToLong(Long::longValue)
+                    .filter(size -> size > 0 && shouldMove.test(size))
+                    .sum();
             if (chosen.isEmpty()) {
                 pauseFor(0);
             } else {
@@ -207,16 +214,17 @@ final class MigrationExecutor {
         });
     }
 
-    private static PlacementChange.Move select(PlacementChange.Move move, List<Long> sizes, LongPredicate which) {
+    private static PlacementChange.Move select(
+            PlacementChange.Move move, List<Long> sizes, BiPredicate<Integer, Long> which) {
         return new PlacementChange.Move(select(move.slots(), sizes, which), select(move.keys(), sizes, which));
     }
 
     private static <T> SortedMap<T, Integer> select(
-            SortedMap<T, Integer> targets, List<Long> sizes, LongPredicate which) {
+            SortedMap<T, Integer> targets, List<Long> sizes, BiPredicate<Integer, Long> which) {
         SortedMap<T, Integer> chosen = new TreeMap<>();
         Iterator<Long> size = sizes.iterator();
         targets.forEach((item, target) -> {
-            if (size.hasNext() && which.test(size.next())) {
+            if (size.hasNext() && which.test(target, size.next())) {
                 chosen.put(item, target);
             }
         });

@@ -161,7 +161,8 @@ final class PartitionResizer {
     private void moveSkipped(PlacementChange.Move move) {
         if (!move.isEmpty()) {
             LOG.warn(
-                    "{} slots and {} keys cannot move, as they hold objects that cannot be encoded; a snapshot's warning names them.",
+                    "{} slots and {} keys cannot move: their target is full, or they hold objects that cannot be encoded,"
+                            + " which a snapshot's warning names.",
                     move.slots().size(),
                     move.keys().size());
             stuckSlots.addAll(move.slots().keySet());

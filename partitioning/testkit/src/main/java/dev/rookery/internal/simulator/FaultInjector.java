@@ -56,6 +56,8 @@ final class FaultInjector {
         }
         if (context.isAllFeatures()) {
             all.add(this::setAllClocksAhead);
+            // Another service's workload may count on each of its writes being stored.
+            all.add(this::fillStores);
         }
         kinds.add(events.oneOf(all));
         all.stream().filter(kind -> events.oneIn(2)).forEach(kinds::add);
@@ -129,6 +131,16 @@ final class FaultInjector {
                         + 10_000 * context.scenario().config().leaderTimeout().toMillis());
         member.skewClock(millis);
         events.after(micros, () -> member.skewClock(0));
+    }
+
+    /** Fills the stores of all of a partition's replicas, or of some. */
+    private void fillStores(SimulatedLog log) {
+        boolean all = events.oneIn(2);
+        for (SimulatedReplica member : log.members) {
+            if (all || events.oneIn(2)) {
+                member.disk.fillStore(duration());
+            }
+        }
     }
 
     private void hangHandler(SimulatedLog log) {

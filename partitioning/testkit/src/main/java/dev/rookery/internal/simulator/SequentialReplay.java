@@ -12,6 +12,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.GrowthGuard;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.TransactionView;
@@ -142,6 +143,8 @@ final class SequentialReplay {
     }
 
     private Outcome runHandler(Invocation invocation, List<Event> events) {
+        Placement placement =
+                requireNonNull(runsByCommand.get(invocation.seed())).get(0).placement;
         List<LocalView> views = new ArrayList<>();
         Supplier<TransactionView> next = () -> {
             // No object stays decoded here, so a class with its own prepareUndo is checked like any other.
@@ -149,7 +152,7 @@ final class SequentialReplay {
             return views.get(views.size() - 1);
         };
         Outcome outcome = wayOf(invocation) == CommandType.ExecutionKind.ATOMIC
-                ? executor.execute(invocation, next.get())
+                ? executor.execute(invocation, GrowthGuard.ifNeeded(next.get(), invocation, placement::holds))
                 : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), next);
         for (LocalView view : views) {
             view.commit();
@@ -171,6 +174,10 @@ final class SequentialReplay {
                 ExecutionHistory.describe(invocation),
                 "did not run at exactly its destinations, in one epoch");
         for (ExecutionHistory.SequencedCommand run : runs) {
+            require(
+                    run.invocation.fullPartitions().equals(invocation.fullPartitions()),
+                    ExecutionHistory.describe(invocation),
+                    "has destinations that disagree on which of them are full");
             // A partition has only its own steps of an independent command's outcome, and a lender has no outcome. In
             // those cases only the client's result is compared.
             Outcome own = requireNonNull(run.effect).outcome();

@@ -20,6 +20,7 @@ final class SimulatedDisk implements DurableStorage {
     private long snapshotPosition;
     private long fullUntilMicros;
     private long hungUntilMicros;
+    private long storeFullUntilMicros;
 
     SimulatedDisk(EventQueue events, SimulatedLog log) {
         this.events = events;
@@ -28,6 +29,15 @@ final class SimulatedDisk implements DurableStorage {
 
     void fill(long micros) {
         fullUntilMicros = events.nowMicros() + micros;
+    }
+
+    /** Has the replica's store be at its limit for a while, also across restarts. */
+    void fillStore(long micros) {
+        storeFullUntilMicros = events.nowMicros() + micros;
+    }
+
+    boolean isStoreFull() {
+        return events.nowMicros() < storeFullUntilMicros;
     }
 
     void hang(long micros) {

@@ -128,6 +128,9 @@ final class SimulatedReplica implements Environment {
                 || replica.queueDepths().outgoing() > 0) {
             return "has commands or messages that wait";
         }
+        if (state().isStoreFull()) {
+            return "refuses growth, though no store is full";
+        }
         if (replica.position() < log.log.size()) {
             return "has not read its log";
         }
@@ -238,6 +241,11 @@ final class SimulatedReplica implements Environment {
     @Override
     public SnapshotBlocks newSpool() {
         return disk.newSpool();
+    }
+
+    @Override
+    public double storeFill(long usedBytes, boolean onHeap) {
+        return disk.isStoreFull() && node.partition() != Node.ORACLE ? 1 : 0;
     }
 
     @Override

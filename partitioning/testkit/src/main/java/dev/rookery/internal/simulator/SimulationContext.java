@@ -6,7 +6,8 @@ import java.util.function.Supplier;
 /**
  * What all parts of one run share.
  *
- * @param isAllFeatures whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers, and a
+ * @param isAllFeatures whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers,
+ *     full stores, and a
  *     log time that goes back
  */
 record SimulationContext(

@@ -2,6 +2,7 @@ package dev.rookery.internal.volery.gateway;
 
 import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
+import dev.rookery.StoreFullException;
 import dev.rookery.internal.volery.tree.Acls;
 import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CallBatch;
@@ -257,7 +258,7 @@ final class Pipeline implements ChangeFeed.Listener {
 
     /**
      * Handles a failed command. A command fails, and is rolled back, if its result or the data that it sends between
-     * partitions is too large; the calls of such a batch are retried one by one.
+     * partitions is too large, or if it would grow a full store. The calls of such a batch are retried one by one.
      */
     private void failed(InFlightCommand open, Throwable failure) {
         if (!(failure instanceof CommandFailedException)) {
@@ -268,10 +269,13 @@ final class Pipeline implements ChangeFeed.Listener {
             watches.expectNone();
             connection.resume();
         } else {
-            LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
+            boolean full = failure instanceof StoreFullException;
+            if (!full) {
+                LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
+            }
             // The command was rolled back, so its shards have published nothing.
             open.written = 0;
-            arrived(open, List.of(new Reply(zxid, ErrorCode.MARSHALLING_ERROR)));
+            arrived(open, List.of(new Reply(zxid, full ? ErrorCode.QUOTA_EXCEEDED : ErrorCode.MARSHALLING_ERROR)));
         }
     }
 

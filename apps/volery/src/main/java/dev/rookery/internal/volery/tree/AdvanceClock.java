@@ -15,6 +15,11 @@ public record AdvanceClock(long shards, long zxid) implements Command<Void> {
         return Footprint.writes(Shards.keys(shards));
     }
 
+    @Override
+    public boolean runsWhenFull() {
+        return true;
+    }
+
     public void run(StateAccess state) {
         new ZxidClock(state, shards, zxid).publish();
     }

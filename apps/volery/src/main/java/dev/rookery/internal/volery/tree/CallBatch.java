@@ -64,6 +64,14 @@ public record CallBatch(
         return Footprint.of(entries.toArray(Footprint.Entry[]::new));
     }
 
+    /** Reads and deletes may add a shard's clock or a container's timer, which must not make them fail. */
+    @Override
+    public boolean runsWhenFull() {
+        return calls.stream()
+                .flatMap(call -> call.parse().writes().stream())
+                .allMatch(write -> write instanceof ZooKeeperRequest.Delete || write instanceof ZooKeeperRequest.Check);
+    }
+
     public Replies run(StateAccess state) {
         if (epoch != 0 && SessionCommands.epoch(state, session) != epoch) {
             return new Replies(List.of());

@@ -16,6 +16,11 @@ public record ExpireNode(String path) implements Command<Void> {
         return Footprint.writes(Shards.keys(accessed().shards())).and(accessed().ahead());
     }
 
+    @Override
+    public boolean runsWhenFull() {
+        return true;
+    }
+
     public void run(StateAccess state) {
         ZxidClock clock = new ZxidClock(state, accessed().shards(), 0);
         PendingTxn txn = new PendingTxn(state, clock);

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A timeout runs in two halves, each with its own timer. When a partition recovers from an outage, only one of the
  * two timers is overdue, so a session that could not be renewed during the outage survives.
+ *
+ * <p>They all run while a store is full, since a client needs a session to delete anything.
  */
 public final class SessionCommands {
     /** Returned in place of an epoch if the session does not exist or the caller may not use it. */
@@ -42,6 +44,11 @@ public final class SessionCommands {
             return Footprint.writes(Shards.fence(session), Shards.home(session));
         }
 
+        @Override
+        public boolean runsWhenFull() {
+            return true;
+        }
+
         public long run(StateAccess state) {
             SessionEpoch old = fence(state, session);
             if (old == null ? !fresh : fresh || !old.secret.equals(secret)) {
@@ -62,6 +69,11 @@ public final class SessionCommands {
         @Override
         public Footprint footprint() {
             return atHome(session);
+        }
+
+        @Override
+        public boolean runsWhenFull() {
+            return true;
         }
 
         public long run(StateAccess state) {
@@ -85,6 +97,11 @@ public final class SessionCommands {
             return atHome(session);
         }
 
+        @Override
+        public boolean runsWhenFull() {
+            return true;
+        }
+
         public void run(StateAccess state) {
             int halfMillis = Objects.requireNonNull(fence(state, session)).timeoutMillis / 2;
             long lateMillis = Math.min(halfMillis, Math.max(0, state.nowMillis() - dueMillis));
@@ -103,6 +120,11 @@ public final class SessionCommands {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Shards.fence(session), Shards.home(session));
+        }
+
+        @Override
+        public boolean runsWhenFull() {
+            return true;
         }
 
         public Ending run(StateAccess state) {

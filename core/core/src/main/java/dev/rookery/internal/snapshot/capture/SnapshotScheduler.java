@@ -56,6 +56,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private final List<CompletableFuture<Long>> inProgress = new ArrayList<>();
     private volatile boolean urgent;
     private long savedPosition;
+    private long savedBytes;
     private long begunMillis;
     private long backoffUntilMillis;
     private boolean backingOff;
@@ -78,8 +79,14 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
      */
     public void recordSnapshot(long position, long snapshotBytes) {
         savedPosition = position;
+        savedBytes = snapshotBytes;
         long least = Math.max(context.config().snapshotAfterBytes(), snapshotBytes);
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
+    }
+
+    /** The size of the latest snapshot on disk. */
+    public long savedBytes() {
+        return savedBytes;
     }
 
     /** Counts entries that the replica has applied, and begins a snapshot if one is due. */

@@ -48,7 +48,13 @@ public final class PartitionProbeTask extends CommandTask {
             sizes.add(bytes);
             total += bytes;
         }
-        return finish(new PartitionProbe.Report(placement().epoch(), moving, bound, sizes).outcome());
+        return finish(new PartitionProbe.Report(
+                        placement().epoch(),
+                        moving,
+                        bound,
+                        sizes,
+                        !invocation().fullPartitions().isEmpty())
+                .outcome());
     }
 
     private long sizeOf(Stream<String> keys) {

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -37,6 +38,9 @@ public final class SkeenMulticast {
     public interface Output {
         void send(int partition, PartitionMessage.MulticastMessage message);
 
+        /** Whether this partition's log says that its store is full. */
+        boolean isStoreFull();
+
         /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
     }
@@ -45,6 +49,8 @@ public final class SkeenMulticast {
     private static final class Ballot {
         final long id;
         final BitSet voters = new BitSet();
+        /** The voters whose stores were full when they voted. */
+        final BitSet full = new BitSet(0);
 
         @Nullable
         MultiPartitionCommand command;
@@ -55,10 +61,23 @@ public final class SkeenMulticast {
             this.id = id;
         }
 
+        MultiPartitionCommand decided() {
+            MultiPartitionCommand voted = requireNonNull(command);
+            Set<Integer> partitions =
+                    full.isEmpty() ? Set.of() : Set.copyOf(full.stream().boxed().toList());
+            return new MultiPartitionCommand(
+                    id, voted.destinations(), voted.invocation().withFullPartitions(partitions));
+        }
+
         boolean isComplete() {
             return command != null && voters.equals(command.destinations());
         }
     }
+
+    // The kinds of record in a snapshot.
+    private static final int CLOCK = 0;
+    private static final int BALLOT = 1;
+    private static final int BALLOT_WITH_FULL_VOTERS = 2;
 
     private final int self;
 
@@ -98,7 +117,7 @@ public final class SkeenMulticast {
         coordinated++;
         long vote = vote(command, 0);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command));
+            output.send(other, new PartitionMessage.Proposal(vote, command, output.isStoreFull()));
         }
     }
 
@@ -106,12 +125,12 @@ public final class SkeenMulticast {
         if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
             long vote = vote(command, proposal.round());
-            count(command.id(), from, proposal.round());
+            count(command.id(), from, proposal.round(), proposal.full());
             for (int other : command.others(self)) {
-                output.send(other, new PartitionMessage.Vote(vote, command.id()));
+                output.send(other, new PartitionMessage.Vote(vote, command.id(), output.isStoreFull()));
             }
         } else if (message instanceof PartitionMessage.Vote vote) {
-            count(vote.command(), from, vote.round());
+            count(vote.command(), from, vote.round(), vote.full());
         }
         decide();
     }
@@ -149,13 +168,16 @@ public final class SkeenMulticast {
     }
 
     public void save(Supplier<Encoder> records) {
-        records.get().flag(false).number(round).number(lastMillis).number(coordinated);
+        records.get().number(CLOCK).number(round).number(lastMillis).number(coordinated);
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
-                    .flag(true)
+                    .number(ballot.full.isEmpty() ? BALLOT : BALLOT_WITH_FULL_VOTERS)
                     .number(ballot.id)
                     .number(ballot.round)
                     .bytes(ByteSlice.of(ballot.voters.toByteArray()));
+            if (!ballot.full.isEmpty()) {
+                out.bytes(ByteSlice.of(ballot.full.toByteArray()));
+            }
             if (ballot.command != null) {
                 ballot.command.write(out);
             }
@@ -163,7 +185,8 @@ public final class SkeenMulticast {
     }
 
     public void load(Decoder in) {
-        if (!in.flag()) {
+        int kind = in.upTo(BALLOT_WITH_FULL_VOTERS);
+        if (kind == CLOCK) {
             round = in.number();
             lastMillis = in.number();
             coordinated = in.number();
@@ -172,6 +195,9 @@ public final class SkeenMulticast {
         Ballot ballot = ballots.computeIfAbsent(in.number(), Ballot::new);
         ballot.round = in.number();
         ballot.voters.or(BitSet.valueOf(in.bytes().toArray()));
+        if (kind == BALLOT_WITH_FULL_VOTERS) {
+            ballot.full.or(BitSet.valueOf(in.bytes().toArray()));
+        }
         ballot.command = in.hasMore() ? MultiPartitionCommand.read(in) : null;
         index(ballot);
     }
@@ -179,13 +205,14 @@ public final class SkeenMulticast {
     private long vote(MultiPartitionCommand command, long proposed) {
         long vote = Math.max(proposed, round + Math.max(1, roundsAhead));
         ballots.computeIfAbsent(command.id(), Ballot::new).command = command;
-        count(command.id(), self, vote);
+        count(command.id(), self, vote, output.isStoreFull());
         return vote;
     }
 
-    private void count(long id, int voter, long vote) {
+    private void count(long id, int voter, long vote, boolean full) {
         Ballot ballot = ballots.computeIfAbsent(id, Ballot::new);
         ballot.voters.set(voter);
+        ballot.full.set(voter, full);
         round = Math.max(round, vote - roundsAhead);
         if (vote > ballot.round || voter == self || ballot.isComplete()) {
             open.remove(ballot);
@@ -209,7 +236,7 @@ public final class SkeenMulticast {
             while (!agreed.isEmpty() && agreed.first().round == next) {
                 Ballot ballot = requireNonNull(agreed.pollFirst());
                 ballots.remove(ballot.id);
-                commands.add(requireNonNull(ballot.command));
+                commands.add(ballot.decided());
             }
             lastDecided = next;
             output.decide(next, commands);

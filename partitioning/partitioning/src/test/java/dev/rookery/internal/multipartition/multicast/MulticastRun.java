@@ -130,6 +130,11 @@ final class MulticastRun {
         }
 
         @Override
+        public boolean isStoreFull() {
+            return false;
+        }
+
+        @Override
         public void decide(long round, List<MultiPartitionCommand> commands) {
             lastDecided = round;
             decisions.add(new Decision(
