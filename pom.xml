@@ -25,6 +25,7 @@
     <module>core/bft-smart</module>
     <module>core/raft</module>
     <module>core/core</module>
+    <module>core/rocksdb</module>
     <module>core/byzantine</module>
     <module>core/weaving</module>
     <module>core/weaving-tests</module>

@@ -49,6 +49,11 @@
       </dependency>
       <dependency>
         <groupId>dev.rookery</groupId>
+        <artifactId>rookery-rocksdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rookery</groupId>
         <artifactId>rookery-byzantine</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>
+      <artifactId>rookery-rocksdb</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
       <artifactId>rookery-byzantine</artifactId>
       <scope>runtime</scope>
     </dependency>

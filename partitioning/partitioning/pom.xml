@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>
+      <artifactId>rookery-rocksdb</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rookery</groupId>
       <artifactId>rookery-bft-smart</artifactId>
       <scope>test</scope>
     </dependency>

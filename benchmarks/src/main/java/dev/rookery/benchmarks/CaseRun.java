@@ -13,6 +13,7 @@ public final class CaseRun {
     private final String caseName;
     private final boolean quick;
     private final @Nullable Graph graph;
+    private final StateOptions state;
     private final Consumer<BenchmarkResult> results;
     private final Consumer<String> progress;
     private final List<Plot> plots = new ArrayList<>();
@@ -23,7 +24,7 @@ public final class CaseRun {
             boolean quick,
             Consumer<BenchmarkResult> results,
             Consumer<String> progress) {
-        this(suite, caseName, quick, null, results, progress);
+        this(suite, caseName, quick, null, StateOptions.DEFAULTS, results, progress);
     }
 
     public CaseRun(
@@ -31,10 +32,12 @@ public final class CaseRun {
             String caseName,
             boolean quick,
             @Nullable Graph graph,
+            StateOptions state,
             Consumer<BenchmarkResult> results,
             Consumer<String> progress) {
         this.suite = suite;
         this.graph = graph;
+        this.state = state;
         this.caseName = caseName;
         this.quick = quick;
         this.results = results;
@@ -53,6 +56,10 @@ public final class CaseRun {
     /** The user's graph, which takes the place of generated ones. */
     public Optional<Graph> graph() {
         return Optional.ofNullable(graph);
+    }
+
+    public StateOptions state() {
+        return state;
     }
 
     public void report(String subject, double value, String unit) {

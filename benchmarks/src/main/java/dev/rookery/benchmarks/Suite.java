@@ -23,6 +23,11 @@ public interface Suite {
         return true;
     }
 
+    /** Whether the suite follows {@link CaseRun#state()}. */
+    default boolean takesStateOptions() {
+        return false;
+    }
+
     /**
      * Measures one of the {@link #cases()} and reports its figures to {@code run}.
      *

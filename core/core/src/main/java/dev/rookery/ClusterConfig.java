@@ -48,6 +48,8 @@ public final class ClusterConfig {
     private final @Nullable Path dataDirectory;
     private final long snapshotAfterBytes;
     private final long storeLimitBytes;
+    private final StoreKind store;
+    private final long storeCacheBytes;
     private final Execution execution;
     private final PlacementKind placement;
     private final Repartitioning repartitioning;
@@ -74,6 +76,8 @@ public final class ClusterConfig {
         dataDirectory = builder.dataDirectory;
         snapshotAfterBytes = builder.snapshotAfterBytes;
         storeLimitBytes = builder.storeLimitBytes;
+        store = builder.store;
+        storeCacheBytes = builder.storeCacheBytes;
         execution = builder.execution;
         placement = builder.placement;
         repartitioning = builder.repartitioning;
@@ -186,6 +190,16 @@ public final class ClusterConfig {
         return storeLimitBytes == 0 ? OptionalLong.empty() : OptionalLong.of(storeLimitBytes);
     }
 
+    public StoreKind store() {
+        return store;
+    }
+
+    public long storeCacheBytes() {
+        // The replicas of a LocalCluster share one heap.
+        int shares = Math.max(8, inMemoryByDefault ? 3 * nodes().size() : 0);
+        return storeCacheBytes > 0 ? storeCacheBytes : Runtime.getRuntime().maxMemory() / shares;
+    }
+
     public Execution execution() {
         return execution;
     }
@@ -259,12 +273,14 @@ public final class ClusterConfig {
                 .placement(placement)
                 .repartitioning(repartitioning)
                 .snapshotAfterBytes(snapshotAfterBytes)
+                .store(store)
                 .nodes(nodes());
         builder.initialPartitions = placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         builder.engine = engine;
         builder.storeLimitBytes = storeLimitBytes;
         builder.inMemoryByDefault = inMemoryByDefault;
         builder.workers = workers;
+        builder.storeCacheBytes = storeCacheBytes;
         builder.app = app;
         builder.tls = tls;
         builder.identity = identity;
@@ -330,6 +346,10 @@ public final class ClusterConfig {
         private long snapshotAfterBytes = 64 << 20;
         /** Zero for the default. */
         private long storeLimitBytes;
+
+        private StoreKind store = StoreKind.MEMORY;
+        /** Zero for a share of the heap. */
+        private long storeCacheBytes;
 
         private Execution execution = Execution.EXCHANGE;
         private PlacementKind placement = PlacementKind.STATIC;
@@ -493,6 +513,27 @@ public final class ClusterConfig {
         public Builder storeLimitBytes(long bytes) {
             require(bytes >= 1 << 10, "The store's limit must be at least 1 KiB, not " + bytes + " bytes.");
             this.storeLimitBytes = bytes;
+            return this;
+        }
+
+        /**
+         * Where each replica keeps its objects. Replicas need not agree on it. The location oracle always uses
+         * {@link StoreKind#MEMORY}, which is the default.
+         */
+        public Builder store(StoreKind store) {
+            this.store = requireNonNull(store);
+            return this;
+        }
+
+        /**
+         * The size of the disk store's cache on the heap. RocksDB takes up to twice as much outside the heap. Default:
+         * an eighth of the maximum heap.
+         */
+        public Builder storeCacheBytes(long bytes) {
+            require(
+                    bytes >= 64 << 10 && bytes <= 1L << 40,
+                    "The store's cache must be between 64 KiB and 1 TiB, not " + bytes + " bytes.");
+            this.storeCacheBytes = bytes;
             return this;
         }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,7 @@ public final class DurableCluster implements AutoCloseable {
                 .snapshotAfterBytes(16 << 10)
                 .leaderTimeout(Duration.ofSeconds(1))
                 .workers(2)
+                .store(StoreKind.valueOf(System.getProperty("store", "memory").toUpperCase(Locale.ROOT)))
                 .nodes(LoopbackNodes.nodes(partitions, replicas));
     }
 
@@ -70,6 +72,12 @@ public final class DurableCluster implements AutoCloseable {
                                 Stream.of(node))
                         .toList())
                 .build();
+    }
+
+    /** For the nodes that start from now on. */
+    public DurableCluster use(StoreKind store) {
+        config = config.toBuilder().store(store).build();
+        return this;
     }
 
     public Server start(String node) {

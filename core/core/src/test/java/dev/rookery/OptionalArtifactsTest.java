@@ -50,6 +50,19 @@ class OptionalArtifactsTest {
     }
 
     @Test
+    void aServerWithTheDiskStoreNamesTheMissingDependency() {
+        ClusterConfig config = ClusterConfig.builder()
+                .engine("bft-smart")
+                .store(StoreKind.DISK)
+                .nodes(BYZANTINE.nodes())
+                .build();
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Server.start(config, "p0r0", new Counters()))
+                .withMessageContainingAll("store: disk", "dev.rookery:rookery-rocksdb");
+    }
+
+    @Test
     void aByzantineClientNamesTheMissingDependency() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Client.connect(BYZANTINE))

@@ -59,6 +59,7 @@ final class FaultyCluster implements AutoCloseable {
         servers.set("app", Registers.class.getName());
         servers.set("snapshot-after", "32KiB");
         servers.set("leader-timeout", System.getProperty("leader-timeout", "2s"));
+        servers.set("store", System.getProperty("store", "memory"));
         settings.forEach(servers::set);
         links.leadTo(config());
     }

@@ -48,7 +48,7 @@ record NodeFiles(Path root) {
     private record Span(int start, int end) {}
 
     private static final String PARTIAL = "rookery-.*\\.partial";
-    private static final String SNAPSHOT = "snapshot-\\d+";
+    private static final String SNAPSHOT = "(snapshot|checkpoint)-[\\d-]+";
     private static final int SEGMENT_HEADER_BYTES = 8;
 
     /** Acts as soon as the system tells of that step. */
@@ -78,8 +78,12 @@ record NodeFiles(Path root) {
         return named(SNAPSHOT).stream().mapToLong(NodeFiles::firstNumber).max().orElse(0);
     }
 
+    /** The latest snapshot, or the file of the latest checkpoint that every start reads whole. */
     Path snapshot() throws IOException {
-        return root.resolve("snapshot-" + snapshotPosition());
+        Path latest = named(SNAPSHOT).stream()
+                .max(Comparator.comparingLong(NodeFiles::firstNumber).thenComparing(Path::getFileName))
+                .orElseThrow();
+        return Files.isDirectory(latest) ? latest.resolve("records") : latest;
     }
 
     /** The position of the first entry in the log's files, or 0. */

@@ -6,6 +6,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.LocalCluster;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.StoreKind;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.load.CommandLoad;
 import dev.rookery.internal.cli.ArgumentChecks;
@@ -16,6 +17,7 @@ import dev.rookery.internal.cli.WorkloadOption;
 import dev.rookery.testkit.Workload;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -75,17 +77,25 @@ public final class AppOptions {
         if (file != null) {
             refuse(
                     requireNonNull(own.mixins().get(SHAPE)),
-                    "shapes a new cluster, and that of --config is running; leave it out.");
+                    "shapes a new cluster, and that of --config is running; leave it out.",
+                    Set.of());
             return Optional.of(running(file));
         }
         if (app == null) {
-            refuse(own, "has no effect on the suites; leave it out, or choose a service with --app or --config.");
+            refuse(
+                    own,
+                    "has no effect on the suites; leave it out, or choose a service with --app or --config.",
+                    Set.of("--store"));
             return Optional.empty();
         }
         if (skipSetUp) {
             throw new UsageException("A new cluster is empty, so it needs the set-up; leave out --skip-set-up.");
         }
         return Optional.of(local(app));
+    }
+
+    public Optional<StoreKind> store() {
+        return shape.store();
     }
 
     private Suite local(String name) {
@@ -129,9 +139,10 @@ public final class AppOptions {
         }
     }
 
-    private void refuse(CommandSpec options, String why) {
+    private void refuse(CommandSpec options, String why, Set<String> allowed) {
         for (OptionSpec option : options.options()) {
-            if (requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option.longestName())) {
+            if (!allowed.contains(option.longestName())
+                    && requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option.longestName())) {
                 throw new UsageException(option.longestName() + " " + why);
             }
         }

@@ -3,13 +3,17 @@ package dev.rookery.benchmarks.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.RookeryException;
+import dev.rookery.StoreKind;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.BenchmarkResult;
 import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.app.AppOptions;
+import dev.rookery.internal.cli.ArgumentChecks;
 import dev.rookery.internal.cli.Subcommand;
 import dev.rookery.internal.cli.UsageException;
+import dev.rookery.internal.config.Units;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.file.BadGraphException;
 import dev.rookery.internal.graph.file.GraphFile;
@@ -23,6 +27,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -56,6 +62,15 @@ public final class BenchCommand implements Subcommand {
             paramLabel = "FILE",
             description = "Replaces the generated graphs: a file in METIS's format, or an edge list.")
     private @Nullable Path graphFile;
+
+    @Option(
+            names = "--heap",
+            paramLabel = "SIZE",
+            description = "For the suite recovery: each server's heap, as in 256MiB.")
+    private @Nullable String heap;
+
+    @Option(names = "--keys", paramLabel = "N", description = "For the suite recovery: how many keys the servers hold.")
+    private @Nullable Integer keys;
 
     @Option(names = "--json", description = "Prints one JSON object.")
     private boolean json;
@@ -102,6 +117,7 @@ public final class BenchCommand implements Subcommand {
             return 0;
         }
         Graph graph = readGraph();
+        StateOptions state = stateOptions(chosen, own.isPresent());
         List<String> command = new ArrayList<>(List.of(spec.root().name()));
         command.addAll(spec.commandLine().getParseResult().originalArgs());
         BenchmarkResults benchmarkResults = BenchmarkResults.begin(command, quick);
@@ -109,8 +125,8 @@ public final class BenchCommand implements Subcommand {
         List<Step> steps = steps(chosen);
         try {
             for (Step step : steps) {
-                benchmarkResults = benchmarkResults.and(
-                        run(step, graph, "[" + (benchmarkResults.cases().size() + 1) + "/" + steps.size() + "] "));
+                benchmarkResults = benchmarkResults.and(run(
+                        step, graph, state, "[" + (benchmarkResults.cases().size() + 1) + "/" + steps.size() + "] "));
                 // After each case, so that a run that is stopped keeps its results so far.
                 files.write(benchmarkResults);
             }
@@ -147,6 +163,26 @@ public final class BenchCommand implements Subcommand {
         return chosen;
     }
 
+    /** @param loadsService whether {@code --store} has gone to the cluster of {@code --app} */
+    private StateOptions stateOptions(List<Suite> chosen, boolean loadsService) {
+        Optional<StoreKind> store = loadsService ? Optional.empty() : app.store();
+        if ((store.isPresent() || heap != null || keys != null)
+                && !chosen.stream().allMatch(Suite::takesStateOptions)) {
+            throw new UsageException(
+                    "Among the suites, only recovery takes --store, --heap and --keys; name it, or leave them out.");
+        }
+        try {
+            return new StateOptions(
+                    store.orElse(StoreKind.MEMORY),
+                    heap == null ? OptionalLong.empty() : OptionalLong.of(Units.largeBytes(heap)),
+                    keys == null
+                            ? OptionalInt.empty()
+                            : OptionalInt.of(ArgumentChecks.inRange("--keys", keys, 1000, 1_000_000_000)));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException("--heap: " + e.getMessage());
+        }
+    }
+
     private @Nullable Graph readGraph() {
         try {
             return graphFile == null ? null : GraphFile.read(graphFile, null).graph();
@@ -170,10 +206,11 @@ public final class BenchCommand implements Subcommand {
     }
 
     /** A case that fails does not keep the others from running. */
-    private BenchmarkResults.Case run(Step step, @Nullable Graph graph, String counter) throws Exception {
+    private BenchmarkResults.Case run(Step step, @Nullable Graph graph, StateOptions state, String counter)
+            throws Exception {
         List<BenchmarkResult> results = new ArrayList<>();
         CaseRun run = new CaseRun(
-                step.suite().name(), step.caseName(), quick, graph, results::add, line -> tell(counter + line));
+                step.suite().name(), step.caseName(), quick, graph, state, results::add, line -> tell(counter + line));
         long startNanos = System.nanoTime();
         String failure = null;
         try {

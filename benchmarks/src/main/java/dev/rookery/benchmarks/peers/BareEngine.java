@@ -13,6 +13,7 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.LogRetention;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.plugins.Engines;
@@ -138,7 +139,7 @@ public record BareEngine(String engine) implements StoreSubject {
                 bytesSinceCompaction = 0;
                 LogPosition snapshot = reached;
                 // As in a replica, not on the engine's thread.
-                ForkJoinPool.commonPool().execute(() -> durable.compact(snapshot));
+                ForkJoinPool.commonPool().execute(() -> durable.compact(snapshot, LogRetention.NONE));
             }
         }
 

@@ -8,11 +8,16 @@ import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
+import dev.rookery.internal.storage.SavedState;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of server processes, and the keys that it is to hold. */
@@ -20,6 +25,7 @@ record Dataset(ServerCluster cluster, int keys) {
     static final int KEY_BYTES = 16;
     static final int VALUE_BYTES = 100;
 
+    private static final int KEYS_PER_COMMAND = 100;
     private static final String VALUE = "v".repeat(VALUE_BYTES);
 
     static Dataset start(
@@ -40,6 +46,21 @@ record Dataset(ServerCluster cluster, int keys) {
     void fill() {
         try (Client client = connect()) {
             client.load(IntStream.range(0, keys).mapToObj(this::put), done -> {});
+        }
+    }
+
+    void fillInBulk() {
+        try (Client client = connect()) {
+            client.load(
+                    IntStream.iterate(0, first -> first < keys, first -> first + KEYS_PER_COMMAND)
+                            .mapToObj(first -> {
+                                SortedMap<String, String> entries = new TreeMap<>();
+                                IntStream.range(first, Math.min(keys, first + KEYS_PER_COMMAND))
+                                        .mapToObj(this::put)
+                                        .forEach(put -> entries.put(put.key(), put.value()));
+                                return new KeyValueStore.MultiPut(entries);
+                            }),
+                    done -> {});
         }
     }
 
@@ -69,7 +90,18 @@ record Dataset(ServerCluster cluster, int keys) {
         return cluster.config().dataDirectory().orElseThrow().resolve(node);
     }
 
-    /** Whether that node is writing a snapshot, which has a temporary name until it is complete. */
+    /** The size of the latest snapshot or checkpoint of a node that has stopped. */
+    long savedBytes(String node) throws IOException {
+        Path latest =
+                directory(node).resolve(SavedState.in(directory(node)).get(0).fileName());
+        try (Stream<Path> files = Files.walk(latest)) {
+            return files.filter(Files::isRegularFile)
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
+        }
+    }
+
+    /** Whether that node is writing a snapshot or a checkpoint, which has a temporary name until it is complete. */
     boolean isSnapshotting(String node) {
         String[] names = directory(node).toFile().list();
         return names != null && Arrays.stream(names).anyMatch(name -> name.endsWith(".partial"));

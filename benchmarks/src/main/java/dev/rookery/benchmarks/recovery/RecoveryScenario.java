@@ -5,6 +5,7 @@ import dev.rookery.NodeStatus;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.internal.admin.StatusProbe;
 import java.io.IOException;
@@ -18,9 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Takes three replicas through snapshots, restarts, the deaths of leaders and the loss of a disk. */
 final class RecoveryScenario {
-    /** Where the replicas share a few cores, ZGC's threads take much of them. */
-    static final List<String> JVM_OPTIONS =
-            List.of("-Xms1500m", "-Xmx1500m", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20");
+    private static final long HEAP_BYTES = 1500L << 20;
 
     private static final int POLL_MILLIS = 10;
 
@@ -41,6 +40,12 @@ final class RecoveryScenario {
         this.nodes = cluster.config().nodes().stream().map(Node::name).toList();
     }
 
+    /** Where the replicas share a few cores, ZGC's threads take much of them. */
+    static List<String> jvmOptions(StateOptions state) {
+        long mebibytes = state.heapBytes().orElse(HEAP_BYTES) >> 20;
+        return List.of("-Xms" + mebibytes + "m", "-Xmx" + mebibytes + "m", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20");
+    }
+
     void run(Duration steady) throws IOException, InterruptedException {
         run.progress(String.format(Locale.ROOT, "writing %,d keys", data.keys()));
         data.fill();
@@ -55,7 +60,7 @@ final class RecoveryScenario {
     }
 
     /** Returns the throughput while no replica is writing a snapshot. */
-    private double watchSnapshots(Duration steady) throws InterruptedException {
+    double watchSnapshots(Duration steady) throws InterruptedException {
         try (BackgroundWrites writes = BackgroundWrites.full(data)) {
             run.progress("warming up");
             Thread.sleep(steady.toMillis() / 3);

@@ -3,6 +3,7 @@ package dev.rookery.benchmarks.recovery;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Client;
+import dev.rookery.StoreKind;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
@@ -10,15 +11,11 @@ import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.IntStream;
 
 /** How one replica's heap, snapshot and restart grow with its keys. */
 final class StateGrowthCase {
     private static final double MIB = 1 << 20;
-    private static final int KEYS_PER_COMMAND = 100;
 
     /** Fills the log fast, and adds next to nothing to the state. */
     private static final KeyValueStore.Put PADDING = new KeyValueStore.Put("padding", "p".repeat(500_000));
@@ -34,19 +31,22 @@ final class StateGrowthCase {
         run.report("growth of heap", (double) many.heapBytes() / few.heapBytes(), "times");
         run.report("growth of a snapshot's time", many.snapshotSeconds() / few.snapshotSeconds(), "times");
         run.report("growth of a restart's time", many.restartSeconds() / few.restartSeconds(), "times");
-        // The difference leaves out what an empty replica holds.
-        run.report(
-                "heap beyond key and value",
-                (double) (many.heapBytes() - few.heapBytes()) / (manyKeys - fewKeys)
-                        - Dataset.KEY_BYTES
-                        - Dataset.VALUE_BYTES,
-                "bytes/key");
+        if (run.state().store() == StoreKind.MEMORY) {
+            // The difference leaves out what an empty replica holds.
+            run.report(
+                    "heap beyond key and value",
+                    (double) (many.heapBytes() - few.heapBytes()) / (manyKeys - fewKeys)
+                            - Dataset.KEY_BYTES
+                            - Dataset.VALUE_BYTES,
+                    "bytes/key");
+        }
     }
 
     private static Figures measure(CaseRun run, int keys, List<String> settings) throws Exception {
         String label = String.format(Locale.ROOT, "%,d keys", keys);
         // A full collection would otherwise leave garbage in regions that are nearly full.
-        List<String> options = List.of("-Xmx" + (512 + keys / 1500) + "m", "-XX:+UseG1GC", "-XX:MarkSweepDeadRatio=0");
+        long heapMebibytes = run.state().heapBytes().orElse((512L + keys / 1500) << 20) >> 20;
+        List<String> options = List.of("-Xmx" + heapMebibytes + "m", "-XX:+UseG1GC", "-XX:MarkSweepDeadRatio=0");
         AtomicReference<Figures> figures = new AtomicReference<>();
         ChildProcessGroup.run(children -> {
             run.progress("writing " + label);
@@ -63,7 +63,7 @@ final class StateGrowthCase {
     private static Figures measure(CaseRun run, Dataset data) throws IOException, InterruptedException {
         ServerCluster cluster = data.cluster();
         String node = cluster.leader(0);
-        fillInBulk(data);
+        data.fillInBulk();
         run.progress("waiting for a snapshot of them all");
         data.awaitSnapshotting(node, false);
         long startNanos;
@@ -79,19 +79,5 @@ final class StateGrowthCase {
         cluster.kill(node);
         run.progress("restarting");
         return new Figures(heapBytes, snapshotSeconds, data.restartSeconds());
-    }
-
-    private static void fillInBulk(Dataset data) {
-        try (Client client = data.connect()) {
-            client.load(
-                    IntStream.range(0, data.keys() / KEYS_PER_COMMAND).mapToObj(command -> {
-                        SortedMap<String, String> entries = new TreeMap<>();
-                        IntStream.range(command * KEYS_PER_COMMAND, (command + 1) * KEYS_PER_COMMAND)
-                                .mapToObj(data::put)
-                                .forEach(put -> entries.put(put.key(), put.value()));
-                        return new KeyValueStore.MultiPut(entries);
-                    }),
-                    done -> {});
-        }
     }
 }

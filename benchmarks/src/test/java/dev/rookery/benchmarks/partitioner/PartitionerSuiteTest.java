@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.benchmarks.BenchmarkResult;
 import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.internal.graph.Goal;
 import dev.rookery.internal.graph.Graph;
 import dev.rookery.internal.graph.Partition;
@@ -28,7 +29,7 @@ class PartitionerSuiteTest {
                 .build();
         PartitionerSuite suite = new PartitionerSuite();
         for (String name : suite.cases()) {
-            suite.run(new CaseRun("partitioner", name, true, path, results::add, line -> {}));
+            suite.run(new CaseRun("partitioner", name, true, path, StateOptions.DEFAULTS, results::add, line -> {}));
         }
 
         // The middle of the band has 7 + 6 + … + 1 edges across it.

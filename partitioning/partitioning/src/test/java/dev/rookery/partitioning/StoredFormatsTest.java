@@ -12,6 +12,7 @@ import dev.rookery.Node;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.StoreKind;
 import dev.rookery.scheduling.Footprint;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -88,12 +90,16 @@ class StoredFormatsTest {
         }
     }
 
+    static Stream<Arguments> releasesAndStores() throws IOException {
+        return releases().flatMap(release -> Stream.of(StoreKind.values()).map(store -> Arguments.of(release, store)));
+    }
+
     @ParameterizedTest
-    @MethodSource("releases")
-    void aDataDirectoryOpensAndFinishesTheCommandThatWasOnItsWay(Path release) throws IOException {
+    @MethodSource("releasesAndStores")
+    void aDataDirectoryOpensAndFinishesTheCommandThatWasOnItsWay(Path release, StoreKind store) throws IOException {
         copyData(release, "p0r0");
         copyData(release, "p1r0");
-        try (DurableCluster cluster = cluster(copy).startAll();
+        try (DurableCluster cluster = cluster(copy).use(store).startAll();
                 Client client = cluster.client().connect()) {
             eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
             assertThat(client.call(new Show("k0", ""))).isEqualTo("both, on its way");
@@ -103,9 +109,12 @@ class StoredFormatsTest {
     }
 
     @ParameterizedTest
-    @MethodSource("releases")
-    void aBackupRestores(Path release) {
-        try (LocalCluster cluster = LocalCluster.of(Notes::new).replicas(1).start();
+    @MethodSource("releasesAndStores")
+    void aBackupRestores(Path release, StoreKind store) {
+        try (LocalCluster cluster = LocalCluster.of(Notes::new)
+                        .replicas(1)
+                        .configure(settings -> settings.store(store))
+                        .start();
                 Client client = cluster.client()) {
             Admin.of(cluster.config()).restore(release.resolve("backup"), new Notes());
 

@@ -3,12 +3,14 @@ package dev.rookery.internal.cli;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
+import dev.rookery.StoreKind;
 import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.CrossPartitionSettings;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.plugins.Engines;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,13 @@ public final class ClusterOptions {
             paramLabel = "MODEL",
             description = "The faults to survive: crash, or byzantine, which is experimental. Default: crash.")
     String faults = "crash";
+
+    @Option(
+            names = "--store",
+            paramLabel = "KIND",
+            description = "Where each replica keeps its objects: memory or disk. Default: memory.")
+    @Nullable
+    String store;
 
     @Option(
             names = "--replicas",
@@ -122,6 +131,11 @@ public final class ClusterOptions {
         return replicas != null ? replicas : isByzantine() ? 4 : 3;
     }
 
+    public Optional<StoreKind> store() {
+        return Optional.ofNullable(store)
+                .map(name -> ArgumentChecks.checked(() -> EnumNames.constant("store", name, StoreKind.class)));
+    }
+
     boolean isByzantine() {
         return faults() == Faults.BYZANTINE;
     }
@@ -136,6 +150,7 @@ public final class ClusterOptions {
             }
             builder.faults(faults());
 
+            store().ifPresent(builder::store);
             ifGiven("--scheduler", scheduler, name -> builder.scheduler(EnumNames.scheduler(name)));
             CrossPartitionSettings across = new CrossPartitionSettings(builder);
             ifGiven("--placement", placement, across::placement);

@@ -189,6 +189,10 @@ final class InitCommand implements Callable<Integer> {
                 # of its last snapshot if that is more.
                 data: %s
                 snapshot-after: %sMiB
+                # Where a replica keeps its objects: memory, or disk for more than fits the heap. Each replica may
+                # choose for itself. The disk store's cache is an eighth of the heap, unless it is set.
+                store: %s
+                # store-cache: 256MiB
 
                 # How a replica runs commands in parallel: auto, sequential, early, late, hybrid or balanced.
                 scheduler: %s
@@ -222,6 +226,7 @@ final class InitCommand implements Callable<Integer> {
                         TLS_DIRECTORY,
                         ClusterFile.DEFAULT_DATA,
                         config.snapshotAfterBytes() >> 20,
+                        EnumNames.of(config.store()),
                         EnumNames.of(config.scheduler()),
                         cluster.workers == null ? "# " : "",
                         config.workers(),

@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
+import dev.rookery.StoreKind;
 import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,6 +39,8 @@ public final class ClusterFile {
             "data",
             "snapshot-after",
             "store-limit",
+            "store",
+            "store-cache",
             "scheduler",
             "workers",
             "max-command-size",
@@ -97,6 +100,8 @@ public final class ClusterFile {
         top.ifGiven("allow-plaintext", text -> builder.allowPlaintext(flag(text)));
         top.ifGiven("snapshot-after", text -> builder.snapshotAfterBytes(Units.bytes(text)));
         top.ifGiven("store-limit", text -> builder.storeLimitBytes(Units.largeBytes(text)));
+        top.ifGiven("store", text -> builder.store(EnumNames.constant("store", text, StoreKind.class)));
+        top.ifGiven("store-cache", text -> builder.storeCacheBytes(Units.largeBytes(text)));
         top.ifGiven("scheduler", text -> builder.scheduler(EnumNames.scheduler(text)));
         top.ifGiven("workers", text -> builder.workers(Units.count(text)));
         top.ifGiven("max-command-size", text -> builder.maxCommandBytes(Units.bytes(text)));

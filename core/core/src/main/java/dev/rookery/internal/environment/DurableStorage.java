@@ -4,6 +4,7 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.store.KeyValueStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,39 @@ public interface DurableStorage {
     /** A snapshot on disk, open for reading. */
     record Stored(long position, SnapshotBlocks blocks, Function<MalformedException, RuntimeException> damage) {}
 
-    /** The latest snapshot, or null. */
+    /**
+     * A checkpoint that has become a store again.
+     *
+     * @param sequencerState a snapshot with all but the objects
+     */
+    record Reopened(KeyValueStore entries, long keyCount, Stored sequencerState) {}
+
+    /** The latest snapshot, or the latest checkpoint read as a snapshot, or null. */
     @Nullable
     Stored openSnapshot();
+
+    /** Whether this replica saves checkpoints of a disk store, and not whole snapshots. */
+    default boolean takesCheckpoints() {
+        return false;
+    }
+
+    /** Whether the latest of the snapshots and checkpoints is a checkpoint. */
+    default boolean hasCheckpoint() {
+        return false;
+    }
+
+    /**
+     * The latest checkpoint, if this replica takes checkpoints and that one was taken with this schema. Otherwise null,
+     * and the objects must be loaded one by one from {@link #openSnapshot}.
+     */
+    default @Nullable Reopened openCheckpoint(long schema) {
+        return null;
+    }
+
+    /** Only if this replica {@linkplain #takesCheckpoints takes checkpoints}. The event loop may call it. */
+    default SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
+        throw new UnsupportedOperationException("This replica takes no checkpoints.");
+    }
 
     /**
      * Makes a complete spool the latest snapshot, unless a later snapshot exists, and lets the engine truncate its log.

@@ -1,6 +1,8 @@
 package dev.rookery.internal.environment;
 
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.store.KeyValueStore;
+import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.scheduling.Scheduler;
 import java.util.Set;
@@ -71,6 +73,11 @@ public interface Environment {
      */
     default double storeFill(long usedBytes, boolean onHeap) {
         return 0;
+    }
+
+    /** An empty store for a copy of the state. It does not wait for the disk. */
+    default KeyValueStore newStore() {
+        return new MemoryStore();
     }
 
     default MetricsListener metrics() {

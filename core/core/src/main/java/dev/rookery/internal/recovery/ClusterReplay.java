@@ -6,14 +6,16 @@ import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
+import dev.rookery.StoreKind;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.storage.DurableFiles;
-import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.ObjectReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,11 +33,19 @@ final class ClusterReplay implements AutoCloseable {
     private final ClusterConfig config;
     private final StateMachine machine;
     private final SortedMap<Integer, SurvivingDirectory> chosen;
-    private final OfflineEnvironment environment = new OfflineEnvironment();
+    private final OfflineEnvironment environment;
     private final SortedMap<Integer, LogReplay> replays = new TreeMap<>();
     private final @Nullable Reconciler reconciler;
 
-    ClusterReplay(ClusterConfig config, StateMachine machine, SortedMap<Integer, SurvivingDirectory> chosen) {
+    ClusterReplay(
+            ClusterConfig config,
+            StateMachine machine,
+            SortedMap<Integer, SurvivingDirectory> chosen,
+            RecoveryStores stores)
+            throws IOException {
+        boolean onDisk = config.store() == StoreKind.DISK
+                || chosen.values().stream().anyMatch(SurvivingDirectory::hasCheckpoint);
+        this.environment = new OfflineEnvironment(onDisk ? stores.get()::create : MemoryStore::new);
         Caching caching = config.caching();
         // A speculative run leaves its writes in place while it waits, which here may be forever.
         this.config = caching.mode() == Caching.Mode.SPECULATIVE
@@ -53,7 +63,7 @@ final class ClusterReplay implements AutoCloseable {
             LogReplay replay = new LogReplay(config, survivor.node(), machine, environment, environment::runUntilIdle);
             replays.put(survivor.partition(), replay);
             if (survivor.snapshotPosition() > 0) {
-                try (SnapshotFile snapshot = survivor.openSnapshot()) {
+                try (SnapshotBlocks snapshot = survivor.openSnapshot()) {
                     replay.load(snapshot);
                 }
             }

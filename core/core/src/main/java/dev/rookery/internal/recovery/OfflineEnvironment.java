@@ -11,6 +11,7 @@ import dev.rookery.internal.server.ReplicaServer;
 import dev.rookery.internal.server.Threads;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.scheduling.Scheduler;
@@ -33,9 +34,15 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     private final List<Runnable> polls = new ArrayList<>();
     private final List<SteppedScheduler> schedulers = new ArrayList<>();
     private final List<SnapshotBlocks> temporaryFiles = new ArrayList<>();
+    private final List<KeyValueStore> stores = new ArrayList<>();
+    private final Supplier<KeyValueStore> emptyStores;
     private final Problems problems = new Problems("The recovery");
     private final EventLoop loop = new OfflineLoop();
     private final SecureRandom random = new SecureRandom();
+
+    OfflineEnvironment(Supplier<KeyValueStore> emptyStores) {
+        this.emptyStores = emptyStores;
+    }
 
     void runUntilIdle() {
         do {
@@ -113,6 +120,13 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     }
 
     @Override
+    public KeyValueStore newStore() {
+        KeyValueStore store = emptyStores.get();
+        stores.add(store);
+        return store;
+    }
+
+    @Override
     public @Nullable DurableStorage storage() {
         return null;
     }
@@ -120,6 +134,7 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     @Override
     public void close() {
         temporaryFiles.forEach(SnapshotBlocks::close);
+        stores.forEach(KeyValueStore::close);
     }
 
     private void runTasks() {

@@ -108,7 +108,7 @@ public final class Recoverer {
         survivors.examine();
         boolean mayRepeat = true;
         while (true) {
-            try (ClusterReplay replay = new ClusterReplay(config, machine, survivors.choose())) {
+            try (ClusterReplay replay = new ClusterReplay(config, machine, survivors.choose(), survivors.stores)) {
                 replay.readLogs();
                 List<SurvivingDirectory> successors = replay.emptySuccessors();
                 successors.forEach(

@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The data directories that are left of a cluster, and the choice among them. */
 final class SurvivingDirectories implements AutoCloseable {
+    final RecoveryStores stores;
     private final ClusterConfig config;
     private final List<SurvivingDirectory> all = new ArrayList<>();
 
     SurvivingDirectories(ClusterConfig config) {
         this.config = config;
+        this.stores = new RecoveryStores(config);
     }
 
     /** @param paths nodes' directories, or their parents; if there are none, the settings' data directory */
@@ -47,7 +49,7 @@ final class SurvivingDirectories implements AutoCloseable {
             }
             for (Path root : found) {
                 if (seen.add(root.toRealPath())) {
-                    SurvivingDirectory survivor = new SurvivingDirectory(root, config, engine);
+                    SurvivingDirectory survivor = new SurvivingDirectory(root, config, engine, stores);
                     all.add(survivor);
                     survivor.open();
                 }
@@ -136,6 +138,7 @@ final class SurvivingDirectories implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        stores.close();
         for (SurvivingDirectory survivor : all) {
             survivor.close();
         }

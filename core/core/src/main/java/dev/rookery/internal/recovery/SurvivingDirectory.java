@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.RecoveryReport;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
@@ -14,10 +13,13 @@ import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.consensus.StoredLog;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.storage.Checkpoint;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DataDirectoryMetadata;
 import dev.rookery.internal.storage.Fencing;
+import dev.rookery.internal.storage.SavedState;
 import dev.rookery.internal.storage.SnapshotFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -51,14 +53,17 @@ final class SurvivingDirectory implements AutoCloseable {
     final Path root;
     private final ClusterConfig config;
     private final EngineProvider.Durable engine;
+    private final RecoveryStores stores;
     private @Nullable FileChannel lock;
+    private @Nullable SavedState saved;
     private @Nullable DataDirectoryMetadata metadata;
     private LogPosition snapshot = LogPosition.START;
     private StoredLog log = new StoredLog(LogPosition.START, List.of(), "");
     private boolean diverged;
     private String problem = "";
 
-    SurvivingDirectory(Path root, ClusterConfig config, EngineProvider.Durable engine) {
+    SurvivingDirectory(Path root, ClusterConfig config, EngineProvider.Durable engine, RecoveryStores stores) {
+        this.stores = stores;
         this.root = root;
         this.config = config;
         this.engine = engine;
@@ -96,14 +101,13 @@ final class SurvivingDirectory implements AutoCloseable {
         if (diverged) {
             problems.add("it has diverged from its peers");
         }
-        for (long position : DataDirectory.snapshotsIn(root).stream()
-                .sorted(Comparator.reverseOrder())
-                .toList()) {
+        for (SavedState candidate : SavedState.in(root)) {
             try {
-                snapshot = checkSnapshot(position);
+                snapshot = check(candidate);
+                saved = candidate;
                 break;
-            } catch (MalformedException e) {
-                problems.add("its file " + DataDirectory.SNAPSHOT + position + " is damaged");
+            } catch (MalformedException | CorruptStorageException e) {
+                problems.add("its file " + candidate.fileName() + " is damaged");
             }
         }
         log = readLog((at, entry) -> {});
@@ -163,8 +167,12 @@ final class SurvivingDirectory implements AutoCloseable {
         return !Collections.disjoint(knownIncarnations(), other.knownIncarnations());
     }
 
-    SnapshotFile openSnapshot() throws IOException {
-        return SnapshotFile.read(root.resolve(DataDirectory.SNAPSHOT + snapshot.position()));
+    boolean hasCheckpoint() {
+        return saved != null && saved.isCheckpoint();
+    }
+
+    SnapshotBlocks openSnapshot() throws IOException {
+        return read(requireNonNull(saved));
     }
 
     StoredLog readLog(StoredLog.Visitor visitor) throws IOException {
@@ -227,17 +235,18 @@ final class SurvivingDirectory implements AutoCloseable {
         throw new IllegalArgumentException(root + " is in use; stop every node of the cluster first.");
     }
 
-    private LogPosition checkSnapshot(long position) throws IOException {
-        try (SnapshotFile blocks = SnapshotFile.read(root.resolve(DataDirectory.SNAPSHOT + position))) {
+    private SnapshotBlocks read(SavedState state) throws IOException {
+        Path path = root.resolve(state.fileName());
+        return state.isCheckpoint()
+                ? stores.get().read(Checkpoint.read(path, state.position()))
+                : SnapshotFile.read(path);
+    }
+
+    private LogPosition check(SavedState state) throws IOException {
+        try (SnapshotBlocks blocks = read(state)) {
             SnapshotReader reader = SnapshotReader.checking();
-            while (!reader.isComplete()) {
-                ByteSlice block = blocks.take();
-                if (block == null) {
-                    throw new MalformedException("it ends early");
-                }
-                reader.read(block);
-            }
-            if (reader.checkpoint().position() != position) {
+            reader.readAll(blocks);
+            if (reader.checkpoint().position() != state.position()) {
                 throw new MalformedException("its position differs from its file name");
             }
             return reader.checkpoint();

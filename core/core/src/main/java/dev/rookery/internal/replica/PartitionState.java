@@ -33,6 +33,7 @@ import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.util.Invariant;
 import java.util.ArrayDeque;
@@ -89,6 +90,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             ReplicaContext context,
             CommandExecutor executor,
             CurrentPlacement placement,
+            KeyValueStore entries,
             Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
             BooleanSupplier awaitsLayout,
@@ -98,7 +100,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.awaitsLayout = awaitsLayout;
         this.frontEnd = frontEnd;
         this.context = context;
-        this.state = new ReplicatedState(context, executor, placement, this);
+        this.state = new ReplicatedState(context, executor, placement, entries, this);
         this.meter = new RateMeter(context.loop());
         this.routing = routings.apply(state);
         this.router = routing.router();
@@ -134,7 +136,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 ? null
                 : new ReadIndexQueue(
                         context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
-        this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, storage, snapshots);
+        this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, state, storage, snapshots);
 
         this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
 

@@ -33,6 +33,7 @@ import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.transport.Link;
 import java.io.IOException;
 import java.util.List;
@@ -120,7 +121,7 @@ public final class Replica {
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
-        this.partition = emptyPartition();
+        this.partition = newPartition(environment.newStore());
         membership.askWhetherRetired();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
@@ -179,9 +180,17 @@ public final class Replica {
         followLeader();
     }
 
-    /** Loads the snapshot on this replica's disk, if there is one. Call it before any delivery. */
+    /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
-        DurableStorage.Stored stored = requireNonNull(environment.storage()).openSnapshot();
+        DurableStorage storage = requireNonNull(environment.storage());
+        DurableStorage.Reopened checkpoint = storage.openCheckpoint(executor.schema());
+        if (checkpoint != null) {
+            replacePartition(checkpoint.entries());
+            state().store().setSize(checkpoint.keyCount());
+            DurableStorage.Stored rest = checkpoint.sequencerState();
+            return read(rest.blocks(), EncodingOrigin.STORAGE, rest.damage());
+        }
+        DurableStorage.Stored stored = storage.openSnapshot();
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
                 : load(stored.blocks(), EncodingOrigin.STORAGE, stored.damage());
@@ -323,11 +332,12 @@ public final class Replica {
         return leader;
     }
 
-    private PartitionState emptyPartition() {
+    private PartitionState newPartition(KeyValueStore entries) {
         return new PartitionState(
                 context,
                 executor,
                 new CurrentPlacement(initial, book, membership::layoutChanged),
+                entries,
                 routings,
                 peers,
                 () -> membership.awaitsLayout(state().placement()),
@@ -336,11 +346,45 @@ public final class Replica {
     }
 
     /** The old state is dropped first, so that the heap never holds two copies. */
-    private CompletableFuture<LogPosition> load(
-            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
+    private void replacePartition(KeyValueStore entries) {
         setStateLoaded(false);
         partition.close();
-        partition = emptyPartition();
+        partition = newPartition(entries);
+    }
+
+    /** Replaces the state with that of a snapshot. */
+    private CompletableFuture<LogPosition> load(
+            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
+        replacePartition(environment.newStore());
+        return read(snapshot, source, damage).thenApply(checkpoint -> {
+            DurableStorage storage = environment.storage();
+            if (storage != null && (storage.takesCheckpoints() || storage.hasCheckpoint())) {
+                requireNonNull(partition.snapshotScheduler).markOutdated();
+                saveOnceCaughtUp(partition);
+            }
+            return checkpoint;
+        });
+    }
+
+    /**
+     * Saves the state in the form that the next start wants. Until the log has been replayed, the earlier form is kept,
+     * since the operator may yet have to go back to the earlier store or version.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action handles the failure.
+    private void saveOnceCaughtUp(PartitionState loaded) {
+        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> {
+            if (partition == loaded) {
+                catchUp().thenCompose(done -> saveSnapshot()).whenComplete((position, failure) -> {
+                    if (failure != null) {
+                        saveOnceCaughtUp(loaded);
+                    }
+                });
+            }
+        });
+    }
+
+    private CompletableFuture<LogPosition> read(
+            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
         return new SnapshotLoader(
                         environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage)
                 .done.thenApply(checkpoint -> {

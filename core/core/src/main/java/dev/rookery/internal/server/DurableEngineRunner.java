@@ -10,23 +10,25 @@ import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.FreePorts;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.LogRetention;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.SnapshotOutput;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
+import dev.rookery.internal.storage.DiskStore;
 import dev.rookery.internal.storage.FreeSpaceMonitor;
 import dev.rookery.internal.storage.MissingFileDetector;
 import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.tls.Tls;
 import java.io.IOException;
 import java.net.BindException;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,21 +46,26 @@ final class DurableEngineRunner implements DurableStorage {
 
     private final DataDirectory directory;
     private final FreeSpaceMonitor freeSpace;
-    /** The snapshots that were opened for reading, so that none stays open after the server has stopped. */
-    private final Set<SnapshotFile> snapshots = ConcurrentHashMap.newKeySet();
+    private final SavedStateStorage saved;
 
     private volatile List<Member> initialMembers;
-    private volatile SnapshotFile.Access access = SnapshotFile.Access.DIRECT;
+
     private @Nullable Thread bootstrapThread;
     private @Nullable MissingFileDetector missingFiles;
 
-    DurableEngineRunner(EngineProvider.Durable provider, ClusterConfig config, Node self, @Nullable Tls tls) {
+    DurableEngineRunner(
+            EngineProvider.Durable provider,
+            ClusterConfig config,
+            Node self,
+            @Nullable Tls tls,
+            DataDirectory directory,
+            SavedStateStorage saved) {
 
         this.config = config;
         this.self = self;
-        this.directory = DataDirectory.open(config, self);
-        this.freeSpace = new FreeSpaceMonitor(
-                self.name(), config.dataDirectory().orElseThrow().resolve(self.name()));
+        this.directory = directory;
+        this.saved = saved;
+        this.freeSpace = new FreeSpaceMonitor(self.name(), directory.root());
         this.runner = new EngineRunner<>(DurableEngine.class, provider, config, self, tls, directory);
         this.engine = runner.engine;
         this.initialMembers = withConfiguredAddresses(directory.metadata().initialMembers());
@@ -111,11 +118,6 @@ final class DurableEngineRunner implements DurableStorage {
                 : configuration;
     }
 
-    /** Sets how the snapshots that are opened from now on access the disk. */
-    void readThrough(SnapshotFile.Access next) {
-        access = next;
-    }
-
     SnapshotFile newSpool() {
         return directory.newSnapshotFile();
     }
@@ -142,26 +144,43 @@ final class DurableEngineRunner implements DurableStorage {
 
     /** Closes the snapshots and the directory. Call it once nothing writes any more. */
     void closeDirectory() {
-        snapshots.forEach(SnapshotFile::closeNow);
+        saved.close();
         directory.close();
     }
 
     @Override
     public @Nullable Stored openSnapshot() {
-        snapshots.removeIf(SnapshotFile::isClosed);
-        Stored stored = directory.openSnapshot();
-        if (stored != null) {
-            SnapshotFile blocks = (SnapshotFile) stored.blocks();
-            blocks.accessThrough(access);
-            snapshots.add(blocks);
-        }
-        return stored;
+        return saved.openSnapshot();
+    }
+
+    @Override
+    public boolean takesCheckpoints() {
+        return ReplicaStores.usesDisk(config, self);
+    }
+
+    @Override
+    public boolean hasCheckpoint() {
+        return directory.saved().hasCheckpoint();
+    }
+
+    @Override
+    public @Nullable Reopened openCheckpoint(long schema) {
+        return takesCheckpoints() ? saved.openCheckpoint(schema) : null;
+    }
+
+    @Override
+    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
+        return saved.newCheckpoint(at, (DiskStore) entries, schema, () -> {
+            // Checkpoints come too often to measure the log by. A rebuild takes a time that follows the state's size.
+            long least = config.snapshotAfterBytes();
+            engine.join().compact(at, new LogRetention(least, 2 * Math.max(least, entries.usedBytes())));
+        });
     }
 
     @Override
     public void keep(SnapshotBlocks snapshot, LogPosition at) {
-        directory.keep((SnapshotFile) snapshot, at.position());
-        engine.join().compact(at);
+        saved.keep((SnapshotFile) snapshot, at);
+        engine.join().compact(at, LogRetention.NONE);
     }
 
     @Override

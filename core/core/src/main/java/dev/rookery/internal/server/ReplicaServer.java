@@ -21,7 +21,9 @@ import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
+import dev.rookery.internal.storage.DiskStoreProvider;
 import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
@@ -84,6 +86,7 @@ public final class ReplicaServer {
     private final EngineRunner<?> runner;
     private final ReplicaEngineListener engineListener;
     private final @Nullable DurableEngineRunner durable;
+    private final ReplicaStores stores;
     private final Problems problems;
     private final JoinMonitor joinMonitor;
     private final ServerControl control;
@@ -97,24 +100,28 @@ public final class ReplicaServer {
     private boolean closed;
 
     private ReplicaServer(ClusterConfig config, Node self, @Nullable Tls tls, EngineProvider provider) {
-        this.durable = provider instanceof EngineProvider.Durable kind
-                ? new DurableEngineRunner(kind, config, self, tls)
-                : null;
-        this.runner =
-                durable == null ? new EngineRunner<>(Engine.class, provider, config, self, tls, null) : durable.runner;
+        DataDirectory directory = provider instanceof EngineProvider.Durable ? DataDirectory.open(config, self) : null;
         this.config = config;
         this.self = self;
         this.problems = new Problems(self.name());
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
-        this.hungCommands = new HungCommands(
-                durable == null ? null : config.dataDirectory().orElseThrow().resolve(self.name()));
+        this.hungCommands = new HungCommands(directory == null ? null : directory.root());
         NettyLoop watching = new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail);
         this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());
         this.diskWatchdog =
                 new DiskWatchdog(watching, this::runUnlessClosed, config.leaderTimeout(), problems, eligibility);
-        if (durable != null) {
-            durable.readThrough(diskWatchdog);
-        }
+        this.stores = new ReplicaStores(config, self, directory, diskWatchdog, this::fail);
+        this.durable = directory == null
+                ? null
+                : new DurableEngineRunner(
+                        (EngineProvider.Durable) provider,
+                        config,
+                        self,
+                        tls,
+                        directory,
+                        new SavedStateStorage(directory, stores, diskWatchdog));
+        this.runner =
+                durable == null ? new EngineRunner<>(Engine.class, provider, config, self, tls, null) : durable.runner;
         this.control = new ServerControl(
                 config, self, loop, () -> requireNonNull(replica), durable, tls, problems, diskWatchdog);
         this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
@@ -128,6 +135,9 @@ public final class ReplicaServer {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
         ByzantineProvider byzantine = config.faults() == Faults.BYZANTINE ? ByzantineProvider.load() : null;
         EngineProvider provider = Engines.named(config.engine());
+        if (ReplicaStores.usesDisk(config, self)) {
+            DiskStoreProvider.load();
+        }
         Tls tls = BindPolicy.check(config, self);
         ReplicaServer host = new ReplicaServer(config, self, tls, provider);
         try {
@@ -200,8 +210,10 @@ public final class ReplicaServer {
     @SuppressWarnings("FutureReturnValueIgnored") // If the engine never starts, there is nothing to notify.
     private synchronized void open(@Nullable ByzantineProvider byzantine, StateMachine machine, @Nullable Tls tls) {
         runner.engine.thenAccept(eligibility::started);
-        if (byzantine != null) {
+        if (durable == null) {
             DataDirectory.requireNone(config, self);
+        }
+        if (byzantine != null) {
             Replica started = byzantine.startReplica(
                     config,
                     self,
@@ -216,7 +228,6 @@ public final class ReplicaServer {
         Replica opened = new Replica(config, self, machine, new RealEnvironment());
         replica = opened;
         if (durable == null) {
-            DataDirectory.requireNone(config, self);
             listen(opened);
             runner.start(runner.configuredMembers(), LogPosition.START, engineListener);
         } else {
@@ -289,6 +300,7 @@ public final class ReplicaServer {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            stores.close();
             if (durable != null) {
                 durable.closeDirectory();
             }
@@ -449,6 +461,11 @@ public final class ReplicaServer {
             }
             OptionalLong limit = config.storeLimitBytes();
             return limit.isPresent() ? (double) usedBytes / limit.getAsLong() : heapFill;
+        }
+
+        @Override
+        public KeyValueStore newStore() {
+            return stores.newStore();
         }
 
         @Override

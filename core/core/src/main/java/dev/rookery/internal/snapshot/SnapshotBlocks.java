@@ -1,6 +1,7 @@
 package dev.rookery.internal.snapshot;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,15 @@ public interface SnapshotBlocks extends AutoCloseable {
      */
     @Nullable
     ByteSlice take();
+
+    /** As {@link #take}, but it is a {@link MalformedException} if there is no block. */
+    default ByteSlice takeRequired() {
+        ByteSlice block = take();
+        if (block == null) {
+            throw new MalformedException("the snapshot ends early");
+        }
+        return block;
+    }
 
     /** The total number of bytes appended. */
     long bytes();

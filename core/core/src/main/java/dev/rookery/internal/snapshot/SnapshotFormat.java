@@ -27,6 +27,10 @@ final class SnapshotFormat {
     static final int END = 7;
     static final int EVENT = 8;
     static final int CONTROL = 9;
+    // The rest are found only in a checkpoint's file.
+    static final int SUMMARY = 10;
+    static final int STORE_FILE = 11;
+    static final int PRE_IMAGE = 12;
 
     private SnapshotFormat() {}
 

@@ -9,6 +9,7 @@ import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Reads a snapshot's blocks as they come. See {@link SnapshotFormat}. */
@@ -77,6 +78,11 @@ public final class SnapshotReader {
 
     /** Takes the next block; a {@link MalformedException} says what is wrong with it. */
     public void read(ByteSlice block) {
+        read(block, Runnable::run);
+    }
+
+    /** As {@link #read(ByteSlice)}, but the records of the sequencer's state are loaded through the executor. */
+    public void read(ByteSlice block, Executor sequencer) {
         int length = block.length() - Integer.BYTES;
         ByteSlice content = new ByteSlice(block.array(), block.offset(), Math.max(0, length));
         if (length < 0
@@ -90,7 +96,14 @@ public final class SnapshotReader {
         }
         nextIndex++;
         while (in.hasMore()) {
-            load(new Decoder(in.bytes()));
+            load(new Decoder(in.bytes()), sequencer);
+        }
+    }
+
+    /** Takes all blocks up to the last. */
+    public void readAll(SnapshotBlocks blocks) {
+        while (!complete) {
+            read(blocks.takeRequired());
         }
     }
 
@@ -104,7 +117,7 @@ public final class SnapshotReader {
         return checkpoint;
     }
 
-    private void load(Decoder in) {
+    private void load(Decoder in, Executor sequencer) {
         int tag = in.integer();
         if (complete || begun == (tag == SnapshotFormat.HEADER)) {
             throw new MalformedException("the snapshot has a record " + tag + " out of order");
@@ -121,7 +134,7 @@ public final class SnapshotReader {
             }
             case SnapshotFormat.OBJECT -> objects.object(in.text(), in.text(), in.rest());
             case SnapshotFormat.END -> complete = true;
-            default -> rest.record(tag, in);
+            default -> sequencer.execute(() -> rest.record(tag, in));
         }
     }
 }

@@ -42,11 +42,17 @@ public final class SnapshotWriter implements SnapshotSink {
         if (control.length() > 0) {
             add(new Encoder().number(SnapshotFormat.CONTROL).raw(control).done());
         }
+        end();
+    }
+
+    /** Writes the last record, and the last block. */
+    public synchronized void end() {
         add(new Encoder().number(SnapshotFormat.END).done());
         endBlock();
     }
 
-    private synchronized void add(ByteSlice record) {
+    /** Adds a record that is encoded already. */
+    public synchronized void add(ByteSlice record) {
         if (block.size() >= BLOCK_TARGET_BYTES) {
             endBlock();
         }

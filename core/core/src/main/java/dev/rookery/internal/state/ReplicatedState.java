@@ -15,7 +15,7 @@ import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.store.MemoryStore;
+import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.ObjectStore;
 
 /**
@@ -38,17 +38,18 @@ public final class ReplicatedState {
     private final AbortTable aborts;
     private boolean storeFull;
 
-    /** Makes an empty state, and starts its scheduler. */
+    /** Makes a state that has nothing but the given entries, and starts its scheduler. */
     public ReplicatedState(
             ReplicaContext context,
             CommandExecutor executor,
             CurrentPlacement placement,
+            KeyValueStore entries,
             Dispatcher.Listener listener) {
         Placement initial = placement.get();
         this.self = context.self();
         this.executor = executor;
         this.currentPlacement = placement;
-        this.store = new ObjectStore(new MemoryStore(), initial.isDynamic() ? initial::bucketOf : null);
+        this.store = new ObjectStore(entries, initial.isDynamic() ? initial::bucketOf : null);
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),
                 (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);

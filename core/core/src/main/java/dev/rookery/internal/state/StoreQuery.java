@@ -28,7 +28,9 @@ public final class StoreQuery {
      * @param read may run twice, and on any thread
      */
     public <T> void run(ObjectStore store, Function<ObjectReader, T> read, Consumer<T> then) {
-        if (running || store.isClosed()) { return; }
+        if (running || store.isClosed()) {
+            return;
+        }
         T result;
         try {
             result = read.apply(store.cachedReader());

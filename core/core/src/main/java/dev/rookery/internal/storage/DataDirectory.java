@@ -8,40 +8,34 @@ import dev.rookery.Node;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.Directories;
 import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One replica's files: its identity, its latest snapshot, and its engine's log. Thread-safe. */
+/** One replica's files: its identity, its latest snapshot or checkpoint, and its engine's log. Thread-safe. */
 public final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
     public static final String IDENTITY = "identity";
     public static final String DIVERGED = "diverged";
     public static final String LOCK = "lock";
     public static final String LOG_DIRECTORY = "log";
-    public static final String SNAPSHOT = "snapshot-";
-    private static final Pattern SNAPSHOT_NAME = Pattern.compile(SNAPSHOT + "([0-9]{1,18})");
+    /** The directory of the disk stores that are open. */
+    static final String STORE = "store";
 
     private final Path root;
     private final FileChannel lock;
     private volatile DataDirectoryMetadata metadata;
-    private long snapshotPosition;
+    private final SavedStates saved;
 
     /** Locks the directory, creates it if need be, and deletes the files that a crash has left. */
     public static DataDirectory open(ClusterConfig config, Node self) {
@@ -93,7 +87,7 @@ public final class DataDirectory implements AutoCloseable {
         Directories.sync(root);
         Path file = root.resolve(IDENTITY);
         DataDirectoryMetadata found = Files.exists(file) ? DataDirectoryMetadata.read(file) : null;
-        if (found == null && (Files.exists(log()) || !snapshots().isEmpty())) {
+        if (found == null && (Files.exists(log()) || !SavedState.in(root).isEmpty())) {
             throw new CorruptStorageException(file, "it is missing");
         }
         if (found != null) {
@@ -114,15 +108,16 @@ public final class DataDirectory implements AutoCloseable {
             throw new CorruptStorageException(log(), "it is missing");
         }
         metadata = found;
-        snapshotPosition = found.initialMembers().isEmpty()
-                ? 0
-                : snapshots().stream().max(Long::compare).orElse(0L);
-        try (DirectoryStream<Path> partials = Files.newDirectoryStream(root, "*" + SnapshotFile.PARTIAL)) {
-            for (Path partial : partials) {
-                Files.delete(partial);
-            }
-        }
-        deleteOtherSnapshots();
+        saved = new SavedStates(root, !found.initialMembers().isEmpty());
+        DurableFiles.deleteTree(root.resolve(STORE));
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public SavedStates saved() {
+        return saved;
     }
 
     public DataDirectoryMetadata metadata() {
@@ -141,54 +136,16 @@ public final class DataDirectory implements AutoCloseable {
         metadata = started;
     }
 
-    /** The path of the identity file or the snapshot, if one is missing. */
+    /** The path of the identity file or of a file of the latest snapshot or checkpoint, if one is missing. */
     Optional<String> findMissingFile() {
-        long position;
-        synchronized (this) {
-            position = snapshotPosition;
-        }
-        return Stream.concat(
-                        Stream.of(root.resolve(IDENTITY)),
-                        position == 0 ? Stream.empty() : Stream.of(snapshot(position)))
+        return Optional.of(root.resolve(IDENTITY))
                 .filter(Files::notExists)
-                .map(Path::toString)
-                .findFirst();
+                .or(saved::findMissingFile)
+                .map(Path::toString);
     }
 
     public SnapshotFile newSnapshotFile() {
         return SnapshotFile.in(root);
-    }
-
-    /** See {@link DurableStorage#openSnapshot}. */
-    public synchronized DurableStorage.@Nullable Stored openSnapshot() {
-        Path file = snapshot(snapshotPosition);
-        try {
-            return snapshotPosition == 0
-                    ? null
-                    : new DurableStorage.Stored(
-                            snapshotPosition,
-                            SnapshotFile.read(file),
-                            e -> refusal(new CorruptStorageException(file, String.valueOf(e.getMessage()))));
-        } catch (IOException e) {
-            throw refusal(e);
-        }
-    }
-
-    /** Commits the file as the current snapshot, unless there is a later one, and deletes older snapshots. */
-    public void keep(SnapshotFile blocks, long position) {
-        blocks.commit(snapshot(position));
-        synchronized (this) {
-            snapshotPosition = Math.max(snapshotPosition, position);
-        }
-        try {
-            for (long older : snapshots()) {
-                if (older < position) {
-                    Files.deleteIfExists(snapshot(older));
-                }
-            }
-        } catch (IOException e) {
-            throw refusal(e);
-        }
     }
 
     /** Leaves a marker file, so that a restart does not serve the same state again. */
@@ -210,7 +167,7 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    private static Optional<Path> rootOf(ClusterConfig config, Node self) {
+    public static Optional<Path> rootOf(ClusterConfig config, Node self) {
         return config.dataDirectory().map(data -> data.resolve(self.name()));
     }
 
@@ -251,31 +208,5 @@ public final class DataDirectory implements AutoCloseable {
         throw new IllegalArgumentException(root + " is in use by process "
                 + MessageText.line(UTF_8.decode(holder.flip()).toString()) + ", and this is process " + self
                 + "; stop that server, or give each a directory of its own.");
-    }
-
-    private Path snapshot(long position) {
-        return root.resolve(SNAPSHOT + position);
-    }
-
-    private List<Long> snapshots() throws IOException {
-        return snapshotsIn(root);
-    }
-
-    /** The positions of the snapshots in that directory. */
-    public static List<Long> snapshotsIn(Path root) throws IOException {
-        try (Stream<Path> files = Files.list(root)) {
-            return files.map(file -> SNAPSHOT_NAME.matcher(file.getFileName().toString()))
-                    .filter(Matcher::matches)
-                    .map(name -> Long.valueOf(name.group(1)))
-                    .toList();
-        }
-    }
-
-    private void deleteOtherSnapshots() throws IOException {
-        for (long position : snapshots()) {
-            if (position != snapshotPosition) {
-                Files.delete(snapshot(position));
-            }
-        }
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** File operations that survive a crash, and helpers that the JDK lacks. */
@@ -26,6 +27,11 @@ public final class DurableFiles {
             out.getFD().sync();
         }
         rename(partial, file);
+    }
+
+    /** A new name in a data directory, for something that the next start deletes. */
+    static Path partialIn(Path root) {
+        return root.resolve("rookery-" + UUID.randomUUID() + SnapshotFile.PARTIAL);
     }
 
     public static void deleteTree(Path root) throws IOException {

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Reports a file that is deleted while the replica runs, as by a job that clears away old files. The replica goes on,
- * since it has its state in memory and a stop could lose that. The detector has its own thread, since a check blocks if
+ * since it still has its state and a stop could lose that. The detector has its own thread, since a check blocks if
  * the disk hangs.
  */
 public final class MissingFileDetector {

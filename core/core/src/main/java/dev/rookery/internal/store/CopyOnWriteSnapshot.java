@@ -1,5 +1,7 @@
 package dev.rookery.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CodecException;
 import java.util.ArrayList;
@@ -9,9 +11,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +23,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each command after that point keeps an entry's pre-image here before it writes the entry. By then all earlier
  * commands on that key are done, so the pre-image is the entry's value as of the snapshot. Once all earlier commands are
- * done, the store overlaid with the pre-images is the snapshot. No command waits for it, or writes a file for it.
+ * done, the store overlaid with the pre-images is the snapshot. No command writes a file for it, and none waits for a scan.
  */
 public final class CopyOnWriteSnapshot {
+    /** Copies the store's entries as they are. */
+    public interface Copier {
+        /** Runs {@code onContentFixed} as soon as no further write can get into the copy. */
+        void copy(Runnable onContentFixed);
+    }
+
     /** A snapshot whose pre-images take more of the heap fails. */
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
     /** From this many bytes of pre-images on, the scan visits them out of turn, and is not throttled. */
@@ -45,6 +55,9 @@ public final class CopyOnWriteSnapshot {
     private volatile byte @Nullable [] neededFrom = {};
 
     private volatile @Nullable String failure;
+    private volatile boolean readsFrozenView;
+    /** Set when a copy of the store begins, and completed once that needs no more pre-images. */
+    private volatile @Nullable CompletableFuture<Void> copied;
 
     CopyOnWriteSnapshot(KeyValueStore entries, DecodedObjectCache decoded, long keyCount) {
         this.entries = entries;
@@ -62,11 +75,43 @@ public final class CopyOnWriteSnapshot {
         writeBackDecoded();
         try (KeyValueStore.Frozen frozen = failure == null ? entries.freeze() : null) {
             advance(frozen == null ? EntryKeys.OBJECTS_START : null);
+            readsFrozenView = frozen != null;
             scan(frozen == null ? entries : frozen, visitor, throttle);
             return failure;
         } finally {
             abandon();
         }
+    }
+
+    /**
+     * Has the store copied, visits the pre-images that make the copy this snapshot, and ends the snapshot. Call it once
+     * all earlier commands are done. During the copy, writers wait when the pre-images pile up, so no load can keep it
+     * from succeeding.
+     *
+     * @param preImageVisitor gets each entry's key, and its value or null
+     * @return why the snapshot has failed, or null
+     */
+    public @Nullable String finishWithCopy(Copier copier, BiConsumer<byte[], @Nullable ByteSlice> preImageVisitor) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        try {
+            writeBackDecoded();
+            copied = done;
+            if (failure == null) {
+                copier.copy(() -> {
+                    advance(null);
+                    done.complete(null);
+                });
+                preImages.forEach((entry, preImage) -> preImageVisitor.accept(entry, preImage.orElse(null)));
+            }
+            return failure;
+        } finally {
+            abandon();
+        }
+    }
+
+    /** Whether the scan no longer depends on later commands, so that the next snapshot may begin beside it. */
+    public boolean readsFrozenView() {
+        return readsFrozenView;
     }
 
     /** How many keys hold objects, once all earlier commands are done. */
@@ -82,6 +127,22 @@ public final class CopyOnWriteSnapshot {
         failure = failure == null ? why : failure;
         neededFrom = null;
         preImages.clear();
+        CompletableFuture<Void> copy = copied;
+        if (copy != null) {
+            copy.complete(null);
+        }
+    }
+
+    /** Whether a command may add pre-images now. */
+    boolean hasRoom() {
+        CompletableFuture<Void> copy = copied;
+        return copy == null || copy.isDone() || preImageBytes.get() < MAX_BYTES / 2;
+    }
+
+    void awaitRoom() {
+        if (!hasRoom()) {
+            requireNonNull(copied).join();
+        }
     }
 
     /** Counts the keys that an earlier command has added or removed. */
@@ -99,7 +160,7 @@ public final class CopyOnWriteSnapshot {
         if (needsPreImage(entry)) {
             Optional<ByteSlice> preImage = Optional.ofNullable(before);
             preImages.put(entry, preImage);
-            if (preImageBytes.addAndGet(bytesOf(entry, preImage)) > MAX_BYTES) {
+            if (preImageBytes.addAndGet(bytesOf(entry, preImage)) > MAX_BYTES && copied == null) {
                 fail("later commands have changed more than it can keep in memory");
             }
         }

@@ -88,8 +88,9 @@ public final class ObjectStore implements AutoCloseable {
      */
     public void write(List<Write> writes, ObjectReader through, CopyOnWriteSnapshot snapshot) {
         if (through.equals(reader)) {
+            snapshot.awaitRoom();
             entries.awaitRoom();
-        } else if (!entries.hasRoom()) {
+        } else if (!entries.hasRoom() || !snapshot.hasRoom()) {
             throw new NotCachedError();
         }
         WriteBatch batch = new WriteBatch(through.entries);
@@ -112,11 +113,23 @@ public final class ObjectStore implements AutoCloseable {
         return latestSnapshot;
     }
 
-    /** Begins a snapshot of the state after all commands that have been sequenced, and ends the one before. */
+    /** Begins a snapshot of the state after all commands that have been sequenced, and ends the one before if that needs pre-images. */
     public synchronized CopyOnWriteSnapshot beginSnapshot() {
-        latestSnapshot.abandon();
+        if (!latestSnapshot.readsFrozenView()) {
+            latestSnapshot.abandon();
+        }
         latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, keyCount);
         return latestSnapshot;
+    }
+
+    /** The entries themselves, for a checkpoint. */
+    public KeyValueStore entries() {
+        return entries;
+    }
+
+    /** For a store whose entries have come from a checkpoint. No command may have run. */
+    public synchronized void setSize(long keys) {
+        keyCount = keys;
     }
 
     /** How many keys hold objects. */

@@ -11,6 +11,7 @@ import dev.rookery.Ordering;
 import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioning;
 import dev.rookery.Settling;
+import dev.rookery.StoreKind;
 import dev.rookery.scheduling.SchedulerKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -267,6 +268,19 @@ class ClusterFileTest {
         assertThat(load(neither + "faults: byzantine").engine()).isEqualTo("bft-smart");
         assertThatThrownBy(() -> load(neither + "faults: byzantine\ndata: disk"))
                 .hasMessageContaining("needs the engine bft-smart");
+    }
+
+    @Test
+    void theStoreIsMemoryUnlessTheFileSaysDiskAndItsCacheMayHaveGigabytes() throws IOException {
+        String plain = "version: 1\nname: shop\nnodes:\n  p0r0: {port: 1, engine-port: 2}\n";
+        ClusterConfig disk =
+                load(plain + "store: disk\nstore-cache: 3GiB").toBuilder().build();
+
+        assertThat(load(plain).store()).isEqualTo(StoreKind.MEMORY);
+        assertThat(disk.store()).isEqualTo(StoreKind.DISK);
+        assertThat(disk.storeCacheBytes()).isEqualTo(3L << 30);
+        assertThatThrownBy(() -> load(plain + "store: rocksdb")).hasMessageContainingAll(":5:", "memory", "disk");
+        assertThatThrownBy(() -> load(plain + "store-cache: 1KiB")).hasMessageContaining("between 64 KiB and 1 TiB");
     }
 
     private void assertIsFull(ClusterConfig config) {

@@ -6,14 +6,13 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An engine that delivers an entry only when a quorum has it on disk. Any thread may call these methods, and they do
- * not block. A failed future's message is a sentence for the operator.
+ * An engine that delivers an entry only when a quorum has it on disk. Any thread may call these methods, and they do not block unless they say so. A failed future's message is a sentence for the operator.
  */
 public interface DurableEngine extends Engine {
     int NOBODY = -1;
 
-    /** The host has this snapshot on disk and serves it to peers, so the log before it may be deleted. */
-    void compact(LogPosition snapshot);
+    /** The host has this snapshot on disk and serves it to peers, so the log before it may be deleted. This may wait for the disk. */
+    void compact(LogPosition snapshot, LogRetention retention);
 
     /**
      * A position that is at or after every position that any replica had been delivered when this was called, and that
@@ -31,8 +30,7 @@ public interface DurableEngine extends Engine {
     CompletableFuture<Void> changeMembers(int leaving, @Nullable Member joining);
 
     /**
-     * Names a file that the next start needs and that is missing or being renamed. This is the one method that blocks
-     * on the disk.
+     * Names a file that the next start needs and that is missing or being renamed. This waits for the disk.
      */
     Optional<String> findMissingFile() throws IOException;
 

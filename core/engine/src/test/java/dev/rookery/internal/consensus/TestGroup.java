@@ -146,7 +146,7 @@ public final class TestGroup implements AutoCloseable {
         if (provider instanceof EngineProvider.Durable) {
             snapshots.put(replica, snapshot);
             if (found != null) {
-                ((DurableEngine) found.engine()).compact(snapshot.at());
+                ((DurableEngine) found.engine()).compact(snapshot.at(), LogRetention.NONE);
             }
         }
     }

@@ -14,6 +14,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -81,6 +83,15 @@ final class LogSegments {
             ranges.put(start(name), isOpen(name) ? Long.MAX_VALUE : namedEnd(name));
         }
         return ranges;
+    }
+
+    /** For each file, the index of its first entry and its size. */
+    static NavigableMap<Long, Long> sizes(Path directory) throws IOException {
+        NavigableMap<Long, Long> sizes = new TreeMap<>();
+        for (Matcher name : names(directory)) {
+            sizes.put(start(name), Files.size(directory.resolve(name.group())));
+        }
+        return sizes;
     }
 
     /** How far the snapshot and the log reach without a gap. */

@@ -7,6 +7,7 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.LogRetention;
 import dev.rookery.internal.consensus.Member;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -146,8 +147,9 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     }
 
     @Override
-    public void compact(LogPosition snapshot) {
-        stateMachine.compact(division.getRaftLog(), snapshot);
+    public void compact(LogPosition snapshot, LogRetention retention) {
+        stateMachine.compact(
+                division.getRaftLog(), snapshot, RetainedLog.firstIndex(settings, division.getInfo(), retention));
     }
 
     @Override

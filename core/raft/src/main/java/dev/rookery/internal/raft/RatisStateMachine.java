@@ -132,12 +132,13 @@ final class RatisStateMachine extends BaseStateMachine {
      * and look for entries that it lacks.
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The next purge deletes any files that remain.
-    void compact(RaftLog log, LogPosition next) {
+    void compact(RaftLog log, LogPosition next, long firstIndexToKeep) {
         compaction.writeLock().lock();
         try {
             LogPosition previous = isRestoring() ? next : stored(next);
-            if (previous.position() > 0 && previous.position() < next.position() && log.isOpened()) {
-                log.purge(previous.position() - 1);
+            long end = Math.min(previous.position(), firstIndexToKeep);
+            if (end > 0 && previous.position() < next.position() && log.isOpened()) {
+                log.purge(end - 1);
             }
         } finally {
             compaction.writeLock().unlock();

@@ -135,7 +135,8 @@ public final class DynaStarOracle extends StateMachine {
         private @Nullable SetPlan plan;
 
         /** Returns the plan in progress, or null. */
-        @Nullable SetPlan planIn(ObjectStore store) {
+        @Nullable
+        SetPlan planIn(ObjectStore store) {
             ByteSlice stored = store.reader().get(PLAN, "");
             if (!Objects.equals(stored, encoded)) {
                 encoded = stored;

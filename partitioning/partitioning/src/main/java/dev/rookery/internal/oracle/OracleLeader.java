@@ -39,7 +39,7 @@ final class OracleLeader {
     private final ReplicaContext context;
     private final ObjectStore store;
     private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
-private final OracleRpcClient rpc;
+    private final OracleRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
     private final PartitionResizer resizer;

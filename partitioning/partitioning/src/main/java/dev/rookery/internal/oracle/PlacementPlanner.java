@@ -86,7 +86,9 @@ final class PlacementPlanner {
         lastMillis = context.loop().monotonicMillis();
         // Read here, since the store may be closed before the background task runs.
         List<DynaStarOracle.Hint> hints = DynaStarOracle.hintsIn(store);
-        context.environment().inBackground(() -> { SampledUsage workload = new SampledUsage(hints, placement, staying, settings, pending.resized, !requests.isEmpty());
+        context.environment().inBackground(() -> {
+            SampledUsage workload =
+                    new SampledUsage(hints, placement, staying, settings, pending.resized, !requests.isEmpty());
             DynaStarOracle.SetPlan plan = plan(pending, requests, workload);
             context.loop().execute(() -> planned(plan));
         });

@@ -30,7 +30,7 @@ class HintsTest {
 
     private final CommandExecutor oracle = new CommandExecutor(new DynaStarOracle(), new SizeLimits(1 << 20));
     private final ObjectStore store = new ObjectStore();
-private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
+    private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
 
     @Test
     void aSampleOfAnyLoadIsSmallAndEvenAndStandsForAllCommands() {

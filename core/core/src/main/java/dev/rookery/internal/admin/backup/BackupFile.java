@@ -7,7 +7,6 @@ import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
 import java.io.IOException;
@@ -56,9 +55,7 @@ public final class BackupFile {
         try (SnapshotFile blocks = SnapshotFile.read(file)) {
             Header header = header(file, blocks);
             for (int partition = 0; partition < header.partitions(); partition++) {
-                for (SnapshotReader reader = SnapshotReader.ofObjects(objects); !reader.isComplete(); ) {
-                    reader.read(SnapshotLoader.take(blocks));
-                }
+                SnapshotReader.ofObjects(objects).readAll(blocks);
             }
             return header;
         } catch (MalformedException e) {

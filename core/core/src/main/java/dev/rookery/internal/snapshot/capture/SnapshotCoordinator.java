@@ -13,13 +13,14 @@ import dev.rookery.internal.util.Invariant;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a snapshot of the partition's state at one log position, while commands keep running. The sequencer's state is
  * captured at once; the objects and outcomes are captured when every earlier command has been released. Those commands
- * may need later log entries, so nothing ever waits for a snapshot. One snapshot is taken at a time.
+ * may need later log entries, so nothing ever waits for a snapshot. One snapshot at a time collects pre-images.
  */
 public final class SnapshotCoordinator {
     /** Requests and receives a snapshot. Either {@link #taken} or {@link #failed} is called, on the event loop. */
@@ -37,6 +38,27 @@ public final class SnapshotCoordinator {
         /** Called after each object, on the thread that scans the store. It may sleep to throttle the scan. */
         default void throttle() {}
 
+        /**
+         * How the objects get to the sink that {@link #begin} has just returned. The function is not called on the event
+         * loop, and returns why it has failed, or null.
+         */
+        default Function<CopyOnWriteSnapshot, @Nullable String> objectSaver(SnapshotSink sink) {
+            return objects -> objects.finish(sink::object, this::throttle);
+        }
+
+        /** A checkpoint is short, so it may begin while an earlier snapshot scans a frozen view of the store. */
+        default boolean isCheckpoint() {
+            return false;
+        }
+
+        /** Whether a digest may end this snapshot, since it is cheap to take again and nobody waits for it. */
+        default boolean givesWay() {
+            return false;
+        }
+
+        /** Called in place of {@link #failed} on a consumer that has given way. */
+        default void displaced() {}
+
         void taken();
 
         void failed(String why);
@@ -52,6 +74,8 @@ public final class SnapshotCoordinator {
     private final List<SnapshotConsumer> waiting = new ArrayList<>();
 
     private @Nullable PendingSnapshot current;
+    /** An earlier snapshot that still scans a frozen view, which can take minutes. */
+    private @Nullable PendingSnapshot scanning;
 
     public SnapshotCoordinator(
             ReplicaContext context, ReplicatedState state, SnapshotSection section, Supplier<LogPosition> checkpoint) {
@@ -79,8 +103,13 @@ public final class SnapshotCoordinator {
             return;
         }
         waiting.removeIf(consumer -> !consumer.isWaiting());
+        if (scanning == null && current != null && current.capture.readsFrozenView()) {
+            scanning = current;
+            current = null;
+        }
         for (int i = 0; i < waiting.size() && current == null && !state.aborts().isInDoubt(); i++) {
-            if (waiting.get(i).minPosition() <= checkpoint.get().position()) {
+            SnapshotConsumer next = waiting.get(i);
+            if (next.minPosition() <= checkpoint.get().position() && (scanning == null || next.isCheckpoint())) {
                 current = new PendingSnapshot(
                         waiting.remove(i), state.sessions().beginSnapshot(), section.begin(), state.saveControl());
                 current.start();
@@ -88,8 +117,9 @@ public final class SnapshotCoordinator {
         }
     }
 
+    /** Whether {@link #beginNow} would end no snapshot that matters. */
     public boolean isIdle() {
-        return current == null;
+        return current == null || current.consumer.givesWay();
     }
 
     /**
@@ -97,8 +127,13 @@ public final class SnapshotCoordinator {
      * snapshot in progress is abandoned.
      */
     public void beginNow(SnapshotConsumer consumer) {
-        if (current != null) {
-            current.end("a backup has begun");
+        PendingSnapshot earlier = current;
+        if (earlier != null && earlier.consumer.givesWay()) {
+            current = null;
+            earlier.capture.abandon();
+            earlier.consumer.displaced();
+        } else if (earlier != null) {
+            earlier.end("a backup has begun");
         }
         current = new PendingSnapshot(consumer, () -> SessionTable.Saved.NONE, List::of, ByteSlice.EMPTY);
         current.start();
@@ -128,11 +163,15 @@ public final class SnapshotCoordinator {
         if (current != null) {
             current.end(why);
         }
+        if (scanning != null) {
+            scanning.end(why);
+        }
     }
 
     private final class PendingSnapshot {
         final SnapshotConsumer consumer;
         final SnapshotSink sink;
+        final Function<CopyOnWriteSnapshot, @Nullable String> objectSaver;
         final long rank = state.dispatcher().ranks();
         final Supplier<SessionTable.Saved> sessionRecords;
         final Supplier<List<ByteSlice>> routerRecords;
@@ -150,6 +189,7 @@ public final class SnapshotCoordinator {
             this.sessionRecords = sessionRecords;
             this.routerRecords = routerRecords;
             this.sink = consumer.begin(checkpoint.get());
+            this.objectSaver = consumer.objectSaver(sink);
             this.capture = state.store().beginSnapshot();
         }
 
@@ -192,7 +232,7 @@ public final class SnapshotCoordinator {
         @Nullable
         String write(SessionTable.Saved sessions, List<ByteSlice> records) {
             try {
-                String failure = capture.finish(sink::object, consumer::throttle);
+                String failure = objectSaver.apply(capture);
                 if (failure == null) {
                     sink.finish(sessions, records, controlRecord);
                 }
@@ -203,10 +243,13 @@ public final class SnapshotCoordinator {
         }
 
         void end(@Nullable String why) {
-            if (current != this) {
+            if (current == this) {
+                current = null;
+            } else if (scanning == this) {
+                scanning = null;
+            } else {
                 return;
             }
-            current = null;
             capture.abandon();
             if (why == null) {
                 consumer.taken();

@@ -5,22 +5,25 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.environment.SnapshotOutput;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.snapshot.SnapshotWriter;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Writes a snapshot to disk whenever the log has grown by about the size of the last snapshot. So snapshots write at
- * most as many bytes as the log does, and the disk holds a small multiple of the state.
+ * most as many bytes as the log does, and the disk holds a small multiple of the state. A
+ * checkpoint of a disk store costs only what has changed, so checkpoints come after a fixed number of log bytes.
  */
 public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotConsumer {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
@@ -35,7 +38,11 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /** A snapshot that an abort calls for waits this many times as long as the previous snapshot took. */
     private static final int BACKOFF_FACTOR = 10;
 
+    /** So many checkpoints are taken while the log grows by {@code snapshot-after}. They bound a restart's replay. */
+    private static final int CHECKPOINTS_PER_SNAPSHOT = 8;
+
     private final ReplicaContext context;
+    private final ReplicatedState state;
     private final DurableStorage storage;
     private final SnapshotCoordinator snapshots;
     private final Runnable throttle;
@@ -45,7 +52,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean busy;
     private int failures;
     private LogPosition checkpoint = LogPosition.START;
-    private volatile @Nullable SnapshotBlocks blocks;
+    private volatile @Nullable SnapshotOutput output;
 
     /**
      * The requests that wait for the next snapshot, and for the snapshot in progress. Each request has a connection, so
@@ -64,7 +71,9 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean wasOwed;
     private boolean closed;
 
-    public SnapshotScheduler(ReplicaContext context, DurableStorage storage, SnapshotCoordinator snapshots) {
+    public SnapshotScheduler(
+            ReplicaContext context, ReplicatedState state, DurableStorage storage, SnapshotCoordinator snapshots) {
+        this.state = state;
         this.context = context;
         this.storage = storage;
         this.snapshots = snapshots;
@@ -80,11 +89,17 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void recordSnapshot(long position, long snapshotBytes) {
         savedPosition = position;
         savedBytes = snapshotBytes;
-        long least = Math.max(context.config().snapshotAfterBytes(), snapshotBytes);
+        long setting = context.config().snapshotAfterBytes();
+        long least = isCheckpoint() ? setting / CHECKPOINTS_PER_SNAPSHOT : Math.max(setting, snapshotBytes);
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
     }
 
-    /** The size of the latest snapshot on disk. */
+    /** Says that what is on disk was saved by the other store or with another schema, so that no request settles for it. */
+    public void markOutdated() {
+        savedPosition = 0;
+    }
+
+    /** The size of the latest snapshot or checkpoint on disk. */
     public long savedBytes() {
         return savedBytes;
     }
@@ -125,7 +140,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
     /** The bytes written so far to the latest snapshot, as a sign of progress. Any thread may call this. */
     public long bytesWritten() {
-        SnapshotBlocks open = blocks;
+        SnapshotOutput open = output;
         return open == null ? 0 : open.bytes();
     }
 
@@ -167,26 +182,50 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         waiting.clear();
         wasOwed = owesSnapshot;
         owesSnapshot = false;
-        SnapshotBlocks opened = context.environment().newSpool();
-        blocks = opened;
-        return new SnapshotWriter(at, opened::append);
+        SnapshotOutput opened = isCheckpoint()
+                ? storage.newCheckpoint(
+                        at, state.store().entries(), state.executor().schema())
+                : new SpooledSnapshot(storage, context.environment().newSpool(), at);
+        output = opened;
+        return opened.sink();
+    }
+
+    @Override
+    public Function<CopyOnWriteSnapshot, @Nullable String> objectSaver(SnapshotSink sink) {
+        SnapshotOutput opened = requireNonNull(output);
+        return objects -> opened.saveObjects(objects, this::throttle);
     }
 
     @Override
     public void throttle() {
-        requireNonNull(blocks).syncIfLarge();
         if (!urgent) {
             throttle.run();
         }
     }
 
     @Override
+    public boolean isCheckpoint() {
+        return storage.takesCheckpoints();
+    }
+
+    @Override
+    public boolean givesWay() {
+        return isCheckpoint() && !urgent && !wasOwed;
+    }
+
+    @Override
+    public void displaced() {
+        requireNonNull(output).close();
+        busy = false;
+        beginIfDue();
+    }
+
+    @Override
     public void taken() {
-        SnapshotBlocks written = requireNonNull(blocks);
-        LogPosition at = checkpoint;
+        SnapshotOutput written = requireNonNull(output);
         context.environment().inBackground(() -> {
             try (written) {
-                storage.keep(written, at);
+                written.commit();
                 context.loop().execute(() -> onSaved(written.bytes()));
             } catch (UncheckedIOException e) {
                 context.loop().execute(() -> failed(String.valueOf(e.getMessage())));
@@ -197,7 +236,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     @Override
     public void failed(String why) {
         context.environment().metrics().snapshotFailed();
-        SnapshotBlocks partial = blocks;
+        SnapshotOutput partial = output;
         if (partial != null) {
             partial.close();
         }
@@ -222,8 +261,15 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void onSaved(long bytes) {
-        LOG.info(
-                "{} wrote a snapshot of {} bytes at position {}", context.self().name(), bytes, checkpoint.position());
+        if (isCheckpoint()) {
+            LOG.debug("{} took a checkpoint at position {}", context.self().name(), checkpoint.position());
+        } else {
+            LOG.info(
+                    "{} wrote a snapshot of {} bytes at position {}",
+                    context.self().name(),
+                    bytes,
+                    checkpoint.position());
+        }
         context.environment().metrics().snapshotSaved(bytes);
         logBytes -= logBytesAtSnapshot;
         recordSnapshot(checkpoint.position(), bytes);

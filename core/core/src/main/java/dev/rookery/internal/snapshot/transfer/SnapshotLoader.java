@@ -1,17 +1,19 @@
 package dev.rookery.internal.snapshot.transfer;
 
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
- * Loads a spooled snapshot into an empty partition, one block per loop task, so that the loop stays responsive. A
+ * Loads a spooled snapshot into an empty partition. The objects are checked and stored in the background, and only
+ * the sequencer's state is loaded on the loop. A
  * failure stops the replica.
  */
 public final class SnapshotLoader {
@@ -37,24 +39,16 @@ public final class SnapshotLoader {
         next();
     }
 
-    /** The next block. Throws {@link MalformedException} if there is none. */
-    public static ByteSlice take(SnapshotBlocks blocks) {
-        ByteSlice block = blocks.take();
-        if (block == null) {
-            throw new MalformedException("the snapshot ends early");
-        }
-        return block;
-    }
-
     private void next() {
         environment.inBackground(() -> reportingDamage(() -> {
-            ByteSlice block = take(blocks);
-            environment.loop().execute(() -> reportingDamage(() -> load(block)));
+            List<Runnable> sequencerRecords = new ArrayList<>();
+            reader.read(blocks.takeRequired(), sequencerRecords::add);
+            environment.loop().execute(() -> reportingDamage(() -> load(sequencerRecords)));
         }));
     }
 
-    private void load(ByteSlice block) {
-        reader.read(block);
+    private void load(List<Runnable> sequencerRecords) {
+        sequencerRecords.forEach(Runnable::run);
         if (reader.isComplete()) {
             onLoaded.accept(reader.checkpoint(), blocks.bytes());
             blocks.close();

@@ -120,7 +120,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
 
     private void sendNext() {
         send(() -> {
-            ByteSlice block = SnapshotLoader.take(blocks);
+            ByteSlice block = blocks.takeRequired();
             check.read(block);
             return new AdminFrame.Chunk(block);
         });

@@ -1,0 +1,41 @@
+package dev.rookery.internal.recovery;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.internal.storage.DiskStores;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.storage.SnapshotFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** The disk stores of a recovery, in a temporary directory that is made when the first is needed. For one thread. */
+final class RecoveryStores implements AutoCloseable {
+    private final ClusterConfig config;
+    private @Nullable DiskStores stores;
+
+    RecoveryStores(ClusterConfig config) {
+        this.config = config;
+    }
+
+    DiskStores get() throws IOException {
+        if (stores == null) {
+            stores = DiskStores.temporary(new DiskStores.Host(
+                    "rookery-recovery-store",
+                    // All partitions share this process's heap.
+                    Runtime.getRuntime().maxMemory() / 4 / config.partitionBound(),
+                    SnapshotFile.Access.DIRECT,
+                    cause -> new UncheckedIOException(
+                            "The recovery failed (" + DurableFiles.reason(cause) + "), and can be run again; point"
+                                    + " -Djava.io.tmpdir at a directory with room for the cluster's state.",
+                            cause)));
+        }
+        return stores;
+    }
+
+    @Override
+    public void close() {
+        if (stores != null) {
+            stores.close();
+        }
+    }
+}

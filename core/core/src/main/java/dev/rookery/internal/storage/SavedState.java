@@ -1,0 +1,39 @@
+package dev.rookery.internal.storage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The name of a snapshot or a checkpoint in a data directory.
+ *
+ * @param generation tells apart those of one position, which arise when the store or the service's classes change
+ */
+public record SavedState(boolean isCheckpoint, long position, int generation) {
+    private static final Pattern NAME = Pattern.compile("(snapshot|checkpoint)-([0-9]{1,18})(?:-([0-9]{1,9}))?");
+    static final Comparator<SavedState> BY_AGE =
+            Comparator.comparingLong(SavedState::position).thenComparingInt(SavedState::generation);
+
+    /** Those in the directory, the latest first. */
+    public static List<SavedState> in(Path root) throws IOException {
+        try (Stream<Path> files = Files.list(root)) {
+            return files.map(file -> NAME.matcher(file.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .map(name -> new SavedState(
+                            name.group(1).equals("checkpoint"),
+                            Long.parseLong(name.group(2)),
+                            name.group(3) == null ? 0 : Integer.parseInt(name.group(3))))
+                    .sorted(BY_AGE.reversed())
+                    .toList();
+        }
+    }
+
+    public String fileName() {
+        return (isCheckpoint ? "checkpoint-" : "snapshot-") + position + (generation == 0 ? "" : "-" + generation);
+    }
+}
