@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
-import java.util.Comparator;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
@@ -16,7 +15,7 @@ class UnencodableObjectTest {
     record Mend() implements Command<Void> {}
 
     static final class Ranking extends PRObject {
-        SortedSet<String> names = new TreeSet<>(Comparator.reverseOrder());
+        SortedSet<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     }
 
     static final class Rankings extends StateMachine {

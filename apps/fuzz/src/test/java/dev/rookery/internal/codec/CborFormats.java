@@ -1,10 +1,7 @@
 package dev.rookery.internal.codec;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
@@ -17,22 +14,31 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Period;
 import java.time.YearMonth;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Currency;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -65,7 +71,7 @@ public final class CborFormats {
         long d = 1L << 40;
     }
 
-    /** It has a {@link FastCodec}. Names are short, so that mutations fall on values. */
+    /** Names are short, so that mutations fall on values. */
     record Plain(String s, int i, Long l, boolean f, Boolean g, List<Row> r, List<List<String>> t, Point p, Void v) {}
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
@@ -106,6 +112,8 @@ public final class CborFormats {
             EnumMap<Settling, double[]> e,
             Deque<long[]> q) {}
 
+    record Others(Currency c, Locale l, URI u, ZoneId z, BitSet b) {}
+
     record Rich(Branch b, Scalars s, Times t, Holders h) {}
 
     static final class Stored extends PRObject {
@@ -113,6 +121,10 @@ public final class CborFormats {
         SortedSet<Long> s = Collections.unmodifiableSortedSet(new TreeSet<>(Set.of(1L)));
         SortedMap<Instant, Row> m = new TreeMap<>(Map.of(Instant.EPOCH, new Row()));
         LinkedHashMap<Character, BigInteger> k = new LinkedHashMap<>(Map.of('\ud800', BigInteger.TEN));
+        Map<Twig, Set<Long>> u = Map.of(new Twig(new Point(1)), new LinkedHashSet<>(Set.of(1L)));
+        Collection<String> c = new TreeSet<>(Set.of("a", "b")).descendingSet();
+        Queue<Integer> q = new PriorityQueue<>(Set.of(1, 2));
+        Others o = new Others(Currency.getInstance("EUR"), Locale.GERMANY, URI.create("a:b"), ZoneId.of("UTC"), new BitSet());
     }
 
     private CborFormats() {}
@@ -127,20 +139,10 @@ public final class CborFormats {
                 seeds.distinct().toList());
     }
 
-    /** Jackson is the oracle: the shortcut gives what Jackson gives, or gives up. */
     public static FuzzedParser<?> plain() {
-        JavaType type = Cbor.MAPPER.constructType(Plain.class);
-        TypeCodec codec = new TypeCodec(type, TypeValidator.Use.COMMAND, "");
-        assertThat(FastCodecFactory.of(type, TypeValidator.Use.COMMAND)).isNotNull();
-        return new FuzzedParser<>(
-                "plain CBOR",
-                List.of(CodecException.class),
-                input -> new Decoded(input, codec.decode(input)),
-                decoded -> {
-                    Object expected = Cbor.MAPPER.readValue(decoded.input().toArray(), type);
-                    FuzzedParser.same(
-                            codec.encode(decoded.value()), ByteSlice.of(Cbor.MAPPER.writeValueAsBytes(expected)));
-                },
+        TypeCodec codec = new TypeCodec(CodecBuilder.resolve(Plain.class), Use.COMMAND, "");
+        return of(
+                codec,
                 Stream.of(
                                 new Plain(
                                         "é€\uD83D\uDE00",
@@ -153,12 +155,11 @@ public final class CborFormats {
                                         new Point(1),
                                         null),
                                 new Plain(null, 0, null, false, true, null, List.of(), null, null))
-                        .map(codec::encode)
-                        .toList());
+                        .map(codec::encode));
     }
 
     public static FuzzedParser<?> rich() {
-        TypeCodec codec = new TypeCodec(Cbor.MAPPER.constructType(Rich.class), TypeValidator.Use.COMMAND, "");
+        TypeCodec codec = new TypeCodec(CodecBuilder.resolve(Rich.class), Use.COMMAND, "");
         UUID id = new UUID(1, 2);
         Branch tree = new Fork(List.of(new Leaf(Optional.of("\ud800"), new Twig(new Point(2))), new Fork(List.of())));
         Scalars scalars = new Scalars(
@@ -200,5 +201,5 @@ public final class CborFormats {
         return of(codec, Stream.of(codec.encode(new Stored())));
     }
 
-    private record Decoded(ByteSlice input, Object value) {}
+    
 }

@@ -145,7 +145,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
     }
 
     private static CommandType inspect(Class<?> type) {
-        JavaType command = Cbor.MAPPER.constructType(type);
+        JavaType command = CodecBuilder.resolve(type);
         List<Class<?>> kinds = Stream.<Class<?>>of(Independent.class, Audit.class, DataDependent.class)
                 .filter(kind -> kind.isAssignableFrom(type))
                 .toList();
@@ -163,8 +163,8 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 ? ExecutionKind.PER_KEY
                 : kind == Audit.class ? ExecutionKind.PER_PARTITION : ExecutionKind.ATOMIC;
         CommandType inspected = new CommandType(
-                new TypeCodec(command, TypeValidator.Use.COMMAND, type.getSimpleName()),
-                new TypeCodec(parameters[0], TypeValidator.Use.RESULT, "The result of " + type.getSimpleName()),
+                new TypeCodec(command, Use.COMMAND, type.getSimpleName()),
+                new TypeCodec(parameters[0], Use.RESULT, "The result of " + type.getSimpleName()),
                 way,
                 kind == DataDependent.class);
         if (inspected.name().length() > MAX_NAME_CHARS) {

@@ -12,15 +12,19 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commands that would cost far more than their size. */
 class CodecLimitsTest {
-    record Order(List<String> texts, BigInteger number, SortedMap<BigInteger, Long> byNumber, Map<String, Long> byName)
+    record Order(List<String> texts, BigInteger number, BigDecimal decimal, Instant time, SortedMap<BigInteger, Long> byNumber, Map<String, Long> byName)
             implements Command<BigInteger> {}
 
     private static final CommandType ORDERS = CommandType.of(Order.class);
@@ -46,12 +50,34 @@ class CodecLimitsTest {
         for (Object fields : List.of(
                 Map.of("number", HUGE),
                 Map.of("number", digits),
-                Map.of("texts", List.of(new BigDecimal(HUGE, 1))),
+                Map.of("decimal", new BigDecimal(HUGE, 1)),
                 Map.of("byNumber", Map.of(digits, 1)))) {
             assertThatThrownBy(() -> decode(fields)).hasMessageContaining("a number in it takes over 10000 bytes");
         }
         assertThatThrownBy(() -> decode(Map.of("number", new BigDecimal("1e99999"))))
                 .isInstanceOf(CodecException.class);
+    }
+
+    @Test
+    void aTimeWithAHugeExponentIsRefused() {
+        for (String seconds : List.of("1e999999999", "1e-999999999")) {
+            assertThatThrownBy(() -> decode(Map.of("time", new BigDecimal(seconds))))
+                    .hasMessage("Order cannot be decoded: Order.time holds a time that is out of its type's range.");
+        }
+    }
+
+    @Test
+    void aLengthBeyondTheInputIsRefusedBeforeAnythingIsAllocated() {
+        ByteSlice bytes = ByteSlice.of(HexFormat.of().parseHex("bf6574657874739a7fffffff"));
+
+        assertThatThrownBy(() -> ORDERS.command().decode(bytes)).hasMessage("Order cannot be decoded: it ends too early.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "f6", "a0a0", "bf6161", "61ff", "ff", "c2", "d90100a0", "1c"})
+    void bytesThatAreNotOneValueAreNotWellFormed(String hex) {
+        assertThat(TypeCodec.isWellFormed(ByteSlice.of(HexFormat.of().parseHex(hex)))).isFalse();
+        assertThat(TypeCodec.isWellFormed(ORDERS.result().encode(BigInteger.TEN))).isTrue();
     }
 
     @Test
@@ -74,6 +100,6 @@ class CodecLimitsTest {
     }
 
     private static Order decode(Object fields) throws IOException {
-        return (Order) ORDERS.command().decode(ByteSlice.of(Cbor.MAPPER.writeValueAsBytes(fields)));
+        return (Order) ORDERS.command().decode(ByteSlice.of(new CBORMapper().writeValueAsBytes(fields)));
     }
 }

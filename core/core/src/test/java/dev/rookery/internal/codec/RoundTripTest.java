@@ -3,10 +3,10 @@ package dev.rookery.internal.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.math.BigDecimal;
@@ -32,6 +32,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
@@ -175,8 +176,8 @@ class RoundTripTest {
     @MethodSource("plainValues")
     void aPlainValueComesBackAlsoAsAKey(Object value) {
         TypeCodec codec = new TypeCodec(
-                Cbor.MAPPER.getTypeFactory().constructMapType(LinkedHashMap.class, value.getClass(), value.getClass()),
-                TypeValidator.Use.RESULT,
+                TypeFactory.defaultInstance().constructMapType(LinkedHashMap.class, value.getClass(), value.getClass()),
+                Use.RESULT,
                 "A map");
         LinkedHashMap<Object, Object> map = new LinkedHashMap<>();
         map.put(value, value);
@@ -211,51 +212,37 @@ class RoundTripTest {
 
     @ParameterizedTest
     @MethodSource("lists")
-    void aListAllowsTheSameChangesAfterwards(List<String> list) {
+    void everyListHasTheSameBytesAndComesBackMutable(List<String> list) {
         State state = new State();
         state.words = list;
         ByteSlice encoded = CODEC.encode(state);
+        state.words = new ArrayList<>(list);
 
-        State restored = (State) CODEC.decode(encoded);
-
-        assertThat(CODEC.encode(restored)).isEqualTo(encoded);
-        assertThat(tryChanges(restored.words)).isEqualTo(tryChanges(list));
-    }
-
-    @Test
-    void unmodifiableSetsAndMapsStaySoButNotWhatTheyHold() {
-        State state = new State();
-        state.item = new Bag(Collections.emptySortedSet());
-        state.herds.put("a", new ArrayList<>());
-        state.herds = Collections.unmodifiableSortedMap(state.herds);
-
-        State restored = (State) CODEC.decode(CODEC.encode(state));
-
-        assertThat(((Bag) restored.item).things()).isUnmodifiable();
-        assertThatThrownBy(restored.herds::clear).isInstanceOf(UnsupportedOperationException.class);
-        assertThat(restored.herds.get("a").add(new Animal())).isTrue();
+        assertThat(CODEC.encode(state)).isEqualTo(encoded);
+        assertThat(((State) CODEC.decode(encoded)).words).isEqualTo(list).isInstanceOf(ArrayList.class);
     }
 
     @Test
     void aComparatorIsRefusedWhereverItIs() {
-        assertRefused(state -> state.sorted = new TreeSet<>(Comparator.reverseOrder()), "State.sorted", "comparator");
+        SortedSet<String> ignoringCase = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        assertRefused(state -> state.sorted = ignoringCase, "State.sorted", "comparator");
         assertRefused(state -> state.herds = new TreeMap<>(String.CASE_INSENSITIVE_ORDER), "State.herds", "comparator");
-        assertRefused(state -> state.item = new Bag(new TreeSet<String>().descendingSet()), "Bag.things", "comparator");
-        assertThatThrownBy(
-                        () -> TypeCodec.event(Ranking.class).encode(new Ranking(new TreeSet<String>().descendingSet())))
+        assertRefused(state -> state.item = new Bag(ignoringCase), "Bag.things", "comparator");
+        assertThatThrownBy(() -> TypeCodec.event(Ranking.class).encode(new Ranking(ignoringCase)))
                 .hasMessageContaining("comparator");
     }
 
     @Test
     void aCollectionWithBehaviourOfItsOwnIsRefused() {
         assertRefused(state -> state.byWord = new LinkedHashMap<>(4, 1, true), "State.byWord", "access order");
+        assertRefused(
+                state -> {
+                    state.byWord = new LinkedHashMap<>(4, 1, true);
+                    state.byWord.putAll(Map.of("a", 1, "b", 2));
+                },
+                "access order");
         assertRefused(state -> state.byWord = new LinkedHashMap<>() {}, "State.byWord", "plain collection");
         assertRefused(state -> state.queue = new LinkedBlockingDeque<>(1), "State.queue", "plain collection");
-        assertRefused(
-                state -> state.herds = new TreeMap<String, List<Animal>>().headMap("m", true),
-                "State.herds",
-                "plain collection");
-        assertRefused(state -> state.words = state.words.subList(0, 0), "State.words", "plain collection");
     }
 
     @Test
@@ -267,21 +254,32 @@ class RoundTripTest {
     }
 
     @Test
-    void aMutableValueThatIsHeldTwiceIsRefused() {
-        assertRefused(state -> state.item = new Bag(state.sorted), "holds twice");
-        assertRefused(
-                state -> {
-                    state.pet = new Animal();
-                    state.maybe = Optional.of(state.pet);
-                },
-                "holds twice");
+    void aViewOrAValueThatIsHeldTwiceBecomesACopy() {
+        State state = new State();
+        state.sorted.addAll(List.of("a", "z"));
+        state.item = new Bag(state.sorted.headSet("m"));
+        state.pet = new Animal();
+        state.maybe = Optional.of(state.pet);
+
+        State restored = (State) CODEC.decode(CODEC.encode(state));
+        restored.sorted.clear();
+
+        assertThat(((Bag) restored.item).things()).containsExactly("a");
+        assertThat(restored.maybe.orElseThrow()).isNotSameAs(restored.pet);
     }
 
     @Test
     @SuppressWarnings({"NullOptional", "OptionalAssignedToNull"})
-    void anOptionalThatWouldComeBackAsAnotherIsRefused() {
-        assertRefused(state -> state.maybe = null, "State.maybe", "store an empty one");
-        assertRefused(state -> state.count = null, "State.count", "store an empty one");
+    void aStoredOptionalThatIsNullStaysNull() {
+        State state = new State();
+        state.maybe = null;
+        state.count = null;
+
+        assertComesBack(state);
+    }
+
+    @Test
+    void anOptionalOfAnOptionalIsRefused() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> TypeCodec.event(Nested.class))
                 .withMessageContaining("one Optional");
@@ -290,6 +288,12 @@ class RoundTripTest {
     @Test
     void aValueThatIsTooDeepIsRefusedWithTheCure() {
         assertRefused(state -> state.chain = chain(200), "over 200 levels", "use a List");
+        assertRefused(
+                state -> {
+                    state.chain = new Chain();
+                    state.chain.next = state.chain;
+                },
+                "holds itself");
     }
 
     @Test
@@ -300,13 +304,6 @@ class RoundTripTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> TypeCodec.stored(Untagged.class))
                 .withMessageContaining("add @JsonTypeInfo");
-    }
-
-    private static List<String> tryChanges(List<String> list) {
-        return Stream.<Runnable>of(() -> list.set(0, "c"), () -> list.add("d"), list::clear)
-                .map(change -> catchThrowable(change::run) + " " + list)
-                .map(outcome -> outcome.replaceAll("Exception.* \\[", "Exception ["))
-                .toList();
     }
 
     private static Chain chain(int length) {

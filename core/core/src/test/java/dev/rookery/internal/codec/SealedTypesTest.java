@@ -12,7 +12,6 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -115,7 +114,7 @@ class SealedTypesTest {
 
     sealed interface Loose {}
 
-    record Hashed(HashMap<String, String> entries) implements Loose {}
+    record Untyped(Object content) implements Loose {}
 
     @Test
     void whatItPermitsIsCheckedAtStartUp() {
@@ -123,6 +122,6 @@ class SealedTypesTest {
         record AskLoose() implements Command<Loose> {}
 
         assertThatThrownBy(() -> CommandType.of(AskTwins.class)).hasMessageContaining("two classes named Twin");
-        assertThatThrownBy(() -> CommandType.of(AskLoose.class)).hasMessageContaining("Hashed.entries");
+        assertThatThrownBy(() -> CommandType.of(AskLoose.class)).hasMessageContaining("Untyped.content");
     }
 }

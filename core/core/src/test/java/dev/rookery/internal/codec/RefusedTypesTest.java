@@ -1,29 +1,28 @@
 package dev.rookery.internal.codec;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class TypeValidatorTest {
+class RefusedTypesTest {
     record Point(int x, int y) {}
 
-    record Tags(HashSet<String> all) {}
+    record Tags(BlockingQueue<String> all) {}
 
     interface Shape {}
 
@@ -39,11 +38,21 @@ class TypeValidatorTest {
     }
 
     static final class Hashed extends PRObject {
-        HashMap<String, Long> field;
+        ConcurrentHashMap<Point, Long> field;
     }
 
-    static final class Vague extends PRObject {
-        Map<String, Long> field;
+    static final class Ignoring extends PRObject {
+        @JsonIgnore
+        Runnable field;
+    }
+
+    static final class Accessing extends PRObject {
+        transient int size;
+
+        @JsonProperty
+        void setSize(int size) {
+            this.size = size;
+        }
     }
 
     static final class Buried extends PRObject {
@@ -72,12 +81,13 @@ class TypeValidatorTest {
 
     static Stream<Arguments> refusals() {
         return Stream.of(
-                arguments(Hashed.class, "Hashed.field", "use a SortedMap or a LinkedHashMap"),
-                arguments(Vague.class, "Vague.field", "use a SortedMap or a LinkedHashMap"),
-                arguments(Buried.class, "Tags.all", "use a List, a SortedSet or a LinkedHashSet"),
+                arguments(Hashed.class, "Hashed.field", "declare a Map"),
+                arguments(Ignoring.class, "Ignoring.field", "make it transient"),
+                arguments(Accessing.class, "Accessing", "fields that are not transient"),
+                arguments(Buried.class, "Tags.all", "declare a List, a Set, a Queue or a Map"),
                 arguments(Untyped.class, "Untyped.field", "use a more specific type"),
                 arguments(Abstract.class, "Abstract.field", "@JsonSubTypes"),
-                arguments(Keyed.class, "Keyed.field", "use strings, numbers or enums as keys"),
+                arguments(Keyed.class, "Keyed.field", "make them Comparable"),
                 arguments(Named.class, "Named.field", "use = NAME"),
                 arguments(Unmade.class, "Unmade.field", "make it a record"));
     }
@@ -89,27 +99,6 @@ class TypeValidatorTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> TypeCodec.stored(type))
                 .withMessageContainingAll(field, cure);
-    }
-
-    @Test
-    void aCommandMayHoldAnySetOrMapAndKeepsItsOrder() {
-        record Tag(Set<String> tags, Map<String, Long> weights) implements Command<Void> {}
-        Tag sent = new Tag(Set.of("q", "b", "z", "a", "k"), Map.of("q", 1L, "b", 2L, "z", 3L));
-        TypeCodec codec = CommandType.of(Tag.class).command();
-
-        Tag received = (Tag) codec.decode(codec.encode(sent));
-
-        assertThat(received.tags()).containsExactlyElementsOf(sent.tags());
-        assertThat(received.weights()).containsExactlyEntriesOf(sent.weights());
-    }
-
-    @Test
-    void aResultNeedsAnOrderSinceSessionsKeepIt() {
-        record Members() implements Command<Set<String>> {}
-
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> CommandType.of(Members.class))
-                .withMessageContainingAll("The result of Members", "SortedSet");
     }
 
     @Test

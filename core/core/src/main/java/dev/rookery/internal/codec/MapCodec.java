@@ -1,0 +1,152 @@
+package dev.rookery.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a map as a map of its entries, and decodes it to a mutable one of the same {@link Ordering}. */
+@SuppressWarnings({"JdkObsolete", "NonApiType"}) // Users' fields have these types.
+final class MapCodec extends ValueCodec {
+    /** The types that a field may have, each with its usual ordering. */
+    static final Map<Class<?>, Ordering> TYPES = Map.ofEntries(
+            Map.entry(Map.class, Ordering.UNORDERED),
+            Map.entry(HashMap.class, Ordering.UNORDERED),
+            Map.entry(ConcurrentMap.class, Ordering.UNORDERED),
+            Map.entry(ConcurrentHashMap.class, Ordering.UNORDERED),
+            Map.entry(LinkedHashMap.class, Ordering.INSERTION),
+            Map.entry(SortedMap.class, Ordering.NATURAL),
+            Map.entry(NavigableMap.class, Ordering.NATURAL),
+            Map.entry(TreeMap.class, Ordering.NATURAL),
+            Map.entry(ConcurrentNavigableMap.class, Ordering.NATURAL),
+            Map.entry(ConcurrentSkipListMap.class, Ordering.NATURAL),
+            Map.entry(EnumMap.class, Ordering.ENUM));
+
+    private final Class<?> declared;
+    private final Class<?> keyType;
+    private final ValueCodec keys;
+    private final ValueCodec values;
+    private final Use use;
+    private final Ordering usual;
+    private final CanonicalOrder canonicalOrder;
+    private final boolean isConcurrent;
+
+    /** In a message, a field that does not name an ordering gets its entries in their written order, and no tag. */
+    private final boolean keepsOnlyOrder;
+
+    MapCodec(Class<?> declared, Class<?> keyType, ValueCodec keys, ValueCodec values, Use use) {
+        this.declared = declared;
+        this.keyType = keyType;
+        this.keys = keys;
+        this.values = values;
+        this.use = use;
+        keepsOnlyOrder = use != Use.STATE && (declared == Map.class || declared == HashMap.class);
+        usual = keepsOnlyOrder ? Ordering.INSERTION : requireNonNull(TYPES.get(declared));
+        canonicalOrder = new CanonicalOrder(keyType);
+        isConcurrent = ConcurrentMap.class.isAssignableFrom(declared);
+    }
+
+    @Override
+    void writeValue(Object value, CborWriter out) {
+        // Decoding runs the keys' hashCode or compareTo, and one that was changed in place may now equal another.
+        if (out.verifies() && !keys.isImmutable()) {
+            out.writeVerified(this, value);
+            return;
+        }
+        Map<?, ?> map = (Map<?, ?>) value;
+        if (use == Use.STATE) {
+            requirePlain(map);
+        }
+        Ordering ordering = orderingOf(map);
+        if (!keepsOnlyOrder) {
+            ordering.writeTagUnless(usual, out);
+        }
+        out.open(Cbor.MAP);
+        if (ordering == Ordering.UNORDERED) {
+            canonicalOrder.write(map.entrySet(), Map.Entry::getKey, entry -> write(entry, out), out);
+        } else {
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                write(entry, out);
+            }
+        }
+        out.close();
+    }
+
+    @Override
+    Object readValue(CborReader in) {
+        long tag = in.tag();
+        Ordering ordering = Ordering.of(tag, usual);
+        Map<@Nullable Object, @Nullable Object> map = create(keepsOnlyOrder ? usual : ordering);
+        if (ordering != usual && !declared.isInstance(map)) {
+            // The field's type has changed since these bytes were written.
+            map = create(usual);
+        }
+        int count = in.open(Cbor.MAP);
+        for (int done = 0; in.hasMore(count, done); done++) {
+            map.put(keys.read(in), values.read(in));
+        }
+        in.leave();
+        return ImmutableTags.restore(tag, map, declared);
+    }
+
+    private void write(Map.Entry<?, ?> entry, CborWriter out) {
+        keys.write(entry.getKey(), out);
+        values.write(entry.getValue(), out);
+    }
+
+    private Ordering orderingOf(Map<?, ?> map) {
+        if (map instanceof Unordered && declared != LinkedHashMap.class) {
+            return Ordering.UNORDERED;
+        } else if (map instanceof LinkedHashMap) {
+            return Ordering.INSERTION;
+        } else if (map instanceof SortedMap<?, ?> sorted) {
+            return Ordering.of(sorted.comparator());
+        }
+        return map instanceof EnumMap ? Ordering.ENUM : Ordering.ofSet(map.keySet(), use);
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes", "NullAway"}) // The keys have the declared type.
+    private Map<@Nullable Object, @Nullable Object> create(Ordering ordering) {
+        return switch (ordering) {
+            case UNORDERED -> isConcurrent ? new ConcurrentHashMap<>() : new Unordered.AsMap<>();
+            case SEQUENCE, INSERTION -> new LinkedHashMap<>();
+            case NATURAL, REVERSED ->
+                isConcurrent ? new ConcurrentSkipListMap<>(ordering.comparator()) : new TreeMap<>(ordering.comparator());
+            case ENUM -> keyType.isEnum() ? new EnumMap(keyType) : new LinkedHashMap<>();
+        };
+    }
+
+    private static void requirePlain(Map<?, ?> map) {
+        Ordering.requirePlain(map);
+        if (map instanceof LinkedHashMap<?, ?> linked && !(map instanceof Unordered) && isAccessOrdered(linked)) {
+            throw ValueException.holds(
+                    "a LinkedHashMap in access order, which would come back in insertion order",
+                    "use insertion order, and remove and put an entry to move it to the end");
+        }
+    }
+
+    /** The map does not expose its mode. A look-up reorders only a map in access order, which is then refused. */
+    @SuppressWarnings({"unchecked", "ReferenceEquality", "ReturnValueIgnored"}) // The clone takes any key.
+    private static boolean isAccessOrdered(LinkedHashMap<?, ?> map) {
+        Map<Object, Object> probe = (Map<Object, Object>) map;
+        if (map.size() < 2) {
+            probe = (Map<Object, Object>) map.clone();
+            probe.clear();
+            probe.put(false, false);
+            probe.put(true, true);
+        }
+        Object eldest = probe.keySet().iterator().next();
+        probe.get(eldest);
+        return probe.keySet().iterator().next() != eldest;
+    }
+}

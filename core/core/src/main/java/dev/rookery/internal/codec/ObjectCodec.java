@@ -1,0 +1,228 @@
+package dev.rookery.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Constructor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a record or a class as a map from its fields' names to their values. */
+final class ObjectCodec extends ValueCodec {
+    private static final Object[] NO_ARGUMENTS = {};
+
+    /**
+     * The fields of a class in the encoding.
+     *
+     * @param written in the order of the bytes
+     * @param read by name and by alias
+     * @param skipped whether a name that is not read is skipped, whatever the {@link UnknownFields}
+     * @param expected the properties that every version's bytes have, unless they were renamed
+     */
+    record Layout(List<Property> written, Map<String, Property> read, Predicate<String> skipped, Set<Property> expected) {}
+
+    /** An entry before the fields, which names the class. */
+    record TypeEntry(String key, String name) {}
+
+    /** What it takes to know that a value comes back. */
+    private enum Proof {
+        /** Decoding sets each field, so the constructor without parameters only has to succeed. */
+        SETS_FIELDS,
+        /** The constructor gets values that equal the fields, so it can be tried without decoding. */
+        CALLS_CONSTRUCTOR,
+        DECODES
+    }
+
+    private final Class<?> type;
+    private final Creator creator;
+    private final Layout layout;
+    private final Property[] written;
+
+    /** The written properties, if they are all read too. Bytes of this version of the class have them in this order. */
+    private final Property[] readInOrder;
+
+    /** The properties that are set after a creator with parameters has run. */
+    private final List<Property> setLater;
+
+    private final @Nullable Object[] absentArguments;
+    private final byte[] start;
+    private final byte @Nullable [] typeKey;
+    private final boolean isEmptyMap;
+    private final Proof proof;
+
+    /** Only saves work, so threads may race. */
+    private boolean hasConstructed;
+
+    /** @param isCompactIfEmpty whether a class without fields is an empty map of definite length */
+    ObjectCodec(ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty) {
+        this.type = schema.type();
+        this.creator = creator;
+        this.layout = layout;
+        written = layout.written().toArray(Property[]::new);
+        readInOrder = layout.read().values().containsAll(layout.written()) ? written : new Property[0];
+        setLater = layout.read().values().stream()
+                .filter(property -> property.parameter() == Property.NO_PARAMETER)
+                .distinct()
+                .toList();
+        absentArguments = Stream.of(creator.executable().getParameterTypes())
+                .map(parameter -> parameter.isPrimitive() ? requireNonNull(Scalars.of(parameter)).absent() : null)
+                .toArray();
+        layout.read().values().stream()
+                .filter(property -> property.parameter() != Property.NO_PARAMETER)
+                .forEach(property -> absentArguments[property.parameter()] = property.codec().absent());
+        typeKey = entry == null ? null : CborWriter.bytesOf(out -> out.text(entry.key()));
+        start = CborWriter.bytesOf(out -> {
+            out.octet(Cbor.MAP + Cbor.INDEFINITE);
+            if (entry != null) {
+                out.text(entry.key());
+                out.text(entry.name());
+            }
+        });
+        isEmptyMap = isCompactIfEmpty && written.length == 0;
+        if (absentArguments.length == 0 && creator.executable() instanceof Constructor) {
+            proof = Proof.SETS_FIELDS;
+        } else {
+            boolean isFlat = Stream.of(written).allMatch(property -> property.codec().isImmutable());
+            proof = isFlat && schema.isCanonical(creator) ? Proof.CALLS_CONSTRUCTOR : Proof.DECODES;
+        }
+    }
+
+    @Override
+    void writeValue(Object value, CborWriter out) {
+        if (value.getClass() != type) {
+            throw PolymorphicCodec.unlisted(type);
+        }
+        try {
+            if (out.verifies() && !isKnownToComeBack(value)) {
+                out.writeVerified(this, value);
+            } else if (isEmptyMap) {
+                out.enter();
+                out.head(Cbor.MAP, 0);
+                out.leave();
+            } else {
+                out.enter();
+                out.raw(start);
+                for (Property property : written) {
+                    property.write(value, out);
+                }
+                out.close();
+            }
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("The fields of " + type.getName() + " cannot be read.", e);
+        }
+    }
+
+    @Override
+    @Nullable
+    Object readValue(CborReader in) {
+        try {
+            int count = in.open(Cbor.MAP);
+            int done = 0;
+            if (typeKey != null && count != 0 && in.skip(typeKey)) {
+                in.skipItem();
+                done++;
+            }
+            Object value = absentArguments.length == 0 ? readIntoNew(in, count, done) : readArguments(in, count, done);
+            in.leave();
+            return value;
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("The fields of " + type.getName() + " cannot be set.", e);
+        }
+    }
+
+    private Object readIntoNew(CborReader in, int count, int done) throws IllegalAccessException {
+        Object value = requireNonNull(creator.create(NO_ARGUMENTS));
+        int next = 0;
+        while (next < readInOrder.length && done + next != count && readInOrder[next].skipName(in)) {
+            readInOrder[next++].readInto(value, in);
+        }
+        if (in.hasMore(count, done + next)) {
+            for (Map.Entry<Property, @Nullable Object> field : readByName(in, count, done + next, next).entrySet()) {
+                field.getKey().set(value, field.getValue());
+            }
+        }
+        return value;
+    }
+
+    private @Nullable Object readArguments(CborReader in, int count, int done) throws IllegalAccessException {
+        @Nullable Object[] arguments = absentArguments.clone();
+        int next = 0;
+        while (next < readInOrder.length
+                && done + next != count
+                && readInOrder[next].parameter() != Property.NO_PARAMETER
+                && readInOrder[next].skipName(in)) {
+            Property property = readInOrder[next++];
+            arguments[property.parameter()] = property.read(in);
+        }
+        if (!in.hasMore(count, done + next)) {
+            return creator.create(arguments);
+        }
+        Map<Property, @Nullable Object> rest = readByName(in, count, done + next, next);
+        rest.forEach((property, argument) -> {
+            if (property.parameter() != Property.NO_PARAMETER) {
+                arguments[property.parameter()] = argument;
+            }
+        });
+        Object value = creator.create(arguments);
+        for (Property property : setLater) {
+            if (rest.containsKey(property)) {
+                property.set(requireNonNull(value), rest.get(property));
+            }
+        }
+        return value;
+    }
+
+    /** Reads the remaining entries, of which there is at least one, after the first {@code inOrder} properties. */
+    private Map<Property, @Nullable Object> readByName(CborReader in, int count, int done, int inOrder) {
+        Map<Property, @Nullable Object> values = new LinkedHashMap<>();
+        String unknown = null;
+        int entries = done;
+        do {
+            String name = in.text();
+            Property property = layout.read().get(name);
+            if (property != null) {
+                values.put(property, property.read(in));
+            } else if (layout.skipped().test(name)) {
+                in.skipItem();
+            } else {
+                in.unknownFields().skip(type, name, in);
+                unknown = unknown == null ? name : unknown;
+            }
+        } while (in.hasMore(count, ++entries));
+        if (unknown != null && in.unknownFields() != UnknownFields.SKIP) {
+            for (int i = inOrder; i < written.length; i++) {
+                if (layout.expected().contains(written[i]) && !values.containsKey(written[i])) {
+                    throw UnknownFields.refusal(type, unknown);
+                }
+            }
+        }
+        return values;
+    }
+
+    private boolean isKnownToComeBack(Object value) throws IllegalAccessException {
+        if (proof == Proof.SETS_FIELDS && !hasConstructed) {
+            creator.create(NO_ARGUMENTS);
+            hasConstructed = true;
+        }
+        return proof == Proof.SETS_FIELDS || (proof == Proof.CALLS_CONSTRUCTOR && constructorKeeps(value));
+    }
+
+    private boolean constructorKeeps(Object value) throws IllegalAccessException {
+        @Nullable Object[] arguments = new Object[written.length];
+        for (Property property : written) {
+            arguments[property.parameter()] = property.get(value);
+        }
+        Object copy = requireNonNull(creator.create(arguments));
+        for (Property property : written) {
+            if (!Objects.equals(arguments[property.parameter()], property.get(copy))) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

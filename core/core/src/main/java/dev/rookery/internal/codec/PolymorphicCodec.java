@@ -1,0 +1,96 @@
+package dev.rookery.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.util.MessageText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a value of one of a type's {@link Subtypes}, with the name of its class. */
+final class PolymorphicCodec extends ValueCodec {
+    /** A class and its codec. In the style {@code ENTRY}, the codec writes the name itself. */
+    private record Subtype(byte[] label, ValueCodec codec, Subtypes.Style style) {}
+
+    private final Class<?> declared;
+    private final Subtypes.Style style;
+    private final byte[] key;
+    private final Map<Class<?>, Subtype> byClass = new HashMap<>();
+    private final Map<String, Subtype> byName = new HashMap<>();
+    private final @Nullable Subtype fallback;
+
+    PolymorphicCodec(Class<?> declared, Subtypes subtypes, Map<Class<?>, ValueCodec> codecs) {
+        this.declared = declared;
+        style = subtypes.style();
+        key = CborWriter.bytesOf(out -> out.text(subtypes.key()));
+        codecs.forEach((type, codec) -> {
+            List<String> names = requireNonNull(subtypes.names().get(type));
+            Subtype subtype = new Subtype(
+                    CborWriter.bytesOf(out -> out.text(names.get(0))),
+                    codec,
+                    style == Subtypes.Style.ENTRY && !(codec instanceof ObjectCodec) ? Subtypes.Style.ARRAY : style);
+            byClass.put(type, subtype);
+            names.forEach(name -> byName.putIfAbsent(name, subtype));
+            byName.put(names.get(0), subtype);
+        });
+        fallback = subtypes.fallback() == null ? null : byClass.get(subtypes.fallback());
+    }
+
+    static ValueException unlisted(Class<?> declared) {
+        return ValueException.holds(
+                "a subclass of " + declared.getSimpleName() + ", which would not come back as itself",
+                "declare that class, or list the subtypes with @JsonTypeInfo(use = NAME) and @JsonSubTypes");
+    }
+
+    @Override
+    void writeValue(Object value, CborWriter out) {
+        Subtype subtype = byClass.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+        if (subtype == null) {
+            throw unlisted(declared);
+        }
+        if (subtype.style() == Subtypes.Style.ENTRY) {
+            subtype.codec().writeValue(value, out);
+            return;
+        }
+        out.open(subtype.style() == Subtypes.Style.MAP ? Cbor.MAP : Cbor.ARRAY);
+        out.raw(subtype.label());
+        subtype.codec().writeValue(value, out);
+        out.close();
+    }
+
+    @Override
+    @Nullable
+    Object readValue(CborReader in) {
+        if (style != Subtypes.Style.MAP && in.isNext(Cbor.MAP)) {
+            int start = in.position();
+            String name = in.count(Cbor.MAP) != 0 && style == Subtypes.Style.ENTRY && in.skip(key) ? in.text() : null;
+            in.rewind(start);
+            return named(name).codec().readValue(in);
+        }
+        boolean isMap = style == Subtypes.Style.MAP;
+        int count = in.open(isMap ? Cbor.MAP : Cbor.ARRAY);
+        if (count != CborReader.UNTIL_BREAK && count != (isMap ? 1 : 2)) {
+            throw in.unexpected("one name and one value");
+        }
+        Object value = named(in.text()).codec().read(in);
+        if (count == CborReader.UNTIL_BREAK && !in.skip(Cbor.BREAK)) {
+            throw in.unexpected("one name and one value");
+        }
+        in.leave();
+        return value;
+    }
+
+    private Subtype named(@Nullable String name) {
+        Subtype subtype = name == null ? null : byName.get(name);
+        if (subtype == null) {
+            subtype = fallback;
+        }
+        if (subtype == null) {
+            throw ValueException.holds(name == null
+                    ? "a value without the name of its class"
+                    : "a " + MessageText.quote(name) + ", which is no class of " + declared.getSimpleName());
+        }
+        return subtype;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.rookery.internal.codec;
+
+import dev.rookery.Codec;
+import dev.rookery.Encoded;
+import dev.rookery.internal.bytes.ByteSlice;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a type marked {@link Encoded} with its own {@link Codec}, as one byte string. */
+final class UserCodec extends ValueCodec {
+    private final Class<?> type;
+    private final Codec<Object> codec;
+    private final boolean takesSubclasses;
+
+    @SuppressWarnings("unchecked") // The codec gets only values of the class that names it.
+    UserCodec(Class<?> type, Encoded encoded) {
+        this.type = type;
+        this.codec = (Codec<Object>) Instantiator.factory(encoded.value()).get();
+        this.takesSubclasses = type.isEnum() || Modifier.isAbstract(type.getModifiers());
+    }
+
+    @Override
+    void writeValue(Object value, CborWriter out) {
+        if (out.verifies()) {
+            out.writeVerified(this, value);
+            return;
+        }
+        if (value.getClass() != type && !takesSubclasses) {
+            throw PolymorphicCodec.unlisted(type);
+        }
+        int start = out.startBytes();
+        try {
+            codec.write(value, new UserCodecOutput(out));
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
+        }
+        out.endBytes(start);
+    }
+
+    @Override
+    @Nullable
+    Object readValue(CborReader in) {
+        return decode(in.bytes());
+    }
+
+    @Nullable
+    Object decode(ByteSlice content) {
+        try {
+            return type.cast(codec.read(new UserCodecInput(content)));
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    private ValueException failure(Exception e) {
+        return e instanceof ValueException own ? own : ValueException.thrownBy("the Codec of " + type.getSimpleName(), e);
+    }
+}
