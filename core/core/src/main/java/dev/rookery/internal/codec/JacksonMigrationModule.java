@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.deser.std.StdScalarDeserializer;
 import com.fasterxml.jackson.databind.deser.std.StringDeserializer;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
+import com.fasterxml.jackson.databind.module.SimpleKeyDeserializers;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.CollectionType;
 import com.fasterxml.jackson.databind.type.MapType;
@@ -20,6 +21,9 @@ import com.fasterxml.jackson.dataformat.cbor.CBORParser;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Function;
@@ -42,7 +46,11 @@ final class JacksonMigrationModule extends BeanDeserializerModifier {
     private JacksonMigrationModule() {}
 
     static SimpleModule create() {
-        return new SimpleModule()
+        SimpleModule module = new SimpleModule();
+        module.setKeyDeserializers(new LaterKeys());
+        return module.addDeserializer(BitSet.class, new LaterType<>())
+                .addDeserializer(HashMap.class, new LaterType<>())
+                .addDeserializer(HashSet.class, new LaterType<>())
                 .addAbstractTypeMapping(Set.class, LinkedHashSet.class)
                 .addDeserializer(String.class, new TextReader<>(String.class, text -> text))
                 .addDeserializer(Character.class, new TextReader<>(Character.class, Scalars::onlyChar))
@@ -100,6 +108,31 @@ final class JacksonMigrationModule extends BeanDeserializerModifier {
 
     private static CborReader readerOf(DeserializationContext context) {
         return (CborReader) context.getAttribute(CborReader.class);
+    }
+
+    /** For a type that the first release refused. A class may have gained such a field, which those bytes then lack. */
+    private static final class LaterType<T> extends JsonDeserializer<T> {
+        @Override
+        public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
+            throw new IOException("The first release wrote no such value.");
+        }
+    }
+
+    /** As {@link LaterType}, for keys. */
+    private static final class LaterKeys extends SimpleKeyDeserializers {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public @Nullable KeyDeserializer findKeyDeserializer(JavaType type, DeserializationConfig config, BeanDescription bean) {
+            return KeyCodec.applies(type.getRawClass())
+                    ? null
+                    : new KeyDeserializer() {
+                        @Override
+                        public Object deserializeKey(String key, DeserializationContext context) throws IOException {
+                            throw new IOException("The first release wrote no such key.");
+                        }
+                    };
+        }
     }
 
     private static final class Around extends DelegatingDeserializer {

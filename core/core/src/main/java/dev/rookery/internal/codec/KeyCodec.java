@@ -72,10 +72,16 @@ final class KeyCodec extends ValueCodec {
     }
 
     static ValueCodec of(Class<?> type, ValueCodec values) {
-        KeyCodec keys = new KeyCodec(type, values);
-        boolean applies =
-                keys.isText || keys.isWrittenAsText || AS_VALUE.contains(type) || type == YearMonth.class || type.isEnum();
-        return applies ? keys : values;
+        return applies(type) ? new KeyCodec(type, values) : values;
+    }
+
+    static boolean applies(Class<?> type) {
+        return type == String.class
+                || type == Character.class
+                || type == YearMonth.class
+                || type.isEnum()
+                || AS_TEXT.contains(type)
+                || AS_VALUE.contains(type);
     }
 
     /** The key that this text stands for. */

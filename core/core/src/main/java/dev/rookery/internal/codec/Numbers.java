@@ -22,7 +22,7 @@ final class Numbers {
         startDecimal(value.scale(), out);
         BigInteger unscaled = value.unscaledValue();
         if (unscaled.bitLength() < Long.SIZE) {
-            out.integer(unscaled.longValue());
+            writeMantissa(unscaled.longValue(), out);
         } else {
             writeBigInteger(unscaled, out);
         }
@@ -33,6 +33,16 @@ final class Numbers {
         out.head(Cbor.TAG, Cbor.DECIMAL_TAG);
         out.head(Cbor.ARRAY, 2);
         out.integer(-scale);
+    }
+
+    /** One that is no {@code int} takes eight bytes, as in the first release, even if four would do. */
+    static void writeMantissa(long value, CborWriter out) {
+        if (value == (int) value) {
+            out.integer(value);
+        } else {
+            out.octet((value < 0 ? Cbor.NEGATIVE : Cbor.UNSIGNED) + Cbor.NUMBER_FOLLOWS + 3);
+            out.eightBytes(value < 0 ? ~value : value);
+        }
     }
 
     static boolean isNext(CborReader in) {

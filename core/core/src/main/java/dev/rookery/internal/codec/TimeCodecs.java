@@ -102,7 +102,7 @@ final class TimeCodecs {
             out.integer(0);
         } else if (seconds > -MAX_COMPACT_SECONDS && seconds < MAX_COMPACT_SECONDS) {
             out.raw(NANOS_PREFIX);
-            out.integer(seconds * NANOS_PER_SECOND + nanos);
+            Numbers.writeMantissa(seconds * NANOS_PER_SECOND + nanos, out);
         } else {
             Numbers.writeBigDecimal(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, NANO_DIGITS)), out);
         }

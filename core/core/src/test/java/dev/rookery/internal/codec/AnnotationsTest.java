@@ -19,6 +19,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDateTime;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,7 +59,7 @@ class AnnotationsTest {
     record Card(int rank) {}
 
     static class Hand extends PRObject {
-        Map<Card, Integer> counts = Map.of(new Card(1), 2);
+        Map<Card, Integer> counts = Map.of(new Card(1), 2); BitSet seen = new BitSet();
     }
 
     @JsonFormat

@@ -54,7 +54,7 @@ class GoldenBytesTest {
     void aSampleHasItsBytesAndComesBackFromThemAndFromThoseOfTheFirstRelease(Sample sample) {
         assertThat(hexOf(sample.codec().encode(sample.value()))).isEqualTo(sample.current());
         for (String hex : sample.first().equals("-") ? List.of(sample.current()) : List.of(sample.current(), sample.first())) {
-            assertThat(sample.codec().decode(bytesOf(hex))).usingRecursiveComparison().isEqualTo(sample.value());
+            assertThat(sample.codec().decode(bytesOf(hex))).usingRecursiveComparison().withComparatorForType(Double::compare, Double.class).withComparatorForType(Float::compare, Float.class).isEqualTo(sample.value());
         }
         assertThat(hexOf(sample.codec().encode(sample.codec().decode(bytesOf(sample.current())))))
                 .isEqualTo(sample.current());

@@ -86,7 +86,7 @@ final class ValueSamples {
             BigInteger.TEN.pow(20).negate());
     final List<BigDecimal> bigDecimals = List.of(
             new BigDecimal("10.50"),
-            new BigDecimal("-1E+3"),
+            new BigDecimal("-1E+3"), BigDecimal.valueOf(1L << 31, 300), BigDecimal.valueOf(Integer.MIN_VALUE),
             BigDecimal.valueOf(Long.MIN_VALUE, 1),
             new BigDecimal("922337203685477580.8"),
             new BigDecimal("-1234567890123456789012.5"));
@@ -99,7 +99,7 @@ final class ValueSamples {
     final boolean[] booleanArray = {true};
     final short[] shortArray = {-2};
     final int[] intArray = {1, 1000};
-    final long[][] longArrays = {{1L << 40}, {}, null};
+    final long[][] longArrays = {{1L << 31, 1L << 40}, {}, null};
     final float[] floatArray = {1.5f};
     final double[] doubleArray = {1.5};
     final String[] stringArray = {"a", null};
