@@ -124,7 +124,8 @@ public final class CborFormats {
         Map<Twig, Set<Long>> u = Map.of(new Twig(new Point(1)), new LinkedHashSet<>(Set.of(1L)));
         Collection<String> c = new TreeSet<>(Set.of("a", "b")).descendingSet();
         Queue<Integer> q = new PriorityQueue<>(Set.of(1, 2));
-        Others o = new Others(Currency.getInstance("EUR"), Locale.GERMANY, URI.create("a:b"), ZoneId.of("UTC"), new BitSet());
+        Others o = new Others(
+                Currency.getInstance("EUR"), Locale.GERMANY, URI.create("a:b"), ZoneId.of("UTC"), new BitSet());
     }
 
     private CborFormats() {}
@@ -200,6 +201,4 @@ public final class CborFormats {
         TypeCodec codec = TypeCodec.stored(Stored.class);
         return of(codec, Stream.of(codec.encode(new Stored())));
     }
-
-    
 }

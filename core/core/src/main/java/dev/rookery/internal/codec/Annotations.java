@@ -101,7 +101,8 @@ record Annotations(List<Annotation> all) {
 
     private static void collect(AnnotatedElement element, Set<Annotation> found) {
         for (Annotation annotation : element.getDeclaredAnnotations()) {
-            if (found.add(annotation) && annotation.annotationType().isAnnotationPresent(JacksonAnnotationsInside.class)) {
+            if (found.add(annotation)
+                    && annotation.annotationType().isAnnotationPresent(JacksonAnnotationsInside.class)) {
                 collect(annotation.annotationType(), found);
             }
         }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CanonicalOrder {
     @SuppressWarnings({"unchecked", "rawtypes"}) // Used only for a declared type that is Comparable.
-    private static final Comparator<@Nullable Object> NATURAL = Comparator.nullsFirst((Comparator) Comparator.naturalOrder());
+    private static final Comparator<@Nullable Object> NATURAL =
+            Comparator.nullsFirst((Comparator) Comparator.naturalOrder());
 
     private record Written<T extends @Nullable Object>(T item, ByteSlice bytes) {}
 
@@ -52,7 +53,8 @@ final class CanonicalOrder {
             written.add(new Written<>(item, ByteSlice.of(out.cut(start))));
         }
         // By bytes first, so that the result follows from the values even if users' compareTo is inconsistent.
-        written.sort((left, right) -> Arrays.compareUnsigned(left.bytes().array(), right.bytes().array()));
+        written.sort((left, right) ->
+                Arrays.compareUnsigned(left.bytes().array(), right.bytes().array()));
         if (isComparable) {
             written.sort((left, right) -> NATURAL.compare(keyOf.apply(left.item()), keyOf.apply(right.item())));
         }

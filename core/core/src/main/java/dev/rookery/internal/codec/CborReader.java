@@ -29,7 +29,10 @@ final class CborReader {
     private int depth;
 
     CborReader(
-            ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields unknownFields, boolean limitsNumbers) {
+            ByteSlice bytes,
+            @Nullable ReferenceResolver references,
+            UnknownFields unknownFields,
+            boolean limitsNumbers) {
         this.array = bytes.array();
         this.at = bytes.offset();
         this.end = at + bytes.length();

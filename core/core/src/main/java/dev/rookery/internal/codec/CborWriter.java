@@ -60,7 +60,8 @@ final class CborWriter {
         int start = size;
         codec.writeValue(value, this);
         int end = size;
-        CborReader in = new CborReader(new ByteSlice(array, start, end - start), references, UnknownFields.REFUSE, false);
+        CborReader in =
+                new CborReader(new ByteSlice(array, start, end - start), references, UnknownFields.REFUSE, false);
         codec.write(codec.readValue(in), this);
         if (!Arrays.equals(array, start, end, array, end, size)) {
             throw ValueException.holds(
@@ -244,6 +245,7 @@ final class CborWriter {
         if (needed > MAX_ARRAY_BYTES) {
             throw ValueException.ofWhole("takes over 2 GiB; split it into several objects");
         }
-        array = Arrays.copyOf(array, (int) Math.min(MAX_ARRAY_BYTES, Math.max(2L * array.length, needed + SPARE_BYTES)));
+        array = Arrays.copyOf(
+                array, (int) Math.min(MAX_ARRAY_BYTES, Math.max(2L * array.length, needed + SPARE_BYTES)));
     }
 }

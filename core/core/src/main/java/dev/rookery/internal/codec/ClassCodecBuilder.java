@@ -62,7 +62,8 @@ final class ClassCodecBuilder {
         subtypes.names().forEach((subtype, names) -> {
             boolean isOtherObject = isState && subtype != raw && PRObject.class.isAssignableFrom(subtype);
             if (isOtherObject && !PRObject.class.isAssignableFrom(raw)) {
-                throw CodecBuilder.refusal(where, raw, "which permits " + subtype.getSimpleName(), "permit only concrete values");
+                throw CodecBuilder.refusal(
+                        where, raw, "which permits " + subtype.getSimpleName(), "permit only concrete values");
             } else if (!isOtherObject) {
                 builder.noteSubtype(subtype, where);
                 builder.addToShape(names.get(0), raw);
@@ -70,7 +71,12 @@ final class ClassCodecBuilder {
                         ? CodecBuilder.resolve(subtype)
                         : TypeFactory.defaultInstance().constructSpecializedType(type, subtype);
                 boolean hasEntry = subtypes.style() == Subtypes.Style.ENTRY;
-                codecs.put(subtype, concrete(resolved, hasEntry ? new ObjectCodec.TypeEntry(subtypes.key(), names.get(0)) : null, true));
+                codecs.put(
+                        subtype,
+                        concrete(
+                                resolved,
+                                hasEntry ? new ObjectCodec.TypeEntry(subtypes.key(), names.get(0)) : null,
+                                true));
             }
         });
         return new PolymorphicCodec(raw, subtypes, codecs);
@@ -133,25 +139,32 @@ final class ClassCodecBuilder {
                 && levels > 0
                 && (type.isTypeOrSubTypeOf(PRObject.class)
                         || holdsObjects(
-                                OptionalCodec.applies(type.getRawClass()) ? type.containedType(0) : type.getContentType(),
+                                OptionalCodec.applies(type.getRawClass())
+                                        ? type.containedType(0)
+                                        : type.getContentType(),
                                 levels - 1));
     }
 
     /** Null unless the class has a {@link JsonValue} that is used. In state, it must be the only field, or it might drop data. */
     private @Nullable ValueCodec delegating(JavaType type, ClassSchema schema) {
         AccessibleObject member = schema.valueMember().orElse(null);
-        if (member == null || (isState && !(schema.fields().size() == 1 && schema.fields().get(0).field().equals(member)))) {
+        if (member == null
+                || (isState
+                        && !(schema.fields().size() == 1
+                                && schema.fields().get(0).field().equals(member)))) {
             return null;
         }
         JavaType content = typeOf(DelegatingCodec.typeOf(member), type, ((Member) member).getDeclaringClass());
-        Creator creator = Creator.fromValue(schema.type(), content.getRawClass()).orElse(null);
+        Creator creator =
+                Creator.fromValue(schema.type(), content.getRawClass()).orElse(null);
         if (creator == null) {
             return null;
         }
         needsJackson |= schema.needsJackson(creator);
         builder.addToShape("", content.getRawClass());
         String name = schema.type().getSimpleName() + "." + ((Member) member).getName();
-        return new DelegatingCodec(schema.type(), member, creator, builder.of(content, FieldFilter.NONE, name), isState);
+        return new DelegatingCodec(
+                schema.type(), member, creator, builder.of(content, FieldFilter.NONE, name), isState);
     }
 
     private ObjectCodec.Layout layout(JavaType type, ClassSchema schema, Creator creator) {
@@ -162,10 +175,13 @@ final class ClassCodecBuilder {
         Set<String> known = new HashSet<>();
         for (FieldSchema field : schema.fields()) {
             if (!known.add(field.name())) {
-                throw CodecBuilder.refusal(where, schema.type(), "which has two fields named " + field.name(), "rename one");
+                throw CodecBuilder.refusal(
+                        where, schema.type(), "which has two fields named " + field.name(), "rename one");
             }
             storesIgnoredField |= isState && !(field.isWritten() && field.isRead());
-            if (!isState && !field.isWritten() && (!field.isRead() || Annotations.of(field.field()).isIgnored())) {
+            if (!isState
+                    && !field.isWritten()
+                    && (!field.isRead() || Annotations.of(field.field()).isIgnored())) {
                 continue;
             }
             int parameter = schema.parameterOf(field, creator);
@@ -174,16 +190,19 @@ final class ClassCodecBuilder {
                 written.add(property);
             }
             if (parameter != Property.NO_PARAMETER
-                    && !creator.executable().getParameterTypes()[parameter].isAssignableFrom(field.field().getType())) {
+                    && !creator.executable()
+                            .getParameterTypes()[parameter]
+                            .isAssignableFrom(field.field().getType())) {
                 property = parameter(type, creator, parameter);
             }
             if (isState || field.isRead()) {
                 read.put(field.name(), property);
                 for (String alias : field.annotations().aliases()) {
- aliases.put(alias, property);
- }
+                    aliases.put(alias, property);
+                }
                 // The first release left out some values of such a field.
-                if (!field.annotations().has(JsonInclude.class) && !schema.annotations().has(JsonInclude.class)) {
+                if (!field.annotations().has(JsonInclude.class)
+                        && !schema.annotations().has(JsonInclude.class)) {
                     expected.add(property);
                 }
             }
@@ -193,16 +212,25 @@ final class ClassCodecBuilder {
         FieldSchema.instanceFields(schema.type()).stream()
                 .filter(field -> Annotations.of(field).isIgnored())
                 .forEach(field -> known.add(field.getName()));
-        List<String> listed = schema.annotations().find(JsonPropertyOrder.class).map(order -> List.of(order.value())).orElse(List.of());
-        written.sort(Comparator.comparing((Property next) -> listed.contains(next.name()) ? listed.indexOf(next.name()) : listed.size())
+        List<String> listed = schema.annotations()
+                .find(JsonPropertyOrder.class)
+                .map(order -> List.of(order.value()))
+                .orElse(List.of());
+        written.sort(Comparator.comparing(
+                        (Property next) -> listed.contains(next.name()) ? listed.indexOf(next.name()) : listed.size())
                 .thenComparing(next -> next.parameter() == Property.NO_PARAMETER)
                 .thenComparing(Property::name));
-        return new ObjectCodec.Layout(written, read, name -> known.contains(name) || schema.filter().skips(name), expected);
+        return new ObjectCodec.Layout(
+                written, read, name -> known.contains(name) || schema.filter().skips(name), expected);
     }
 
     /** Adds the aliases of the creator's parameters, and the parameters that stand for no field. */
     private void addParameters(
-            JavaType type, ClassSchema schema, Creator creator, Map<String, Property> read, Map<String, Property> aliases) {
+            JavaType type,
+            ClassSchema schema,
+            Creator creator,
+            Map<String, Property> read,
+            Map<String, Property> aliases) {
         Parameter[] parameters = creator.executable().getParameters();
         for (int i = 0; i < parameters.length; i++) {
             int index = i;
@@ -211,7 +239,8 @@ final class ClassCodecBuilder {
             }
             read.values().stream()
                     .filter(property -> property.parameter() == index)
-                    .forEach(property -> Annotations.of(parameters[index]).aliases().forEach(alias -> aliases.put(alias, property)));
+                    .forEach(property ->
+                            Annotations.of(parameters[index]).aliases().forEach(alias -> aliases.put(alias, property)));
         }
     }
 
@@ -219,7 +248,8 @@ final class ClassCodecBuilder {
     private Property parameter(JavaType owner, Creator creator, int index) {
         String name = creator.names().get(index);
         String at = owner.getRawClass().getSimpleName() + "." + name;
-        JavaType type = typeOf(creator.executable().getParameters()[index].getParameterizedType(), owner, owner.getRawClass());
+        JavaType type =
+                typeOf(creator.executable().getParameters()[index].getParameterizedType(), owner, owner.getRawClass());
         return new Property(name, at, null, index, builder.of(type, FieldFilter.NONE, at));
     }
 
@@ -228,9 +258,13 @@ final class ClassCodecBuilder {
         String name = owner.getRawClass().getSimpleName() + "." + field.getName();
         if (!field.trySetAccessible()) {
             throw CodecBuilder.refusal(
-                    where, owner.getRawClass(), "whose field " + field.getName() + " cannot be read", "give it its own Codec");
+                    where,
+                    owner.getRawClass(),
+                    "whose field " + field.getName() + " cannot be read",
+                    "give it its own Codec");
         } else if (schema.annotations().has(JsonBackReference.class)) {
-            throw CodecBuilder.refusal(name, field.getType(), "which refers back to what holds it", "make it transient");
+            throw CodecBuilder.refusal(
+                    name, field.getType(), "which refers back to what holds it", "make it transient");
         }
         Subtypes.refuseClassNames(schema.annotations().find(JsonTypeInfo.class).orElse(null), name, field.getType());
         builder.addToShape(schema.name(), field.getType());
@@ -243,12 +277,15 @@ final class ClassCodecBuilder {
                 throw e;
             }
             throw new IllegalArgumentException(
-                    e.getMessage() + " If " + name + " need not be stored, make it transient; no annotation leaves it out.", e);
+                    e.getMessage() + " If " + name
+                            + " need not be stored, make it transient; no annotation leaves it out.",
+                    e);
         }
     }
 
     /** The type of a member that {@code declarer} declares, with the type arguments that {@code owner} gives. */
     private static JavaType typeOf(Type member, JavaType owner, Class<?> declarer) {
-        return TypeFactory.defaultInstance().resolveMemberType(member, owner.findSuperType(declarer).getBindings());
+        return TypeFactory.defaultInstance()
+                .resolveMemberType(member, owner.findSuperType(declarer).getBindings());
     }
 }

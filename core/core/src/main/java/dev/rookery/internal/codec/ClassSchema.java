@@ -112,7 +112,8 @@ final class ClassSchema {
         }
         // A record's fields cannot be set, so its creator must take them all.
         return annotated
-                .filter(creator -> fields.stream().allMatch(field -> creator.names().contains(field.name())))
+                .filter(creator ->
+                        fields.stream().allMatch(field -> creator.names().contains(field.name())))
                 .or(() -> plain);
     }
 
@@ -154,13 +155,16 @@ final class ClassSchema {
                 || Annotations.of(methods).has(JsonAnyGetter.class)
                 || annotations
                         .find(JsonSerialize.class)
-                        .filter(own -> own.using() != JsonSerializer.None.class || own.converter() != Converter.None.class)
+                        .filter(own ->
+                                own.using() != JsonSerializer.None.class || own.converter() != Converter.None.class)
                         .isPresent();
         return FieldSchema.instanceFields(type).stream()
-                .filter(field -> fields.stream().noneMatch(saved -> saved.field().equals(field)))
+                .filter(field ->
+                        fields.stream().noneMatch(saved -> saved.field().equals(field)))
                 .anyMatch(unsaved -> hasOwnForm
                         || methods.stream()
-                                .anyMatch(method -> isCalledByJackson(method) && FieldSchema.isAccessor(method, unsaved)));
+                                .anyMatch(method ->
+                                        isCalledByJackson(method) && FieldSchema.isAccessor(method, unsaved)));
     }
 
     private boolean isCalledByJackson(Method method) {

@@ -25,7 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class CodecBuilder {
     /** The key types whose hash codes are specified, so that a {@link ConcurrentHashMap} of them has one order. */
     private static final Set<Class<?>> HASHED_BY_VALUE = Set.of(
-            String.class, Character.class, Boolean.class, Byte.class, Short.class, Integer.class, Long.class, UUID.class);
+            String.class,
+            Character.class,
+            Boolean.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            UUID.class);
 
     private record Key(JavaType type, FieldFilter filter) {}
 
@@ -43,7 +50,8 @@ final class CodecBuilder {
     }
 
     static IllegalArgumentException refusal(String where, Class<?> type, String problem, String cure) {
-        return new IllegalArgumentException(where + " has the type " + type.getSimpleName() + ", " + problem + "; " + cure + ".");
+        return new IllegalArgumentException(
+                where + " has the type " + type.getSimpleName() + ", " + problem + "; " + cure + ".");
     }
 
     static IllegalArgumentException abstractType(String where, Class<?> type) {
@@ -123,10 +131,17 @@ final class CodecBuilder {
         } else if (MapCodec.TYPES.containsKey(raw)) {
             return map(type, filter, where);
         } else if (type.isContainerType() && !raw.isAnnotationPresent(Encoded.class)) {
-            throw refusal(where, raw, "which would come back as a plain collection", "declare a List, a Set, a Queue or a Map");
+            throw refusal(
+                    where,
+                    raw,
+                    "which would come back as a plain collection",
+                    "declare a List, a Set, a Queue or a Map");
         } else if (raw.getName().startsWith("java.") && !raw.isEnum()) {
             throw refusal(
-                    where, raw, "which does not say how to restore it", "use a more specific type, or a class with its own Codec");
+                    where,
+                    raw,
+                    "which does not say how to restore it",
+                    "use a more specific type, or a class with its own Codec");
         }
         return new ClassCodecBuilder(this, filter, where).build(type);
     }
@@ -144,8 +159,11 @@ final class CodecBuilder {
     private ValueCodec collection(JavaType type, FieldFilter filter, String where) {
         Class<?> raw = type.getRawClass();
         JavaType element = type.getContentType();
-        if (use == Use.STATE && CollectionCodec.TYPES.get(raw) == Ordering.NATURAL && element.isTypeOrSubTypeOf(PRObject.class)) {
-            throw refusal(where, raw, "whose order would depend on other objects", "use a List, or a SortedMap by sort key");
+        if (use == Use.STATE
+                && CollectionCodec.TYPES.get(raw) == Ordering.NATURAL
+                && element.isTypeOrSubTypeOf(PRObject.class)) {
+            throw refusal(
+                    where, raw, "whose order would depend on other objects", "use a List, or a SortedMap by sort key");
         }
         return new CollectionCodec(raw, element.getRawClass(), of(element, filter, where), use);
     }
@@ -158,7 +176,9 @@ final class CodecBuilder {
             throw refusal(where, raw, "whose keys are other objects", "use a Ref as the key");
         } else if (usual == Ordering.NATURAL && !Comparable.class.isAssignableFrom(key)) {
             throw refusal(where, raw, "whose keys have no natural order", "make them Comparable, or declare a Map");
-        } else if (usual == Ordering.UNORDERED && type.isTypeOrSubTypeOf(ConcurrentMap.class) && !HASHED_BY_VALUE.contains(key)) {
+        } else if (usual == Ordering.UNORDERED
+                && type.isTypeOrSubTypeOf(ConcurrentMap.class)
+                && !HASHED_BY_VALUE.contains(key)) {
             throw refusal(where, raw, "whose order can differ between replicas with such keys", "declare a Map");
         } else if (use != Use.STATE && (!filter.notWritten().isEmpty() || filter.only() != null)) {
             throw refusal(where, raw, "whose entries an annotation would leave out", "remove them before it is sent");

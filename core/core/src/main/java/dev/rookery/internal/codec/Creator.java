@@ -33,7 +33,8 @@ record Creator(Executable executable, List<String> names) {
     /** The one that names its parameters with annotations. */
     static Optional<Creator> annotated(Class<?> type) {
         return candidates(type)
-                .filter(candidate -> candidate instanceof Constructor || Annotations.of(candidate).isCreator())
+                .filter(candidate -> candidate instanceof Constructor
+                        || Annotations.of(candidate).isCreator())
                 .flatMap(candidate -> namesOf(candidate).map(names -> new Creator(candidate, names)).stream())
                 .findFirst();
     }
@@ -67,10 +68,12 @@ record Creator(Executable executable, List<String> names) {
     /** Constructors and static factories, in the same order on every JVM, with those marked {@link JsonCreator} first. */
     static Stream<Executable> candidates(Class<?> type) {
         Stream<Method> factories = Stream.of(type.getDeclaredMethods())
-                .filter(method -> Modifier.isStatic(method.getModifiers()) && type.isAssignableFrom(method.getReturnType()));
+                .filter(method ->
+                        Modifier.isStatic(method.getModifiers()) && type.isAssignableFrom(method.getReturnType()));
         return Stream.<Executable>concat(Stream.of(type.getDeclaredConstructors()), factories)
                 .filter(candidate -> !candidate.isSynthetic())
-                .sorted(Comparator.comparing((Executable candidate) -> !Annotations.of(candidate).isCreator())
+                .sorted(Comparator.comparing((Executable candidate) ->
+                                !Annotations.of(candidate).isCreator())
                         .thenComparing(Executable::toString));
     }
 
@@ -81,13 +84,16 @@ record Creator(Executable executable, List<String> names) {
                     ? constructor.newInstance(arguments)
                     : ((Method) executable).invoke(null, arguments);
         } catch (ReflectiveOperationException e) {
-            throw ValueException.thrownBy("the constructor of " + executable.getDeclaringClass().getSimpleName(), e);
+            throw ValueException.thrownBy(
+                    "the constructor of " + executable.getDeclaringClass().getSimpleName(), e);
         }
     }
 
     private static Optional<List<String>> namesOf(Executable candidate) {
-        Optional<JsonCreator.Mode> mode = Annotations.of(candidate).find(JsonCreator.class).map(JsonCreator::mode);
-        if (mode.filter(Set.of(JsonCreator.Mode.DISABLED, JsonCreator.Mode.DELEGATING)::contains).isPresent()) {
+        Optional<JsonCreator.Mode> mode =
+                Annotations.of(candidate).find(JsonCreator.class).map(JsonCreator::mode);
+        if (mode.filter(Set.of(JsonCreator.Mode.DISABLED, JsonCreator.Mode.DELEGATING)::contains)
+                .isPresent()) {
             return Optional.empty();
         }
         ConstructorProperties listed = candidate.getAnnotation(ConstructorProperties.class);

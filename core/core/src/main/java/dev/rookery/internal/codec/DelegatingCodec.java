@@ -32,7 +32,8 @@ final class DelegatingCodec extends ValueCodec {
         try {
             return member instanceof Field field ? field.get(owner) : ((Method) member).invoke(owner);
         } catch (ReflectiveOperationException e) {
-            throw ValueException.thrownBy("the @JsonValue of " + owner.getClass().getSimpleName(), e);
+            throw ValueException.thrownBy(
+                    "the @JsonValue of " + owner.getClass().getSimpleName(), e);
         }
     }
 
@@ -48,7 +49,8 @@ final class DelegatingCodec extends ValueCodec {
         Object inner = valueOf(member, value);
         if (isState && (inner == null || OptionalCodec.isEmpty(inner))) {
             throw ValueException.holds(
-                    "a " + type.getSimpleName() + " whose @JsonValue is empty, which would come back as null", "store null");
+                    "a " + type.getSimpleName() + " whose @JsonValue is empty, which would come back as null",
+                    "store null");
         }
         out.enter();
         content.write(inner, out);

@@ -29,8 +29,11 @@ final class EnumCodec extends ValueCodec {
     EnumCodec(Class<?> type) {
         this.type = type;
         ClassSchema schema = new ClassSchema(type, FieldFilter.NONE);
-        List<Enum<?>> all = Stream.of(type.getEnumConstants()).<Enum<?>>map(constant -> (Enum<?>) constant).toList();
-        AccessibleObject member = schema.valueMember().filter(AccessibleObject::trySetAccessible).orElse(null);
+        List<Enum<?>> all = Stream.of(type.getEnumConstants())
+                .<Enum<?>>map(constant -> (Enum<?>) constant)
+                .toList();
+        AccessibleObject member =
+                schema.valueMember().filter(AccessibleObject::trySetAccessible).orElse(null);
         List<Object> values = member == null
                 ? List.of()
                 : all.stream()
@@ -43,15 +46,21 @@ final class EnumCodec extends ValueCodec {
                 .<Object>map(constant -> annotationsOf(constant).name().orElse(constant.name()))
                 .toList();
         boolean usesNames = identifies(renamed, all);
-        List<Object> written = usesValues ? values : usesNames ? renamed : all.stream().<Object>map(Enum::name).toList();
+        List<Object> written = usesValues
+                ? values
+                : usesNames ? renamed : all.stream().<Object>map(Enum::name).toList();
         forms = new byte[all.size()][];
         for (int i = 0; i < forms.length; i++) {
             Object form = written.get(i);
-            forms[i] = CborWriter.bytesOf(out -> requireNonNull(Scalars.of(form.getClass())).write(form, out));
+            forms[i] = CborWriter.bytesOf(
+                    out -> requireNonNull(Scalars.of(form.getClass())).write(form, out));
             constants.put(form.toString(), all.get(i));
         }
-        all.forEach(constant -> annotationsOf(constant).aliases().forEach(alias -> constants.putIfAbsent(alias, constant)));
-        creator = Creator.fromValue(type, written.isEmpty() ? String.class : written.get(0).getClass()).orElse(null);
+        all.forEach(
+                constant -> annotationsOf(constant).aliases().forEach(alias -> constants.putIfAbsent(alias, constant)));
+        creator = Creator.fromValue(
+                        type, written.isEmpty() ? String.class : written.get(0).getClass())
+                .orElse(null);
         needsJackson = (member == null ? !usesNames : !usesValues) || schema.needsJackson(creator);
     }
 
@@ -75,7 +84,8 @@ final class EnumCodec extends ValueCodec {
         if (constant != null) {
             return constant;
         }
-        ValueCodec argument = creator == null ? null : Scalars.of(creator.executable().getParameterTypes()[0]);
+        ValueCodec argument =
+                creator == null ? null : Scalars.of(creator.executable().getParameterTypes()[0]);
         if (creator == null || argument == null) {
             throw ValueException.holds(MessageText.quote(form) + ", which is no constant of " + type.getSimpleName());
         }

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param only null unless the included fields are listed
  */
-record FieldFilter(Set<String> notWritten, Set<String> notRead, @Nullable Set<String> only, boolean ignoresUnknown) {
+record FieldFilter(
+        Set<String> notWritten,
+        Set<String> notRead,
+        @Nullable Set<String> only,
+        boolean ignoresUnknown) {
     static final FieldFilter NONE = new FieldFilter(Set.of(), Set.of(), null, false);
 
     FieldFilter and(Annotations annotations) {
@@ -34,11 +38,13 @@ record FieldFilter(Set<String> notWritten, Set<String> notRead, @Nullable Set<St
     }
 
     boolean writes(Predicate<String> isName) {
-        return notWritten.stream().noneMatch(isName) && (only == null || only.stream().anyMatch(isName));
+        return notWritten.stream().noneMatch(isName)
+                && (only == null || only.stream().anyMatch(isName));
     }
 
     boolean reads(Predicate<String> isName) {
-        return notRead.stream().noneMatch(isName) && (only == null || only.stream().anyMatch(isName));
+        return notRead.stream().noneMatch(isName)
+                && (only == null || only.stream().anyMatch(isName));
     }
 
     /** Whether a field in the bytes that the class lacks is skipped, whatever the {@link UnknownFields}. */

@@ -32,7 +32,8 @@ record FieldSchema(Field field, String name, Annotations annotations, boolean is
     static List<FieldSchema> of(Class<?> type, FieldFilter filter) {
         List<Method> methods = Annotations.annotatedMethods(type);
         return instanceFields(type).stream()
-                .filter(field -> !Modifier.isTransient(field.getModifiers()) || Annotations.of(field).has(JsonProperty.class))
+                .filter(field -> !Modifier.isTransient(field.getModifiers())
+                        || Annotations.of(field).has(JsonProperty.class))
                 .map(field -> of(type, field, methods, filter))
                 .toList();
     }
@@ -60,37 +61,50 @@ record FieldSchema(Field field, String name, Annotations annotations, boolean is
     boolean isCalled(String other, Class<?> owner) {
         // A naming strategy changes only capitals and separators.
         return name.equals(other)
-                || (Annotations.inherited(owner).has(JsonNaming.class) && name.equalsIgnoreCase(other.replaceAll("[-_.]", "")));
+                || (Annotations.inherited(owner).has(JsonNaming.class)
+                        && name.equalsIgnoreCase(other.replaceAll("[-_.]", "")));
     }
 
     private static FieldSchema of(Class<?> type, Field field, List<Method> methods, FieldFilter filter) {
-        List<Method> accessors = methods.stream().filter(method -> isAccessor(method, field)).toList();
+        List<Method> accessors =
+                methods.stream().filter(method -> isAccessor(method, field)).toList();
         List<AnnotatedElement> elements = new ArrayList<>(accessors);
         elements.add(field);
         if (type.isRecord()) {
             Creator canonical = Creator.plain(type).orElseThrow();
-            elements.add(canonical.executable().getParameters()[canonical.names().indexOf(field.getName())]);
+            elements.add(
+                    canonical.executable().getParameters()[canonical.names().indexOf(field.getName())]);
         }
         Annotations annotations = Annotations.of(elements);
         FieldSchema named = new FieldSchema(field, annotations.name().orElse(field.getName()), annotations, true, true);
         boolean hasMarkedGetter = !type.isRecord()
-                && accessors.stream().anyMatch(method -> method.getParameterCount() == 0 && isMarked(Annotations.of(method)));
+                && accessors.stream()
+                        .anyMatch(method -> method.getParameterCount() == 0 && isMarked(Annotations.of(method)));
         // An ignored getter hides the field too, unless another annotation names the field or a setter.
         boolean isIgnored = (annotations.isIgnored() && (type.isRecord() || !isMarked(annotations)))
-                || Annotations.inherited(field.getType()).find(JsonIgnoreType.class).filter(JsonIgnoreType::value).isPresent();
+                || Annotations.inherited(field.getType())
+                        .find(JsonIgnoreType.class)
+                        .filter(JsonIgnoreType::value)
+                        .isPresent();
         boolean isHidden = Annotations.of(field).isIgnored() || !(isMarked(annotations) || isDetected(type, field));
-        JsonProperty.Access access = annotations.find(JsonProperty.class).map(JsonProperty::access).orElse(JsonProperty.Access.AUTO);
+        JsonProperty.Access access =
+                annotations.find(JsonProperty.class).map(JsonProperty::access).orElse(JsonProperty.Access.AUTO);
         Predicate<String> isName = name -> named.isCalled(name, type);
         return new FieldSchema(
                 field,
                 named.name(),
                 annotations,
-                !isIgnored && (!isHidden || hasMarkedGetter) && access != JsonProperty.Access.WRITE_ONLY && filter.writes(isName),
+                !isIgnored
+                        && (!isHidden || hasMarkedGetter)
+                        && access != JsonProperty.Access.WRITE_ONLY
+                        && filter.writes(isName),
                 !isIgnored && access != JsonProperty.Access.READ_ONLY && filter.reads(isName));
     }
 
     static boolean isMarked(Annotations annotations) {
-        return annotations.has(JsonProperty.class) || annotations.has(JsonGetter.class) || annotations.has(JsonSetter.class);
+        return annotations.has(JsonProperty.class)
+                || annotations.has(JsonGetter.class)
+                || annotations.has(JsonSetter.class);
     }
 
     /** Whether {@link JsonAutoDetect} lets Jackson see the field or a getter of it. */

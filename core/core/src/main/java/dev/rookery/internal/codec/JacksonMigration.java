@@ -41,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JacksonMigration {
     private static final ObjectMapper MAPPER = CBORMapper.builder(factory(Integer.MAX_VALUE))
-            .annotationIntrospector(AnnotationIntrospector.pair(new OwnAnnotations(), new JacksonAnnotationIntrospector()))
+            .annotationIntrospector(
+                    AnnotationIntrospector.pair(new OwnAnnotations(), new JacksonAnnotationIntrospector()))
             .visibility(PropertyAccessor.ALL, JsonAutoDetect.Visibility.NONE)
             .visibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
             .visibility(PropertyAccessor.CREATOR, JsonAutoDetect.Visibility.ANY)
@@ -130,12 +131,15 @@ final class JacksonMigration {
         }
 
         @Override
-        public @Nullable TypeResolverBuilder<?> findTypeResolver(MapperConfig<?> config, AnnotatedClass annotated, JavaType type) {
+        public @Nullable TypeResolverBuilder<?> findTypeResolver(
+                MapperConfig<?> config, AnnotatedClass annotated, JavaType type) {
             if (annotated.getRawType().isAnnotationPresent(Encoded.class)) {
                 return StdTypeResolverBuilder.noTypeInfoBuilder();
             }
             return Subtypes.isSealed(annotated.getRawType())
-                    ? new StdTypeResolverBuilder().init(JsonTypeInfo.Id.NAME, null).inclusion(JsonTypeInfo.As.WRAPPER_OBJECT)
+                    ? new StdTypeResolverBuilder()
+                            .init(JsonTypeInfo.Id.NAME, null)
+                            .inclusion(JsonTypeInfo.As.WRAPPER_OBJECT)
                     : null;
         }
 

@@ -64,7 +64,8 @@ final class JacksonMigrationModule extends BeanDeserializerModifier {
     }
 
     @Override
-    public JsonDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> plain) {
+    public JsonDeserializer<?> modifyDeserializer(
+            DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> plain) {
         return orReference(bean.getBeanClass(), plain);
     }
 
@@ -123,7 +124,8 @@ final class JacksonMigrationModule extends BeanDeserializerModifier {
         private static final long serialVersionUID = 1;
 
         @Override
-        public @Nullable KeyDeserializer findKeyDeserializer(JavaType type, DeserializationConfig config, BeanDescription bean) {
+        public @Nullable KeyDeserializer findKeyDeserializer(
+                JavaType type, DeserializationConfig config, BeanDescription bean) {
             return KeyCodec.applies(type.getRawClass())
                     ? null
                     : new KeyDeserializer() {
@@ -156,8 +158,8 @@ final class JacksonMigrationModule extends BeanDeserializerModifier {
         }
 
         @Override
-        public @Nullable Object deserializeWithType(JsonParser in, DeserializationContext context, TypeDeserializer types)
-                throws IOException {
+        public @Nullable Object deserializeWithType(
+                JsonParser in, DeserializationContext context, TypeDeserializer types) throws IOException {
             return reader.read(in, context, () -> super.deserializeWithType(in, context, types));
         }
     }

@@ -140,6 +140,8 @@ final class KeyCodec extends ValueCodec {
     private static String escape(String key) {
         return CborWriter.isWellFormed(key) && !key.startsWith(ESCAPE)
                 ? key
-                : ESCAPE + HexFormat.of().formatHex(new Encoder().text(key).done().toArray());
+                : ESCAPE
+                        + HexFormat.of()
+                                .formatHex(new Encoder().text(key).done().toArray());
     }
 }

@@ -121,7 +121,9 @@ final class MapCodec extends ValueCodec {
             case UNORDERED -> isConcurrent ? new ConcurrentHashMap<>() : new Unordered.AsMap<>();
             case SEQUENCE, INSERTION -> new LinkedHashMap<>();
             case NATURAL, REVERSED ->
-                isConcurrent ? new ConcurrentSkipListMap<>(ordering.comparator()) : new TreeMap<>(ordering.comparator());
+                isConcurrent
+                        ? new ConcurrentSkipListMap<>(ordering.comparator())
+                        : new TreeMap<>(ordering.comparator());
             case ENUM -> keyType.isEnum() ? new EnumMap(keyType) : new LinkedHashMap<>();
         };
     }

@@ -24,7 +24,8 @@ final class ObjectCodec extends ValueCodec {
      * @param skipped whether a name that is not read is skipped, whatever the {@link UnknownFields}
      * @param expected the properties that every version's bytes have, unless they were renamed
      */
-    record Layout(List<Property> written, Map<String, Property> read, Predicate<String> skipped, Set<Property> expected) {}
+    record Layout(
+            List<Property> written, Map<String, Property> read, Predicate<String> skipped, Set<Property> expected) {}
 
     /** An entry before the fields, which names the class. */
     record TypeEntry(String key, String name) {}
@@ -59,7 +60,8 @@ final class ObjectCodec extends ValueCodec {
     private boolean hasConstructed;
 
     /** @param isCompactIfEmpty whether a class without fields is an empty map of definite length */
-    ObjectCodec(ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty) {
+    ObjectCodec(
+            ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty) {
         this.type = schema.type();
         this.creator = creator;
         this.layout = layout;
@@ -70,11 +72,14 @@ final class ObjectCodec extends ValueCodec {
                 .distinct()
                 .toList();
         absentArguments = Stream.of(creator.executable().getParameterTypes())
-                .map(parameter -> parameter.isPrimitive() ? requireNonNull(Scalars.of(parameter)).absent() : null)
+                .map(parameter -> parameter.isPrimitive()
+                        ? requireNonNull(Scalars.of(parameter)).absent()
+                        : null)
                 .toArray();
         layout.read().values().stream()
                 .filter(property -> property.parameter() != Property.NO_PARAMETER)
-                .forEach(property -> absentArguments[property.parameter()] = property.codec().absent());
+                .forEach(property ->
+                        absentArguments[property.parameter()] = property.codec().absent());
         typeKey = entry == null ? null : CborWriter.bytesOf(out -> out.text(entry.key()));
         start = CborWriter.bytesOf(out -> {
             out.octet(Cbor.MAP + Cbor.INDEFINITE);
@@ -87,7 +92,8 @@ final class ObjectCodec extends ValueCodec {
         if (absentArguments.length == 0 && creator.executable() instanceof Constructor) {
             proof = Proof.SETS_FIELDS;
         } else {
-            boolean isFlat = Stream.of(written).allMatch(property -> property.codec().isImmutable());
+            boolean isFlat =
+                    Stream.of(written).allMatch(property -> property.codec().isImmutable());
             proof = isFlat && schema.isCanonical(creator) ? Proof.CALLS_CONSTRUCTOR : Proof.DECODES;
         }
     }
@@ -142,7 +148,8 @@ final class ObjectCodec extends ValueCodec {
             readInOrder[next++].readInto(value, in);
         }
         if (in.hasMore(count, done + next)) {
-            for (Map.Entry<Property, @Nullable Object> field : readByName(in, count, done + next, next).entrySet()) {
+            for (Map.Entry<Property, @Nullable Object> field :
+                    readByName(in, count, done + next, next).entrySet()) {
                 field.getKey().set(value, field.getValue());
             }
         }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Encodes an {@link Optional}, one of its primitive kinds or an {@link AtomicReference} as its content, or as null. */
 final class OptionalCodec extends ValueCodec {
     /** The types of the primitive kinds' contents. */
-    static final Map<Class<?>, Class<?>> NUMBERS =
-            Map.of(OptionalInt.class, Integer.class, OptionalLong.class, Long.class, OptionalDouble.class, Double.class);
+    static final Map<Class<?>, Class<?>> NUMBERS = Map.of(
+            OptionalInt.class, Integer.class, OptionalLong.class, Long.class, OptionalDouble.class, Double.class);
 
     private final Class<?> type;
     private final ValueCodec content;

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Encodes a value of one of a type's {@link Subtypes}, with the name of its class. */
 final class PolymorphicCodec extends ValueCodec {
     /** A class and its codec. In the style {@code ENTRY}, the codec writes the name itself. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Subtype(byte[] label, ValueCodec codec, Subtypes.Style style) {}
 
     private final Class<?> declared;
@@ -45,7 +46,8 @@ final class PolymorphicCodec extends ValueCodec {
 
     @Override
     void writeValue(Object value, CborWriter out) {
-        Subtype subtype = byClass.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+        Subtype subtype =
+                byClass.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
         if (subtype == null) {
             throw unlisted(declared);
         }
@@ -87,9 +89,10 @@ final class PolymorphicCodec extends ValueCodec {
             subtype = fallback;
         }
         if (subtype == null) {
-            throw ValueException.holds(name == null
-                    ? "a value without the name of its class"
-                    : "a " + MessageText.quote(name) + ", which is no class of " + declared.getSimpleName());
+            throw ValueException.holds(
+                    name == null
+                            ? "a value without the name of its class"
+                            : "a " + MessageText.quote(name) + ", which is no class of " + declared.getSimpleName());
         }
         return subtype;
     }

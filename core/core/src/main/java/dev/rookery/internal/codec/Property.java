@@ -39,7 +39,14 @@ final class Property {
         this.parameter = parameter;
         this.codec = codec;
         Map<Class<?>, Access> unboxed = Map.of(
-                int.class, Access.INT, long.class, Access.LONG, boolean.class, Access.BOOLEAN, double.class, Access.DOUBLE);
+                int.class,
+                Access.INT,
+                long.class,
+                Access.LONG,
+                boolean.class,
+                Access.BOOLEAN,
+                double.class,
+                Access.DOUBLE);
         this.access = field == null ? Access.BOXED : unboxed.getOrDefault(field.getType(), Access.BOXED);
     }
 

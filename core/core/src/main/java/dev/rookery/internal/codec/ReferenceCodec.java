@@ -27,7 +27,8 @@ final class ReferenceCodec extends ValueCodec {
         if (!in.skip(Cbor.ARRAY + PARTS)) {
             throw in.unexpected("a reference");
         }
-        PRObject object = required(in.references()).objectAt(new ReferenceResolver.Target(in.text(), in.text(), in.text()));
+        PRObject object =
+                required(in.references()).objectAt(new ReferenceResolver.Target(in.text(), in.text(), in.text()));
         if (!declared.isInstance(object)) {
             throw ValueException.holds("a reference to an object that is no " + declared.getSimpleName());
         }

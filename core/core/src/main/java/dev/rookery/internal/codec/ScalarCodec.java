@@ -31,7 +31,10 @@ final class ScalarCodec<T> extends ValueCodec {
 
     /** @param parser reads the type's text, which is the form of most map keys, and of a field that was a string */
     static <T> ScalarCodec<T> of(
-            Class<T> type, BiConsumer<T, CborWriter> writer, Function<CborReader, T> reader, Function<String, T> parser) {
+            Class<T> type,
+            BiConsumer<T, CborWriter> writer,
+            Function<CborReader, T> reader,
+            Function<String, T> parser) {
         return new ScalarCodec<>(type, writer, reader, parser, null, true);
     }
 
@@ -39,7 +42,8 @@ final class ScalarCodec<T> extends ValueCodec {
         return of(type, (value, out) -> out.text(formatter.apply(value)), in -> parser.apply(text(in)), parser);
     }
 
-    static <T> ScalarCodec<T> ofMutable(Class<T> type, BiConsumer<T, CborWriter> writer, Function<CborReader, T> reader) {
+    static <T> ScalarCodec<T> ofMutable(
+            Class<T> type, BiConsumer<T, CborWriter> writer, Function<CborReader, T> reader) {
         return new ScalarCodec<>(type, writer, reader, null, null, false);
     }
 

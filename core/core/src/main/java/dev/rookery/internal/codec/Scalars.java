@@ -65,7 +65,10 @@ final class Scalars {
                 ScalarCodec.of(Integer.class, (value, out) -> out.integer(value), CborReader::int32, Integer::valueOf),
                 ScalarCodec.of(Long.class, (value, out) -> out.integer(value), Numbers::readLong, Long::valueOf),
                 ScalarCodec.of(
-                        Float.class, (value, out) -> out.float32(value), in -> (float) Numbers.readDouble(in), Float::valueOf),
+                        Float.class,
+                        (value, out) -> out.float32(value),
+                        in -> (float) Numbers.readDouble(in),
+                        Float::valueOf),
                 ScalarCodec.of(Double.class, (value, out) -> out.float64(value), Numbers::readDouble, Double::valueOf),
                 ScalarCodec.ofText(Character.class, String::valueOf, Scalars::onlyChar));
     }
@@ -83,9 +86,14 @@ final class Scalars {
 
     private static List<ScalarCodec<?>> mutable() {
         return List.of(
-                ScalarCodec.ofMutable(byte[].class, (value, out) -> out.bytes(value), in -> in.bytes().toArray()),
                 ScalarCodec.ofMutable(
-                        char[].class, (value, out) -> out.text(new String(value)), in -> in.text().toCharArray()),
+                        byte[].class,
+                        (value, out) -> out.bytes(value),
+                        in -> in.bytes().toArray()),
+                ScalarCodec.ofMutable(
+                        char[].class,
+                        (value, out) -> out.text(new String(value)),
+                        in -> in.text().toCharArray()),
                 ScalarCodec.ofMutable(
                         BitSet.class,
                         (value, out) -> out.bytes(exactly(BitSet.class, value).toByteArray()),
@@ -97,7 +105,9 @@ final class Scalars {
                 ScalarCodec.ofMutable(
                         AtomicBoolean.class, (value, out) -> out.flag(value.get()), in -> new AtomicBoolean(in.flag())),
                 ScalarCodec.ofMutable(
-                        AtomicInteger.class, (value, out) -> out.integer(value.get()), in -> new AtomicInteger(in.int32())),
+                        AtomicInteger.class,
+                        (value, out) -> out.integer(value.get()),
+                        in -> new AtomicInteger(in.int32())),
                 ScalarCodec.ofMutable(
                         AtomicLong.class, (value, out) -> out.integer(value.get()), in -> new AtomicLong(in.integer())),
                 ScalarCodec.ofMutable(Void.class, (value, out) -> out.octet(Cbor.NULL), in -> {

@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param needsJackson see {@link ClassSchema#needsJackson}
  */
 record Subtypes(
-        Map<Class<?>, List<String>> names, Style style, String key, @Nullable Class<?> fallback, boolean needsJackson) {
+        Map<Class<?>, List<String>> names,
+        Style style,
+        String key,
+        @Nullable Class<?> fallback,
+        boolean needsJackson) {
     enum Style {
         /** A map from the name to the value. */
         MAP,
@@ -43,7 +47,8 @@ record Subtypes(
         JsonTypeInfo info = annotations.find(JsonTypeInfo.class).orElse(null);
         refuseClassNames(info, where, type);
         if (info == null && Annotations.of(type).has(JsonSubTypes.class)) {
-            throw CodecBuilder.refusal(where, type, "whose subtypes would not be told apart", "add @JsonTypeInfo(use = NAME)");
+            throw CodecBuilder.refusal(
+                    where, type, "whose subtypes would not be told apart", "add @JsonTypeInfo(use = NAME)");
         }
         if (info == null) {
             return isSealed(type) ? ofSealed(type, where) : null;
@@ -64,7 +69,8 @@ record Subtypes(
 
     static void refuseClassNames(@Nullable JsonTypeInfo info, String where, Class<?> type) {
         if (info != null && (info.use() == JsonTypeInfo.Id.CLASS || info.use() == JsonTypeInfo.Id.MINIMAL_CLASS)) {
-            throw CodecBuilder.refusal(where, type, "which lets its bytes name any class", "use @JsonTypeInfo(use = NAME)");
+            throw CodecBuilder.refusal(
+                    where, type, "which lets its bytes name any class", "use @JsonTypeInfo(use = NAME)");
         }
     }
 
@@ -84,14 +90,17 @@ record Subtypes(
     private static Subtypes ofAnnotated(Class<?> type, JsonTypeInfo info, String where) {
         Map<Class<?>, List<String>> listed = new LinkedHashMap<>();
         list(type, listed);
-        Class<?> fallback = type.isAssignableFrom(info.defaultImpl()) && isConcrete(info.defaultImpl()) ? info.defaultImpl() : null;
+        Class<?> fallback =
+                type.isAssignableFrom(info.defaultImpl()) && isConcrete(info.defaultImpl()) ? info.defaultImpl() : null;
         if (fallback != null) {
             list(fallback, listed);
         }
         Map<Class<?>, List<String>> names = new LinkedHashMap<>();
         listed.forEach((subtype, given) -> {
             if (type.isAssignableFrom(subtype) && isConcrete(subtype)) {
-                names.put(subtype, Stream.concat(given.stream(), ownNames(subtype, info)).toList());
+                names.put(
+                        subtype,
+                        Stream.concat(given.stream(), ownNames(subtype, info)).toList());
             }
         });
         if (names.isEmpty()) {
@@ -105,9 +114,8 @@ record Subtypes(
             case PROPERTY, EXTERNAL_PROPERTY -> Style.ENTRY;
             default -> Style.MAP;
         };
-        boolean needsJackson = !isNamed
-                || info.visible()
-                || (style == Style.MAP && info.include() != JsonTypeInfo.As.WRAPPER_OBJECT);
+        boolean needsJackson =
+                !isNamed || info.visible() || (style == Style.MAP && info.include() != JsonTypeInfo.As.WRAPPER_OBJECT);
         String key = info.property().isEmpty() ? "@type" : info.property();
         return new Subtypes(names, needsJackson ? Style.MAP : style, key, fallback, needsJackson);
     }
@@ -118,7 +126,8 @@ record Subtypes(
             return;
         }
         for (Annotation annotation : Annotations.inherited(type).all()) {
-            for (JsonSubTypes.Type subtype : annotation instanceof JsonSubTypes all ? all.value() : new JsonSubTypes.Type[0]) {
+            for (JsonSubTypes.Type subtype :
+                    annotation instanceof JsonSubTypes all ? all.value() : new JsonSubTypes.Type[0]) {
                 list(subtype.value(), listed);
                 Stream.concat(Stream.of(subtype.name()), Stream.of(subtype.names()))
                         .filter(name -> !name.isEmpty())
@@ -128,7 +137,8 @@ record Subtypes(
     }
 
     private static Stream<String> ownNames(Class<?> type, JsonTypeInfo info) {
-        String unqualified = type.getName().replaceFirst(info.use() == JsonTypeInfo.Id.SIMPLE_NAME ? ".*[.$]" : ".*\\.", "");
+        String unqualified =
+                type.getName().replaceFirst(info.use() == JsonTypeInfo.Id.SIMPLE_NAME ? ".*[.$]" : ".*\\.", "");
         Stream<String> given = Annotations.inherited(type).find(JsonTypeName.class).map(JsonTypeName::value).stream();
         return Stream.concat(given.filter(name -> !name.isEmpty()), Stream.of(unqualified));
     }

@@ -76,7 +76,8 @@ final class TimeCodecs {
                         },
                         parts -> YearMonth.of(parts[0], parts[1]),
                         text -> YearMonth.parse(text, YEAR_MONTH)),
-                ScalarCodec.of(OffsetTime.class, TimeCodecs::writeOffsetTime, TimeCodecs::readOffsetTime, OffsetTime::parse),
+                ScalarCodec.of(
+                        OffsetTime.class, TimeCodecs::writeOffsetTime, TimeCodecs::readOffsetTime, OffsetTime::parse),
                 ScalarCodec.of(
                         Year.class,
                         (value, out) -> out.integer(value.getValue()),
@@ -119,11 +120,15 @@ final class TimeCodecs {
             return factory.of(0, 0);
         }
         // Checked first, since the cost of rescaling grows with the exponent.
-        if (seconds.scale() < 0 || seconds.scale() > NANO_DIGITS || seconds.unscaledValue().bitLength() > MAX_NANOS_BITS) {
+        if (seconds.scale() < 0
+                || seconds.scale() > NANO_DIGITS
+                || seconds.unscaledValue().bitLength() > MAX_NANOS_BITS) {
             throw ValueException.holds("a time that is out of its type's range");
         }
         BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
-        return factory.of(whole.longValueExact(), seconds.subtract(whole).movePointRight(NANO_DIGITS).longValueExact());
+        return factory.of(
+                whole.longValueExact(),
+                seconds.subtract(whole).movePointRight(NANO_DIGITS).longValueExact());
     }
 
     /** A type whose form is an array of integers. Those that the array lacks are zero. */

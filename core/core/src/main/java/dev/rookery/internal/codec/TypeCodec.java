@@ -161,7 +161,8 @@ public final class TypeCodec {
         }
     }
 
-    private ByteSlice encode(byte[] prefix, @Nullable Object value, @Nullable ReferenceResolver references, boolean verifies) {
+    private ByteSlice encode(
+            byte[] prefix, @Nullable Object value, @Nullable ReferenceResolver references, boolean verifies) {
         ByteSlice written = writeToScratch(prefix, value, references, verifies);
         int capacity = written.array().length;
         // Callers account for a slice by its length, so it must not pin a much larger array.
@@ -191,7 +192,8 @@ public final class TypeCodec {
 
     private CodecException failure(String act, RuntimeException e) {
         ValueException fault = e instanceof ValueException own ? own : ValueException.thrownBy("a value in it", e);
-        return new CodecException(name + " cannot be " + act + ": " + fault.in(simpleName).reason(), fault);
+        return new CodecException(
+                name + " cannot be " + act + ": " + fault.in(simpleName).reason(), fault);
     }
 
     private static ClassValue<TypeCodec> cached(Use use) {

@@ -54,6 +54,8 @@ final class UserCodec extends ValueCodec {
     }
 
     private ValueException failure(Exception e) {
-        return e instanceof ValueException own ? own : ValueException.thrownBy("the Codec of " + type.getSimpleName(), e);
+        return e instanceof ValueException own
+                ? own
+                : ValueException.thrownBy("the Codec of " + type.getSimpleName(), e);
     }
 }

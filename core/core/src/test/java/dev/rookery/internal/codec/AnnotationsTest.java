@@ -59,7 +59,8 @@ class AnnotationsTest {
     record Card(int rank) {}
 
     static class Hand extends PRObject {
-        Map<Card, Integer> counts = Map.of(new Card(1), 2); BitSet seen = new BitSet();
+        Map<Card, Integer> counts = Map.of(new Card(1), 2);
+        BitSet seen = new BitSet();
     }
 
     @JsonFormat
@@ -67,7 +68,13 @@ class AnnotationsTest {
 
     record Old(int count, int total, double price, long id, List<String> tags, int before) {}
 
-    record Widened(long count, BigInteger total, BigDecimal price, String id, Set<String> tags, @JsonAlias("before") int after) {}
+    record Widened(
+            long count,
+            BigInteger total,
+            BigDecimal price,
+            String id,
+            Set<String> tags,
+            @JsonAlias("before") int after) {}
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, defaultImpl = Tagged.class)
     record Tagged(int rank) {}
@@ -87,7 +94,9 @@ class AnnotationsTest {
         secrets.at = LocalDateTime.of(2026, 1, 1, 1, 1, 59);
         TypeCodec codec = TypeCodec.stored(FormattedSecrets.class);
 
-        assertThat(codec.decode(codec.encode(secrets))).usingRecursiveComparison().isEqualTo(secrets);
+        assertThat(codec.decode(codec.encode(secrets)))
+                .usingRecursiveComparison()
+                .isEqualTo(secrets);
     }
 
     @Test
@@ -106,8 +115,10 @@ class AnnotationsTest {
         ByteSlice ofSecrets = TypeCodec.stored(Secrets.class).encode(secrets);
         ByteSlice ofHand = TypeCodec.stored(Hand.class).encode(new Hand());
 
-        assertThat(((Secrets) TypeCodec.stored(FormattedSecrets.class).decode(ofSecrets)).hash).isEqualTo(secrets.hash);
-        assertThat(((Hand) TypeCodec.stored(FormattedHand.class).decode(ofHand)).counts).isEqualTo(new Hand().counts);
+        assertThat(((Secrets) TypeCodec.stored(FormattedSecrets.class).decode(ofSecrets)).hash)
+                .isEqualTo(secrets.hash);
+        assertThat(((Hand) TypeCodec.stored(FormattedHand.class).decode(ofHand)).counts)
+                .isEqualTo(new Hand().counts);
     }
 
     @Test
@@ -139,7 +150,8 @@ class AnnotationsTest {
         record Pay(long cents) implements Command<Void> {}
         ByteSlice renamed = TypeCodec.event(Card.class).encode(new Card(0));
 
-        assertThatThrownBy(() -> CommandType.of(Pay.class).command().decode(renamed)).hasMessageContaining("\"rank\"");
+        assertThatThrownBy(() -> CommandType.of(Pay.class).command().decode(renamed))
+                .hasMessageContaining("\"rank\"");
     }
 
     @Test

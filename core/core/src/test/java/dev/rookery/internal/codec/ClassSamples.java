@@ -107,7 +107,9 @@ final class ClassSamples {
         @JsonSubTypes.Type(Circle.class),
         @JsonSubTypes.Type(Square.class),
         @JsonSubTypes.Type(value = Ticket.class, name = "t"),
-        @JsonSubTypes.Type(value = Gone.class, names = {"g", "gone"}),
+        @JsonSubTypes.Type(
+                value = Gone.class,
+                names = {"g", "gone"}),
         @JsonSubTypes.Type(value = Closed.class, name = "c")
     })
     interface Shape {}
@@ -141,9 +143,12 @@ final class ClassSamples {
 
     record Existing(String kind, int a) implements Kinded {}
 
-    record Sibling(@JsonTypeInfo(use = Id.NAME, include = As.EXTERNAL_PROPERTY, property = "k") Shape shape) {}
+    record Sibling(
+            @JsonTypeInfo(use = Id.NAME, include = As.EXTERNAL_PROPERTY, property = "k")
+            Shape shape) {}
 
-    record Renamed(@JsonProperty("z") int a, @JsonAlias("old") int b) {}
+    record Renamed(
+            @JsonProperty("z") int a, @JsonAlias("old") int b) {}
 
     @JsonPropertyOrder({"c", "b"})
     static final class Ordered {
@@ -217,13 +222,17 @@ final class ClassSamples {
             int a,
             String b,
             @JsonIgnore String c,
-            @JsonProperty(access = JsonProperty.Access.WRITE_ONLY) String d,
+
+            @JsonProperty(access = JsonProperty.Access.WRITE_ONLY)
+            String d,
+
             @JsonIgnoreProperties("z") Box<String> e) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Sparse(String a, String b) {}
 
-    record Formatted(@JsonFormat(pattern = "yyyy-MM-dd HH:mm") LocalDateTime at, Answer answer, Set<String> texts) {}
+    record Formatted(
+            @JsonFormat(pattern = "yyyy-MM-dd HH:mm") LocalDateTime at, Answer answer, Set<String> texts) {}
 
     static final class Negate extends StdConverter<Long, Long> {
         @Override
@@ -232,7 +241,9 @@ final class ClassSamples {
         }
     }
 
-    record Converted(@JsonSerialize(converter = Negate.class) @JsonDeserialize(converter = Negate.class) Long a) {}
+    record Converted(
+            @JsonSerialize(converter = Negate.class) @JsonDeserialize(converter = Negate.class)
+            Long a) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
     record Snake(int firstName, @JsonUnwrapped Held held) {}

@@ -24,7 +24,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Commands that would cost far more than their size. */
 class CodecLimitsTest {
-    record Order(List<String> texts, BigInteger number, BigDecimal decimal, Instant time, SortedMap<BigInteger, Long> byNumber, Map<String, Long> byName)
+    record Order(
+            List<String> texts,
+            BigInteger number,
+            BigDecimal decimal,
+            Instant time,
+            SortedMap<BigInteger, Long> byNumber,
+            Map<String, Long> byName)
             implements Command<BigInteger> {}
 
     private static final CommandType ORDERS = CommandType.of(Order.class);
@@ -70,14 +76,17 @@ class CodecLimitsTest {
     void aLengthBeyondTheInputIsRefusedBeforeAnythingIsAllocated() {
         ByteSlice bytes = ByteSlice.of(HexFormat.of().parseHex("bf6574657874739a7fffffff"));
 
-        assertThatThrownBy(() -> ORDERS.command().decode(bytes)).hasMessage("Order cannot be decoded: it ends too early.");
+        assertThatThrownBy(() -> ORDERS.command().decode(bytes))
+                .hasMessage("Order cannot be decoded: it ends too early.");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "f6", "a0a0", "bf6161", "61ff", "ff", "c2", "d90100a0", "1c"})
     void bytesThatAreNotOneValueAreNotWellFormed(String hex) {
-        assertThat(TypeCodec.isWellFormed(ByteSlice.of(HexFormat.of().parseHex(hex)))).isFalse();
-        assertThat(TypeCodec.isWellFormed(ORDERS.result().encode(BigInteger.TEN))).isTrue();
+        assertThat(TypeCodec.isWellFormed(ByteSlice.of(HexFormat.of().parseHex(hex))))
+                .isFalse();
+        assertThat(TypeCodec.isWellFormed(ORDERS.result().encode(BigInteger.TEN)))
+                .isTrue();
     }
 
     @Test

@@ -67,7 +67,8 @@ class CollectionOrderTest {
             table.set = new HashSet<>(1 << random.nextInt(8));
             table.byCard = new HashMap<>();
             numbers.forEach(table.set::add);
-            numbers.forEach(number -> table.byCard.put(new Card(Suit.values()[Math.floorMod(number, 3)], number), number));
+            numbers.forEach(number ->
+                    table.byCard.put(new Card(Suit.values()[Math.floorMod(number, 3)], number), number));
             table.collection = table.byCard.values();
             encodings.add(TABLES.encodeChecked(table, null));
         });
@@ -95,13 +96,16 @@ class CollectionOrderTest {
     void anOrderedValueKeepsItsKindOfOrder() {
         assertThat(keysAfterAddingB(new LinkedHashMap<>(), map -> map)).containsExactly("c", "a", "b");
         assertThat(keysAfterAddingB(new TreeMap<>(), map -> map)).containsExactly("a", "b", "c");
-        assertThat(keysAfterAddingB(new TreeMap<>(Comparator.reverseOrder()), map -> map)).containsExactly("c", "b", "a");
+        assertThat(keysAfterAddingB(new TreeMap<>(Comparator.reverseOrder()), map -> map))
+                .containsExactly("c", "b", "a");
     }
 
     @Test
     void aWrapperHasTheOrderOfWhatItWraps() {
-        assertThat(keysAfterAddingB(new LinkedHashMap<>(), Collections::unmodifiableMap)).containsExactly("c", "a", "b");
-        assertThat(keysAfterAddingB(new TreeMap<>(), Collections::synchronizedMap)).containsExactly("a", "b", "c");
+        assertThat(keysAfterAddingB(new LinkedHashMap<>(), Collections::unmodifiableMap))
+                .containsExactly("c", "a", "b");
+        assertThat(keysAfterAddingB(new TreeMap<>(), Collections::synchronizedMap))
+                .containsExactly("a", "b", "c");
     }
 
     @Test
@@ -137,7 +141,9 @@ class CollectionOrderTest {
 
         assertThat(received).isEqualTo(sent);
         assertThat(received.seats()).containsExactly("a", "b", "k", "q", "z");
-        assertThat((Set<?>) type.result().decode(type.result().encode(linked))).map(Object::toString).containsExactly("z", "a");
+        assertThat((Set<?>) type.result().decode(type.result().encode(linked)))
+                .map(Object::toString)
+                .containsExactly("z", "a");
     }
 
     private static Set<String> keysAfterAddingB(Map<String, Integer> map, UnaryOperator<Map<String, Integer>> wrapper) {

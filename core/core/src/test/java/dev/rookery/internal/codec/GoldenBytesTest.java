@@ -53,8 +53,13 @@ class GoldenBytesTest {
     @MethodSource("samples")
     void aSampleHasItsBytesAndComesBackFromThemAndFromThoseOfTheFirstRelease(Sample sample) {
         assertThat(hexOf(sample.codec().encode(sample.value()))).isEqualTo(sample.current());
-        for (String hex : sample.first().equals("-") ? List.of(sample.current()) : List.of(sample.current(), sample.first())) {
-            assertThat(sample.codec().decode(bytesOf(hex))).usingRecursiveComparison().withComparatorForType(Double::compare, Double.class).withComparatorForType(Float::compare, Float.class).isEqualTo(sample.value());
+        for (String hex :
+                sample.first().equals("-") ? List.of(sample.current()) : List.of(sample.current(), sample.first())) {
+            assertThat(sample.codec().decode(bytesOf(hex)))
+                    .usingRecursiveComparison()
+                    .withComparatorForType(Double::compare, Double.class)
+                    .withComparatorForType(Float::compare, Float.class)
+                    .isEqualTo(sample.value());
         }
         assertThat(hexOf(sample.codec().encode(sample.codec().decode(bytesOf(sample.current())))))
                 .isEqualTo(sample.current());
@@ -88,7 +93,11 @@ class GoldenBytesTest {
     }
 
     private static Object decodeFirst(String name) throws Exception {
-        Sample sample = samples().filter(named -> named.getName().equals(name)).findFirst().orElseThrow().getPayload();
+        Sample sample = samples()
+                .filter(named -> named.getName().equals(name))
+                .findFirst()
+                .orElseThrow()
+                .getPayload();
         return sample.codec().decode(bytesOf(sample.first()));
     }
 

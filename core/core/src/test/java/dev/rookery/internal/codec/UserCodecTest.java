@@ -76,7 +76,8 @@ class UserCodecTest {
         new MixedCodec().write(value, new DataOutputStream(expected));
         TypeCodec codec = TypeCodec.event(Mixed.class);
 
-        assertThat(codec.encode(value).toArray()).isEqualTo(CborWriter.bytesOf(out -> out.bytes(expected.toByteArray())));
+        assertThat(codec.encode(value).toArray())
+                .isEqualTo(CborWriter.bytesOf(out -> out.bytes(expected.toByteArray())));
         assertThat(codec.decode(codec.encode(value))).isEqualTo(value);
     }
 

@@ -86,7 +86,9 @@ final class ValueSamples {
             BigInteger.TEN.pow(20).negate());
     final List<BigDecimal> bigDecimals = List.of(
             new BigDecimal("10.50"),
-            new BigDecimal("-1E+3"), BigDecimal.valueOf(1L << 31, 300), BigDecimal.valueOf(Integer.MIN_VALUE),
+            new BigDecimal("-1E+3"),
+            BigDecimal.valueOf(1L << 31, 300),
+            BigDecimal.valueOf(Integer.MIN_VALUE),
             BigDecimal.valueOf(Long.MIN_VALUE, 1),
             new BigDecimal("922337203685477580.8"),
             new BigDecimal("-1234567890123456789012.5"));
@@ -135,8 +137,8 @@ final class ValueSamples {
             LocalTime.NOON.atOffset(ZoneOffset.UTC),
             LocalTime.of(1, 2, 3).atOffset(ZoneOffset.UTC),
             LocalTime.of(1, 2, 0, 4).atOffset(ZoneOffset.ofHours(-3)));
-    final List<OffsetDateTime> offsetDateTimes =
-            List.of(TWICE.atOffset(ZoneOffset.UTC), TWICE.withNano(120_000_000).atOffset(ZoneOffset.MIN), OffsetDateTime.MAX);
+    final List<OffsetDateTime> offsetDateTimes = List.of(
+            TWICE.atOffset(ZoneOffset.UTC), TWICE.withNano(120_000_000).atOffset(ZoneOffset.MIN), OffsetDateTime.MAX);
     final List<ZonedDateTime> zonedDateTimes = List.of(
             TWICE.atZone(ZURICH),
             TWICE.atZone(ZURICH).withLaterOffsetAtOverlap(),
