@@ -82,6 +82,9 @@ final class CollectionCodec extends ValueCodec {
             out.writeVerified(this, value);
             return;
         }
+        if (ordering != Ordering.SEQUENCE && elements instanceof ReferenceCodec) {
+            items = ReferenceCodec.distinct(items, out);
+        }
         if (!keepsOnlyOrder) {
             ordering.writeTagUnless(usual, out);
         }

@@ -1,6 +1,9 @@
 package dev.rookery.internal.codec;
 
 import dev.rookery.PRObject;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a {@link PRObject} within a stored object as an array of its key, name and class. */
@@ -11,6 +14,14 @@ final class ReferenceCodec extends ValueCodec {
 
     ReferenceCodec(Class<?> declared) {
         this.declared = declared;
+    }
+
+    /** A set may hold an object and its replacement, which are one object once decoded. */
+    static Collection<?> distinct(Collection<?> objects, CborWriter out) {
+        Set<ReferenceResolver.Target> targets = new HashSet<>();
+        return objects.stream()
+                .filter(object -> object == null || targets.add(required(out.references()).targetOf((PRObject) object)))
+                .toList();
     }
 
     @Override

@@ -77,6 +77,10 @@ class CheckedEncodingTest {
         String note = "";
     }
 
+    static final class Shop extends PRObject {
+        Set<Cart> carts = new LinkedHashSet<>();
+    }
+
     private final TypeCodec codec = TypeCodec.stored(Cart.class);
     private final Cart cart = new Cart();
 
@@ -151,6 +155,27 @@ class CheckedEncodingTest {
         cart.date = new Date(0) {};
 
         assertRefused("Cart.date holds a subclass of Date");
+    }
+
+    @Test
+    void aSetThatHoldsAnObjectAndItsReplacementHasOneReference() {
+        ReferenceResolver sameKey = new ReferenceResolver() {
+            @Override
+            public Target targetOf(PRObject object) {
+                return new Target("k", "", "Cart");
+            }
+
+            @Override
+            public PRObject objectAt(Target target) {
+                return cart;
+            }
+        };
+        Shop shop = new Shop();
+        shop.carts.add(cart);
+        ByteSlice once = TypeCodec.stored(Shop.class).encodeChecked(shop, sameKey);
+        shop.carts.add(new Cart());
+
+        assertThat(TypeCodec.stored(Shop.class).encodeChecked(shop, sameKey)).isEqualTo(once);
     }
 
     private void assertRefused(String words) {

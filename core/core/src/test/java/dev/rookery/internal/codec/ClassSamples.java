@@ -10,8 +10,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.JsonTypeInfo.As;
-import com.fasterxml.jackson.annotation.JsonTypeInfo.Id;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -102,7 +100,7 @@ final class ClassSamples {
         TODAY
     }
 
-    @JsonTypeInfo(use = Id.NAME)
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
     @JsonSubTypes({
         @JsonSubTypes.Type(Circle.class),
         @JsonSubTypes.Type(Square.class),
@@ -119,7 +117,7 @@ final class ClassSamples {
     @JsonTypeName("sq")
     record Square(int a) implements Shape {}
 
-    @JsonTypeInfo(use = Id.NAME, include = As.WRAPPER_ARRAY)
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
     @JsonSubTypes(@JsonSubTypes.Type(value = Dog.class, name = "dog"))
     static class Animal {
         int legs = 4;
@@ -130,21 +128,21 @@ final class ClassSamples {
 
     static final class Pug extends Dog {}
 
-    @JsonTypeInfo(use = Id.SIMPLE_NAME, include = As.WRAPPER_OBJECT)
+    @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
     record Wrapped(int a) {}
 
-    @JsonTypeInfo(use = Id.NAME, include = As.EXTERNAL_PROPERTY, property = "kind")
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.EXTERNAL_PROPERTY, property = "kind")
     @JsonTypeName("x")
     record External(int a) {}
 
-    @JsonTypeInfo(use = Id.NAME, include = As.EXISTING_PROPERTY, property = "kind", visible = true)
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.EXISTING_PROPERTY, property = "kind", visible = true)
     @JsonSubTypes(@JsonSubTypes.Type(value = Existing.class, name = "e"))
     interface Kinded {}
 
     record Existing(String kind, int a) implements Kinded {}
 
     record Sibling(
-            @JsonTypeInfo(use = Id.NAME, include = As.EXTERNAL_PROPERTY, property = "k")
+            @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.EXTERNAL_PROPERTY, property = "k")
             Shape shape) {}
 
     record Renamed(
