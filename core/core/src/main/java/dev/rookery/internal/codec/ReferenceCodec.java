@@ -20,7 +20,8 @@ final class ReferenceCodec extends ValueCodec {
     static Collection<?> distinct(Collection<?> objects, CborWriter out) {
         Set<ReferenceResolver.Target> targets = new HashSet<>();
         return objects.stream()
-                .filter(object -> object == null || targets.add(required(out.references()).targetOf((PRObject) object)))
+                .filter(object ->
+                        object == null || targets.add(required(out.references()).targetOf((PRObject) object)))
                 .toList();
     }
 

@@ -135,7 +135,11 @@ final class ClassSamples {
     @JsonTypeName("x")
     record External(int a) {}
 
-    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.EXISTING_PROPERTY, property = "kind", visible = true)
+    @JsonTypeInfo(
+            use = JsonTypeInfo.Id.NAME,
+            include = JsonTypeInfo.As.EXISTING_PROPERTY,
+            property = "kind",
+            visible = true)
     @JsonSubTypes(@JsonSubTypes.Type(value = Existing.class, name = "e"))
     interface Kinded {}
 

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Pins the bytes of every sample. A line of {@code golden-bytes.txt} has a sample's name, the bytes that the first
  * release wrote for it or a dash if it refused the sample, and today's bytes if they are others.
  */
+@SuppressWarnings("JdkObsolete") // Users declare SortedMap too.
 class GoldenBytesTest {
     private record Sample(Object value, TypeCodec codec, String first, String current) {}
 
