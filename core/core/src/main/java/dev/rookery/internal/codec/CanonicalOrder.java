@@ -14,8 +14,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the elements of a collection whose own order depends on hash codes or on its history: in their natural order if
- * they have one, with null first, and otherwise or on a tie in the order of their bytes.
+ * Writes the elements of a collection whose own order depends on hash codes or on its history: in their natural order
+ * if they have one, with null first, and otherwise or on a tie in the order of their bytes.
  */
 final class CanonicalOrder {
     @SuppressWarnings({"unchecked", "rawtypes"}) // Used only for a declared type that is Comparable.

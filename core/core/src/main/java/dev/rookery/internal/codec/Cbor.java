@@ -20,7 +20,9 @@ final class Cbor {
     static final int MAP = 0xa0;
     static final int TAG = 0xc0;
 
-    /** Smaller numbers fit in an item's first byte. This value and the next three mean that 1, 2, 4 or 8 bytes follow. */
+    /**
+     * Smaller numbers fit in an item's first byte. This value and the next three mean that 1, 2, 4 or 8 bytes follow.
+     */
     static final int NUMBER_FOLLOWS = 24;
 
     /** Added to a type, for an item that ends with {@link #BREAK}. */

@@ -212,7 +212,10 @@ final class CborReader {
         }
     }
 
-    /** Skips any item, within the limits that hold for decoding. Returns whether the first release could have written it. */
+    /**
+     * Skips any item, within the limits that hold for decoding. Returns whether the first release could have written
+     * it.
+     */
     boolean skipItem() {
         boolean isOld = true;
         long tag = NO_TAG;

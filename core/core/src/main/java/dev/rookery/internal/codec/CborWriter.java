@@ -53,7 +53,9 @@ final class CborWriter {
         return verifies;
     }
 
-    /** Writes a value, and fails unless its bytes decode to a value with the same bytes. Call only if {@link #verifies}. */
+    /**
+     * Writes a value, and fails unless its bytes decode to a value with the same bytes. Call only if {@link #verifies}.
+     */
     void writeVerified(ValueCodec codec, Object value) {
         // This check covers all that the value holds.
         verifies = false;

@@ -145,7 +145,10 @@ final class ClassCodecBuilder {
                                 levels - 1));
     }
 
-    /** Null unless the class has a {@link JsonValue} that is used. In state, it must be the only field, or it might drop data. */
+    /**
+     * Null unless the class has a {@link JsonValue} that is used. In state, it must be the only field, or it might drop
+     * data.
+     */
     private @Nullable ValueCodec delegating(JavaType type, ClassSchema schema) {
         AccessibleObject member = schema.valueMember().orElse(null);
         if (member == null

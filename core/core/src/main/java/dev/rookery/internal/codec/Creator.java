@@ -65,7 +65,9 @@ record Creator(Executable executable, List<String> names) {
                 .findFirst();
     }
 
-    /** Constructors and static factories, in the same order on every JVM, with those marked {@link JsonCreator} first. */
+    /**
+     * Constructors and static factories, in the same order on every JVM, with those marked {@link JsonCreator} first.
+     */
     static Stream<Executable> candidates(Class<?> type) {
         Stream<Method> factories = Stream.of(type.getDeclaredMethods())
                 .filter(method ->

@@ -13,7 +13,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes an enum's constant as its name, as its {@link JsonProperty}, or as the text or integer of its {@link JsonValue}. */
+/**
+ * Encodes an enum's constant as its name, as its {@link JsonProperty}, or as the text or integer of its {@link
+ * JsonValue}.
+ */
 final class EnumCodec extends ValueCodec {
     private final Class<?> type;
     private final byte[][] forms;

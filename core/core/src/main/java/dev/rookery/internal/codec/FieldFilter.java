@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@link JsonIgnoreProperties} and {@link JsonIncludeProperties} say of a class's fields, on the class or on a field
- * that holds it.
+ * What {@link JsonIgnoreProperties} and {@link JsonIncludeProperties} say of a class's fields, on the class or on a
+ * field that holds it.
  *
  * @param only null unless the included fields are listed
  */

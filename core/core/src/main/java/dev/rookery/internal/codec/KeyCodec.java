@@ -23,11 +23,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The codec of a map's keys, for the types that the first release allowed as keys. It wrote most of them as text. Keys of
- * other types have the same form as values.
+ * The codec of a map's keys, for the types that the first release allowed as keys. It wrote most of them as text. Keys
+ * of other types have the same form as values.
  */
 final class KeyCodec extends ValueCodec {
-    /** Alone, it is the null key. Before hex digits, it is a string that CBOR's text cannot hold, or that starts with it. */
+    /**
+     * Alone, it is the null key. Before hex digits, it is a string that CBOR's text cannot hold, or that starts with
+     * it.
+     */
     private static final String ESCAPE = "\uFFFF";
 
     private static final byte[] NULL_KEY = CborWriter.bytesOf(out -> out.text(ESCAPE));

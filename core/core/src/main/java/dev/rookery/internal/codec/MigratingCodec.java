@@ -58,7 +58,9 @@ final class MigratingCodec extends ValueCodec {
         return plain.isImmutable();
     }
 
-    /** Also for bytes from before the annotation. They are taken only if they are exactly what this class would write. */
+    /**
+     * Also for bytes from before the annotation. They are taken only if they are exactly what this class would write.
+     */
     private @Nullable Object readIfPlain(ByteSlice bytes, CborReader in, ValueException refused) {
         try {
             Object value = plain.readValue(in);

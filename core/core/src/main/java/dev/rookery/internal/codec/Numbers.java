@@ -6,7 +6,9 @@ import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
 
-/** The forms of numbers. A reader also takes the forms of narrower types, since a field's type may have been widened. */
+/**
+ * The forms of numbers. A reader also takes the forms of narrower types, since a field's type may have been widened.
+ */
 final class Numbers {
     private static final int MAX_DOUBLE_DIGITS = 17;
 

@@ -61,7 +61,9 @@ enum Ordering {
                 "use elements whose natural order or its reverse is the one you need, or a List or LinkedHashMap");
     }
 
-    /** The ordering of a set, or of a map by its keys. A wrapper shows the ordering of what it wraps by its spliterator. */
+    /**
+     * The ordering of a set, or of a map by its keys. A wrapper shows the ordering of what it wraps by its spliterator.
+     */
     static Ordering ofSet(Set<?> set, Use use) {
         if (set instanceof Unordered) {
             return UNORDERED;

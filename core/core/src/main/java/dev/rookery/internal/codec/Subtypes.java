@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The classes that a field of a sealed type or of a type with {@link JsonTypeInfo} can hold, and how the bytes name them.
+ * The classes that a field of a sealed type or of a type with {@link JsonTypeInfo} can hold, and how the bytes name
+ * them.
  *
  * @param names for each concrete class, the name that is written, and then other names that are read
  * @param key the key of the name's entry, for {@link Style#ENTRY}
@@ -120,7 +121,9 @@ record Subtypes(
         return new Subtypes(names, needsJackson ? Style.MAP : style, key, fallback, needsJackson);
     }
 
-    /** Adds a class and all that its {@link JsonSubTypes} or those of its supertypes list, with the names given there. */
+    /**
+     * Adds a class and all that its {@link JsonSubTypes} or those of its supertypes list, with the names given there.
+     */
     private static void list(Class<?> type, Map<Class<?>, List<String>> listed) {
         if (listed.putIfAbsent(type, new ArrayList<>()) != null) {
             return;

@@ -105,8 +105,8 @@ public final class TypeCodec {
     }
 
     /**
-     * Whether these are the bytes that {@link #encodeNamed} gives for the object. Bytes from an earlier release, or from
-     * another version of the class, may decode to an object that has other bytes.
+     * Whether these are the bytes that {@link #encodeNamed} gives for the object. Bytes from an earlier release, or
+     * from another version of the class, may decode to an object that has other bytes.
      */
     public boolean isEncodingOf(ByteSlice encoded, PRObject object, @Nullable ReferenceResolver references) {
         return encoded.equals(writeToScratch(label, object, references, false));

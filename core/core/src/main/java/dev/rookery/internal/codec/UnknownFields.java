@@ -3,8 +3,8 @@ package dev.rookery.internal.codec;
 import dev.rookery.internal.util.MessageText;
 
 /**
- * Whether to skip or to refuse the fields that the code does not know. Fields that a class names with {@code @JsonAlias}
- * or {@code @JsonIgnoreProperties} count as known.
+ * Whether to skip or to refuse the fields that the code does not know. Fields that a class names with {@code
+ * @JsonAlias} or {@code @JsonIgnoreProperties} count as known.
  *
  * <p>An unknown field counts as added by a later version only if all fields that this version's class has are present
  * too. Otherwise it may be a known field that was renamed, and the known field would silently read as zero.
@@ -12,7 +12,10 @@ import dev.rookery.internal.util.MessageText;
 enum UnknownFields {
     /** For stored objects, which would lose the field. */
     REFUSE,
-    /** For commands. A later version reads a missing field as null, zero or false, so skipping such a value loses nothing. */
+    /**
+     * For commands. A later version reads a missing field as null, zero or false, so skipping such a value loses
+     * nothing.
+     */
     SKIP_ADDED_IF_UNSET,
     /** For objects from a running replica. This version would not have had the field, had it run the same commands. */
     SKIP_ADDED,

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a stored set or map without an order decodes to. It iterates in the order of its bytes, whatever its elements'
- * hash codes are, and yet is written in {@link CanonicalOrder} again. Its spliterator reports no order, so that a wrapper
- * around it counts as unordered too.
+ * hash codes are, and yet is written in {@link CanonicalOrder} again. Its spliterator reports no order, so that a
+ * wrapper around it counts as unordered too.
  */
 interface Unordered {
     /** A set without an order. */

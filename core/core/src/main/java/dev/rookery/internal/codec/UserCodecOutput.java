@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Objects;
 
-/** Lets a user's {@link Codec} write straight into the encoding. Unlike a {@link DataOutputStream}, it takes no lock. */
+/**
+ * Lets a user's {@link Codec} write straight into the encoding. Unlike a {@link DataOutputStream}, it takes no lock.
+ */
 final class UserCodecOutput extends OutputStream implements DataOutput {
     private final CborWriter out;
 

@@ -7,8 +7,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says why a value cannot be encoded or decoded. {@link TypeCodec} turns it into a {@link CodecException}, whose message
- * may become a replicated result. So the message never has text from the JDK or a library, which varies by version.
+ * Says why a value cannot be encoded or decoded. {@link TypeCodec} turns it into a {@link CodecException}, whose
+ * message may become a replicated result. So the message never has text from the JDK or a library, which varies by
+ * version.
  */
 final class ValueException extends RuntimeException {
     private static final int MAX_CAUSES = 10;

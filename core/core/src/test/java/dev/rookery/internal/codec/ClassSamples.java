@@ -46,8 +46,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Users' classes, with and without annotations. A {@link PRObject} is encoded as state, and any other value as part of a
- * command. {@link GoldenBytesTest} has their bytes.
+ * Users' classes, with and without annotations. A {@link PRObject} is encoded as state, and any other value as part of
+ * a command. {@link GoldenBytesTest} has their bytes.
  */
 @SuppressWarnings({"JdkObsolete", "UnusedMethod", "UnusedVariable"})
 final class ClassSamples {
