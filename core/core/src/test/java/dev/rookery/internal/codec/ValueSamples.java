@@ -57,7 +57,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** A value of every supported type of the JDK, as a command holds it. {@link GoldenBytesTest} has their bytes. */
-@SuppressWarnings({"JdkObsolete", "NonApiType", "JavaUtilDate"})
+@SuppressWarnings({"JdkObsolete", "NonApiType", "JavaUtilDate", "FloatingPointLiteralPrecision"})
 final class ValueSamples {
     enum Color {
         RED,
