@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Hashes;
 import java.util.Map;
