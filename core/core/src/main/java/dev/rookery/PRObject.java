@@ -4,24 +4,26 @@ import dev.rookery.internal.execution.ObjectHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A piece of replicated state (a partially replicated object). The library holds it under a key, and undoes, copies and
- * digests it through its encoding: every field that is neither static nor transient, or its own {@link Codec}.
+ * A piece of replicated state (a partially replicated object). The library holds it under a key, as its encoding: every field that is neither static nor transient, or its own {@link Codec}.
  *
- * <p>It needs a constructor without parameters. It refers to another {@code PRObject} by {@link Ref} or by key, and
- * shares no mutable value with one. Handlers must not keep it from one command to the next.
+ * <p>It needs a constructor without parameters. It refers to another {@code PRObject} by {@link Ref} or by key. Each
+ * command decodes a copy of its own, so only what is encoded lasts from one command to the next.
  *
  * <p>If it is woven with {@code rookery-weaving}, it may also hold plain references to others, which are stored as key
  * and name and followed across partitions. A class is <em>linked</em> if it holds such a reference, can be the target
- * of one, or has a {@link ReadOnly} or {@link LocalMethodCall} method. Each command gets its own copy of a linked
- * object.
+ * of one, or has a {@link ReadOnly} or {@link LocalMethodCall} method. 
  */
 public abstract class PRObject extends ObjectHeader {
     protected PRObject() {}
 
     /**
-     * Called before a command first changes this object. Returns an action that restores the object's current value, in
-     * case the command fails. The default returns null, and the library then keeps an encoded copy; a large object may
-     * have a cheaper way. This method is never called for a linked class, which needs no undo.
+     * Override this method in a class whose objects are too large to decode and encode for each command. They then stay
+     * decoded, and commands change them in place. The method is called before a command first changes the object, and
+     * returns an action that restores its current value, in case the command fails.
+     *
+     * <p>The library cannot check such an object after each command. The class must see to it that its objects can always
+     * be encoded, share no mutable value with another, and behave the same once decoded again. A linked class never stays
+     * decoded.
      */
     @Override
     protected @Nullable Runnable prepareUndo() {

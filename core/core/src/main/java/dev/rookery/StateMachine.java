@@ -170,7 +170,7 @@ public abstract class StateMachine extends StateMachineBase {
         return transaction().existing(type, key, name, true);
     }
 
-    /** Stores a new object as the key's own. Replacing an object is cheaper than changing it, as undo needs no copy. */
+    /** Stores a new object as the key's own. Replacing an object is cheaper than changing it, as the old one is not decoded. */
     protected final void put(String key, PRObject object) {
         put(key, "", object);
     }

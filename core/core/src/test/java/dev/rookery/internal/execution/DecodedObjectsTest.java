@@ -1,0 +1,45 @@
+package dev.rookery.internal.execution;
+import java.util.List;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import java.util.Map;
+
+import static dev.rookery.scheduling.Footprint.everything;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
+import dev.rookery.internal.execution.ExecutorFixture.Log;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Objects of a class with its own undo stay decoded, and are encoded only when their bytes are needed. */
+class DecodedObjectsTest {
+    private final ExecutorFixture bench = new ExecutorFixture();
+
+    @Test
+    void evictedObjectsKeepTheirChanges() {
+        List<String> keys = IntStream.range(0, 5000).mapToObj(i -> "k" + i).toList();
+        bench.run(everything(), () -> keys.forEach(key -> bench.putting(key, "", new AppendOnlyLog())));
+
+        for (int round = 0; round < 2; round++) {
+            keys.forEach(key -> bench.run(everything(), () -> bench.writing(key, "").lines.add(1)));
+        }
+
+        assertThat(bench.store.decoded().get("k0", "")).isNull();
+        assertThat(bench.store.decoded().get("k4999", "")).isNotNull();
+        assertThat(bench.contents().values()).hasSize(keys.size()).containsOnly("AppendOnlyLog[1, 1]");
+    }
+
+    @Test
+    @SuppressWarnings("unchecked") // The list gets an element that cannot be encoded as its type.
+    void anObjectThatCannotBeEncodedFailsSnapshotsButNoCommandUntilItIsReplaced() {
+        bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
+        bench.run(everything(), () -> ((List<Object>) (List<?>) bench.writing("a", "").lines).add(new Object()));
+
+        CopyOnWriteSnapshot snapshot = bench.store.beginSnapshot();
+        bench.run(everything(), () -> bench.writing("a", "").lines.add(1));
+        assertThat(snapshot.finish((key, name, encoded) -> {}, () -> {})).contains("the key \"a\" must be repaired");
+
+        bench.run(everything(), () -> bench.putting("a", "", new Log()));
+        assertThat(bench.store.beginSnapshot().finish((key, name, encoded) -> {}, () -> {})).isNull();
+        assertThat(bench.contents()).containsExactly(Map.entry("a/", "Log[]"));
+    }
+}
