@@ -42,31 +42,11 @@ import org.slf4j.LoggerFactory;
  * A command that has been sequenced in the partition's order. Its outcome and events are sent when its last run has
  * ended and every hold on it has been released.
  */
-public abstract class CommandTask implements Task, MetricsListener.Command {
-    /** What the task's next run does. The {@link AbortTable} decides. */
-    enum Mode {
-        NORMAL,
-        /** The task parks without running. */
-        HELD,
-        /** The task runs with a large stack. */
-        RETRY,
-        /** The command fails, and its handler is not called. */
-        ABORTED
-    }
+public abstract class CommandTask extends AbortableTask implements MetricsListener.Command {
 
-    /** Unwinds a run in which the handler threw an {@link Error}. */
-    protected static final class HandlerError extends Error {
-        private HandlerError(Error cause) {
-            super(null, cause, false, false);
-        }
-    }
 
-    /** An error that the handler threw, and the mode of that run. */
-    private record Fault(Error error, Failure failure, Mode mode) {}
 
-    private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
 
-    protected final TaskContext context;
 
     /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
@@ -105,26 +85,10 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
     public int ageTicks;
     public int busyTicks;
 
-    /**
-     * A run sets this flag before it reads the mode, and the event loop sets the mode before it reads this flag. So at
-     * least one of them sees the other's write.
-     */
-    private volatile boolean running;
 
-    private volatile Mode mode = Mode.NORMAL;
-    private volatile @Nullable Fault fault;
-    /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
-    private boolean waits;
 
-    /** The event loop's thread, until the first run has ended. Only the first run can be on that thread. */
-    @Nullable
-    Thread submitter;
 
-    private @Nullable Resumer lastResumer;
-    private Mode modeOfRun = Mode.NORMAL;
 
-    /** Set with the mode, while this partition's log has a vote to abort the command. */
-    private @Nullable Failure abortedWith;
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
@@ -141,7 +105,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     /** Creates a task. The reply slot is null if this partition does not answer the client. */
     protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
-        this.context = context;
+        super(context);
         this.placement = placement;
         this.invocation = invocation;
         this.slot = slot;
@@ -223,7 +187,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return rank;
     }
 
-    /** Whether the command is in the log, so that every replica runs it. */
+    @Override
     public final boolean isLogged() {
         return slot == null || slot.isLogged();
     }
@@ -244,61 +208,19 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return hasAnyCost || mayWaitForDisk || !context.mayRunOnLoop(type) ? null : type;
     }
 
-    /** The outcome, or null until the last run has ended. */
+    
     @Override
     public final @Nullable Outcome outcome() {
         return outcome;
     }
 
-    @Override
-    @SuppressWarnings("ReferenceEquality") // Each error has a record of its own.
-    public final Status run(Resumer resumer) {
-        lastResumer = resumer;
-        running = true;
-        Fault before = fault;
-        waits = false;
-        try {
-            modeOfRun = mode;
-            if (modeOfRun == Mode.ABORTED && context.executor().isSkipped(id())) {
-                modeOfRun = Mode.NORMAL;
-            }
-            if (modeOfRun == Mode.HELD || (before != null && before.mode() == modeOfRun)) {
-                return Status.PARKED;
-            }
-            if (trace != null) {
-                trace.runBegins();
-            }
-            if (!sessionHasRoom(resumer) || (budget != null && !awaitsOnlyItsRun && !budget.admits(rank, resumer))) {
-                return Status.PARKED;
-            }
-            Status status = modeOfRun == Mode.RETRY ? context.withLargeStack(() -> attempt(resumer)) : attempt(resumer);
-            waits = status == Status.PARKED;
-            return status;
-        } catch (NotCachedError e) {
-            undoViews();
-            // A worker runs a task that has been resumed.
-            resumer.resume();
-            return Status.PARKED;
-        } catch (HandlerError e) {
-            return recover((Error) requireNonNull(e.getCause()));
-        } catch (Error e) {
-            LOG.error("{} cannot run the command {}", context.self().name(), describe());
-            throw e;
-        } finally {
-            submitter = null;
-            running = false;
-            if (outcome == null && (fault != before || mode == Mode.HELD)) {
-                context.postHeld(this);
-            }
-        }
-    }
 
-    /** The command's id, which is the same at all its destinations. */
+    @Override
     public final long id() {
         return invocation.seed();
     }
 
-    /** The command's type, keys and id, for a message. */
+    @Override
     public final String describe() {
         return invocation.describe();
     }
@@ -312,97 +234,35 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return new PollFrame.CommandId(id(), sequenceNumber);
     }
 
-    public final boolean isRunning() {
-        return running;
-    }
 
-    /** The task's state, as reported to peers. For the event loop only. */
-    public final PollFrame.State state() {
-        if (running) {
-            return PollFrame.State.PENDING;
-        } else if (outcome != null) {
-            return PollFrame.State.FINISHED;
+
+
+
+
+
+
+
+
+    @Override
+    final boolean beginRun(Resumer resumer) {
+        if (trace != null) {
+            trace.runBegins();
         }
-        if (mode == Mode.HELD || (mode == Mode.NORMAL && fault != null)) {
-            return PollFrame.State.HELD;
-        }
-        return waits ? PollFrame.State.WAITING : PollFrame.State.PENDING;
+        return sessionHasRoom(resumer) && (budget == null || awaitsOnlyItsRun || budget.admits(rank, resumer));
     }
 
-    /** The error that keeps the task from running, or null. */
-    public final @Nullable Failure failure() {
-        Fault last = fault;
-        return last != null && (last.mode() == mode || mode == Mode.HELD) ? last.failure() : null;
+    @Override
+    final void postHeld() {
+        context.postHeld(this);
     }
 
-    /** The error of a run with a large stack, or null. After such an error the task never runs again. */
-    public final @Nullable Error errorOfRetry() {
-        Fault last = fault;
-        return last != null && last.mode() == Mode.RETRY ? last.error() : null;
-    }
-
-    /**
-     * Sets the mode of the next run. For the event loop only.
-     *
-     * @param failure the failure in this partition's vote to abort the command, or null if there is no such vote
-     */
-    final void setMode(Mode next, @Nullable Failure failure) {
-        abortedWith = failure;
-        mode = next;
-        if (next != Mode.HELD) {
-            resumeIfUnfinished();
-        } else if (!running) {
-            context.postHeld(this);
-        }
-    }
-
-    private void resumeIfUnfinished() {
-        // The read of the flag also makes the resumer of every earlier run visible.
-        boolean busy = running;
-        Resumer resumer = lastResumer;
-        if (resumer != null && (busy || outcome == null)) {
-            resumer.resume();
-        }
-    }
-
-    /** Whether the task finished despite a vote to abort it. For the event loop, after the last run. */
-    final boolean ranDespiteAbortVote() {
-        return abortedWith != null && modeOfRun != Mode.ABORTED;
-    }
-
-    /** Whether this run only aborts the command. Such a run needs none of the objects that the handler asked for. */
-    public final boolean isAborted() {
-        return modeOfRun == Mode.ABORTED;
-    }
-
-    /** Undoes a run that threw an error. The log then decides whether to abort or retry the command. */
-    private Status recover(Error error) {
-        if (context.config().faults() == Faults.BYZANTINE) {
-            LOG.error("{} cannot run the command {}", context.self().name(), describe());
-            throw error;
-        }
-        undoViews();
-        if (!isLogged()) {
-            return finish(Outcome.BUSY);
-        }
-        fault = new Fault(error, CommandExecutor.failureOf(error), modeOfRun);
-        LOG.warn(
-                "{} has undone the command {}, which threw {}",
-                context.self().name(),
-                describe(),
-                MessageText.line(requireNonNull(fault).failure().toString()));
-        return Status.PARKED;
-    }
-
-    private void undoViews() {
+    @Override
+    final void undoViews() {
         for (int i = views.size() - 1; i >= 0; i--) {
             views.get(i).undo();
         }
     }
 
-    private static Error unwinding(Error error) {
-        return error instanceof ReplicaFatalError || error instanceof NotCachedError ? error : new HandlerError(error);
-    }
 
     /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
     public final void hold(ByteBudget within) {
@@ -448,8 +308,6 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         charged.release(rank);
     }
 
-    /** Runs the command once. An implementation either parks or calls {@link #finish}. */
-    protected abstract Status attempt(Resumer resumer);
 
     /** A view for one run. Unless it is undone, {@link #finish} commits it. */
     protected final LocalView localView() {
@@ -462,7 +320,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
 
     protected final Outcome execute(TransactionView view) {
         if (isAborted()) {
-            return context.executor().abort(invocation, view, requireNonNull(abortedWith));
+            return context.executor().abort(invocation, view, abortedWith());
         }
         try {
             return context.executor().execute(invocation, GrowthGuard.ifNeeded(view, invocation, placement::holds));
@@ -477,7 +335,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
      */
     protected final Outcome executeSteps(Predicate<String> ownsKey) {
         if (isAborted()) {
-            return context.executor().abortSteps(invocation, ownsKey, requireNonNull(abortedWith));
+            return context.executor().abortSteps(invocation, ownsKey, abortedWith());
         }
         Outcome steps;
         try {
@@ -495,7 +353,7 @@ public abstract class CommandTask implements Task, MetricsListener.Command {
         return needsAttestation && steps.kind() == Outcome.Kind.PARTS ? steps.comparable() : steps;
     }
 
-    /** Ends the last run. */
+    @Override
     protected final Status finish(Outcome result) {
         Invariant.check(outcome == null, "a task finishes once");
         for (LocalView view : views) {
