@@ -139,7 +139,7 @@ public final class AbortTable {
     public void sequencing(CommandTask task) {
         Entry entry = entries.isEmpty() ? null : entries.get(task.id());
         if (entry != null) {
-            task.setMode(entry.phase == Phase.RETRIED ? CommandTask.Mode.RETRY : CommandTask.Mode.HELD, null);
+            task.setMode(entry.phase == Phase.RETRIED ? AbortableTask.Mode.RETRY : AbortableTask.Mode.HELD, null);
         }
     }
 
@@ -159,7 +159,7 @@ public final class AbortTable {
                         .allMatch(server -> abort.holders().contains(server.instance()))) {
             return;
         }
-        if (setMode(command, CommandTask.Mode.HELD, abort.failure()) == null) {
+        if (setMode(command, AbortableTask.Mode.HELD, abort.failure()) == null) {
             doubt(command);
         }
         Entry entry = entry(command);
@@ -185,7 +185,7 @@ public final class AbortTable {
             entry.voters.set(partition);
             if (entry.phase == Phase.ASKED) {
                 entry.failure = failure;
-                setMode(command, CommandTask.Mode.HELD, null);
+                setMode(command, AbortableTask.Mode.HELD, null);
             }
             count(command, entry);
         }
@@ -261,7 +261,7 @@ public final class AbortTable {
             if (inDoubt.contains(command)) {
                 throw ranAborted(command);
             }
-            CommandTask task = setMode(command, CommandTask.Mode.ABORTED, entry.failure);
+            CommandTask task = setMode(command, AbortableTask.Mode.ABORTED, entry.failure);
             if (task != null) {
                 LOG.warn(
                         "{} fails the command {}, which threw {}",
@@ -280,14 +280,14 @@ public final class AbortTable {
         entry.phase = Phase.RETRIED;
         entry.failure = null;
         entry.voters.stream().forEach(partition -> votes.send(partition, command, null));
-        setMode(command, CommandTask.Mode.RETRY, null);
+        setMode(command, AbortableTask.Mode.RETRY, null);
     }
 
     /**
      * Sets the mode of the command's task, and returns the task. Returns null if the command has finished, here or in
      * the snapshot that this replica has loaded.
      */
-    private @Nullable CommandTask setMode(long command, CommandTask.Mode mode, @Nullable Failure failure) {
+    private @Nullable CommandTask setMode(long command, AbortableTask.Mode mode, @Nullable Failure failure) {
         CommandTask task = dispatcher.findUnfinished(command);
         if (task != null) {
             task.setMode(mode, failure);
