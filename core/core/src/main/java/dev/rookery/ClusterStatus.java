@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.admin.DigestSurvey;
 
 import dev.rookery.internal.admin.StatusProbe;
 import java.util.Collection;
@@ -24,7 +25,7 @@ public record ClusterStatus(List<NodeStatus> nodes) {
      * As {@link #fetch}, and each node also reads its whole state to compute a digest, while it keeps serving commands.
      */
     public static ClusterStatus fetchWithDigests(ClusterConfig config) {
-        return new ClusterStatus(StatusProbe.ask(config, true));
+        return new ClusterStatus(DigestSurvey.ask(config));
     }
 
     /** Whether each of the {@link #partitions()} can serve. Commands do not need the location oracle. */
