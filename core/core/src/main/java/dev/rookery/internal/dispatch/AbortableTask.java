@@ -80,9 +80,11 @@ public abstract class AbortableTask implements Task {
     /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
-    /** The event loop's thread, until the first run has ended. Only the first run can be on that thread. */
-    @Nullable
-    Thread submitter;
+    /**
+     * Set while the task is being submitted, which is the only time that the scheduler may run it on the event loop. A
+     * worker that sees it set loses at most one run to a miss in the store's cache.
+     */
+    boolean mayBeOnLoop;
 
     private @Nullable Resumer lastResumer;
 
@@ -145,7 +147,8 @@ public abstract class AbortableTask implements Task {
             return status;
         } catch (NotCachedError e) {
             undoViews();
-            // A worker runs a task that has been resumed.
+            mayBeOnLoop = false;
+// A worker runs a task that has been resumed.
             resumer.resume();
             return Status.PARKED;
         } catch (HandlerError e) {
@@ -154,7 +157,7 @@ public abstract class AbortableTask implements Task {
             LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw e;
         } finally {
-            submitter = null;
+            
             running = false;
             if (outcome() == null && (fault != before || mode == Mode.HELD)) {
                 postHeld();

@@ -312,7 +312,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     /** A view for one run. Unless it is undone, {@link #finish} commits it. */
     protected final LocalView localView() {
         ObjectStore store = context.store();
-        boolean onLoop = Thread.currentThread().equals(submitter) && store.usesDisk() && canRepeatRun();
+        boolean onLoop = mayBeOnLoop && store.usesDisk() && canRepeatRun();
         LocalView view = new LocalView(store, onLoop ? store.cachedReader() : store.reader(), requireNonNull(capture));
         views.add(view);
         return view;

@@ -112,7 +112,7 @@ public final class Dispatcher {
         }
         task.rank = ranks++;
         task.capture = taskContext.store().latestSnapshot();
-        task.submitter = Thread.currentThread();
+        
         task.trace = environment.metrics().dispatched(task);
         unfinished++;
         toRun++;
@@ -226,7 +226,9 @@ public final class Dispatcher {
 
     private boolean trySubmit(CommandTask task) {
         submitting = task;
-        boolean taken = scheduler.trySubmit(task);
+        task.mayBeOnLoop = true;
+boolean taken = scheduler.trySubmit(task);
+task.mayBeOnLoop = false;
         submitting = null;
         return taken;
     }
