@@ -158,8 +158,9 @@ class BoundsTest {
         client.call(new Pad("0", 1 << 20));
         AtomicInteger done = new AtomicInteger();
 
-        List<CompletableFuture<Integer>> leads = Stream.generate(() ->
-                        client.submit(new Look("0", "1")).thenApply(bumps -> ENCODINGS.get() - done.incrementAndGet()))
+        // Each of the two partitions encodes the object once for each run, to check that it is unchanged.
+List<CompletableFuture<Integer>> leads = Stream.generate(() ->
+                        client.submit(new Look("0", "1")).thenApply(bumps -> ENCODINGS.get() - 2 * done.incrementAndGet()))
                 .limit(300)
                 .toList();
 
