@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.StateMachine;
 import java.util.List;
@@ -79,7 +80,7 @@ class LiveAndRestoredTest {
         trio.call(new Run(Step.CHANGE));
         restoreFollower();
 
-        assertThat(trio.call(new Run(Step.CHANGE))).isEqualTo("[10 [] 0, 10 [] 0]");
+        assertThat(call(Step.CHANGE)).isEqualTo("[10 [] 0, 10 [] 0]");
         assertThat(objectsOf(1)).hasSize(2).isEqualTo(objectsOf(0));
     }
 
@@ -88,11 +89,16 @@ class LiveAndRestoredTest {
         trio.call(new Run(Step.SHARE));
         List<ByteSlice> before = objectsOf(0);
 
-        assertThatThrownBy(() -> trio.call(new Run(Step.SPOIL_ENCODING))).isInstanceOf(BrokenRuleException.class);
-        assertThatThrownBy(() -> trio.call(new Run(Step.SPOIL_DECODING))).isInstanceOf(BrokenRuleException.class);
+        assertThatThrownBy(() -> call(Step.SPOIL_ENCODING)).isInstanceOf(BrokenRuleException.class);
+        assertThatThrownBy(() -> call(Step.SPOIL_DECODING)).isInstanceOf(BrokenRuleException.class);
 
         restoreFollower();
         assertThat(objectsOf(1)).isEqualTo(before);
+    }
+
+    private String call(Step step) {
+        CommandType type = CommandType.of(Run.class);
+        return type.resultOf(new Run(step), trio.submit(type.envelope(new Run(step))).get(0));
     }
 
     private void restoreFollower() {

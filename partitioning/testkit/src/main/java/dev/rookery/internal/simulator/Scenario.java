@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.StoreKind;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
@@ -74,6 +75,7 @@ public record Scenario(
         int drawnReplicas = dice.oneOf(List.of(1, 2, 2, 3, 3, 3, 3, drawnPartitions > 3 ? 2 : 5));
         ClusterConfig.Builder config = ClusterConfig.builder()
                 .engine("bft-smart")
+.store(Math.floorMod(seed, 3) == 0 ? StoreKind.DISK : StoreKind.MEMORY)
                 .scheduler(dice.oneOf(List.of(SchedulerKind.values())))
                 .workers(dice.oneOf(List.of(1, 2, 2, 3, 4)))
                 .leaderTimeout(Duration.ofMillis(dice.oneOf(List.of(200, 400))))
@@ -158,7 +160,7 @@ public record Scenario(
                 + words(config.scheduler())
                 + " with " + config.workers() + (config.workers() == 1 ? " worker, " : " workers, ") + config.ordering()
                 + ", " + words(config.settling()) + ", " + config.caching() + ", " + words(config.execution()) + ", "
-                + words(config.placement()) + " placement";
+                + words(config.placement()) + " placement, " + words(config.store()) + " store";
     }
 
     private static String words(Enum<?> value) {

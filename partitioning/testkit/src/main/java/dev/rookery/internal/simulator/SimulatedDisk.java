@@ -1,4 +1,8 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.store.MemoryStore;
+import java.util.function.Function;
+import dev.rookery.internal.environment.SnapshotOutput;
+import dev.rookery.internal.store.KeyValueStore;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.LogPosition;
@@ -17,6 +21,12 @@ final class SimulatedDisk implements DurableStorage {
     private final EventQueue events;
     private final SimulatedLog log;
     private List<ByteSlice> snapshot = List.of();
+    /** Set if the snapshot is that of a checkpoint. */
+    private @Nullable SimulatedCheckpoint checkpoint;
+
+    /** How the replica's present process makes a disk store of some entries; null if it uses the memory store. */
+    private @Nullable Function<MemoryStore, KeyValueStore> diskStores;
+
     private long snapshotPosition;
     private long fullUntilMicros;
     private long hungUntilMicros;
@@ -49,7 +59,12 @@ final class SimulatedDisk implements DurableStorage {
         return Math.max(0, hungUntilMicros - events.nowMicros());
     }
 
+    void useDiskStore(@Nullable Function<MemoryStore, KeyValueStore> stores) {
+        diskStores = stores;
+    }
+
     void loseSnapshot() {
+        checkpoint = null;
         snapshot = List.of();
         snapshotPosition = 0;
     }
@@ -70,7 +85,36 @@ final class SimulatedDisk implements DurableStorage {
         if (at.position() >= snapshotPosition) {
             snapshot = List.copyOf(blocks.all);
             snapshotPosition = at.position();
+            checkpoint = null;
         }
+    }
+
+    @Override
+    public boolean takesCheckpoints() {
+        return diskStores != null;
+    }
+
+    @Override
+    public boolean hasCheckpoint() {
+        return checkpoint != null;
+    }
+
+    @Override
+    public @Nullable Reopened openCheckpoint(long schema) {
+        return checkpoint == null || diskStores == null
+                ? null
+                : new Reopened(
+                        diskStores.apply(SimulatedDiskStore.copyOf(checkpoint.entries)),
+                        checkpoint.keyCount,
+                        new Stored(snapshotPosition, new Blocks(checkpoint.sequencerState), damage -> damage));
+    }
+
+    @Override
+    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
+        return new SimulatedCheckpoint(at, entries, written -> {
+            keep(new Blocks(written.snapshot), at);
+            checkpoint = at.position() == snapshotPosition ? written : checkpoint;
+        });
     }
 
     @Override

@@ -22,6 +22,7 @@ final class SimulatedProcess implements EventLoop {
         throw error;
     };
     private boolean alive = true;
+private boolean onLoop;
 
     SimulatedProcess(EventQueue events, SimulatedNetwork network, int partition) {
         this.events = events;
@@ -58,6 +59,22 @@ final class SimulatedProcess implements EventLoop {
         onFatalError = handler;
     }
 
+    /** Whether the code that runs now stands for the event loop's thread. */
+    boolean isOnLoop() {
+        return onLoop;
+    }
+
+    /** Runs the work of another thread, or a check of the simulator's own. */
+    void offLoop(Runnable work) {
+        boolean before = onLoop;
+        onLoop = false;
+        try {
+            work.run();
+        } finally {
+            onLoop = before;
+        }
+    }
+
     boolean isAlive() {
         return alive;
     }
@@ -82,10 +99,13 @@ final class SimulatedProcess implements EventLoop {
         if (alive && freezes > 0) {
             missed.add(task);
         } else if (alive) {
+            onLoop = true;
             try {
                 task.run();
             } catch (ReplicaFatalError error) {
                 onFatalError.accept(error);
+            } finally {
+                onLoop = false;
             }
         }
     }

@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.store.MemoryStore;
+import dev.rookery.internal.store.KeyValueStore;
+import dev.rookery.StoreKind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -39,7 +42,8 @@ final class SimulatedReplica implements Environment {
     private final SimulatedLog log;
 
     private final Problems problems;
-    private final Replica replica;
+    private final boolean usesDiskStore;
+private final Replica replica;
     private int position;
     private long laggingUntilMicros;
     private long skewMillis;
@@ -73,6 +77,9 @@ final class SimulatedReplica implements Environment {
         }
         process.onFatalError(this::stop);
         ClusterConfig config = context.scenario().config();
+        // Now and then a replica starts with the other store.
+        this.usesDiskStore = config.store() == StoreKind.DISK && node.partition() != Node.ORACLE && !events.oneIn(8);
+        disk.useDiskStore(usesDiskStore ? this::diskStore : null);
         this.replica = new Replica(
                 node.partition() < config.initialPartitions()
                         ? context.scenario().firstConfig()
@@ -235,7 +242,12 @@ final class SimulatedReplica implements Environment {
 
     @Override
     public void inBackground(Runnable task) {
-        process.after(disk.hangMicros() + events.spanMicros(5), task);
+        process.after(disk.hangMicros() + events.spanMicros(5), () -> process.offLoop(task));
+    }
+
+    @Override
+    public KeyValueStore newStore() {
+        return usesDiskStore ? diskStore(new MemoryStore()) : new MemoryStore();
     }
 
     @Override
@@ -256,6 +268,10 @@ final class SimulatedReplica implements Environment {
     @Override
     public @Nullable DurableStorage storage() {
         return context.scenario().isDurable() ? disk : null;
+    }
+
+    private KeyValueStore diskStore(MemoryStore entries) {
+        return new SimulatedDiskStore(entries, events, process::isOnLoop);
     }
 
     private void sequenced(CommandTask task) {

@@ -88,7 +88,7 @@ final class SimulatedWorkers implements Scheduler {
     private void stepAfter(int agent, int micros) {
         process.after(events.aboutMicros(micros), () -> {
             finishedOne = false;
-            awake[agent] = scheduler.step(agent);
+            process.offLoop(() -> awake[agent] = scheduler.step(agent));
             if (awake[agent]) {
                 stepAfter(agent, finishedOne ? commandMicros : 1);
                 wake();
@@ -135,7 +135,7 @@ final class SimulatedWorkers implements Scheduler {
             Status status = hang.holds(task, waking) ? Status.PARKED : task.run(waking);
             if (status == Status.DONE) {
                 finishedOne = true;
-                onDone.accept(task);
+                process.offLoop(() -> onDone.accept(task));
             }
             return status;
         }
