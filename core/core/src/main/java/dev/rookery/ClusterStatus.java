@@ -1,6 +1,6 @@
 package dev.rookery;
-import dev.rookery.internal.admin.DigestSurvey;
 
+import dev.rookery.internal.admin.DigestSurvey;
 import dev.rookery.internal.admin.StatusProbe;
 import java.util.Collection;
 import java.util.Comparator;

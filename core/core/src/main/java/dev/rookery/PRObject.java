@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>If it is woven with {@code rookery-weaving}, it may also hold plain references to others, which are stored as key
  * and name and followed across partitions. A class is <em>linked</em> if it holds such a reference, can be the target
- * of one, or has a {@link ReadOnly} or {@link LocalMethodCall} method. 
+ * of one, or has a {@link ReadOnly} or {@link LocalMethodCall} method.
  */
 public abstract class PRObject extends ObjectHeader {
     protected PRObject() {}

@@ -159,8 +159,8 @@ class BoundsTest {
         AtomicInteger done = new AtomicInteger();
 
         // Each of the two partitions encodes the object once for each run, to check that it is unchanged.
-List<CompletableFuture<Integer>> leads = Stream.generate(() ->
-                        client.submit(new Look("0", "1")).thenApply(bumps -> ENCODINGS.get() - 2 * done.incrementAndGet()))
+        List<CompletableFuture<Integer>> leads = Stream.generate(() -> client.submit(new Look("0", "1"))
+                        .thenApply(bumps -> ENCODINGS.get() - 2 * done.incrementAndGet()))
                 .limit(300)
                 .toList();
 

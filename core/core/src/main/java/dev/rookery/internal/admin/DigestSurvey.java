@@ -1,12 +1,13 @@
 package dev.rookery.internal.admin;
-import java.util.Map;
-import java.util.List;
+
 import dev.rookery.ClusterConfig;
-import java.util.Objects;
 import dev.rookery.NodeStatus;
-import java.util.stream.Collectors;
-import java.util.function.Function;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Asks all nodes for their digests. An idle cluster still logs an entry now and then, such as a session's renewal, and

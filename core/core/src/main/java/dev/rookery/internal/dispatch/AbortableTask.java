@@ -3,36 +3,14 @@ package dev.rookery.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Faults;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.Event;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.execution.TransactionView;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.session.ByteBudget;
-import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.NotCachedError;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.util.Invariant;
 import dev.rookery.internal.util.MessageText;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -148,7 +126,7 @@ public abstract class AbortableTask implements Task {
         } catch (NotCachedError e) {
             undoViews();
             mayBeOnLoop = false;
-// A worker runs a task that has been resumed.
+            // A worker runs a task that has been resumed.
             resumer.resume();
             return Status.PARKED;
         } catch (HandlerError e) {
@@ -157,7 +135,7 @@ public abstract class AbortableTask implements Task {
             LOG.error("{} cannot run the command {}", context.self().name(), describe());
             throw e;
         } finally {
-            
+
             running = false;
             if (outcome() == null && (fault != before || mode == Mode.HELD)) {
                 postHeld();
@@ -255,5 +233,4 @@ public abstract class AbortableTask implements Task {
     static Error unwinding(Error error) {
         return error instanceof ReplicaFatalError || error instanceof NotCachedError ? error : new HandlerError(error);
     }
-
 }

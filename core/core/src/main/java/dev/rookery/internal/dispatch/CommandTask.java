@@ -7,46 +7,34 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.GrowthGuard;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
-import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
-import dev.rookery.internal.store.NotCachedError;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.Invariant;
-import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A command that has been sequenced in the partition's order. Its outcome and events are sent when its last run has
  * ended and every hold on it has been released.
  */
 public abstract class CommandTask extends AbortableTask implements MetricsListener.Command {
-
-
-
-
 
     /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
@@ -84,11 +72,6 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     public int ageTicks;
     public int busyTicks;
-
-
-
-
-
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
@@ -208,12 +191,10 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return hasAnyCost || mayWaitForDisk || !context.mayRunOnLoop(type) ? null : type;
     }
 
-    
     @Override
     public final @Nullable Outcome outcome() {
         return outcome;
     }
-
 
     @Override
     public final long id() {
@@ -234,15 +215,6 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return new PollFrame.CommandId(id(), sequenceNumber);
     }
 
-
-
-
-
-
-
-
-
-
     @Override
     final boolean beginRun(Resumer resumer) {
         if (trace != null) {
@@ -262,7 +234,6 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
             views.get(i).undo();
         }
     }
-
 
     /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
     public final void hold(ByteBudget within) {
@@ -307,7 +278,6 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     protected void free(ByteBudget charged) {
         charged.release(rank);
     }
-
 
     /** A view for one run. Unless it is undone, {@link #finish} commits it. */
     protected final LocalView localView() {

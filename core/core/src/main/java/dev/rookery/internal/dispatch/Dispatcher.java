@@ -112,7 +112,7 @@ public final class Dispatcher {
         }
         task.rank = ranks++;
         task.capture = taskContext.store().latestSnapshot();
-        
+
         task.trace = environment.metrics().dispatched(task);
         unfinished++;
         toRun++;
@@ -227,8 +227,8 @@ public final class Dispatcher {
     private boolean trySubmit(CommandTask task) {
         submitting = task;
         task.mayBeOnLoop = true;
-boolean taken = scheduler.trySubmit(task);
-task.mayBeOnLoop = false;
+        boolean taken = scheduler.trySubmit(task);
+        task.mayBeOnLoop = false;
         submitting = null;
         return taken;
     }

@@ -97,8 +97,10 @@ public final class FillMonitor {
     /** Deletes grow the log too, until the next snapshot is due. That snapshot is written before anything is freed. */
     private long diskReserveBytes(long usedBytes) {
         long nextSnapshotBytes = Math.max(usedBytes, snapshotBytes.getAsLong());
-        // The disk store's checkpoints come at a fixed distance, but each may keep all files that are rewritten meanwhile.
-        long logBytes = Math.max(context.config().snapshotAfterBytes(), objects.usesDisk() ? 0 : nextSnapshotBytes) * 3 / 2;
+        // The disk store's checkpoints come at a fixed distance, but each may keep all files that are rewritten
+        // meanwhile.
+        long logBytes =
+                Math.max(context.config().snapshotAfterBytes(), objects.usesDisk() ? 0 : nextSnapshotBytes) * 3 / 2;
         return nextSnapshotBytes + logBytes + DISK_MARGIN_BYTES;
     }
 

@@ -1,10 +1,11 @@
 package dev.rookery.internal.admin;
-import java.util.List;
-import dev.rookery.Rates;
-import java.util.ArrayList;
-import dev.rookery.NodeStatus;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.NodeStatus;
+import dev.rookery.Rates;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -39,7 +40,8 @@ class DigestSurveyTest {
 
     private static List<NodeStatus> at(long... positions) {
         return LongStream.of(positions)
-                .<NodeStatus>mapToObj(position -> new ProbedStatus("node", 0, true, false, true, position, null, null, 0, 0, new Rates(0, 0, 0), List.of(0)))
+                .<NodeStatus>mapToObj(position -> new ProbedStatus(
+                        "node", 0, true, false, true, position, null, null, 0, 0, new Rates(0, 0, 0), List.of(0)))
                 .toList();
     }
 }

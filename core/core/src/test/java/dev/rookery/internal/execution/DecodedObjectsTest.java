@@ -1,12 +1,13 @@
 package dev.rookery.internal.execution;
-import java.util.List;
-import dev.rookery.internal.store.CopyOnWriteSnapshot;
-import java.util.Map;
 
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
+import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +21,8 @@ class DecodedObjectsTest {
         bench.run(everything(), () -> keys.forEach(key -> bench.putting(key, "", new AppendOnlyLog())));
 
         for (int round = 0; round < 2; round++) {
-            keys.forEach(key -> bench.run(everything(), () -> bench.writing(key, "").lines.add(1)));
+            keys.forEach(key ->
+                    bench.run(everything(), () -> bench.writing(key, "").lines.add(1)));
         }
 
         assertThat(bench.store.decoded().get("k0", "")).isNull();
@@ -39,7 +41,8 @@ class DecodedObjectsTest {
         assertThat(snapshot.finish((key, name, encoded) -> {}, () -> {})).contains("the key \"a\" must be repaired");
 
         bench.run(everything(), () -> bench.putting("a", "", new Log()));
-        assertThat(bench.store.beginSnapshot().finish((key, name, encoded) -> {}, () -> {})).isNull();
+        assertThat(bench.store.beginSnapshot().finish((key, name, encoded) -> {}, () -> {}))
+                .isNull();
         assertThat(bench.contents()).containsExactly(Map.entry("a/", "Log[]"));
     }
 }

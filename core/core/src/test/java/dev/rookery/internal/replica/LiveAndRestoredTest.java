@@ -1,20 +1,21 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.StateMachine;
-import java.util.List;
-import dev.rookery.PRObject;
-import java.util.ArrayList;
-import dev.rookery.BrokenRuleException;
-import java.util.concurrent.CompletableFuture;
-import dev.rookery.Command;
-import java.util.TreeMap;
-import java.util.Comparator;
-import dev.rookery.internal.consensus.LogPosition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.BrokenRuleException;
+import dev.rookery.Command;
+import dev.rookery.PRObject;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.consensus.LogPosition;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Whatever a handler does with its objects, a replica that has run it is the same as one that has loaded a snapshot. */
@@ -98,7 +99,8 @@ class LiveAndRestoredTest {
 
     private String call(Step step) {
         CommandType type = CommandType.of(Run.class);
-        return type.resultOf(new Run(step), trio.submit(type.envelope(new Run(step))).get(0));
+        return type.resultOf(
+                new Run(step), trio.submit(type.envelope(new Run(step))).get(0));
     }
 
     private void restoreFollower() {

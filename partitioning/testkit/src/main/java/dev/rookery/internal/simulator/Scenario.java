@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.StoreKind;
 
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
@@ -9,6 +8,7 @@ import dev.rookery.Ordering;
 import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioning;
 import dev.rookery.Settling;
+import dev.rookery.StoreKind;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
 import java.util.List;
@@ -75,7 +75,7 @@ public record Scenario(
         int drawnReplicas = dice.oneOf(List.of(1, 2, 2, 3, 3, 3, 3, drawnPartitions > 3 ? 2 : 5));
         ClusterConfig.Builder config = ClusterConfig.builder()
                 .engine("bft-smart")
-.store(Math.floorMod(seed, 3) == 0 ? StoreKind.DISK : StoreKind.MEMORY)
+                .store(Math.floorMod(seed, 3) == 0 ? StoreKind.DISK : StoreKind.MEMORY)
                 .scheduler(dice.oneOf(List.of(SchedulerKind.values())))
                 .workers(dice.oneOf(List.of(1, 2, 2, 3, 4)))
                 .leaderTimeout(Duration.ofMillis(dice.oneOf(List.of(200, 400))))

@@ -1,18 +1,19 @@
 package dev.rookery.internal.simulator;
-import java.util.List;
-import dev.rookery.internal.store.MemoryStore;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.function.Consumer;
-import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.store.ObjectStore;
-import java.util.ArrayList;
+import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.SnapshotOutput;
 import dev.rookery.internal.session.SessionTable;
-import dev.rookery.internal.consensus.LogPosition;
-import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.SnapshotWriter;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.KeyValueStore;
-import dev.rookery.internal.snapshot.SnapshotWriter;
+import dev.rookery.internal.store.MemoryStore;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A checkpoint of a {@link SimulatedDiskStore}: a copy of its entries with the pre-images laid over it. */
 final class SimulatedCheckpoint implements SnapshotOutput {

@@ -1,19 +1,19 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.store.MemoryStore;
-import java.util.function.Function;
-import dev.rookery.internal.environment.SnapshotOutput;
-import dev.rookery.internal.store.KeyValueStore;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.SnapshotOutput;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.store.KeyValueStore;
+import dev.rookery.internal.store.MemoryStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One replica's disk, which survives its restarts, and the services of a durable engine. */

@@ -1,13 +1,13 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.store.MemoryStore;
+
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.store.NotCachedError;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.KeyValueReader;
-
+import dev.rookery.internal.store.KeyValueStore;
+import dev.rookery.internal.store.MemoryStore;
+import dev.rookery.internal.store.NotCachedError;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in for the disk store. The seed decides which reads miss its cache and when it has no room for writes. It fails

@@ -22,7 +22,7 @@ final class SimulatedProcess implements EventLoop {
         throw error;
     };
     private boolean alive = true;
-private boolean onLoop;
+    private boolean onLoop;
 
     SimulatedProcess(EventQueue events, SimulatedNetwork network, int partition) {
         this.events = events;

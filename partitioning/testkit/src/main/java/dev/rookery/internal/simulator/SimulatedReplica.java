@@ -1,13 +1,11 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.store.MemoryStore;
-import dev.rookery.internal.store.KeyValueStore;
-import dev.rookery.StoreKind;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
+import dev.rookery.StoreKind;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.DurableStorage;
@@ -18,6 +16,8 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.KeyValueStore;
+import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
@@ -43,7 +43,7 @@ final class SimulatedReplica implements Environment {
 
     private final Problems problems;
     private final boolean usesDiskStore;
-private final Replica replica;
+    private final Replica replica;
     private int position;
     private long laggingUntilMicros;
     private long skewMillis;
