@@ -288,6 +288,8 @@ public final class CommandExecutor {
             return Outcome.done(transaction.finish(type, result));
         } catch (Exception e) {
             return transaction.abort(e);
+        } catch (Error e) {
+            return transaction.abortIfFailed(e);
         } finally {
             machine.transaction.set(null);
         }

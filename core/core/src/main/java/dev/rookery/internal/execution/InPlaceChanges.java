@@ -63,11 +63,15 @@ public final class InPlaceChanges {
             while (!changes.isEmpty()) {
                 Change change = changes.remove(changes.size() - 1);
                 change.undo().run();
-                change.object().endChange(false);
+                change.object().endChange();
             }
         } catch (RuntimeException | Error e) {
             throw new ReplicaFatalError("A failed command could not be undone.", e);
         }
+    }
+
+    boolean hasChanges() {
+        return !changes.isEmpty();
     }
 
     /** Whether the object is one of those that stay decoded. */
@@ -83,7 +87,7 @@ public final class InPlaceChanges {
 
     /** Call after the transaction's other writes have been stored. */
     void commit() {
-        changes.forEach(change -> change.object().endChange(used.contains(change.object())));
+        changes.forEach(change -> change.object().endChange());
         changes.clear();
         used.forEach(cache::keep);
         used.clear();

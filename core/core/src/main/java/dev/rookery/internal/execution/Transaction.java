@@ -248,6 +248,14 @@ public final class Transaction {
         return footprint.allows(key, name, true) && reachable.test(key);
     }
 
+    /** Rethrows a handler's error, unless the transaction had failed before: the handler may have wrapped that failure. */
+    Outcome abortIfFailed(Error thrown) {
+        if (fatal == null) {
+            throw fatalError == null ? thrown : fatalError;
+        }
+        return abort(fatal);
+    }
+
     /** Undoes the transaction, which ended with this exception. */
     Outcome abort(Exception thrown) {
         if (fatalError != null) {

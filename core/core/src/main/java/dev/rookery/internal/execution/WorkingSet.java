@@ -185,6 +185,7 @@ final class WorkingSet {
         if (copy.shared != null) {
             copy.object = copy.shared.object();
             copy.type = declarations.stored(copy.object.getClass());
+own(copy.object);
         } else {
             ByteSlice encoded = scanned == null ? view.get(key, name) : scanned;
             if (encoded != null) {

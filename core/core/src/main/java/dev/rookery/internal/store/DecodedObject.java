@@ -11,7 +11,10 @@ import dev.rookery.internal.util.MessageText;
  * of date until it is written back. The object's lock keeps a write-back apart from a change.
  */
 public final class DecodedObject {
-    final byte[] entry;
+    /** What the write-backs that only measure the object may cost a change, on average. */
+private static final int ENCODED_BYTES_PER_CHANGE = 256;
+
+final byte[] entry;
     private final PRObject object;
     private final KeyValueStore entries;
 
@@ -20,6 +23,8 @@ public final class DecodedObject {
 
     private boolean dirty;
     private boolean changing;
+private boolean discarded;
+private int changesSinceEncoding;
 
     DecodedObject(byte[] entry, PRObject object, ByteSlice stored, KeyValueStore entries) {
         this.entry = entry;
@@ -39,9 +44,25 @@ public final class DecodedObject {
     }
 
     /** Call when the command has ended, or has been undone. */
-    public synchronized void endChange(boolean changed) {
-        dirty |= changed;
-        changing = false;
+    public synchronized void endChange() {
+        dirty = true;
+changing = false;
+        changesSinceEncoding++;
+    }
+
+    /**
+     * Notes that a command has used the object. A reader counts too, since nothing checks that it has changed nothing. Now
+     * and then this writes the object back, so that the store and the cache know how it has grown.
+     */
+    synchronized void markUsed() {
+        dirty = true;
+        if (changesSinceEncoding > stored.length() / ENCODED_BYTES_PER_CHANGE) {
+            try {
+                writeBack();
+            } catch (CodecException reportedBySnapshots) {
+                // Other replicas write the object back at other times, so the command must not fail.
+            }
+        }
     }
 
     synchronized int storedBytes() {
@@ -50,22 +71,24 @@ public final class DecodedObject {
 
     /** Brings the entry up to date, and returns false if it cannot because a command is changing the object. */
     synchronized boolean writeBack() {
-        if (dirty && !changing) {
-            stored = encode();
-            entries.put(entry, stored);
+        if (dirty && !changing && !discarded) {
+            changesSinceEncoding = 0;
+            ByteSlice encoded = encode();
+            if (!encoded.equals(stored)) {
+                entries.put(entry, encoded);
+                stored = encoded;
+            }
             dirty = false;
         }
         return !changing;
     }
 
-    /** Call before a command that comes after the snapshot replaces or removes the entry. */
-    synchronized void discard(CopyOnWriteSnapshot snapshot) {
-        preserve(snapshot);
-        dirty = false;
+    /** Call before the entry is replaced or removed, so that no write-back follows. */
+    synchronized void discard() { discarded = true;
     }
 
     /** Only this replica may be taking a snapshot, so a failure must not fail the command. */
-    private void preserve(CopyOnWriteSnapshot snapshot) {
+    synchronized void preserve(CopyOnWriteSnapshot snapshot) {
         if (snapshot.needsPreImage(entry)) {
             try {
                 writeBack();

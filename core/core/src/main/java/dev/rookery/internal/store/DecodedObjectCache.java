@@ -47,7 +47,8 @@ public final class DecodedObjectCache {
             // Another reader has decoded the same bytes.
             return;
         }
-        for (DecodedObject victim : use(object, object.storedBytes())) {
+        object.markUsed();
+for (DecodedObject victim : use(object, object.storedBytes())) {
             try {
                 evict(victim);
             } catch (CodecException staysUntilRepaired) {
@@ -65,11 +66,19 @@ public final class DecodedObjectCache {
         }
     }
 
-    /** Drops the object, if any, of an entry that a command after the snapshot replaces or removes. */
-    void remove(byte[] entry, CopyOnWriteSnapshot snapshot) {
+    /** Call before a command that comes after the snapshot replaces or removes this object. */
+    void preserve(String key, String name, CopyOnWriteSnapshot snapshot) {
+        DecodedObject object = get(key, name);
+        if (object != null) {
+            object.preserve(snapshot);
+        }
+    }
+
+    /** Drops the object, if any, of an entry that is being replaced or removed. */
+    void remove(byte[] entry) {
         DecodedObject object = byEntry.get(entry);
         if (object != null) {
-            object.discard(snapshot);
+            object.discard();
             drop(object);
         }
     }

@@ -93,10 +93,12 @@ public final class ObjectStore implements AutoCloseable {
         } else if (!entries.hasRoom() || !snapshot.hasRoom()) {
             throw new NotCachedError();
         }
+        // The batch may read the out-of-date entry of a decoded object, which must not become a pre-image.
+        writes.forEach(write -> decoded.preserve(write.key(), write.name(), snapshot));
         WriteBatch batch = new WriteBatch(through.entries);
         writes.forEach(batch::add);
         batch.forEach((entry, before, after) -> {
-            decoded.remove(entry, snapshot);
+            decoded.remove(entry);
             snapshot.preserve(entry, before);
             entries.put(entry, after);
         });

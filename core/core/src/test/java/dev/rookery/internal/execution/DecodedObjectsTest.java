@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,39 @@ import org.junit.jupiter.api.Test;
 /** Objects of a class with its own undo stay decoded, and are encoded only when their bytes are needed. */
 class DecodedObjectsTest {
     private final ExecutorFixture bench = new ExecutorFixture();
+
+    @Test
+    void anInstanceCannotBeStoredAgainWhetherItWasCachedOrNot() {
+        bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
+
+        for (int run = 0; run < 2; run++) {
+            assertThatThrownBy(() -> bench.run(everything(), () -> {
+                        Log log = bench.reading("a", "");
+                        bench.deleting("a", "");
+                        bench.putting("b", "", log);
+                    }))
+                    .hasMessageContaining("stored before");
+            bench.run(everything(), () -> bench.reading("a", ""));
+        }
+    }
+
+    @Test
+    void theStoreSeesAnObjectGrowInPlace() {
+        bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
+
+        IntStream.range(0, 20_000).forEach(i -> bench.run(everything(), () -> bench.writing("a", "").lines.add(1)));
+
+        assertThat(bench.store.usedBytes()).isGreaterThan(19_000);
+    }
+
+    @Test
+    void aChangeByAReaderIsSavedAndNotLostAtTheNextRestart() {
+        bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
+
+        bench.run(everything(), () -> bench.reading("a", "").lines.add(1));
+
+        assertThat(bench.contents()).containsEntry("a/", "AppendOnlyLog[1]");
+    }
 
     @Test
     void evictedObjectsKeepTheirChanges() {

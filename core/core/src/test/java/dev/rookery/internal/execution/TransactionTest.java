@@ -79,6 +79,13 @@ class TransactionTest {
     }
 
     @Test
+    void aFailureThatTheHandlerWrapsInAnErrorStaysThatFailure() {
+        assertFails(Footprint.writes("a"), "\"b\"", () -> {
+            throw new AssertionError(catchThrowable(() -> bench.reading("b", "")));
+        });
+    }
+
+    @Test
     void anObjectCannotHaveTwoPlaces() {
         bench.run(everything(), () -> bench.writing("a", ""));
 

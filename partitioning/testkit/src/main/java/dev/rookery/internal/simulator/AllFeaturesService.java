@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class AllFeaturesService extends StateMachine {
     static final String EVERYWHERE = "all";
 
-    static final class Cell extends PRObject {
+    static class Cell extends PRObject {
         long value;
         /** The earlier values. The list grows, so that diffs are smaller than the object. */
         List<Long> past = new ArrayList<>();
@@ -62,6 +62,25 @@ public final class AllFeaturesService extends StateMachine {
             while (in.hasRemaining()) {
                 past.add(in.getLong());
             }
+        }
+    }
+
+    /** A cell that stays decoded. */
+    static final class InPlaceCell extends Cell {
+        @Override
+        protected Runnable prepareUndo() {
+            Cell before = new Cell();
+            copy(this, before);
+            return () -> copy(before, this);
+        }
+
+        private static void copy(Cell from, Cell to) {
+            to.value = from.value;
+            to.past = new ArrayList<>(from.past);
+            to.ballast = from.ballast;
+            to.link = from.link;
+            to.armed = from.armed;
+            to.misfires = from.misfires;
         }
     }
 
@@ -152,6 +171,7 @@ public final class AllFeaturesService extends StateMachine {
 
     public AllFeaturesService() {
         stores(Cell.class);
+stores(InPlaceCell.class);
         emits(Stirred.class);
         on(Mix.class, mix -> mix(mix.reads(), mix.writes(), mix.fails()));
         on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
@@ -204,6 +224,9 @@ public final class AllFeaturesService extends StateMachine {
             seen = 31 * seen + valueOf(key);
         }
         for (String key : writes) {
+            if (read(Cell.class, key) == null && key.hashCode() % 2 == 0) {
+                put(key, new InPlaceCell());
+            }
             seen = write(Cell.class, key).stir(seen + now().toEpochMilli() + random().nextInt());
             emit(key, new Stirred(seen));
         }
@@ -214,7 +237,7 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long move(Move move) {
-        Cell moved = new Cell();
+        Cell moved = random().nextBoolean() ? new Cell() : new InPlaceCell();
         scan(Cell.class, move.from(), "a", null, 1).forEach((name, cell) -> {
             moved.stir(cell.value);
             delete(move.from(), name);
