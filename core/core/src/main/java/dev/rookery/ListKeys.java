@@ -27,8 +27,32 @@ public record ListKeys(String from, int limit) implements Audit<List<String>, Li
                 : Optional.of(new ListKeys(page.get(page.size() - 1) + '\0', limit));
     }
 
+    /** The same page, of only the keys that start with {@code prefix}. */
+    public WithPrefix withPrefix(String prefix) {
+        return new WithPrefix(prefix, this);
+    }
+
     @Override
     public List<String> combine(List<List<String>> parts) {
         return parts.stream().flatMap(List::stream).sorted().limit(limit).toList();
+    }
+
+    /** One page of the keys that start with a prefix. Every service has this command too. */
+    @WireName("rookery.ListKeysWithPrefix")
+    public record WithPrefix(String prefix, ListKeys page) implements Audit<List<String>, List<String>> {
+        public WithPrefix {
+            requireNonNull(prefix, "prefix");
+            requireNonNull(page, "page");
+        }
+
+        /** The command for the page that follows {@code keys}, this command's result; empty if that was the last. */
+        public Optional<WithPrefix> after(List<String> keys) {
+            return page.after(keys).map(next -> next.withPrefix(prefix));
+        }
+
+        @Override
+        public List<String> combine(List<List<String>> parts) {
+            return page.combine(parts);
+        }
     }
 }

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * the command, and else reports it as stuck. In Byzantine mode, an error stops its replica. The manual's page on
  * failures has the details.
  *
- * <p>A key holds an object of its own, and any number of named objects, sorted by name.
+ * <p>A key holds an object of its own, any number of named objects, sorted by name, and the rows of {@link Table}s.
  */
 public abstract class StateMachine extends StateMachineBase {
     protected StateMachine() {}
@@ -54,6 +54,11 @@ public abstract class StateMachine extends StateMachineBase {
     /** Declares a class of objects that the service stores. Only for the constructor. */
     protected final void stores(Class<? extends PRObject> type) {
         CommandExecutor.declarations(this).stores(type);
+    }
+
+    /** Declares a table, and the class of its rows. Only for the constructor. */
+    protected final void stores(Table<?, ?> table) {
+        CommandExecutor.declarations(this).stores(table.format(), table.rowType());
     }
 
     /** Declares a command and its handler. Only for the constructor. */
@@ -203,6 +208,11 @@ public abstract class StateMachine extends StateMachineBase {
     protected final <T extends PRObject> SortedMap<String, T> scan(
             Class<T> type, String key, String from, @Nullable String to, int limit) {
         return transaction().scan(type, key, from, to, limit);
+    }
+
+    /** A key's rows of a table. The result is valid only in this run of the handler. */
+    protected final <N, R> Rows<N, R> rows(Table<N, R> table, String key) {
+        return transaction().rows(table.format(), table.rowType(), key);
     }
 
     /**

@@ -168,6 +168,18 @@ public abstract class CommandKindsSuite extends JournalsSuite {
                 .isEqualTo(Stream.concat(keys.stream(), Stream.of("*page"))
                         .sorted()
                         .toList());
+
+        List<String> prefixed = new ArrayList<>();
+        for (Optional<ListKeys.WithPrefix> next = Optional.of(new ListKeys("", 150).withPrefix("1page4"));
+                next.isPresent(); ) {
+            List<String> page = client.call(next.get());
+            prefixed.addAll(page);
+            next = next.get().after(page);
+        }
+        assertThat(prefixed)
+                .hasSizeGreaterThan(150)
+                .isEqualTo(
+                        listed.stream().filter(key -> key.startsWith("1page4")).toList());
     }
 
     @Test

@@ -1,10 +1,24 @@
 package dev.rookery.apps.tpcc;
 
+import static dev.rookery.apps.tpcc.Tables.CUSTOMER;
+import static dev.rookery.apps.tpcc.Tables.DISTRICT;
+import static dev.rookery.apps.tpcc.Tables.HISTORY;
+import static dev.rookery.apps.tpcc.Tables.NEW_ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER_LINE;
+import static dev.rookery.apps.tpcc.Tables.STOCK;
+import static dev.rookery.apps.tpcc.Tables.WAREHOUSE;
+
 import dev.rookery.Audit;
 import dev.rookery.Keys;
+import dev.rookery.Prefix;
+import dev.rookery.Range;
+import dev.rookery.Row;
+import dev.rookery.Rows;
 import dev.rookery.apps.tpcc.Tables.Customer;
 import dev.rookery.apps.tpcc.Tables.District;
 import dev.rookery.apps.tpcc.Tables.History;
+import dev.rookery.apps.tpcc.Tables.LineId;
 import dev.rookery.apps.tpcc.Tables.Order;
 import dev.rookery.apps.tpcc.Tables.OrderLine;
 import dev.rookery.apps.tpcc.Tables.Stock;
@@ -123,11 +137,11 @@ final class Consistency {
     }
 
     private void addWarehouse(String key, int id) {
-        Warehouse warehouse = database.find(Tables.warehouse(id));
+        Warehouse warehouse = database.rows(WAREHOUSE, key).get(id);
         if (warehouse == null) {
             return;
         }
-        Collection<Stock> stock = database.scan(Tables.stock(id, 0), Tables.stock(id, Tables.END));
+        Collection<Stock> stock = values(database.rows(STOCK, key));
         sums.add(Condition.SIZE, key, 1L + stock.size());
         sums.add(Condition.WAREHOUSE_TOTAL, key, warehouse.yearToDate);
         sums.add(Condition.WAREHOUSE_HISTORY, key, warehouse.yearToDate);
@@ -138,7 +152,7 @@ final class Consistency {
     }
 
     private void addDistrict(String key) {
-        District district = database.find(Tables.district(key));
+        District district = database.rows(DISTRICT, key).get(Tables.districtOf(key));
         if (district == null) {
             return;
         }
@@ -146,7 +160,7 @@ final class Consistency {
         sums.add(Condition.DISTRICT_HISTORY, key, district.yearToDate);
         Map<Integer, Long> bought = addOrders(key, district);
         Map<Integer, Long> paid = addHistory(key);
-        Collection<Customer> customers = database.scan(Tables.customer(key, 0), Tables.customer(key, Tables.END));
+        Collection<Customer> customers = values(database.rows(CUSTOMER, key));
         sums.add(Condition.SIZE, key, 1L + customers.size());
         for (Customer customer : customers) {
             long delivered = bought.getOrDefault(customer.id, 0L);
@@ -158,10 +172,10 @@ final class Consistency {
 
     /** Gives the worth of what has been delivered to each customer. */
     private Map<Integer, Long> addOrders(String key, District district) {
-        Collection<Order> orders = database.scan(Tables.order(key, 0), Tables.order(key, Tables.END));
+        Collection<Order> orders = values(database.rows(ORDER, key));
+        Rows<LineId, OrderLine> allLines = database.rows(ORDER_LINE, key);
         SortedSet<Integer> undelivered = new TreeSet<>();
-        database.scan(Tables.undelivered(key, 0), Tables.undelivered(key, Tables.END))
-                .forEach(row -> undelivered.add(row.order));
+        database.rows(NEW_ORDER, key).forEach(row -> undelivered.add(row.name()));
         int last = district.nextOrder - 1;
         sums.require(
                 Condition.NEXT_ORDER,
@@ -172,12 +186,12 @@ final class Consistency {
             sums.add(Condition.NO_GAPS, key, undelivered.last() - undelivered.first() + 1L - undelivered.size());
         }
         sums.add(Condition.DELIVERED_ORDERS, key, (long) orders.size() - undelivered.size() - scale.deliveredOrders());
-        sums.add(Condition.DISTRICT_LINES, key, -lines(key, 0, Tables.END).size());
+        sums.add(Condition.DISTRICT_LINES, key, -allLines.stream().count());
 
         Map<Integer, Long> bought = new HashMap<>();
         for (Order order : orders) {
             boolean isNew = order.carrier == Tables.NO_CARRIER;
-            Collection<OrderLine> lines = lines(key, order.id, order.id + 1);
+            Collection<OrderLine> lines = values(allLines.within(Prefix.of(order.id)));
             sums.add(Condition.DISTRICT_LINES, key, order.lines);
             sums.require(Condition.CARRIER, key, isNew == undelivered.contains(order.id));
             sums.require(Condition.ORDER_LINES, key, order.lines == lines.size());
@@ -195,7 +209,7 @@ final class Consistency {
     /** Gives what each customer has paid. */
     private Map<Integer, Long> addHistory(String key) {
         Map<Integer, Long> paid = new HashMap<>();
-        for (History payment : database.scan(Tables.history(key, 0, 0), Tables.history(key, Tables.END, 0))) {
+        for (History payment : values(database.rows(HISTORY, key))) {
             paid.merge(payment.customer, payment.amount, Long::sum);
             sums.add(Condition.WAREHOUSE_HISTORY, Tables.key(payment.warehouse), -payment.amount);
             sums.add(Condition.DISTRICT_HISTORY, Tables.key(payment.warehouse, payment.district), -payment.amount);
@@ -203,7 +217,7 @@ final class Consistency {
         return paid;
     }
 
-    private Collection<OrderLine> lines(String key, int fromOrder, int toOrder) {
-        return database.scan(Tables.line(key, fromOrder, 0), Tables.line(key, toOrder, 0));
+    private static <N, R> List<R> values(Range<N, R> range) {
+        return range.stream().map(Row::value).toList();
     }
 }

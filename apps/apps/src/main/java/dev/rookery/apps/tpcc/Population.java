@@ -1,13 +1,25 @@
 package dev.rookery.apps.tpcc;
 
+import static dev.rookery.apps.tpcc.Tables.CUSTOMER;
+import static dev.rookery.apps.tpcc.Tables.DISTRICT;
+import static dev.rookery.apps.tpcc.Tables.HISTORY;
+import static dev.rookery.apps.tpcc.Tables.ITEM;
+import static dev.rookery.apps.tpcc.Tables.NAMESAKES;
+import static dev.rookery.apps.tpcc.Tables.ORDER_LINE;
+import static dev.rookery.apps.tpcc.Tables.STOCK;
+import static dev.rookery.apps.tpcc.Tables.WAREHOUSE;
+
 import dev.rookery.Command;
+import dev.rookery.Table;
 import dev.rookery.apps.tpcc.Tables.Branch;
 import dev.rookery.apps.tpcc.Tables.Customer;
 import dev.rookery.apps.tpcc.Tables.District;
 import dev.rookery.apps.tpcc.Tables.History;
 import dev.rookery.apps.tpcc.Tables.Item;
+import dev.rookery.apps.tpcc.Tables.LineId;
 import dev.rookery.apps.tpcc.Tables.Order;
 import dev.rookery.apps.tpcc.Tables.OrderLine;
+import dev.rookery.apps.tpcc.Tables.PaymentId;
 import dev.rookery.apps.tpcc.Tables.Stock;
 import dev.rookery.internal.apps.Require;
 import dev.rookery.scheduling.Footprint;
@@ -21,13 +33,23 @@ import java.util.stream.Stream;
  * piece is under 1 MiB, and is the same in every database except for its dates.
  */
 final class Population {
+    /**
+     * The version of the rows' layout. Logged transactions name rows in their footprints, so a log of another layout
+     * would replay differently. Such a log starts with its loads, which this number makes unreadable.
+     */
+    private static final int FORMAT = 2;
+
     private static final int ITEMS_PER_PIECE = 4000;
     private static final int STOCK_PER_PIECE = 1500;
     private static final int CUSTOMERS_PER_PIECE = 200;
     private static final long FIRST_PAYMENT = 10_00;
 
     /** The items from {@code first} on. */
-    record LoadItems(Scale scale, int first) implements Command<Void> {
+    record LoadItems(int format, Scale scale, int first) implements Command<Void> {
+        LoadItems {
+            requireFormat(format);
+        }
+
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.ITEMS);
@@ -35,7 +57,11 @@ final class Population {
     }
 
     /** The stock from the item {@code first} on. The first piece makes the warehouse. */
-    record LoadWarehouse(Scale scale, int warehouse, int first) implements Command<Void> {
+    record LoadWarehouse(int format, Scale scale, int warehouse, int first) implements Command<Void> {
+        LoadWarehouse {
+            requireFormat(format);
+        }
+
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.key(warehouse));
@@ -43,7 +69,11 @@ final class Population {
     }
 
     /** The customers and the orders from {@code first} on. The first piece makes the district. */
-    record LoadDistrict(Scale scale, int warehouse, int district, int first) implements Command<Void> {
+    record LoadDistrict(int format, Scale scale, int warehouse, int district, int first) implements Command<Void> {
+        LoadDistrict {
+            requireFormat(format);
+        }
+
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.key(warehouse, district));
@@ -59,15 +89,15 @@ final class Population {
     static List<Command<?>> commands(Scale scale) {
         List<Command<?>> commands = new ArrayList<>();
         for (int first = 1; first <= scale.items(); first += ITEMS_PER_PIECE) {
-            commands.add(new LoadItems(scale, first));
+            commands.add(new LoadItems(FORMAT, scale, first));
         }
         for (int warehouse = 1; warehouse <= scale.warehouses(); warehouse++) {
             for (int first = 1; first <= scale.items(); first += STOCK_PER_PIECE) {
-                commands.add(new LoadWarehouse(scale, warehouse, first));
+                commands.add(new LoadWarehouse(FORMAT, scale, warehouse, first));
             }
             for (int district = 1; district <= scale.districts(); district++) {
                 for (int first = 1; first <= scale.customers(); first += CUSTOMERS_PER_PIECE) {
-                    commands.add(new LoadDistrict(scale, warehouse, district, first));
+                    commands.add(new LoadDistrict(FORMAT, scale, warehouse, district, first));
                 }
             }
         }
@@ -75,22 +105,23 @@ final class Population {
     }
 
     void loadItems(LoadItems load) {
-        TpccRandom random = begin(Tables.item(load.first()));
+        TpccRandom random = begin(ITEM, Tables.ITEMS, load.first());
         for (int id : piece(load.first(), ITEMS_PER_PIECE, load.scale().items())) {
             Item item = new Item();
             item.image = random.between(1, 10_000);
             item.name = random.text(14, 24);
             item.price = random.between(1_00, 100_00);
             item.data = random.description();
-            database.insert(Tables.item(id), item);
+            database.rows(ITEM, Tables.ITEMS).put(id, item);
         }
     }
 
     void loadWarehouse(LoadWarehouse load) {
         Scale scale = load.scale();
-        TpccRandom random = begin(Tables.stock(load.warehouse(), load.first()));
+        String key = Tables.key(load.warehouse());
+        TpccRandom random = begin(STOCK, key, load.first());
         if (load.first() == 1) {
-            open(database.upsert(Tables.warehouse(load.warehouse())), scale.districts() * scale.customers(), random);
+            open(database.rows(WAREHOUSE, key).write(load.warehouse()), scale.districts() * scale.customers(), random);
         }
         for (int item : piece(load.first(), STOCK_PER_PIECE, scale.items())) {
             Stock stock = new Stock();
@@ -99,16 +130,16 @@ final class Population {
                     .limit(scale.districts())
                     .toList();
             stock.data = random.description();
-            database.insert(Tables.stock(load.warehouse(), item), stock);
+            database.rows(STOCK, key).put(item, stock);
         }
     }
 
     void loadDistrict(LoadDistrict load) {
         int customers = load.scale().customers();
         String key = Tables.key(load.warehouse(), load.district());
-        TpccRandom random = begin(Tables.customer(key, load.first()));
+        TpccRandom random = begin(CUSTOMER, key, load.first());
         if (load.first() == 1) {
-            District district = database.upsert(Tables.district(key));
+            District district = database.rows(DISTRICT, key).write(load.district());
             open(district, customers, random);
             district.nextOrder = customers + 1;
         }
@@ -136,8 +167,8 @@ final class Population {
         customer.yearToDate = FIRST_PAYMENT;
         customer.payments = 1;
         customer.data = random.text(300, 500);
-        database.insert(Tables.customer(key, id), customer);
-        database.upsert(Tables.namesakes(key, customer.last)).ids.put(customer.first + " " + id, id);
+        database.rows(CUSTOMER, key).put(id, customer);
+        database.rows(NAMESAKES, key).write(customer.last).ids.put(customer.first + " " + id, id);
 
         History payment = new History();
         payment.customer = id;
@@ -146,7 +177,7 @@ final class Population {
         payment.date = customer.since;
         payment.amount = FIRST_PAYMENT;
         payment.data = random.text(12, 24);
-        database.insert(Tables.history(key, id, customer.payments), payment);
+        database.rows(HISTORY, key).put(new PaymentId(id, customer.payments), payment);
     }
 
     private void addOrder(LoadDistrict load, String key, int id, int customer, TpccRandom random) {
@@ -167,7 +198,7 @@ final class Population {
             line.quantity = 5;
             line.amount = delivered ? 0 : random.between(1, 9999_99);
             line.districtInfo = random.text(24, 24);
-            database.insert(Tables.line(key, id, number), line);
+            database.rows(ORDER_LINE, key).put(new LineId(id, number), line);
         }
     }
 
@@ -179,10 +210,17 @@ final class Population {
     }
 
     /** Checks that the piece that starts with this row is not loaded yet, and returns its random generator. */
-    private TpccRandom begin(Database.Row<?> first) {
-        Require.that(database.find(first) == null, "This part of the database has been loaded already.");
-        return new TpccRandom(
-                ((long) first.key().hashCode() << 32) + first.name().hashCode());
+    private TpccRandom begin(Table<Integer, ?> table, String key, int first) {
+        Require.that(
+                database.rows(table, key).get(first) == null, "This part of the database has been loaded already.");
+        return new TpccRandom(((long) key.hashCode() << 32) + first);
+    }
+
+    private static void requireFormat(int format) {
+        Require.that(
+                format == FORMAT,
+                "This TPC-C database is of a release that kept its rows outside tables."
+                        + " Start the cluster with empty data directories, and load the database again.");
     }
 
     private static int[] piece(int first, int size, int last) {

@@ -1,15 +1,18 @@
 package dev.rookery.apps.tpcc;
 
 import dev.rookery.PRObject;
-import dev.rookery.apps.tpcc.Database.Row;
+import dev.rookery.Table;
+import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nine tables (clause 1.3 of the specification), two indexes, and the key and name of each row. Money is in cents,
+ * The nine tables (clause 1.3 of the specification), two indexes, and the keys that hold them. Money is in cents,
  * and rates are in hundredths of a percent.
  *
  * <p>A warehouse's key holds its row and its stock. A district's key holds its row, and its customers with their orders
@@ -18,23 +21,34 @@ import org.jspecify.annotations.Nullable;
 final class Tables {
     static final String ITEMS = "items";
 
-    /** Above every id, as the end of a scan. */
-    static final int END = Integer.MAX_VALUE;
-
     static final int NO_CARRIER = 0;
 
-    static final List<Class<? extends PRObject>> CLASSES = List.of(
-            Warehouse.class,
-            District.class,
-            Customer.class,
-            History.class,
-            Undelivered.class,
-            Order.class,
-            OrderLine.class,
-            Item.class,
-            Stock.class,
-            Namesakes.class,
-            LatestOrder.class);
+    static final Table<Integer, Item> ITEM = Table.of("item", Integer.class, Item.class);
+    static final Table<Integer, Warehouse> WAREHOUSE = Table.of("warehouse", Integer.class, Warehouse.class);
+    /** By item. */
+    static final Table<Integer, Stock> STOCK = Table.of("stock", Integer.class, Stock.class);
+
+    static final Table<Integer, District> DISTRICT = Table.of("district", Integer.class, District.class);
+    static final Table<Integer, Customer> CUSTOMER = Table.of("customer", Integer.class, Customer.class);
+    static final Table<PaymentId, History> HISTORY = Table.of("history", PaymentId.class, History.class);
+    static final Table<Integer, Order> ORDER = Table.of("order", Integer.class, Order.class);
+    /** By order. */
+    static final Table<Integer, Undelivered> NEW_ORDER = Table.of("new", Integer.class, Undelivered.class);
+
+    static final Table<LineId, OrderLine> ORDER_LINE = Table.of("line", LineId.class, OrderLine.class);
+    /** By last name. */
+    static final Table<String, Namesakes> NAMESAKES = Table.of("name", String.class, Namesakes.class);
+    /** By customer. */
+    static final Table<Integer, LatestOrder> LATEST_ORDER = Table.of("latest", Integer.class, LatestOrder.class);
+
+    static final List<Table<?, ?>> ALL = List.of(
+            ITEM, WAREHOUSE, STOCK, DISTRICT, CUSTOMER, HISTORY, ORDER, NEW_ORDER, ORDER_LINE, NAMESAKES, LATEST_ORDER);
+
+    /** A customer's payments are numbered from 1. */
+    record PaymentId(int customer, int number) {}
+
+    /** An order's lines are numbered from 1. */
+    record LineId(int order, int number) {}
 
     /** A warehouse or a district. */
     abstract static class Branch extends PRObject {
@@ -78,10 +92,8 @@ final class Tables {
         String data = "";
     }
 
-    /** A row of NEW-ORDER. */
-    static final class Undelivered extends PRObject {
-        int order;
-    }
+    /** A row of NEW-ORDER, whose name says all. */
+    static final class Undelivered extends PRObject {}
 
     static final class Order extends PRObject {
         int id;
@@ -118,24 +130,12 @@ final class Tables {
         int remoteOrders;
         List<String> districtInfo = List.of();
         String data = "";
-
-        /** Saves only the numbers, because stock is the most often changed row and its texts never change. */
-        @Override
-        protected Runnable prepareUndo() {
-            int oldQuantity = quantity;
-            long oldYearToDate = yearToDate;
-            int oldOrders = orders;
-            int oldRemoteOrders = remoteOrders;
-            return () -> {
-                quantity = oldQuantity;
-                yearToDate = oldYearToDate;
-                orders = oldOrders;
-                remoteOrders = oldRemoteOrders;
-            };
-        }
     }
 
-    /** An index: the ids of a district's customers of one last name, in the order of their first names. */
+    /**
+     * An index: the ids of a district's customers of one last name, in the order of their first names. They are one
+     * row, so that a payment's footprint can name them.
+     */
     static final class Namesakes extends PRObject {
         SortedMap<String, Integer> ids = new TreeMap<>();
     }
@@ -164,53 +164,15 @@ final class Tables {
         return Integer.parseInt(key, 1, isDistrict(key) ? key.indexOf('/') : key.length(), 10);
     }
 
-    static Row<Item> item(int item) {
-        return new Row<>(Item.class, ITEMS, "item " + item);
+    /** The number of a district's key. */
+    static int districtOf(String key) {
+        return Integer.parseInt(key, key.indexOf('/') + 2, key.length(), 10);
     }
 
-    static Row<Warehouse> warehouse(int warehouse) {
-        return new Row<>(Warehouse.class, key(warehouse), "warehouse");
-    }
-
-    static Row<Stock> stock(int warehouse, int item) {
-        return new Row<>(Stock.class, key(warehouse), "stock " + sortable(item));
-    }
-
-    static Row<District> district(String district) {
-        return new Row<>(District.class, district, "district");
-    }
-
-    static Row<Customer> customer(String district, int customer) {
-        return new Row<>(Customer.class, district, "customer " + sortable(customer));
-    }
-
-    static Row<Namesakes> namesakes(String district, String lastName) {
-        return new Row<>(Namesakes.class, district, "name " + lastName);
-    }
-
-    static Row<History> history(String district, int customer, int payment) {
-        return new Row<>(History.class, district, "history " + sortable(customer) + " " + payment);
-    }
-
-    static Row<Order> order(String district, int order) {
-        return new Row<>(Order.class, district, "order " + sortable(order));
-    }
-
-    static Row<LatestOrder> latestOrder(String district, int customer) {
-        return new Row<>(LatestOrder.class, district, "latest " + customer);
-    }
-
-    static Row<Undelivered> undelivered(String district, int order) {
-        return new Row<>(Undelivered.class, district, "new " + sortable(order));
-    }
-
-    static Row<OrderLine> line(String district, int order, int number) {
-        return new Row<>(OrderLine.class, district, "line " + sortable(order) + " " + sortable(number));
-    }
-
-    /** A letter for the number of digits makes names sort as their numbers do: a9, b10. */
-    private static String sortable(int number) {
-        String digits = Integer.toString(number);
-        return (char) ('a' + digits.length() - 1) + digits;
+    /** The union of footprints, sorted once. */
+    static Footprint union(Stream<Footprint> footprints) {
+        List<Footprint.Entry> entries = new ArrayList<>();
+        footprints.forEach(footprint -> entries.addAll(footprint.entries()));
+        return Footprint.of(entries.toArray(Footprint.Entry[]::new));
     }
 }

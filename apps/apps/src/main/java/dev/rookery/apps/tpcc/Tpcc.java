@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
 import dev.rookery.Independent;
-import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.Rows;
 import dev.rookery.StateMachine;
+import dev.rookery.Table;
 import dev.rookery.internal.apps.Require;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A wholesaler's database, derived from TPC-C (revision 5.11) and laid out as in "DynaStar: Optimized Dynamic Partitioning
  * for Scalable State Machine Replication" (section V-C). Figures from it are not audited TPC-C results.
  *
- * <p>Each warehouse and each district is a key, with its rows as named objects. Items are on every partition. Money is in
+ * <p>Each warehouse and each district is a key, with its rows in tables. Items are on every partition. Money is in
  * cents, and rates are in hundredths of a percent. Orders and payments are kept for ever, so the database grows.
  */
 public class Tpcc extends StateMachine {
@@ -70,15 +70,15 @@ public class Tpcc extends StateMachine {
         @Override
         public Footprint footprint() {
             String key = Tables.key(warehouse, district);
-            Stream<Footprint.Entry> fixed = Stream.of(
-                    new Footprint.Entry(Tables.ITEMS, null, false),
-                    new Footprint.Entry(key, null, true),
-                    Tables.warehouse(warehouse).read(),
-                    Tables.district(key).written(),
-                    Tables.customer(key, customer).read());
-            Stream<Footprint.Entry> stock = lines.stream()
-                    .map(line -> Tables.stock(line.supplier(), line.item()).written());
-            return Footprint.of(Stream.concat(fixed, stock).toArray(Footprint.Entry[]::new));
+            Stream<Footprint> fixed = Stream.of(
+                    Footprint.reads(Tables.ITEMS),
+                    Footprint.writes(key),
+                    Tables.WAREHOUSE.readsRow(Tables.key(warehouse), warehouse),
+                    Tables.DISTRICT.writesRow(key, district),
+                    Tables.CUSTOMER.readsRow(key, customer));
+            Stream<Footprint> stock =
+                    lines.stream().map(line -> Tables.STOCK.writesRow(Tables.key(line.supplier()), line.item()));
+            return Tables.union(Stream.concat(fixed, stock));
         }
     }
 
@@ -122,13 +122,13 @@ public class Tpcc extends StateMachine {
         @Override
         public Footprint footprint() {
             String lastName = customer.lastName();
-            return Footprint.of(
-                    Tables.warehouse(warehouse).written(),
-                    Tables.district(Tables.key(warehouse, district)).written(),
-                    new Footprint.Entry(customer.key(), null, true),
+            return Tables.union(Stream.of(
+                    Tables.WAREHOUSE.writesRow(Tables.key(warehouse), warehouse),
+                    Tables.DISTRICT.writesRow(Tables.key(warehouse, district), district),
+                    Footprint.writes(customer.key()),
                     lastName == null
-                            ? Tables.customer(customer.key(), customer.id()).written()
-                            : Tables.namesakes(customer.key(), lastName).read());
+                            ? Tables.CUSTOMER.writesRow(customer.key(), customer.id())
+                            : Tables.NAMESAKES.readsRow(customer.key(), lastName)));
         }
     }
 
@@ -199,8 +199,7 @@ public class Tpcc extends StateMachine {
         @Override
         public Footprint footprint() {
             String key = Tables.key(warehouse, district);
-            return Footprint.of(
-                    new Footprint.Entry(key, null, false), Tables.district(key).read());
+            return Footprint.reads(key).and(Tables.DISTRICT.readsRow(key, district));
         }
     }
 
@@ -214,8 +213,8 @@ public class Tpcc extends StateMachine {
     @SuppressWarnings("this-escape") // Handlers run only once the service is built.
     public Tpcc(Layout layout) {
         this.layout = requireNonNull(layout, "layout");
-        Tables.CLASSES.forEach(this::stores);
-        Database database = new Rows();
+        Tables.ALL.forEach(this::stores);
+        Database database = new Access();
         Transactions transactions = new Transactions(database);
         on(NewOrder.class, transactions::newOrder);
         on(Payment.class, transactions::payment);
@@ -241,32 +240,10 @@ public class Tpcc extends StateMachine {
     }
 
     /** Exposes this service's objects to the handlers in other classes. */
-    private final class Rows implements Database {
+    private final class Access implements Database {
         @Override
-        public <T extends PRObject> @Nullable T find(Row<T> row) {
-            return read(row.type(), row.key(), row.name());
-        }
-
-        @Override
-        public <T extends PRObject> T upsert(Row<T> row) {
-            return write(row.type(), row.key(), row.name());
-        }
-
-        @Override
-        public <T extends PRObject> void insert(Row<T> row, T value) {
-            put(row.key(), row.name(), value);
-        }
-
-        @Override
-        public void delete(Row<?> row) {
-            Tpcc.this.delete(row.key(), row.name());
-        }
-
-        @Override
-        public <T extends PRObject> Collection<T> scan(Row<T> from, Row<T> to, int limit) {
-            return Tpcc.this
-                    .scan(from.type(), from.key(), from.name(), to.name(), limit)
-                    .values();
+        public <N, R> Rows<N, R> rows(Table<N, R> table, String key) {
+            return Tpcc.this.rows(table, key);
         }
 
         @Override

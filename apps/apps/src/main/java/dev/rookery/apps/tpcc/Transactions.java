@@ -1,12 +1,29 @@
 package dev.rookery.apps.tpcc;
 
+import static dev.rookery.apps.tpcc.Tables.CUSTOMER;
+import static dev.rookery.apps.tpcc.Tables.DISTRICT;
+import static dev.rookery.apps.tpcc.Tables.HISTORY;
+import static dev.rookery.apps.tpcc.Tables.ITEM;
+import static dev.rookery.apps.tpcc.Tables.LATEST_ORDER;
+import static dev.rookery.apps.tpcc.Tables.NAMESAKES;
+import static dev.rookery.apps.tpcc.Tables.NEW_ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER_LINE;
+import static dev.rookery.apps.tpcc.Tables.STOCK;
+import static dev.rookery.apps.tpcc.Tables.WAREHOUSE;
+
+import dev.rookery.Prefix;
+import dev.rookery.Row;
+import dev.rookery.Rows;
 import dev.rookery.apps.tpcc.Tables.Customer;
 import dev.rookery.apps.tpcc.Tables.District;
 import dev.rookery.apps.tpcc.Tables.History;
 import dev.rookery.apps.tpcc.Tables.Item;
 import dev.rookery.apps.tpcc.Tables.LatestOrder;
+import dev.rookery.apps.tpcc.Tables.LineId;
 import dev.rookery.apps.tpcc.Tables.Order;
 import dev.rookery.apps.tpcc.Tables.OrderLine;
+import dev.rookery.apps.tpcc.Tables.PaymentId;
 import dev.rookery.apps.tpcc.Tables.Stock;
 import dev.rookery.apps.tpcc.Tables.Undelivered;
 import dev.rookery.apps.tpcc.Tables.Warehouse;
@@ -25,7 +42,6 @@ import dev.rookery.apps.tpcc.Tpcc.StockLevel;
 import dev.rookery.apps.tpcc.Tpcc.Who;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 
 /** The five transactions (clauses 2.4 to 2.8). */
@@ -34,6 +50,7 @@ final class Transactions {
     private static final int MAX_CUSTOMER_DATA = 500;
     private static final int SHOWN_CUSTOMER_DATA = 200;
     private static final int RECENT_ORDERS = 20;
+    private static final int MAX_LINES = 15;
 
     private final Database database;
 
@@ -43,12 +60,14 @@ final class Transactions {
 
     Invoice newOrder(NewOrder command) {
         String key = Tables.key(command.warehouse(), command.district());
-        Warehouse warehouse = database.get(Tables.warehouse(command.warehouse()));
-        District district = database.get(Tables.district(key));
-        Customer customer = database.get(Tables.customer(key, command.customer()));
+        Warehouse warehouse =
+                database.rows(WAREHOUSE, Tables.key(command.warehouse())).getExisting(command.warehouse());
+        District district = database.rows(DISTRICT, key).getExisting(command.district());
+        Customer customer = database.rows(CUSTOMER, key).getExisting(command.customer());
         int id = district.nextOrder;
         // The specification expects unused items, so one gives a result; only an exception could undo writes.
-        boolean valid = command.lines().stream().allMatch(line -> database.find(Tables.item(line.item())) != null);
+        Rows<Integer, Item> items = database.rows(ITEM, Tables.ITEMS);
+        boolean valid = command.lines().stream().allMatch(line -> items.get(line.item()) != null);
         List<InvoiceLine> lines = valid ? place(command, key, id) : List.of();
         long scaled = lines.stream().mapToLong(InvoiceLine::amount).sum()
                 * (WHOLE_RATE - customer.discount)
@@ -59,13 +78,15 @@ final class Transactions {
     }
 
     Receipt payment(Payment command) {
-        Warehouse warehouse = database.update(Tables.warehouse(command.warehouse()));
-        District district = database.update(Tables.district(Tables.key(command.warehouse(), command.district())));
+        Warehouse warehouse =
+                database.rows(WAREHOUSE, Tables.key(command.warehouse())).writeExisting(command.warehouse());
+        District district = database.rows(DISTRICT, Tables.key(command.warehouse(), command.district()))
+                .writeExisting(command.district());
         warehouse.yearToDate += command.amount();
         district.yearToDate += command.amount();
 
         Who who = command.customer();
-        Customer customer = database.update(rowOf(who));
+        Customer customer = database.rows(CUSTOMER, who.key()).writeExisting(idOf(who));
         customer.balance -= command.amount();
         customer.yearToDate += command.amount();
         customer.payments++;
@@ -82,7 +103,7 @@ final class Transactions {
         history.date = database.now();
         history.amount = command.amount();
         history.data = warehouse.name + "    " + district.name;
-        database.insert(Tables.history(who.key(), customer.id, customer.payments), history);
+        database.rows(HISTORY, who.key()).put(new PaymentId(customer.id, customer.payments), history);
         return new Receipt(
                 account(customer),
                 customer.badCredit,
@@ -91,31 +112,33 @@ final class Transactions {
 
     Status orderStatus(OrderStatus command) {
         String key = command.customer().key();
-        Customer customer = database.get(rowOf(command.customer()));
-        Order order = database.get(Tables.order(key, database.get(Tables.latestOrder(key, customer.id)).order));
-        List<StatusLine> lines =
-                database.scan(Tables.line(key, order.id, 0), Tables.line(key, order.id + 1, 0)).stream()
-                        .map(line -> new StatusLine(
-                                new Line(line.item, line.supplier, line.quantity), line.amount, line.delivered))
-                        .toList();
+        Customer customer = database.rows(CUSTOMER, key).getExisting(idOf(command.customer()));
+        int latest = database.rows(LATEST_ORDER, key).getExisting(customer.id).order;
+        Order order = database.rows(ORDER, key).getExisting(latest);
+        List<StatusLine> lines = database.rows(ORDER_LINE, key).within(Prefix.of(order.id)).stream()
+                .map(Row::value)
+                .map(line ->
+                        new StatusLine(new Line(line.item, line.supplier, line.quantity), line.amount, line.delivered))
+                .toList();
         return new Status(account(customer), order.id, order.entered, order.carrier, lines);
     }
 
     /** The step of one district. */
     int deliver(Delivery command, String key) {
-        Collection<Undelivered> oldest =
-                database.scan(Tables.undelivered(key, 0), Tables.undelivered(key, Tables.END), 1);
-        if (oldest.isEmpty()) {
+        Rows<Integer, Undelivered> undelivered = database.rows(NEW_ORDER, key);
+        Row<Integer, Undelivered> oldest = undelivered.first();
+        if (oldest == null) {
             return 0;
         }
-        int id = oldest.iterator().next().order;
-        database.delete(Tables.undelivered(key, id));
-        Order order = database.update(Tables.order(key, id));
+        int id = oldest.name();
+        undelivered.delete(id);
+        Order order = database.rows(ORDER, key).writeExisting(id);
         order.carrier = command.carrier();
-        Customer customer = database.update(Tables.customer(key, order.customer));
+        Customer customer = database.rows(CUSTOMER, key).writeExisting(order.customer);
         customer.deliveries++;
+        Rows<LineId, OrderLine> lines = database.rows(ORDER_LINE, key);
         for (int number = 1; number <= order.lines; number++) {
-            OrderLine line = database.update(Tables.line(key, id, number));
+            OrderLine line = lines.writeExisting(new LineId(id, number));
             line.delivered = database.now();
             customer.balance += line.amount;
         }
@@ -124,38 +147,41 @@ final class Transactions {
 
     int stockLevel(StockLevel command) {
         String key = Tables.key(command.warehouse(), command.district());
-        int next = database.get(Tables.district(key)).nextOrder;
-        List<Database.Row<Stock>> stock =
-                database
-                        .scan(Tables.line(key, Math.max(0, next - RECENT_ORDERS), 0), Tables.line(key, next, 0))
-                        .stream()
-                        .map(line -> Tables.stock(command.warehouse(), line.item))
-                        .distinct()
-                        .toList();
+        String warehouse = Tables.key(command.warehouse());
+        int next = database.rows(DISTRICT, key).getExisting(command.district()).nextOrder;
+        // One page has room for all the lines, so another partition sends them at once.
+        List<Integer> items = database
+                .rows(ORDER_LINE, key)
+                .from(Prefix.of(next - RECENT_ORDERS))
+                .page(null, RECENT_ORDERS * MAX_LINES)
+                .rows()
+                .stream()
+                .map(line -> line.value().item)
+                .distinct()
+                .toList();
         // The named rows are fetched together. The whole key covers the items of orders that arrive before the next
         // run; without it, every run on a busy district would need more rows.
-        database.need(Footprint.of(stock.stream().map(Database.Row::read).toArray(Footprint.Entry[]::new))
-                .and(Footprint.reads(Tables.key(command.warehouse()))));
-        return (int) stock.stream()
-                .filter(row -> database.get(row).quantity < command.threshold())
+        database.need(Tables.union(items.stream().map(item -> STOCK.readsRow(warehouse, item)))
+                .and(Footprint.reads(warehouse)));
+        Rows<Integer, Stock> stock = database.rows(STOCK, warehouse);
+        return (int) items.stream()
+                .filter(item -> stock.getExisting(item).quantity < command.threshold())
                 .count();
     }
 
     /** Stores an order, without its lines. */
     static void enter(Database database, String key, Order order) {
-        database.insert(Tables.order(key, order.id), order);
+        database.rows(ORDER, key).put(order.id, order);
         LatestOrder latest = new LatestOrder();
         latest.order = order.id;
-        database.insert(Tables.latestOrder(key, order.customer), latest);
+        database.rows(LATEST_ORDER, key).put(order.customer, latest);
         if (order.carrier == Tables.NO_CARRIER) {
-            Undelivered undelivered = new Undelivered();
-            undelivered.order = order.id;
-            database.insert(Tables.undelivered(key, order.id), undelivered);
+            database.rows(NEW_ORDER, key).put(order.id, new Undelivered());
         }
     }
 
     private List<InvoiceLine> place(NewOrder command, String key, int id) {
-        database.update(Tables.district(key)).nextOrder++;
+        database.rows(DISTRICT, key).writeExisting(command.district()).nextOrder++;
         Order order = new Order();
         order.id = id;
         order.customer = command.customer();
@@ -164,10 +190,12 @@ final class Transactions {
         order.allLocal = command.lines().stream().allMatch(line -> line.supplier() == command.warehouse());
         enter(database, key, order);
 
+        Rows<Integer, Item> items = database.rows(ITEM, Tables.ITEMS);
+        Rows<LineId, OrderLine> lines = database.rows(ORDER_LINE, key);
         List<InvoiceLine> invoiced = new ArrayList<>();
         for (Line asked : command.lines()) {
-            Item item = database.get(Tables.item(asked.item()));
-            Stock stock = database.update(Tables.stock(asked.supplier(), asked.item()));
+            Item item = items.getExisting(asked.item());
+            Stock stock = database.rows(STOCK, Tables.key(asked.supplier())).writeExisting(asked.item());
             stock.quantity += (stock.quantity - asked.quantity() >= 10 ? 0 : 91) - asked.quantity();
             stock.yearToDate += asked.quantity();
             stock.orders++;
@@ -179,21 +207,21 @@ final class Transactions {
             line.quantity = asked.quantity();
             line.amount = asked.quantity() * item.price;
             line.districtInfo = stock.districtInfo.get(command.district() - 1);
-            database.insert(Tables.line(key, id, invoiced.size() + 1), line);
+            lines.put(new LineId(id, invoiced.size() + 1), line);
             boolean brand = item.data.contains(TpccRandom.ORIGINAL) && stock.data.contains(TpccRandom.ORIGINAL);
             invoiced.add(new InvoiceLine(item.name, item.price, line.amount, stock.quantity, brand));
         }
         return invoiced;
     }
 
-    private Database.Row<Customer> rowOf(Who who) {
+    private int idOf(Who who) {
         String lastName = who.lastName();
         if (lastName == null) {
-            return Tables.customer(who.key(), who.id());
+            return who.id();
         }
         List<Integer> ids = List.copyOf(
-                database.get(Tables.namesakes(who.key(), lastName)).ids.values());
-        return Tables.customer(who.key(), ids.get((ids.size() - 1) / 2));
+                database.rows(NAMESAKES, who.key()).getExisting(lastName).ids.values());
+        return ids.get((ids.size() - 1) / 2);
     }
 
     private static Account account(Customer customer) {

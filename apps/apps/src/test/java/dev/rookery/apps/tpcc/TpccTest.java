@@ -1,13 +1,22 @@
 package dev.rookery.apps.tpcc;
 
+import static dev.rookery.apps.tpcc.Tables.CUSTOMER;
+import static dev.rookery.apps.tpcc.Tables.DISTRICT;
+import static dev.rookery.apps.tpcc.Tables.HISTORY;
+import static dev.rookery.apps.tpcc.Tables.NEW_ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER;
+import static dev.rookery.apps.tpcc.Tables.ORDER_LINE;
+import static dev.rookery.apps.tpcc.Tables.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.rookery.Command;
-import dev.rookery.PRObject;
 import dev.rookery.apps.TwoPartitions;
 import dev.rookery.apps.tpcc.Consistency.Condition;
+import dev.rookery.apps.tpcc.Tables.LineId;
+import dev.rookery.apps.tpcc.Tables.PaymentId;
 import dev.rookery.apps.tpcc.Tpcc.Account;
 import dev.rookery.apps.tpcc.Tpcc.Delivery;
 import dev.rookery.apps.tpcc.Tpcc.Invoice;
@@ -60,7 +69,7 @@ class TpccTest {
         Inspected() {
             super(Layout.SCATTERED);
             on(StockOf.class, of -> {
-                Tables.Stock stock = row(Tables.stock(of.warehouse(), of.item()));
+                Tables.Stock stock = rows(STOCK, Tables.key(of.warehouse())).getExisting(of.item());
                 return List.of((long) stock.quantity, stock.yearToDate, (long) stock.orders, (long) stock.remoteOrders);
             });
             onVoid(Damage.class, this::damage);
@@ -70,30 +79,31 @@ class TpccTest {
             String key = Tables.key(6, 2);
             int by = damage.mend() ? -1 : 1;
             switch (damage.condition()) {
-                case WAREHOUSE_TOTAL -> row(Tables.district(key)).yearToDate += by;
-                case NEXT_ORDER -> row(Tables.district(key)).nextOrder += by;
-                case NO_GAPS -> row(Tables.undelivered(key, 25)).order += by;
-                case DISTRICT_LINES, ORDER_LINES -> row(Tables.order(key, 3)).lines += by;
-                case CARRIER -> row(Tables.order(key, 25)).carrier += by;
-                case DELIVERY_DATE -> row(Tables.line(key, 3, 1)).delivered = damage.mend() ? now() : null;
-                case WAREHOUSE_HISTORY -> row(Tables.history(key, 1, 1)).warehouse -= by;
-                case DISTRICT_HISTORY -> row(Tables.history(key, 1, 1)).district += by;
-                case BALANCE -> row(Tables.history(key, 1, 1)).customer += by;
-                case DELIVERED_ORDERS -> row(Tables.customer(key, 1)).deliveries += by;
-                case PAYMENTS -> row(Tables.customer(key, 1)).yearToDate += by;
-                case STOCK -> row(Tables.stock(6, 1)).yearToDate += by;
-                case SIZE -> {
-                    Database.Row<Tables.Stock> extra = Tables.stock(6, 99);
-                    put(extra.key(), extra.name(), new Tables.Stock());
+                case WAREHOUSE_TOTAL -> rows(DISTRICT, key).write(2).yearToDate += by;
+                case NEXT_ORDER -> rows(DISTRICT, key).write(2).nextOrder += by;
+                case NO_GAPS -> {
+                    rows(NEW_ORDER, key).delete(25);
                     if (damage.mend()) {
-                        delete(extra.key(), extra.name());
+                        rows(NEW_ORDER, key).write(25);
+                    }
+                }
+                case DISTRICT_LINES, ORDER_LINES -> rows(ORDER, key).write(3).lines += by;
+                case CARRIER -> rows(ORDER, key).write(25).carrier += by;
+                case DELIVERY_DATE ->
+                    rows(ORDER_LINE, key).write(new LineId(3, 1)).delivered = damage.mend() ? now() : null;
+                case WAREHOUSE_HISTORY -> rows(HISTORY, key).write(new PaymentId(1, 1)).warehouse -= by;
+                case DISTRICT_HISTORY -> rows(HISTORY, key).write(new PaymentId(1, 1)).district += by;
+                case BALANCE -> rows(HISTORY, key).write(new PaymentId(1, 1)).customer += by;
+                case DELIVERED_ORDERS -> rows(CUSTOMER, key).write(1).deliveries += by;
+                case PAYMENTS -> rows(CUSTOMER, key).write(1).yearToDate += by;
+                case STOCK -> rows(STOCK, Tables.key(6)).write(1).yearToDate += by;
+                case SIZE -> {
+                    rows(STOCK, Tables.key(6)).write(99);
+                    if (damage.mend()) {
+                        rows(STOCK, Tables.key(6)).delete(99);
                     }
                 }
             }
-        }
-
-        private <T extends PRObject> T row(Database.Row<T> row) {
-            return write(row.type(), row.key(), row.name());
         }
     }
 
@@ -143,7 +153,7 @@ class TpccTest {
         assertThat(TPCC.call(new NewOrder(2, 2, 5, List.of(good, new Line(41, 2, 1))))
                         .rolledBack())
                 .isTrue();
-        TPCC.refuses(new NewOrder(2, 2, 5, List.of(good, new Line(1, 7, 1))), "under w7");
+        TPCC.refuses(new NewOrder(2, 2, 5, List.of(good, new Line(1, 7, 1))), "the key \"w7\"");
 
         assertThat(TPCC.call(new StockOf(2, 9))).isEqualTo(stock);
         assertThat(TPCC.call(new NewOrder(2, 2, 5, List.of(good))).order()).isEqualTo(31);
@@ -164,7 +174,8 @@ class TpccTest {
                             .id());
             assertThat(paid.balance()).isEqualTo(-22_34);
         });
-        TPCC.refuses(new Payment(1, 2, Who.byLastName(3, 1, "NOBODY"), 1_00), "no row \"name NOBODY\" under w3/d1");
+        TPCC.refuses(
+                new Payment(1, 2, Who.byLastName(3, 1, "NOBODY"), 1_00), "the name \"NOBODY\" of the table \"name\"");
     }
 
     @Test
@@ -216,6 +227,13 @@ class TpccTest {
         assertThat(TPCC.call(new StockLevel(5, 1, 1000))).isEqualTo(1);
         assertThat(TPCC.call(new StockLevel(5, 1, left + 1))).isEqualTo(1);
         assertThat(TPCC.call(new StockLevel(5, 1, left))).isZero();
+    }
+
+    @Test
+    void aLoadOfTheLayoutBeforeTablesIsRefusedWithTheCure() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new Population.LoadItems(0, SCALE, 1))
+                .withMessageContaining("load the database again");
     }
 
     @Test

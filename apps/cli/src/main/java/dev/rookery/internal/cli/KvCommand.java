@@ -141,6 +141,8 @@ final class KvCommand {
 
     @CommandLine.Command(description = "Prints one page of the keys that hold a value or rows, in order.")
     void keys(
+            @Option(names = "--prefix", paramLabel = "TEXT", description = "Only keys that start with this.") @Nullable
+                    String prefix,
             @Option(names = "--after", paramLabel = "KEY", description = "Starts after this key.") @Nullable
                     String after,
             @Option(
@@ -149,8 +151,8 @@ final class KvCommand {
                             defaultValue = "1000",
                             description = "1 to 10000. Default: 1000.")
                     int limit) {
-        if (call(() -> new ListKeys(after == null ? "" : after + '\0', limit)) instanceof List<?> page
-                && page.size() == limit) {
+        ListKeys all = ArgumentChecks.checked(() -> new ListKeys(after == null ? "" : after + '\0', limit));
+        if (call(() -> prefix == null ? all : all.withPrefix(prefix)) instanceof List<?> page && page.size() == limit) {
             spec.commandLine().getErr().println("There may be more keys; give the last one as --after.");
         }
     }

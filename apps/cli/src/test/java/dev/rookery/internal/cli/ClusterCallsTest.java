@@ -100,6 +100,14 @@ class ClusterCallsTest {
         CliCall last = rookery("kv", "--config", servers.file, "keys", "--after", "~c", "--json");
         assertThat(last.lines()).containsExactly("{\"id\":null,\"ok\":true,\"value\":[\"~d\"]}");
         assertThat(last.err()).isEmpty();
+
+        kv("mput", "~b1", "", "~b2", "");
+        assertThat(rookery("kv", "--config", servers.file, "keys", "--prefix", "~b")
+                        .lines())
+                .containsExactly("~b", "~b1", "~b2");
+        assertThat(rookery("kv", "--config", servers.file, "keys", "--prefix", "~b", "--after", "~b1")
+                        .lines())
+                .containsExactly("~b2");
     }
 
     @ParameterizedTest

@@ -10,6 +10,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The Java in the manual compiles. A page's frame, in {@code snippets}, has {@code $1} where its first block goes. */
+/** The Java in the manual compiles. A page's frame, in {@code snippets}, has {@code $1} where its first block goes. A frame
+ * whose public class is {@link Runnable} is also run. */
 class SnippetsTest {
     private static final Path ROOT = Path.of("../..");
     private static final Path TUTORIAL = ROOT.resolve("docs/tutorial.md");
@@ -40,7 +43,7 @@ class SnippetsTest {
 
     @ParameterizedTest
     @MethodSource("pages")
-    void aPageCompilesInItsFrame(Path page, @TempDir Path directory) throws IOException {
+    void aPageCompilesInItsFrame(Path page, @TempDir Path directory) throws Exception {
         String source;
         try (InputStream frame = getClass().getResourceAsStream("/snippets/" + page.getFileName() + ".frame")) {
             assertNotNull(frame, "it has no frame");
@@ -52,11 +55,18 @@ class SnippetsTest {
             source = source.replace("$" + number, blocks.get(number - 1));
         }
         Matcher name = Pattern.compile("public class (\\w+)").matcher(source);
-        Path file = Files.writeString(directory.resolve((name.find() ? name.group(1) : "Page") + ".java"), source);
+        String main = name.find() ? name.group(1) : "Page";
+        Path file = Files.writeString(directory.resolve(main + ".java"), source);
 
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", file.toString());
         assertEquals(0, status, errors.toString(UTF_8));
+        if (source.contains("implements Runnable")) {
+            URL[] classes = {directory.toUri().toURL()};
+            try (URLClassLoader loader = new URLClassLoader(classes, getClass().getClassLoader())) {
+                ((Runnable) loader.loadClass(main).getConstructor().newInstance()).run();
+            }
+        }
     }
 
     @Test

@@ -49,8 +49,8 @@ public final class TypeCodec {
         };
     }
 
-    /** The codec of a class of replicated objects; an {@link IllegalArgumentException} says why it cannot be one. */
-    public static TypeCodec stored(Class<? extends PRObject> type) {
+    /** The codec of a class of objects or rows; an {@link IllegalArgumentException} says why it cannot be one. */
+    public static TypeCodec stored(Class<?> type) {
         return STORED.get(type);
     }
 
@@ -99,7 +99,7 @@ public final class TypeCodec {
      * As {@link #encodeNamed}, for an object that is to be stored. It also fails if the object would not come back. It
      * decodes only the parts whose decoding runs users' code.
      */
-    public ByteSlice encodeChecked(PRObject object, @Nullable ReferenceResolver references) {
+    public ByteSlice encodeChecked(Object object, @Nullable ReferenceResolver references) {
         return encode(label, object, references, true);
     }
 
@@ -107,7 +107,7 @@ public final class TypeCodec {
      * Whether these are the bytes that {@link #encodeNamed} gives for the object. Bytes from an earlier release, or
      * from another version of the class, may decode to an object that has other bytes.
      */
-    public boolean isEncodingOf(ByteSlice encoded, PRObject object, @Nullable ReferenceResolver references) {
+    public boolean isEncodingOf(ByteSlice encoded, Object object, @Nullable ReferenceResolver references) {
         return encoded.equals(writeToScratch(label, object, references, false));
     }
 
@@ -133,17 +133,18 @@ public final class TypeCodec {
     }
 
     /** For a {@link #stored} class, whose values are never null. It skips the fields that a later version has added. */
-    public PRObject decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references) {
+    public Object decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references) {
         return decodeObject(bytes, references, unknownFields);
     }
 
     /** As {@link #decodeObject}, but it refuses every field that the class does not know. */
-    public PRObject decodeObjectStrictly(ByteSlice bytes, @Nullable ReferenceResolver references) {
+    public Object decodeObjectStrictly(ByteSlice bytes, @Nullable ReferenceResolver references) {
         return decodeObject(bytes, references, UnknownFields.REFUSE);
     }
 
-    private PRObject decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields policy) {
-        if (decode(bytes, references, policy) instanceof PRObject object) {
+    private Object decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields policy) {
+        Object object = decode(bytes, references, policy);
+        if (object != null) {
             return object;
         }
         throw new CodecException(name + " cannot be decoded: it is null", null);

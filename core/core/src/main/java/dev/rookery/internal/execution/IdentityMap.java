@@ -183,7 +183,7 @@ final class IdentityMap implements ReferenceResolver {
 
     @SuppressWarnings("ReferenceEquality") // A field that the encoding lacks may start as this.
     private void load(ReferenceHandle handle, TypeRegistry.StoredType type, ByteSlice stored) {
-        PRObject decoded = executor.objects().decode(type, stored, this);
+        PRObject decoded = (PRObject) executor.objects().decode(type, stored, this);
         try {
             for (Field field : LinkedClasses.fields(decoded.getClass())) {
                 if (!handle.overwritten.contains(field.getName())) {

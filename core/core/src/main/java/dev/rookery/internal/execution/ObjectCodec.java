@@ -23,6 +23,7 @@ public final class ObjectCodec {
      */
     public ByteSlice restore(String key, String name, ByteSlice encoded, EncodingOrigin source) {
         try {
+            declarations.tables().checkStored(name, declarations.typeOf(encoded).type());
             ByteSlice recoded = recode(key, name, encoded, source);
             Timer timer = Timer.decode(name, recoded);
             return timer == null
@@ -43,9 +44,9 @@ public final class ObjectCodec {
         }
         try {
             ReferenceResolver references = new IdentityMap.Detached(declarations);
-            PRObject base = decode(declarations.typeOf(older), older, references);
-            ObjectHeader newer = decode(declarations.typeOf(current), current, references);
-            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff(base) : null;
+            Object base = decode(declarations.typeOf(older), older, references);
+            ObjectHeader newer = (ObjectHeader) decode(declarations.typeOf(current), current, references);
+            byte[] diff = base.getClass() == newer.getClass() ? newer.getDiff((PRObject) base) : null;
             return diff != null
                             && diff.length < current.length()
                             && patch(older, ByteSlice.of(diff)).equals(current)
@@ -60,13 +61,13 @@ public final class ObjectCodec {
     public ByteSlice patch(ByteSlice older, ByteSlice diff) {
         ReferenceResolver references = new IdentityMap.Detached(declarations);
         TypeRegistry.StoredType type = declarations.typeOf(older);
-        PRObject object = decode(type, older, references);
+        Object object = decode(type, older, references);
         ((ObjectHeader) object).updateFromDiff(diff.toArray());
         return type.codec().encodeNamed(object, references);
     }
 
     /** A running replica has checked these bytes, so a failure is a {@link ReplicaFatalError}. */
-    PRObject decode(TypeRegistry.StoredType type, ByteSlice encoded, @Nullable ReferenceResolver references) {
+    Object decode(TypeRegistry.StoredType type, ByteSlice encoded, @Nullable ReferenceResolver references) {
         try {
             return type.decode(encoded, references, EncodingOrigin.PEER);
         } catch (CodecException e) {

@@ -50,6 +50,13 @@ final class OwnChanges {
         return found;
     }
 
+    /** The first name in the range's direction under which the transaction has stored an object, or null. */
+    @Nullable
+    String firstStored(NameRange range) {
+        String name = range.descending() ? stored.lower(range.to()) : stored.ceiling(range.from());
+        return name != null && range.contains(name) ? name : null;
+    }
+
     private NameRange withoutEmptyStart(NameRange range) {
         String from = range.from();
         String to = range.to();

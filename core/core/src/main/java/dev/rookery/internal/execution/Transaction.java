@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.BrokenRuleException;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
+import dev.rookery.Rows;
 import dev.rookery.StoreFullException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
@@ -15,12 +16,13 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.table.NameFormat;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Random;
@@ -65,44 +67,71 @@ public final class Transaction {
     }
 
     public <T extends PRObject> @Nullable T read(Class<T> type, String key, String name) {
-        return access(key, checkedObjectName(name), false, () -> objectOf(type, workingSet.get(key, name)));
+        return readAt(type, key, checkedObjectName(name));
     }
 
     public <T extends PRObject> T write(Class<T> type, String key, String name) {
-        return requireNonNull(access(key, checkedObjectName(name), true, () -> {
+        requireAllowedOutsideTables(type);
+        return writeAt(type, key, checkedObjectName(name));
+    }
+
+    /** As {@link #read} or {@link #write}. A missing object breaks no rule, so the handler may catch the exception. */
+    public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
+        return existingAt(type, key, checkedObjectName(name), write);
+    }
+
+    public void put(String key, String name, PRObject object) {
+        requireAllowedOutsideTables(requireNonNull(object, "object").getClass());
+        putAt(key, checkedObjectName(name), object);
+    }
+
+    public void delete(String key, String name) {
+        putAt(key, checkedObjectName(name), null);
+    }
+
+    public <N, R> Rows<N, R> rows(NameFormat<N> format, Class<R> rowType, String key) {
+        guarded(() -> {
+            declarations.tables().requireDeclared(format, rowType);
+            return null;
+        });
+        return new TableRows<>(this, format, rowType, requireNonNull(key, "key"));
+    }
+
+    /** This and the other methods that end in "At" take any name, also a row's. */
+    <T> @Nullable T readAt(Class<T> type, String key, String name) {
+        return access(key, name, false, () -> objectOf(type, workingSet.get(key, name)));
+    }
+
+    <T> T writeAt(Class<T> type, String key, String name) {
+        return requireNonNull(access(key, name, true, () -> {
             WorkingSet.Copy copy = workingSet.get(key, name);
             T found = objectOf(type, copy);
             if (found == null) {
-                T created = type.cast(declarations.stored(type).factory().get());
+                PRObject created = declarations.stored(type).factory().get();
                 workingSet.put(key, name, created);
-                return created;
+                return type.cast(created);
+            }
+            if (found instanceof Record) {
+                throw TypeRegistry.recordCannotChange(found.getClass());
             }
             workingSet.beginChange(copy);
             return found;
         }));
     }
 
-    /** As {@link #read} or {@link #write}. A missing object breaks no rule, so the handler may catch the exception. */
-    public <T extends PRObject> T existing(Class<T> type, String key, String name, boolean write) {
-        T found = read(type, key, name);
+    <T> T existingAt(Class<T> type, String key, String name, boolean write) {
+        T found = readAt(type, key, name);
         if (found == null) {
             throw new NoSuchElementException(
                     "There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
         }
-        return write ? write(type, key, name) : found;
+        return write ? writeAt(type, key, name) : found;
     }
 
-    public void put(String key, String name, PRObject object) {
-        requireNonNull(object, "object");
-        access(key, checkedObjectName(name), true, () -> {
+    /** Stores an object, or with null removes one. */
+    void putAt(String key, String name, @Nullable Object object) {
+        access(key, name, true, () -> {
             workingSet.put(key, name, object);
-            return null;
-        });
-    }
-
-    public void delete(String key, String name) {
-        access(key, checkedObjectName(name), true, () -> {
-            workingSet.put(key, name, null);
             return null;
         });
     }
@@ -114,18 +143,33 @@ public final class Transaction {
             throw new IllegalArgumentException("A scan's limit cannot be negative, but is " + limit + ".");
         }
         String end = to == null || to.startsWith(Timer.PREFIX) ? Timer.PREFIX : to;
-        return scan(type, key, new NameRange(from, end, limit, false));
+        SortedMap<String, T> found = new TreeMap<>();
+        scanCopies(key, new NameRange(from, end, limit, false))
+                .forEach(copy -> found.put(copy.name, valueOf(type, copy)));
+        return found;
     }
 
-    /** The objects in a range that has no timer. The map is in ascending order, whichever end the range starts from. */
-    <T extends PRObject> NavigableMap<String, T> scan(Class<T> type, String key, NameRange range) {
-        return requireNonNull(access(key, null, false, () -> {
-            NavigableMap<String, T> found = new TreeMap<>();
-            if (range.from().compareTo(range.to()) < 0) {
-                workingSet.scan(key, range).forEach(copy -> found.put(copy.name, requireNonNull(objectOf(type, copy))));
-            }
-            return found;
-        }));
+    /** The objects in a range that has no timer, in the range's direction. They are decoded by {@link #valueOf}. */
+    List<WorkingSet.Copy> scanCopies(String key, NameRange range) {
+        return requireNonNull(
+                access(key, null, false, () -> range.isEmpty() ? List.of() : workingSet.scan(key, range)));
+    }
+
+    /** The first object that this transaction has stored in a range that it has scanned, or null. */
+    WorkingSet.@Nullable Copy firstStoredCopy(String key, NameRange range) {
+        return range.isEmpty() ? null : workingSet.firstStored(key, range);
+    }
+
+    <T> T valueOf(Class<T> type, WorkingSet.Copy copy) {
+        return requireNonNull(guarded(() -> objectOf(type, copy)));
+    }
+
+    /** For what a handler could keep, or pass to another thread. */
+    void requireRunning() {
+        if (!executor.isRunning(this)) {
+            throw new IllegalStateException(
+                    "A table's rows can be reached only from the handler that asked for them, on its own thread.");
+        }
     }
 
     /** As {@link ObjectReader#keys}, for an audit. */
@@ -336,15 +380,28 @@ public final class Transaction {
         }
     }
 
-    private static String timerName(String timer) {
-        return Timer.PREFIX + requireNonNull(timer, "timer");
+    private String timerName(String timer) {
+        String name = Timer.PREFIX + requireNonNull(timer, "timer");
+        if (declarations.tables().covers(name)) {
+            throw new IllegalArgumentException(
+                    "A timer cannot have the name of a table's row; do not start it with U+0002.");
+        }
+        return name;
+    }
+
+    private void requireAllowedOutsideTables(Class<?> type) {
+        if (declarations.tables().isOnlyForRows(type)) {
+            guarded(() -> {
+                throw TypeRegistry.undeclared(type);
+            });
+        }
     }
 
     private <T> @Nullable T objectOf(Class<T> type, WorkingSet.Copy copy) {
         if (copy.type == null) {
             return null;
         }
-        PRObject object = workingSet.objectOf(copy, copy.type);
+        Object object = workingSet.objectOf(copy, copy.type);
         if (!type.isInstance(object)) {
             throw new IllegalStateException("The object at " + describe(copy.key, copy.name) + " has the class "
                     + object.getClass().getSimpleName() + ", not " + type.getSimpleName() + ".");
@@ -354,6 +411,6 @@ public final class Transaction {
 
     static String describe(String key, @Nullable String name) {
         return "the key " + MessageText.quote(key)
-                + (name == null || name.isEmpty() ? "" : " under the name " + MessageText.quote(name));
+                + (name == null || name.isEmpty() ? "" : " under " + RowNames.describe(name));
     }
 }

@@ -14,7 +14,9 @@ import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.util.MessageText;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,7 +39,7 @@ public final class TypeRegistry {
             boolean hasDiffs,
             boolean hasOwnUndo) {
         /** The reverse of {@link TypeCodec#encodeNamed(Object, ReferenceResolver)}. */
-        PRObject decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
+        Object decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
             Decoder in = new Decoder(named);
             in.text();
             return source == EncodingOrigin.STORAGE
@@ -52,6 +54,7 @@ public final class TypeRegistry {
     private final Map<String, Class<?>> storedClasses = new HashMap<>();
     private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
     private final Map<String, Class<?>> eventClasses = new HashMap<>();
+    private final TableRegistry tables = new TableRegistry();
     private Set<Class<?>> linked = Set.of();
     private long schema;
     private boolean hasOwnUndo;
@@ -63,14 +66,24 @@ public final class TypeRegistry {
         steps(
                 ListKeys.class,
                 (command, keys) -> ((Keys) keys).from(((ListKeys) command).from(), ((ListKeys) command).limit()));
+        steps(ListKeys.WithPrefix.class, (command, keys) -> keysWithPrefix((ListKeys.WithPrefix) command, (Keys) keys));
     }
 
     public void stores(Class<? extends PRObject> type) {
-        Supplier<? extends PRObject> factory = Instantiator.factory(type);
-        TypeCodec codec = TypeCodec.stored(type);
-        registerWireName(storedClasses, codec.name(), type);
-        storedByClass.put(
-                type, new StoredType(type, codec, factory, overrides(type, "getDiff"), overrides(type, "prepareUndo")));
+        storesObjects(type);
+        tables.allowOutside(type);
+    }
+
+    /** Declares a table. */
+    public void stores(NameFormat<?> format, Class<?> rowType) {
+        for (Class<?> type : TableRegistry.rowClasses(format, rowType)) {
+            if (type.isRecord()) {
+                storesRecords(type);
+            } else {
+                storesObjects(type.asSubclass(PRObject.class));
+            }
+        }
+        tables.declare(format, rowType);
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
@@ -133,11 +146,17 @@ public final class TypeRegistry {
                 .map(CommandType::of)
                 .forEach(type -> messages.addAll(List.of(type.command(), type.result())));
         eventClasses.values().forEach(event -> messages.add(TypeCodec.event(event)));
-        linked = LinkedClasses.of(service, storedByClass.values(), messages);
-        schema = Stream.concat(
-                        messages.stream(), storedByClass.values().stream().map(StoredType::codec))
-                .mapToLong(TypeCodec::shape)
-                .sum();
+        linked = LinkedClasses.of(
+                service,
+                storedByClass.values().stream()
+                        .filter(stored -> !stored.type().isRecord())
+                        .toList(),
+                messages);
+        schema =
+                Stream.concat(messages.stream(), storedByClass.values().stream().map(StoredType::codec))
+                                .mapToLong(TypeCodec::shape)
+                                .sum()
+                        + tables.shape();
     }
 
     long schema() {
@@ -186,10 +205,27 @@ public final class TypeRegistry {
     StoredType stored(Class<?> type) {
         StoredType stored = storedByClass.get(type);
         if (stored == null) {
-            throw new IllegalStateException("The service does not declare " + type.getName() + "; call stores("
-                    + type.getSimpleName() + ".class) in its constructor.");
+            throw undeclared(type);
         }
         return stored;
+    }
+
+    TableRegistry tables() {
+        return tables;
+    }
+
+    static IllegalStateException undeclared(Class<?> type) {
+        return new IllegalStateException(
+                Modifier.isAbstract(type.getModifiers())
+                        ? type.getSimpleName()
+                                + " is abstract, so write(...) cannot create one; put an object of a concrete class."
+                        : "The service does not declare " + type.getName() + "; call stores(" + type.getSimpleName()
+                                + ".class) in its constructor.");
+    }
+
+    static IllegalStateException recordCannotChange(Class<?> type) {
+        return new IllegalStateException(type.getSimpleName()
+                + " is a record, which write(...) cannot change; put another, or make the row a PRObject.");
     }
 
     /**
@@ -202,6 +238,38 @@ public final class TypeRegistry {
             throw CommandExecutor.missingTypeError("stored class", name);
         }
         return stored;
+    }
+
+    private void storesObjects(Class<? extends PRObject> type) {
+        Supplier<? extends PRObject> factory = Instantiator.factory(type);
+        TypeCodec codec = TypeCodec.stored(type);
+        registerWireName(storedClasses, codec.name(), type);
+        storedByClass.put(
+                type, new StoredType(type, codec, factory, overrides(type, "getDiff"), overrides(type, "prepareUndo")));
+    }
+
+    private void storesRecords(Class<?> type) {
+        TypeCodec codec = TypeCodec.stored(type);
+        codec.objectsWithin().forEach((held, field) -> {
+            throw new IllegalArgumentException(field + " refers to the PRObject " + held.getSimpleName()
+                    + ", which a row that is a record cannot; hold a Ref, or make the row a PRObject.");
+        });
+        registerWireName(storedClasses, codec.name(), type);
+        Supplier<PRObject> noFactory = () -> {
+            throw recordCannotChange(type);
+        };
+        storedByClass.put(type, new StoredType(type, codec, noFactory, false, false));
+    }
+
+    private static List<String> keysWithPrefix(ListKeys.WithPrefix command, Keys keys) {
+        String from = command.page().from();
+        return keys
+                .from(
+                        from.compareTo(command.prefix()) < 0 ? command.prefix() : from,
+                        command.page().limit())
+                .stream()
+                .takeWhile(key -> key.startsWith(command.prefix()))
+                .toList();
     }
 
     private void registerWireName(Map<String, Class<?>> names, String name, Class<?> type) {
@@ -217,7 +285,9 @@ public final class TypeRegistry {
 
     private CommandType declare(Class<?> command) {
         CommandType type = CommandType.of(command);
-        if (type.name().startsWith(SystemCommand.PREFIX) && command != ListKeys.class) {
+        if (type.name().startsWith(SystemCommand.PREFIX)
+                && command != ListKeys.class
+                && command != ListKeys.WithPrefix.class) {
             throw new IllegalArgumentException(
                     command.getName() + " has a wire name that is reserved for the library; choose another.");
         }

@@ -7,6 +7,7 @@ import dev.rookery.internal.store.DecodedObject;
 import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class WorkingSet {
         ByteSlice stored = ByteSlice.EMPTY;
 
         /** Null until it is decoded, and for a linked class, whose instances the {@link IdentityMap} has. */
-        private @Nullable PRObject object;
+        private @Nullable Object object;
 
         /** Set if the object stays decoded, and so is not this transaction's own. */
         private @Nullable DecodedObject shared;
@@ -75,7 +76,7 @@ final class WorkingSet {
         return known == null ? open(key, name, null) : known;
     }
 
-    /** The copies in the range, in ascending order of their names. */
+    /** The copies in the range, in its direction. */
     List<Copy> scan(String key, NameRange range) {
         List<Copy> found = new ArrayList<>();
         OwnChanges own = changesUnder(key);
@@ -83,21 +84,34 @@ final class WorkingSet {
             Copy known = find(key, name);
             found.add(known == null ? open(key, name, encoded) : known);
         });
+        if (range.descending()) {
+            Collections.reverse(found);
+        }
         return found;
     }
 
-    /** The instance of a copy that has an object. */
-    PRObject objectOf(Copy copy, TypeRegistry.StoredType type) {
+    /** The first copy in the range's direction that the transaction has stored, or null. */
+    @Nullable
+    Copy firstStored(String key, NameRange range) {
+        OwnChanges own = changesUnder(key);
+        String name = own == null ? null : own.firstStored(range);
+        return name == null ? null : find(key, name);
+    }
+
+    /** The instance of a copy that has an object: a {@link PRObject}, or a row that is a record. */
+    Object objectOf(Copy copy, TypeRegistry.StoredType type) {
         if (declarations.isLinked(type)) {
             return identityMap().open(copy.key, copy.name, type, copy.stored);
         }
         if (copy.object == null) {
-            PRObject object = executor.objects().decode(type, copy.stored, null);
+            Object object = executor.objects().decode(type, copy.stored, null);
             if (inPlace != null && type.hasOwnUndo()) {
-                copy.shared = inPlace.add(copy.key, copy.name, object, copy.stored);
+                copy.shared = inPlace.add(copy.key, copy.name, (PRObject) object, copy.stored);
             }
             copy.object = object;
-            own(object);
+            if (object instanceof PRObject mutable) {
+                own(mutable);
+            }
         }
         return copy.object;
     }
@@ -113,15 +127,15 @@ final class WorkingSet {
     }
 
     /** Stores a new object, or with null removes one. */
-    void put(String key, String name, @Nullable PRObject object) {
+    void put(String key, String name, @Nullable Object object) {
         TypeRegistry.StoredType type = object == null ? null : declarations.stored(object.getClass());
-        if (object != null && type != null) {
-            requireNew(object, type);
+        if (object instanceof PRObject mutable && type != null) {
+            requireNew(mutable, type);
             if (declarations.isLinked(type)) {
-                identityMap().adopt(key, name, object);
+                identityMap().adopt(key, name, mutable);
                 return;
             }
-            own(object);
+            own(mutable);
         }
         if (identityMap != null) {
             identityMap.invalidate(key, name);
@@ -163,7 +177,7 @@ final class WorkingSet {
         }
     }
 
-    private void save(Copy copy, TypeCodec codec, PRObject object) {
+    private void save(Copy copy, TypeCodec codec, Object object) {
         if (copy.written) {
             view.set(copy.key, copy.name, codec.encodeChecked(object, null));
         } else if (!codec.isEncodingOf(copy.stored, object, null)
@@ -185,7 +199,7 @@ final class WorkingSet {
         if (copy.shared != null) {
             copy.object = copy.shared.object();
             copy.type = declarations.stored(copy.object.getClass());
-own(copy.object);
+            own(copy.shared.object());
         } else {
             ByteSlice encoded = scanned == null ? view.get(key, name) : scanned;
             if (encoded != null) {

@@ -4,6 +4,7 @@ import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 
 /**
@@ -106,7 +107,7 @@ changing = false;
             ObjectId id = EntryKeys.idOf(entry);
             throw new CodecException(
                     "the object at the key " + MessageText.quote(id.key())
-                            + (id.name().isEmpty() ? "" : " under the name " + MessageText.quote(id.name()))
+                            + (id.name().isEmpty() ? "" : " under " + RowNames.describe(id.name()))
                             + " must be repaired, replaced or deleted, since " + e.getMessage(),
                     e);
         }

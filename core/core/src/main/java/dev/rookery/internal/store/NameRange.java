@@ -9,6 +9,10 @@ public record NameRange(String from, String to, int limit, boolean descending) {
         return !name.isEmpty() && name.compareTo(from) >= 0 && name.compareTo(to) < 0;
     }
 
+    public boolean isEmpty() {
+        return from.compareTo(to) >= 0;
+    }
+
     /** The same range, with room for that many more names. */
     public NameRange widen(int names) {
         return new NameRange(from, to, (int) Math.min(Integer.MAX_VALUE, (long) limit + names), descending);

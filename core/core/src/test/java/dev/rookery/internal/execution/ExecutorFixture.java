@@ -15,6 +15,7 @@ import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -94,7 +95,10 @@ public final class ExecutorFixture extends StateMachine {
     }
 
     SortedMap<String, Log> scanning(String key, NameRange range) {
-        return CommandExecutor.transaction(this).scan(Log.class, key, range);
+        Transaction transaction = CommandExecutor.transaction(this);
+        NavigableMap<String, Log> found = new TreeMap<>();
+        transaction.scanCopies(key, range).forEach(copy -> found.put(copy.name, transaction.valueOf(Log.class, copy)));
+        return found;
     }
 
     SortedMap<String, Log> scanning(String key, String from, String to, int limit) {
@@ -120,7 +124,8 @@ public final class ExecutorFixture extends StateMachine {
     }
 
     public String describe(ByteSlice encoded) {
-        PRObject object = executor.objects().decode(executor.declared().typeOf(encoded), encoded, null);
+        PRObject object =
+                (PRObject) executor.objects().decode(executor.declared().typeOf(encoded), encoded, null);
         return object.getClass().getSimpleName() + ((Log) object).lines;
     }
 }

@@ -3,11 +3,17 @@ package dev.rookery.internal.simulator;
 import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
+import dev.rookery.Descending;
 import dev.rookery.Independent;
 import dev.rookery.Keys;
 import dev.rookery.PRObject;
+import dev.rookery.Page;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.Prefix;
+import dev.rookery.Row;
+import dev.rookery.Rows;
 import dev.rookery.StateMachine;
+import dev.rookery.Table;
 import dev.rookery.scheduling.Footprint;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AllFeaturesService extends StateMachine {
     static final String EVERYWHERE = "all";
+    private static final Table<Rank, Entry> ENTRIES = Table.of("entries", Rank.class, Entry.class);
+    private static final int FILLED_ROWS = 10;
 
     static class Cell extends PRObject {
         long value;
@@ -105,6 +113,26 @@ public final class AllFeaturesService extends StateMachine {
         }
     }
 
+    record Rank(int level, @Descending long serial) {}
+
+    record Entry(long value) {}
+
+    /** Reads one key's rows from the last on, drops some of them, and adds a row under the other key. */
+    record Shift(String from, String to, Rank rank, int count) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(from).and(ENTRIES.writesRow(to, rank));
+        }
+    }
+
+    /** Adds more rows than a loop reads at once, and gives the last rows of one level of the other key. */
+    record Fill(String key, String other, int level) implements Command<Page<Rank, Entry>> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key).and(Footprint.reads(other));
+        }
+    }
+
     /** Writes the key that another points to, and points that one elsewhere. */
     record Follow(String key, String next) implements DataDependent<Long> {
         @Override
@@ -171,12 +199,15 @@ public final class AllFeaturesService extends StateMachine {
 
     public AllFeaturesService() {
         stores(Cell.class);
-stores(InPlaceCell.class);
+        stores(InPlaceCell.class);
+        stores(ENTRIES);
         emits(Stirred.class);
         on(Mix.class, mix -> mix(mix.reads(), mix.writes(), mix.fails()));
         on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
         on(Recurse.class, this::recurse);
         on(Move.class, this::move);
+        on(Shift.class, this::shift);
+        on(Fill.class, this::fill);
         on(Follow.class, this::follow);
         onEachKey(
                 Each.class,
@@ -246,6 +277,37 @@ stores(InPlaceCell.class);
         moved.stir(replaced == null ? random().nextLong() : replaced.value);
         put(move.to(), move.name(), moved);
         return moved.value;
+    }
+
+    private long shift(Shift shift) {
+        Rows<Rank, Entry> source = rows(ENTRIES, shift.from());
+        long seen = 0;
+        int left = shift.count();
+        for (Row<Rank, Entry> row : source.reversed()) {
+            seen = 31 * seen + row.value().value() + row.name().serial();
+            if (seen % 3 == 0) {
+                source.delete(row.name());
+                source.delete(new Rank(row.name().level(), row.name().serial() + 1));
+            }
+            if (--left == 0) {
+                break;
+            }
+        }
+        Rows<Rank, Entry> target = rows(ENTRIES, shift.to());
+        Entry replaced = target.get(shift.rank());
+        seen = 31 * seen + (replaced == null ? random().nextLong() : replaced.value());
+        target.put(shift.rank(), new Entry(seen));
+        return seen;
+    }
+
+    private Page<Rank, Entry> fill(Fill fill) {
+        for (int serial = 0; serial < FILLED_ROWS; serial++) {
+            rows(ENTRIES, fill.key()).put(new Rank(fill.level(), serial), new Entry(random().nextInt()));
+        }
+        return rows(ENTRIES, fill.other())
+                .within(Prefix.of(fill.level()))
+                .reversed()
+                .page(null, 3);
     }
 
     private long follow(Follow follow) {

@@ -65,12 +65,19 @@ public final class AllFeaturesWorkload implements Workload {
                     () -> new AllFeaturesService.Each(List.of(ownedKey(), ownedKey()), true, ""),
                     () -> new AllFeaturesService.Each(keys(3), random.nextBoolean(), key()),
                     () -> new AllFeaturesService.Move(key(), key(), "n" + random.nextInt(3)),
+                    () -> random.nextInt(3) == 0
+                            ? new AllFeaturesService.Fill(key(), key(), random.nextInt(2))
+                            : new AllFeaturesService.Shift(
+                                    key(),
+                                    key(),
+                                    new AllFeaturesService.Rank(random.nextInt(2), random.nextInt(12)),
+                                    random.nextInt(1, 13)),
                     () -> new AllFeaturesService.Follow(key(), key()),
                     () -> new AllFeaturesService.Arm(key(), key(), random.nextInt(-10, 40)),
                     () -> new AllFeaturesService.Dump(key()),
                     () -> switch (random.nextInt(4)) {
                         case 0 -> new AllFeaturesService.Total();
-                        case 1 -> new ListKeys(key(), 3);
+                        case 1 -> random.nextBoolean() ? new ListKeys(key(), 3) : new ListKeys("", 3).withPrefix(key());
                         default -> new AllFeaturesService.MixAny(keys(2), keys(random.nextInt(3)));
                     });
         }

@@ -1,0 +1,62 @@
+package dev.rookery.internal.table;
+
+import dev.rookery.internal.util.MessageText;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the stored name of a row tells without its table's declaration. */
+public final class RowNames {
+    /** Starts the name of every row. No user's named object starts with it, but a timer may. */
+    static final String MARKER = "\uFFFF\2";
+
+    static final String TABLE = "[A-Za-z0-9._-]{1,64}";
+    static final int CHECKSUM_CHARS = 4;
+
+    private static final Pattern HEADER = Pattern.compile(MARKER + "(" + TABLE + "):([A-Za-z]+):");
+    private static final int MAX_SHOWN_CHARS = 200;
+    /** A longer name comes from a footprint that no table made, and could take long to read. */
+    private static final int MAX_READ_CHARS = 8192;
+
+    private RowNames() {}
+
+    /** The table that an object's name belongs to, or null if it is not the name of a row. */
+    public static @Nullable String tableOf(String name) {
+        int end = name.startsWith(MARKER) ? name.indexOf(':') : -1;
+        return end < 0 ? null : name.substring(MARKER.length(), end);
+    }
+
+    /** An object's name for a message: {@code the name "a"}, or {@code the name (101.5, 7) of the table "bids"}. */
+    public static String describe(String name) {
+        Matcher header = HEADER.matcher(name);
+        if (name.length() <= MAX_READ_CHARS && header.lookingAt()) {
+            try {
+                return "the name " + MessageText.truncate(components(name, header), MAX_SHOWN_CHARS) + " of the table "
+                        + MessageText.quote(header.group(1));
+            } catch (RuntimeException notARow) {
+                // A client can put any text into a footprint, so show it as it is.
+            }
+        }
+        return "the name " + MessageText.quote(name);
+    }
+
+    private static String components(String name, Matcher header) {
+        String codes = header.group(2);
+        boolean single = codes.length() == 1;
+        NameReader in = new NameReader(name, header.end() + (single ? 0 : CHECKSUM_CHARS));
+        StringJoiner shown = single ? new StringJoiner("") : new StringJoiner(", ", "(", ")");
+        boolean descending = false;
+        for (int index = 0; index < codes.length(); index++) {
+            if (Character.isUpperCase(codes.charAt(index)) != descending) {
+                descending = !descending;
+                in.invert();
+            }
+            Object value = ScalarType.withCode(Character.toLowerCase(codes.charAt(index)))
+                    .read(in);
+            shown.add(value instanceof String text ? MessageText.quote(text) : MessageText.line(value.toString()));
+        }
+        in.expectEnd();
+        return shown.toString();
+    }
+}
