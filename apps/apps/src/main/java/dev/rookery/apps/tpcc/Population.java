@@ -26,7 +26,6 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The initial state of the database (clause 4.3.3). Each command names a piece, and its handler generates the rows. A
@@ -126,9 +125,8 @@ final class Population {
         for (int item : piece(load.first(), STOCK_PER_PIECE, scale.items())) {
             Stock stock = new Stock();
             stock.quantity = random.between(10, 100);
-            stock.districtInfo = Stream.generate(() -> random.text(24, 24))
-                    .limit(scale.districts())
-                    .toList();
+            int infoChars = scale.districts() * Tables.DISTRICT_INFO_CHARS;
+            stock.districtInfos = random.text(infoChars, infoChars);
             stock.data = random.description();
             database.rows(STOCK, key).put(item, stock);
         }
@@ -197,7 +195,7 @@ final class Population {
             line.delivered = delivered ? order.entered : null;
             line.quantity = 5;
             line.amount = delivered ? 0 : random.between(1, 9999_99);
-            line.districtInfo = random.text(24, 24);
+            line.districtInfo = random.text(Tables.DISTRICT_INFO_CHARS, Tables.DISTRICT_INFO_CHARS);
             database.rows(ORDER_LINE, key).put(new LineId(id, number), line);
         }
     }

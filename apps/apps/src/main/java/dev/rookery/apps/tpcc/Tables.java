@@ -22,6 +22,7 @@ final class Tables {
     static final String ITEMS = "items";
 
     static final int NO_CARRIER = 0;
+    static final int DISTRICT_INFO_CHARS = 24;
 
     static final Table<Integer, Item> ITEM = Table.of("item", Integer.class, Item.class);
     static final Table<Integer, Warehouse> WAREHOUSE = Table.of("warehouse", Integer.class, Warehouse.class);
@@ -128,8 +129,14 @@ final class Tables {
         long yearToDate;
         int orders;
         int remoteOrders;
-        List<String> districtInfo = List.of();
+        /** A text of fixed length for each district. One string decodes much faster than ten. */
+        String districtInfos = "";
+
         String data = "";
+
+        String districtInfo(int district) {
+            return districtInfos.substring((district - 1) * DISTRICT_INFO_CHARS, district * DISTRICT_INFO_CHARS);
+        }
     }
 
     /**

@@ -206,7 +206,7 @@ final class Transactions {
             line.supplier = asked.supplier();
             line.quantity = asked.quantity();
             line.amount = asked.quantity() * item.price;
-            line.districtInfo = stock.districtInfo.get(command.district() - 1);
+            line.districtInfo = stock.districtInfo(command.district());
             lines.put(new LineId(id, invoiced.size() + 1), line);
             boolean brand = item.data.contains(TpccRandom.ORIGINAL) && stock.data.contains(TpccRandom.ORIGINAL);
             invoiced.add(new InvoiceLine(item.name, item.price, line.amount, stock.quantity, brand));
