@@ -3,6 +3,7 @@ package dev.rookery.internal.execution;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -45,8 +46,7 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
 
     /** The command's type, keys and id, for a message. */
     public String describe() {
-        return MessageText.quote(envelope.type()) + " "
-                + MessageText.line(MessageText.truncate(envelope.footprint().toString(), 200)) + " (" + id() + ")";
+        return MessageText.quote(envelope.type()) + " " + RowNames.describe(envelope.footprint()) + " (" + id() + ")";
     }
 
     public boolean skipsLog() {

@@ -1,6 +1,9 @@
 package dev.rookery.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.util.MessageText;
+import dev.rookery.scheduling.Footprint;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +19,8 @@ public final class RowNames {
 
     private static final Pattern HEADER = Pattern.compile(MARKER + "(" + TABLE + "):([A-Za-z]+):");
     private static final int MAX_SHOWN_CHARS = 200;
+    /** More than fit into {@link #MAX_SHOWN_CHARS}. */
+    private static final int MAX_SHOWN_ENTRIES = 32;
     /** A longer name comes from a footprint that no table made, and could take long to read. */
     private static final int MAX_READ_CHARS = 8192;
 
@@ -29,16 +34,44 @@ public final class RowNames {
 
     /** An object's name for a message: {@code the name "a"}, or {@code the name (101.5, 7) of the table "bids"}. */
     public static String describe(String name) {
+        String components = componentsOf(name);
+        return "the name "
+                + (components == null
+                        ? MessageText.quote(name)
+                        : components + " of the table " + MessageText.quote(requireNonNull(tableOf(name))));
+    }
+
+    /** The start of a footprint for a message, with a row as in {@code writes IBM/bids[(101.5, 7)]}. */
+    public static String describe(Footprint footprint) {
+        String shown = footprint.coversEverything()
+                ? footprint.toString()
+                : footprint.entries().stream()
+                        .limit(MAX_SHOWN_ENTRIES)
+                        .map(RowNames::describe)
+                        .toList()
+                        .toString();
+        return MessageText.line(MessageText.truncate(shown, MAX_SHOWN_CHARS));
+    }
+
+    private static String describe(Footprint.Entry entry) {
+        String name = entry.name();
+        String components = name == null ? null : componentsOf(name);
+        return name == null || components == null
+                ? entry.toString()
+                : new Footprint.Entry(entry.key(), tableOf(name) + "[" + components + "]", entry.writes()).toString();
+    }
+
+    /** Null if the name is not that of a row. A client can put any text into a footprint. */
+    private static @Nullable String componentsOf(String name) {
         Matcher header = HEADER.matcher(name);
-        if (name.length() <= MAX_READ_CHARS && header.lookingAt()) {
-            try {
-                return "the name " + MessageText.truncate(components(name, header), MAX_SHOWN_CHARS) + " of the table "
-                        + MessageText.quote(header.group(1));
-            } catch (RuntimeException notARow) {
-                // A client can put any text into a footprint, so show it as it is.
-            }
+        if (name.length() > MAX_READ_CHARS || !header.lookingAt()) {
+            return null;
         }
-        return "the name " + MessageText.quote(name);
+        try {
+            return MessageText.truncate(components(name, header), MAX_SHOWN_CHARS);
+        } catch (RuntimeException notARow) {
+            return null;
+        }
     }
 
     private static String components(String name, Matcher header) {

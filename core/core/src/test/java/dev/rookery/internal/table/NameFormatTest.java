@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.rookery.Descending;
 import dev.rookery.Prefix;
 import dev.rookery.internal.testsupport.Seeds;
+import dev.rookery.scheduling.Footprint;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DayOfWeek;
@@ -203,6 +204,9 @@ class NameFormatTest {
         assertThat(RowNames.describe(name)).isEqualTo("the name (true, \"a\\u000a\", -3, \"z\") of the table \"o\"");
         assertThat(RowNames.describe(new NameFormat<>("t", Side.class).encode(Side.SELL)))
                 .isEqualTo("the name SELL of the table \"t\"");
+        assertThat(RowNames.describe(Footprint.reads("a")
+                        .and(Footprint.writesObject("b", new NameFormat<>("t", Long.class).encode(5L)))))
+                .isEqualTo("[reads a, writes b/t[5]]");
         assertThat(RowNames.describe("plain")).isEqualTo("the name \"plain\"");
         for (int length = 0; length < name.length(); length++) {
             assertThat(RowNames.describe(name.substring(0, length))).startsWith("the name \"");

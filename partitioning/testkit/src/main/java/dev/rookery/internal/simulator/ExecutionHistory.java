@@ -11,6 +11,7 @@ import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -169,8 +170,7 @@ final class ExecutionHistory {
 
     static String describe(Invocation invocation) {
         return invocation.envelope().type() + " "
-                + MessageText.line(
-                        MessageText.truncate(invocation.envelope().footprint().toString(), 200));
+                + MessageText.line(RowNames.describe(invocation.envelope().footprint()));
     }
 
     /** Hashes the objects under the keys that the footprint writes and that pass the filter. */

@@ -14,7 +14,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -115,7 +115,7 @@ final class SimulatedCall extends Call {
     @Override
     public String toString() {
         return (command == null ? "A subscription" : command.getClass().getSimpleName()) + " "
-                + MessageText.line(MessageText.truncate(footprint().toString(), 200));
+                + RowNames.describe(footprint());
     }
 
     @Override
