@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codec.TypeCodec;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.Hashes;
@@ -102,12 +103,20 @@ final class TableRegistry {
         }
     }
 
-    /** A hash of the tables' names and of the forms of their rows' names. */
+    /** A hash of what {@link #checkStored} depends on, so that a store on disk is checked again when that changes. */
     long shape() {
-        return tables.values().stream()
-                .mapToLong(table -> Hashes.of(
-                        table.format().header().hashCode(), table.format().shape()))
-                .sum();
+        long sum = onlyForRows.stream().mapToLong(TableRegistry::hashOfWireName).sum();
+        for (Declared table : tables.values()) {
+            long names = Hashes.of(table.format().header().hashCode(), table.format().shape());
+            for (Class<?> type : Instantiator.concrete(table.rowType())) {
+                sum += Hashes.of(names, hashOfWireName(type));
+            }
+        }
+        return sum;
+    }
+
+    private static long hashOfWireName(Class<?> type) {
+        return TypeCodec.stored(type).name().hashCode();
     }
 
     private static CodecException refusal(String reason) {
