@@ -303,7 +303,7 @@ class TablesTest {
 
     @Test
     void whatDecidesWhetherARowIsReadableIsPartOfTheSchema() {
-assertThat(new Service(List.of(), AMOUNTS, TALLIES).executor.schema()).isNotEqualTo(service.executor.schema());
+        assertThat(new Service(List.of(), AMOUNTS, TALLIES).executor.schema()).isNotEqualTo(service.executor.schema());
         assertThat(new Service(List.of(), Table.of("t", Long.class, Amount.class)).executor.schema())
                 .isNotEqualTo(new Service(List.of(), Table.of("t", Integer.class, Amount.class)).executor.schema());
     }

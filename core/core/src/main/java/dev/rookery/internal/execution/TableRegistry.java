@@ -1,10 +1,10 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codec.TypeCodec;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.Instantiator;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.table.RowNames;
@@ -107,7 +107,8 @@ final class TableRegistry {
     long shape() {
         long sum = onlyForRows.stream().mapToLong(TableRegistry::hashOfWireName).sum();
         for (Declared table : tables.values()) {
-            long names = Hashes.of(table.format().header().hashCode(), table.format().shape());
+            long names =
+                    Hashes.of(table.format().header().hashCode(), table.format().shape());
             for (Class<?> type : Instantiator.concrete(table.rowType())) {
                 sum += Hashes.of(names, hashOfWireName(type));
             }
