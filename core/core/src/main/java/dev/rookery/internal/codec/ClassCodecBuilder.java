@@ -75,14 +75,14 @@ final class ClassCodecBuilder {
                         subtype,
                         concrete(
                                 resolved,
-                                hasEntry ? new ObjectCodec.TypeEntry(subtypes.key(), names.get(0)) : null,
+                                hasEntry ? new FieldsCodec.TypeEntry(subtypes.key(), names.get(0)) : null,
                                 true));
             }
         });
         return new PolymorphicCodec(raw, subtypes, codecs);
     }
 
-    private ValueCodec concrete(JavaType type, ObjectCodec.@Nullable TypeEntry entry, boolean isNamed) {
+    private ValueCodec concrete(JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed) {
         Class<?> raw = type.getRawClass();
         Encoded encoded = raw.getAnnotation(Encoded.class);
         if (encoded != null) {
@@ -114,7 +114,7 @@ final class ClassCodecBuilder {
         }
         needsJackson |= schema.valueMember().isPresent() || schema.needsJackson(creator);
         boolean isCompactIfEmpty = !isNamed && !raw.isRecord() && !raw.isAnnotationPresent(WireName.class);
-        return new ObjectCodec(schema, creator, layout(type, schema, creator), entry, isCompactIfEmpty);
+        return new FieldsCodec(schema, creator, layout(type, schema, creator), entry, isCompactIfEmpty);
     }
 
     private ValueCodec userCodec(Class<?> type, Encoded encoded) {
@@ -170,7 +170,7 @@ final class ClassCodecBuilder {
                 schema.type(), member, creator, builder.of(content, FieldFilter.NONE, name), isState);
     }
 
-    private ObjectCodec.Layout layout(JavaType type, ClassSchema schema, Creator creator) {
+    private FieldsCodec.Layout layout(JavaType type, ClassSchema schema, Creator creator) {
         List<Property> written = new ArrayList<>();
         Map<String, Property> read = new LinkedHashMap<>();
         Map<String, Property> aliases = new LinkedHashMap<>();
@@ -223,7 +223,7 @@ final class ClassCodecBuilder {
                         (Property next) -> listed.contains(next.name()) ? listed.indexOf(next.name()) : listed.size())
                 .thenComparing(next -> next.parameter() == Property.NO_PARAMETER)
                 .thenComparing(Property::name));
-        return new ObjectCodec.Layout(
+        return new FieldsCodec.Layout(
                 written, read, name -> known.contains(name) || schema.filter().skips(name), expected);
     }
 

@@ -160,7 +160,7 @@ final class CodecBuilder {
         Class<?> raw = type.getRawClass();
         JavaType element = type.getContentType();
         if (use == Use.STATE
-                && CollectionCodec.TYPES.get(raw) == Ordering.NATURAL
+                && CollectionCodec.TYPES.get(raw) == ElementOrder.NATURAL
                 && element.isTypeOrSubTypeOf(PRObject.class)) {
             throw refusal(
                     where, raw, "whose order would depend on other objects", "use a List, or a SortedMap by sort key");
@@ -171,12 +171,12 @@ final class CodecBuilder {
     private ValueCodec map(JavaType type, FieldFilter filter, String where) {
         Class<?> raw = type.getRawClass();
         Class<?> key = type.getKeyType().getRawClass();
-        Ordering usual = MapCodec.TYPES.get(raw);
+        ElementOrder usual = MapCodec.TYPES.get(raw);
         if (use == Use.STATE && PRObject.class.isAssignableFrom(key)) {
             throw refusal(where, raw, "whose keys are other objects", "use a Ref as the key");
-        } else if (usual == Ordering.NATURAL && !Comparable.class.isAssignableFrom(key)) {
+        } else if (usual == ElementOrder.NATURAL && !Comparable.class.isAssignableFrom(key)) {
             throw refusal(where, raw, "whose keys have no natural order", "make them Comparable, or declare a Map");
-        } else if (usual == Ordering.UNORDERED
+        } else if (usual == ElementOrder.UNORDERED
                 && type.isTypeOrSubTypeOf(ConcurrentMap.class)
                 && !HASHED_BY_VALUE.contains(key)) {
             throw refusal(where, raw, "whose order can differ between replicas with such keys", "declare a Map");

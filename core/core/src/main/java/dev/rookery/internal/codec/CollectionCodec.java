@@ -21,26 +21,26 @@ import java.util.Spliterator;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes a collection as an array of its elements, and decodes it to a mutable one of the same {@link Ordering}. */
+/** Encodes a collection as an array of its elements, and decodes it to a mutable one of the same {@link ElementOrder}. */
 @SuppressWarnings("JdkObsolete") // Users' fields have these types.
 final class CollectionCodec extends ValueCodec {
     /** The types that a field may have, each with its usual ordering. */
-    static final Map<Class<?>, Ordering> TYPES = Map.ofEntries(
-            Map.entry(Collection.class, Ordering.SEQUENCE),
-            Map.entry(List.class, Ordering.SEQUENCE),
-            Map.entry(ArrayList.class, Ordering.SEQUENCE),
-            Map.entry(LinkedList.class, Ordering.SEQUENCE),
-            Map.entry(Queue.class, Ordering.SEQUENCE),
-            Map.entry(Deque.class, Ordering.SEQUENCE),
-            Map.entry(ArrayDeque.class, Ordering.SEQUENCE),
-            Map.entry(PriorityQueue.class, Ordering.NATURAL),
-            Map.entry(Set.class, Ordering.UNORDERED),
-            Map.entry(HashSet.class, Ordering.UNORDERED),
-            Map.entry(LinkedHashSet.class, Ordering.INSERTION),
-            Map.entry(SortedSet.class, Ordering.NATURAL),
-            Map.entry(NavigableSet.class, Ordering.NATURAL),
-            Map.entry(TreeSet.class, Ordering.NATURAL),
-            Map.entry(EnumSet.class, Ordering.ENUM));
+    static final Map<Class<?>, ElementOrder> TYPES = Map.ofEntries(
+            Map.entry(Collection.class, ElementOrder.SEQUENCE),
+            Map.entry(List.class, ElementOrder.SEQUENCE),
+            Map.entry(ArrayList.class, ElementOrder.SEQUENCE),
+            Map.entry(LinkedList.class, ElementOrder.SEQUENCE),
+            Map.entry(Queue.class, ElementOrder.SEQUENCE),
+            Map.entry(Deque.class, ElementOrder.SEQUENCE),
+            Map.entry(ArrayDeque.class, ElementOrder.SEQUENCE),
+            Map.entry(PriorityQueue.class, ElementOrder.NATURAL),
+            Map.entry(Set.class, ElementOrder.UNORDERED),
+            Map.entry(HashSet.class, ElementOrder.UNORDERED),
+            Map.entry(LinkedHashSet.class, ElementOrder.INSERTION),
+            Map.entry(SortedSet.class, ElementOrder.NATURAL),
+            Map.entry(NavigableSet.class, ElementOrder.NATURAL),
+            Map.entry(TreeSet.class, ElementOrder.NATURAL),
+            Map.entry(EnumSet.class, ElementOrder.ENUM));
 
     /** Nested lists could each claim all the bytes that are left, so a longer one grows as it is read. */
     private static final int MAX_PRESIZE = 256;
@@ -49,7 +49,7 @@ final class CollectionCodec extends ValueCodec {
     private final Class<?> elementType;
     private final ValueCodec elements;
     private final Use use;
-    private final Ordering usual;
+    private final ElementOrder usual;
     private final CanonicalOrder canonicalOrder;
     private final boolean isQueue;
     private final boolean isAlwaysSequence;
@@ -62,9 +62,9 @@ final class CollectionCodec extends ValueCodec {
         this.elementType = elementType;
         this.elements = elements;
         this.use = use;
-        Ordering ofType = requireNonNull(TYPES.get(declared));
-        keepsOnlyOrder = use != Use.STATE && (ofType == Ordering.UNORDERED || declared == Collection.class);
-        usual = keepsOnlyOrder && ofType == Ordering.UNORDERED ? Ordering.INSERTION : ofType;
+        ElementOrder ofType = requireNonNull(TYPES.get(declared));
+        keepsOnlyOrder = use != Use.STATE && (ofType == ElementOrder.UNORDERED || declared == Collection.class);
+        usual = keepsOnlyOrder && ofType == ElementOrder.UNORDERED ? ElementOrder.INSERTION : ofType;
         canonicalOrder = new CanonicalOrder(elementType);
         isQueue = Queue.class.isAssignableFrom(declared);
         isAlwaysSequence = List.class.isAssignableFrom(declared) || Deque.class.isAssignableFrom(declared);
@@ -74,15 +74,15 @@ final class CollectionCodec extends ValueCodec {
     void writeValue(Object value, CborWriter out) {
         Collection<?> items = (Collection<?>) value;
         if (use == Use.STATE && items.getClass() != ArrayList.class) {
-            Ordering.requirePlain(items);
+            ElementOrder.requirePlain(items);
         }
-        Ordering ordering = orderingOf(items);
+        ElementOrder ordering = orderingOf(items);
         // Decoding runs the elements' hashCode or compareTo, and one that was changed in place may now equal another.
-        if (out.verifies() && ordering != Ordering.SEQUENCE && !elements.isImmutable()) {
+        if (out.verifies() && ordering != ElementOrder.SEQUENCE && !elements.isImmutable()) {
             out.writeVerified(this, value);
             return;
         }
-        if (ordering != Ordering.SEQUENCE && elements instanceof ReferenceCodec) {
+        if (ordering != ElementOrder.SEQUENCE && elements instanceof ReferenceCodec) {
             items = ReferenceCodec.distinct(items, out);
         }
         if (!keepsOnlyOrder) {
@@ -104,7 +104,7 @@ final class CollectionCodec extends ValueCodec {
     Object readValue(CborReader in) {
         long tag = in.tag();
         int count = in.open(Cbor.ARRAY);
-        Ordering ordering = Ordering.of(tag, usual);
+        ElementOrder ordering = ElementOrder.of(tag, usual);
         Collection<@Nullable Object> items = create(keepsOnlyOrder ? usual : ordering, count);
         if (ordering != usual && !declared.isInstance(items)) {
             // The field's type has changed since these bytes were written.
@@ -117,29 +117,29 @@ final class CollectionCodec extends ValueCodec {
         return tag == CborReader.NO_TAG ? items : ImmutableTags.restore(tag, items, declared);
     }
 
-    private Ordering orderingOf(Collection<?> items) {
+    private ElementOrder orderingOf(Collection<?> items) {
         if (isAlwaysSequence || declared == LinkedHashSet.class) {
             return usual;
         } else if (isQueue) {
-            return items instanceof PriorityQueue<?> queue ? Ordering.of(queue.comparator()) : Ordering.SEQUENCE;
+            return items instanceof PriorityQueue<?> queue ? ElementOrder.of(queue.comparator()) : ElementOrder.SEQUENCE;
         }
-        return items instanceof Set<?> set ? Ordering.ofSet(set, use) : Ordering.SEQUENCE;
+        return items instanceof Set<?> set ? ElementOrder.ofSet(set, use) : ElementOrder.SEQUENCE;
     }
 
-    private boolean iteratesInNoOrder(Collection<?> items, Ordering ordering) {
+    private boolean iteratesInNoOrder(Collection<?> items, ElementOrder ordering) {
         if (isAlwaysSequence) {
             return false;
-        } else if (ordering == Ordering.SEQUENCE) {
+        } else if (ordering == ElementOrder.SEQUENCE) {
             // Such as the values of a HashMap.
             return !(items instanceof List || items instanceof Deque)
                     && (items instanceof PriorityQueue || !isQueue)
                     && !items.spliterator().hasCharacteristics(Spliterator.ORDERED);
         }
-        return ordering == Ordering.UNORDERED || isQueue;
+        return ordering == ElementOrder.UNORDERED || isQueue;
     }
 
     @SuppressWarnings({"unchecked", "rawtypes", "NullAway"}) // The elements have the declared type.
-    private Collection<@Nullable Object> create(Ordering ordering, int count) {
+    private Collection<@Nullable Object> create(ElementOrder ordering, int count) {
         return switch (ordering) {
             case SEQUENCE -> {
                 if (isQueue) {

@@ -15,29 +15,29 @@ import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes a map as a map of its entries, and decodes it to a mutable one of the same {@link Ordering}. */
+/** Encodes a map as a map of its entries, and decodes it to a mutable one of the same {@link ElementOrder}. */
 @SuppressWarnings({"JdkObsolete", "NonApiType"}) // Users' fields have these types.
 final class MapCodec extends ValueCodec {
     /** The types that a field may have, each with its usual ordering. */
-    static final Map<Class<?>, Ordering> TYPES = Map.ofEntries(
-            Map.entry(Map.class, Ordering.UNORDERED),
-            Map.entry(HashMap.class, Ordering.UNORDERED),
-            Map.entry(ConcurrentMap.class, Ordering.UNORDERED),
-            Map.entry(ConcurrentHashMap.class, Ordering.UNORDERED),
-            Map.entry(LinkedHashMap.class, Ordering.INSERTION),
-            Map.entry(SortedMap.class, Ordering.NATURAL),
-            Map.entry(NavigableMap.class, Ordering.NATURAL),
-            Map.entry(TreeMap.class, Ordering.NATURAL),
-            Map.entry(ConcurrentNavigableMap.class, Ordering.NATURAL),
-            Map.entry(ConcurrentSkipListMap.class, Ordering.NATURAL),
-            Map.entry(EnumMap.class, Ordering.ENUM));
+    static final Map<Class<?>, ElementOrder> TYPES = Map.ofEntries(
+            Map.entry(Map.class, ElementOrder.UNORDERED),
+            Map.entry(HashMap.class, ElementOrder.UNORDERED),
+            Map.entry(ConcurrentMap.class, ElementOrder.UNORDERED),
+            Map.entry(ConcurrentHashMap.class, ElementOrder.UNORDERED),
+            Map.entry(LinkedHashMap.class, ElementOrder.INSERTION),
+            Map.entry(SortedMap.class, ElementOrder.NATURAL),
+            Map.entry(NavigableMap.class, ElementOrder.NATURAL),
+            Map.entry(TreeMap.class, ElementOrder.NATURAL),
+            Map.entry(ConcurrentNavigableMap.class, ElementOrder.NATURAL),
+            Map.entry(ConcurrentSkipListMap.class, ElementOrder.NATURAL),
+            Map.entry(EnumMap.class, ElementOrder.ENUM));
 
     private final Class<?> declared;
     private final Class<?> keyType;
     private final ValueCodec keys;
     private final ValueCodec values;
     private final Use use;
-    private final Ordering usual;
+    private final ElementOrder usual;
     private final CanonicalOrder canonicalOrder;
     private final boolean isConcurrent;
 
@@ -51,7 +51,7 @@ final class MapCodec extends ValueCodec {
         this.values = values;
         this.use = use;
         keepsOnlyOrder = use != Use.STATE && (declared == Map.class || declared == HashMap.class);
-        usual = keepsOnlyOrder ? Ordering.INSERTION : requireNonNull(TYPES.get(declared));
+        usual = keepsOnlyOrder ? ElementOrder.INSERTION : requireNonNull(TYPES.get(declared));
         canonicalOrder = new CanonicalOrder(keyType);
         isConcurrent = ConcurrentMap.class.isAssignableFrom(declared);
     }
@@ -67,12 +67,12 @@ final class MapCodec extends ValueCodec {
         if (use == Use.STATE) {
             requirePlain(map);
         }
-        Ordering ordering = orderingOf(map);
+        ElementOrder ordering = orderingOf(map);
         if (!keepsOnlyOrder) {
             ordering.writeTagUnless(usual, out);
         }
         out.open(Cbor.MAP);
-        if (ordering == Ordering.UNORDERED) {
+        if (ordering == ElementOrder.UNORDERED) {
             canonicalOrder.write(map.entrySet(), Map.Entry::getKey, entry -> write(entry, out), out);
         } else {
             for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -85,7 +85,7 @@ final class MapCodec extends ValueCodec {
     @Override
     Object readValue(CborReader in) {
         long tag = in.tag();
-        Ordering ordering = Ordering.of(tag, usual);
+        ElementOrder ordering = ElementOrder.of(tag, usual);
         Map<@Nullable Object, @Nullable Object> map = create(keepsOnlyOrder ? usual : ordering);
         if (ordering != usual && !declared.isInstance(map)) {
             // The field's type has changed since these bytes were written.
@@ -104,19 +104,19 @@ final class MapCodec extends ValueCodec {
         values.write(entry.getValue(), out);
     }
 
-    private Ordering orderingOf(Map<?, ?> map) {
+    private ElementOrder orderingOf(Map<?, ?> map) {
         if (map instanceof Unordered && declared != LinkedHashMap.class) {
-            return Ordering.UNORDERED;
+            return ElementOrder.UNORDERED;
         } else if (map instanceof LinkedHashMap) {
-            return Ordering.INSERTION;
+            return ElementOrder.INSERTION;
         } else if (map instanceof SortedMap<?, ?> sorted) {
-            return Ordering.of(sorted.comparator());
+            return ElementOrder.of(sorted.comparator());
         }
-        return map instanceof EnumMap ? Ordering.ENUM : Ordering.ofSet(map.keySet(), use);
+        return map instanceof EnumMap ? ElementOrder.ENUM : ElementOrder.ofSet(map.keySet(), use);
     }
 
     @SuppressWarnings({"unchecked", "rawtypes", "NullAway"}) // The keys have the declared type.
-    private Map<@Nullable Object, @Nullable Object> create(Ordering ordering) {
+    private Map<@Nullable Object, @Nullable Object> create(ElementOrder ordering) {
         return switch (ordering) {
             case UNORDERED -> isConcurrent ? new ConcurrentHashMap<>() : new Unordered.AsMap<>();
             case SEQUENCE, INSERTION -> new LinkedHashMap<>();
@@ -129,7 +129,7 @@ final class MapCodec extends ValueCodec {
     }
 
     private static void requirePlain(Map<?, ?> map) {
-        Ordering.requirePlain(map);
+        ElementOrder.requirePlain(map);
         if (map instanceof LinkedHashMap<?, ?> linked && !(map instanceof Unordered) && isAccessOrdered(linked)) {
             throw ValueException.holds(
                     "a LinkedHashMap in access order, which would come back in insertion order",

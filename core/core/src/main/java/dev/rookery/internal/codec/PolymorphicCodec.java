@@ -30,7 +30,7 @@ final class PolymorphicCodec extends ValueCodec {
             Subtype subtype = new Subtype(
                     CborWriter.bytesOf(out -> out.text(names.get(0))),
                     codec,
-                    style == Subtypes.Style.ENTRY && !(codec instanceof ObjectCodec) ? Subtypes.Style.ARRAY : style);
+                    style == Subtypes.Style.ENTRY && !(codec instanceof FieldsCodec) ? Subtypes.Style.ARRAY : style);
             byClass.put(type, subtype);
             names.forEach(name -> byName.putIfAbsent(name, subtype));
             byName.put(names.get(0), subtype);

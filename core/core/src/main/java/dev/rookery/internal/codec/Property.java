@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of the map that an {@link ObjectCodec} writes. The commonest primitive fields are copied without boxing.
+ * One entry of the map that an {@link FieldsCodec} writes. The commonest primitive fields are copied without boxing.
  */
 final class Property {
     static final int NO_PARAMETER = -1;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * How a collection or a map orders its elements. Each declared type has a usual ordering. A value with another one is
  * written after that one's tag, so that it behaves the same once decoded.
  */
-enum Ordering {
+enum ElementOrder {
     /** A list, or a queue without priorities. */
     SEQUENCE(0x7205),
     /** A set or a map with no order of its own. It is written in {@link CanonicalOrder}. */
@@ -31,16 +31,16 @@ enum Ordering {
 
     private final int tag;
 
-    Ordering(int tag) {
+    ElementOrder(int tag) {
         this.tag = tag;
     }
 
     /** The ordering that a collection's tag stands for. */
-    static Ordering of(long tag, Ordering usual) {
+    static ElementOrder of(long tag, ElementOrder usual) {
         if (tag == CborReader.NO_TAG || ImmutableTags.includes(tag)) {
             return usual;
         }
-        for (Ordering ordering : values()) {
+        for (ElementOrder ordering : values()) {
             if (ordering.tag == tag) {
                 return ordering;
             }
@@ -49,7 +49,7 @@ enum Ordering {
     }
 
     @SuppressWarnings("ReferenceEquality") // Both comparators are singletons.
-    static Ordering of(@Nullable Comparator<?> comparator) {
+    static ElementOrder of(@Nullable Comparator<?> comparator) {
         if (comparator == null || comparator == Comparator.naturalOrder()) {
             return NATURAL;
         }
@@ -64,7 +64,7 @@ enum Ordering {
     /**
      * The ordering of a set, or of a map by its keys. A wrapper shows the ordering of what it wraps by its spliterator.
      */
-    static Ordering ofSet(Set<?> set, Use use) {
+    static ElementOrder ofSet(Set<?> set, Use use) {
         if (set instanceof Unordered) {
             return UNORDERED;
         } else if (set instanceof SortedSet<?> sorted) {
@@ -96,7 +96,7 @@ enum Ordering {
         }
     }
 
-    void writeTagUnless(Ordering usual, CborWriter out) {
+    void writeTagUnless(ElementOrder usual, CborWriter out) {
         if (this != usual) {
             out.head(Cbor.TAG, tag);
         }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a record or a class as a map from its fields' names to their values. */
-final class ObjectCodec extends ValueCodec {
+final class FieldsCodec extends ValueCodec {
     private static final Object[] NO_ARGUMENTS = {};
 
     /**
@@ -60,7 +60,7 @@ final class ObjectCodec extends ValueCodec {
     private boolean hasConstructed;
 
     /** @param isCompactIfEmpty whether a class without fields is an empty map of definite length */
-    ObjectCodec(
+    FieldsCodec(
             ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty) {
         this.type = schema.type();
         this.creator = creator;
