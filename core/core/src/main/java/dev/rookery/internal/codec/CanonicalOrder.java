@@ -48,9 +48,17 @@ final class CanonicalOrder {
         }
         List<Written<T>> written = new ArrayList<>(items.size());
         int start = out.size();
+        ValueException fault = null;
         for (T item : items) {
-            writer.accept(item);
+            ValueException next = out.tryWrite(writer, item);
+            // The items come in an order that differs between replicas, which must all report the same fault.
+            if (next != null && (fault == null || next.reason().compareTo(fault.reason()) < 0)) {
+                fault = next;
+            }
             written.add(new Written<>(item, ByteSlice.of(out.cut(start))));
+        }
+        if (fault != null) {
+            throw fault;
         }
         // By bytes first, so that the result follows from the values even if users' compareTo is inconsistent.
         written.sort((left, right) ->

@@ -74,6 +74,26 @@ final class CborWriter {
         verifies = true;
     }
 
+    /**
+     * Writes an item, or returns its fault and stays usable. Nesting that is too deep still throws, since going on
+     * through a cycle could take exponential time.
+     */
+    <T extends @Nullable Object> @Nullable ValueException tryWrite(Consumer<T> writer, T item) {
+        int depthBefore = depth;
+        boolean verifiedBefore = verifies;
+        try {
+            writer.accept(item);
+            return null;
+        } catch (ValueException fault) {
+            if (depth > Cbor.MAX_DEPTH) {
+                throw fault;
+            }
+            depth = depthBefore;
+            verifies = verifiedBefore;
+            return fault;
+        }
+    }
+
     int size() {
         return size;
     }

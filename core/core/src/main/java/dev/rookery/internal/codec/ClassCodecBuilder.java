@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.lang.reflect.Method;
 
 import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -87,14 +88,18 @@ final class ClassCodecBuilder {
         Encoded encoded = raw.getAnnotation(Encoded.class);
         if (encoded != null) {
             return userCodec(raw, encoded);
-        } else if (raw.isEnum()) {
+        }
+        ClassSchema schema = new ClassSchema(raw, filter);
+        if (!isState) {
+            MaskCheck.checkClass(schema, type, where);
+        }
+        if (raw.isEnum()) {
             EnumCodec codec = new EnumCodec(raw);
             needsJackson |= codec.needsJackson();
             return codec;
         } else if (type.isAbstract()) {
             throw CodecBuilder.abstractType(where, raw);
         }
-        ClassSchema schema = new ClassSchema(raw, filter);
         ValueCodec delegating = delegating(type, schema);
         if (delegating != null) {
             return delegating;
@@ -111,6 +116,9 @@ final class ClassCodecBuilder {
                     raw,
                     "whose Jackson annotations may save a transient field",
                     "keep its data in fields that are not transient");
+        }
+        if (!isState) {
+            MaskCheck.checkFields(schema, creator, type, where);
         }
         needsJackson |= schema.valueMember().isPresent() || schema.needsJackson(creator);
         boolean isCompactIfEmpty = !isNamed && !raw.isRecord() && !raw.isAnnotationPresent(WireName.class);
@@ -188,7 +196,8 @@ final class ClassCodecBuilder {
                 continue;
             }
             int parameter = schema.parameterOf(field, creator);
-            Property property = property(type, field, parameter);
+            Method accessor = isState ? null : schema.annotatedAccessor(field).orElse(null);
+            Property property = property(type, field, accessor, parameter);
             if (isState || field.isWritten()) {
                 written.add(property);
             }
@@ -253,10 +262,10 @@ final class ClassCodecBuilder {
         String at = owner.getRawClass().getSimpleName() + "." + name;
         JavaType type =
                 typeOf(creator.executable().getParameters()[index].getParameterizedType(), owner, owner.getRawClass());
-        return new Property(name, at, null, index, builder.of(type, FieldFilter.NONE, at));
+        return new Property(name, at, null, null, index, builder.of(type, FieldFilter.NONE, at));
     }
 
-    private Property property(JavaType owner, FieldSchema schema, int parameter) {
+    private Property property(JavaType owner, FieldSchema schema, @Nullable Method accessor, int parameter) {
         Field field = schema.field();
         String name = owner.getRawClass().getSimpleName() + "." + field.getName();
         if (!field.trySetAccessible()) {
@@ -274,7 +283,7 @@ final class ClassCodecBuilder {
         JavaType type = typeOf(field.getGenericType(), owner, field.getDeclaringClass());
         try {
             ValueCodec codec = builder.of(type, FieldFilter.NONE.and(schema.annotations()), name);
-            return new Property(schema.name(), name, field, parameter, codec);
+            return new Property(schema.name(), name, field, accessor, parameter, codec);
         } catch (IllegalArgumentException e) {
             if (schema.isWritten()) {
                 throw e;

@@ -167,9 +167,33 @@ final class ClassSchema {
                                         isCalledByJackson(method) && FieldSchema.isAccessor(method, unsaved)));
     }
 
-    private boolean isCalledByJackson(Method method) {
-        boolean isComponent = type.isRecord()
+    /** Whether a method or a parameter has an annotation, other than one that stands for a record's component. */
+    boolean hasAnnotationsBesideFields() {
+        return methods.stream().anyMatch(method -> !isComponent(method))
+                || Creator.candidates(type)
+                        .filter(creator -> !isCanonical(new Creator(creator, List.of())))
+                        .flatMap(creator -> Stream.of(creator.getParameters()))
+                        .anyMatch(parameter -> !Annotations.of(parameter).all().isEmpty());
+    }
+
+    /**
+     * The accessor of a record's component, if it has an annotation. It may mask the value, but reflection cannot tell
+     * it from one that the compiler made, so a message has what it returns.
+     */
+    Optional<Method> annotatedAccessor(FieldSchema field) {
+        return methods.stream()
+                .filter(method -> isComponent(method)
+                        && method.getParameterCount() == 0
+                        && method.getName().equals(field.field().getName()))
+                .findFirst();
+    }
+
+    private boolean isComponent(Method method) {
+        return type.isRecord()
                 && fields.stream().anyMatch(field -> field.field().getName().equals(method.getName()));
-        return !isComponent && FieldSchema.isMarked(Annotations.of(method));
+    }
+
+    private boolean isCalledByJackson(Method method) {
+        return !isComponent(method) && FieldSchema.isMarked(Annotations.of(method));
     }
 }

@@ -183,6 +183,9 @@ final class CodecBuilder {
         } else if (use != Use.STATE && (!filter.notWritten().isEmpty() || filter.only() != null)) {
             throw refusal(where, raw, "whose entries an annotation would leave out", "remove them before it is sent");
         }
+        if (use != Use.STATE && key.isEnum()) {
+            MaskCheck.checkClass(new ClassSchema(key, FieldFilter.NONE), type.getKeyType(), where);
+        }
         EnumCodec constants = key.isEnum() ? new EnumCodec(key) : null;
         ValueCodec keys = constants == null ? of(type.getKeyType(), FieldFilter.NONE, where) : constants;
         MapCodec codec = new MapCodec(raw, key, KeyCodec.of(key, keys), of(type.getContentType(), filter, where), use);

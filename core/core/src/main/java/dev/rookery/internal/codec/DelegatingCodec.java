@@ -57,6 +57,12 @@ final class DelegatingCodec extends ValueCodec {
         out.leave();
     }
 
+    /** A tag before the value is its content's, so it is left to the content's codec. */
+    @Override
+    @Nullable Object read(CborReader in) {
+        return in.skip(Cbor.NULL) ? null : readValue(in);
+    }
+
     @Override
     @Nullable
     Object readValue(CborReader in) {

@@ -1,4 +1,12 @@
 package dev.rookery.internal.codec;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.PriorityQueue;
+import java.util.Deque;
+import java.util.Queue;
+import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,6 +36,13 @@ enum ElementOrder {
     REVERSED(0x7209),
     /** An {@link EnumSet} or an {@link EnumMap}. */
     ENUM(0x720a);
+
+    /** Sets that can grow, and whose spliterators show their order at any size. The last is a linked map's keys. */
+    private static final Set<Class<?>> MUTABLE_VIEWS = Set.copyOf(List.<Class<?>>of(
+            Collections.synchronizedSet(new HashSet<>()).getClass(),
+            Collections.checkedSet(new HashSet<>(), Object.class).getClass(),
+            Collections.newSetFromMap(new HashMap<>()).getClass(),
+            new LinkedHashMap<>().keySet().getClass()));
 
     private final int tag;
 
@@ -73,7 +88,7 @@ enum ElementOrder {
             return ENUM;
         } else if (set instanceof LinkedHashSet || set instanceof CopyOnWriteArraySet) {
             return INSERTION;
-        } else if (set.size() < 2) {
+        } else if (set.size() < 2 && !MUTABLE_VIEWS.contains(set.getClass())) {
             // No specification says what the spliterators of Set.of() and Collections.singleton report.
             return UNORDERED;
         }
@@ -91,6 +106,12 @@ enum ElementOrder {
             throw notPlain("a " + container.getClass().getName());
         } else if (container instanceof BlockingQueue) {
             throw notPlain("a BlockingQueue");
+        } else if (container instanceof Queue
+                && !(container instanceof Deque
+                        || container instanceof PriorityQueue
+                        || container instanceof ConcurrentLinkedQueue)) {
+            // Such as Collections.asLifoQueue, which would come back as first in, first out.
+            throw notPlain("a wrapper around a queue");
         } else if (container instanceof IdentityHashMap || container instanceof WeakHashMap) {
             throw notPlain("an IdentityHashMap or a WeakHashMap");
         }

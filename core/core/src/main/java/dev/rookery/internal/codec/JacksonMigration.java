@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -76,6 +77,13 @@ final class JacksonMigration {
                     "a " + type.getRawClass().getSimpleName() + " that its Jackson annotations cannot read",
                     "keep the annotations that it was written with");
         }
+    }
+
+    /** The properties that the first release wrote for a class, for {@link MaskCheck}. */
+    static List<BeanPropertyDefinition> writtenProperties(JavaType type) {
+        return MAPPER.getSerializationConfig().introspect(type).findProperties().stream()
+                .filter(BeanPropertyDefinition::couldSerialize)
+                .toList();
     }
 
     private static CBORFactory factory(int maxNumberLength) {

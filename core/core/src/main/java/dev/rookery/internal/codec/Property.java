@@ -1,4 +1,6 @@
 package dev.rookery.internal.codec;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,6 +26,7 @@ final class Property {
     private final byte[] label;
     private final String where;
     private final @Nullable Field field;
+    private final @Nullable Method accessor;
     private final int parameter;
     private final ValueCodec codec;
     private final Access access;
@@ -31,13 +34,15 @@ final class Property {
     /**
      * @param where the field's name in messages
      * @param field null for a creator's parameter that stands for no field
+     * @param accessor gives the value to write, in place of the field
      * @param parameter the creator's parameter that takes the value, or {@link #NO_PARAMETER} if the field is set
      */
-    Property(String name, String where, @Nullable Field field, int parameter, ValueCodec codec) {
+    Property(String name, String where, @Nullable Field field, @Nullable Method accessor, int parameter, ValueCodec codec) {
         this.name = name;
         this.label = CborWriter.bytesOf(out -> out.text(name));
         this.where = where;
         this.field = field;
+        this.accessor = accessor != null && accessor.trySetAccessible() ? accessor : null;
         this.parameter = parameter;
         this.codec = codec;
         Map<Class<?>, Access> unboxed = Map.of(
@@ -49,7 +54,7 @@ final class Property {
                 Access.BOOLEAN,
                 double.class,
                 Access.DOUBLE);
-        this.access = field == null ? Access.BOXED : unboxed.getOrDefault(field.getType(), Access.BOXED);
+        this.access = field == null || accessor != null ? Access.BOXED : unboxed.getOrDefault(field.getType(), Access.BOXED);
     }
 
     String name() {
@@ -79,7 +84,7 @@ final class Property {
                 case LONG -> out.integer(source.getLong(owner));
                 case BOOLEAN -> out.flag(source.getBoolean(owner));
                 case DOUBLE -> out.float64(source.getDouble(owner));
-                case BOXED -> codec.write(source.get(owner), out);
+                case BOXED -> codec.write(accessor == null ? source.get(owner) : call(accessor, owner), out);
             }
         } catch (ValueException e) {
             throw e.in(where);
@@ -119,5 +124,13 @@ final class Property {
 
     void set(Object owner, @Nullable Object value) throws IllegalAccessException {
         requireNonNull(field).set(owner, value);
+    }
+
+    private @Nullable Object call(Method method, Object owner) throws IllegalAccessException {
+        try {
+            return method.invoke(owner);
+        } catch (InvocationTargetException e) {
+            throw ValueException.thrownBy("the accessor of " + where, e);
+        }
     }
 }

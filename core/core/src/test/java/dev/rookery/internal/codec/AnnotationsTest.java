@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import com.fasterxml.jackson.annotation.JsonValue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -134,6 +135,15 @@ class AnnotationsTest {
 
         assertThatThrownBy(() -> TypeCodec.stored(FormattedHand.class).decodeObjectStrictly(bytes, null))
                 .hasMessageContaining("@JsonAlias(\"rank\")");
+    }
+
+    @Test
+    void aJsonValueMayHoldAClassWithAnAnnotationThatOnlyJacksonKnows() {
+        record Wrapper(@JsonValue ClassSamples.Converted content) {}
+        Wrapper sent = new Wrapper(new ClassSamples.Converted(5L));
+        TypeCodec codec = TypeCodec.event(Wrapper.class);
+
+        assertThat(codec.decode(codec.encode(sent))).isEqualTo(sent);
     }
 
     @Test

@@ -1,4 +1,7 @@
 package dev.rookery.internal.codec;
+import java.util.Comparator;
+import java.util.TreeSet;
+import java.util.HashSet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -79,6 +82,26 @@ class CheckedEncodingTest {
 
     static final class Shop extends PRObject {
         Set<Cart> carts = new LinkedHashSet<>();
+    }
+
+    /** Its hash code stands for one that differs between replicas. */
+    static final class Entry {
+        transient int hash;
+        Set<Entry> others = new HashSet<>();
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return this == other;
+        }
+    }
+
+    static final class Ledger extends PRObject {
+        Set<Entry> entries = new HashSet<>();
     }
 
     private final TypeCodec codec = TypeCodec.stored(Cart.class);
@@ -176,6 +199,32 @@ class CheckedEncodingTest {
         shop.carts.add(new Cart());
 
         assertThat(TypeCodec.stored(Shop.class).encodeChecked(shop, sameKey)).isEqualTo(once);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void ofTwoFaultsInAHashedSetEveryReplicaReportsTheSame(int hash) {
+        Entry first = new Entry();
+        first.hash = hash;
+        first.others = new TreeSet<>(Comparator.comparing(Entry::hashCode));
+        Entry second = new Entry();
+        second.hash = 1;
+        second.others = new HashSet<>() {};
+        Ledger ledger = new Ledger();
+        ledger.entries.addAll(List.of(first, second));
+
+        assertThatThrownBy(() -> TypeCodec.stored(Ledger.class).encodeChecked(ledger, null))
+                .hasMessageContaining("a collection with a comparator");
+    }
+
+    @Test
+    void aCycleThatBranchesInHashedSetsFailsAtItsFirstPath() {
+        Ledger ledger = new Ledger();
+        ledger.entries.addAll(List.of(new Entry(), new Entry()));
+        ledger.entries.forEach(entry -> entry.others = ledger.entries);
+
+        assertThatThrownBy(() -> TypeCodec.stored(Ledger.class).encodeChecked(ledger, null))
+                .hasMessageContaining("holds itself");
     }
 
     private void assertRefused(String words) {

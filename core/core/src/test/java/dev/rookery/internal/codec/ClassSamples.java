@@ -250,7 +250,7 @@ final class ClassSamples {
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
     record Snake(int firstName, @JsonUnwrapped Held held) {}
 
-    static final class Accessed {
+    static final class Accessed extends PRObject {
         private int size = 1;
 
         @JsonProperty("n")

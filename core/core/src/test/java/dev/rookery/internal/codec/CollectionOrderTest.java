@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.util.ArrayDeque;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,6 +107,28 @@ class CollectionOrderTest {
                 .containsExactly("c", "a", "b");
         assertThat(keysAfterAddingB(new TreeMap<>(), Collections::synchronizedMap))
                 .containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aWrapperThatIsStoredEmptyKeepsTheOrderOfWhatItWraps() {
+        Table table = new Table();
+        table.map = Collections.synchronizedMap(new LinkedHashMap<>());
+        table.set = Collections.newSetFromMap(new TreeMap<Integer, Boolean>(Comparator.reverseOrder()));
+
+        Table filled = restored(table);
+        List.of("b", "a").forEach(key -> filled.map.put(key, 0));
+        filled.set.addAll(List.of(1, 2));
+
+        assertThat(restored(filled).map.keySet()).containsExactly("b", "a");
+        assertThat(restored(filled).set).containsExactly(2, 1);
+    }
+
+    @Test
+    void aStackThatPosesAsAQueueIsRefused() {
+        Table table = new Table();
+        table.queue = Collections.asLifoQueue(new ArrayDeque<>());
+
+        assertThatThrownBy(() -> restored(table)).hasMessageContainingAll("Table.queue", "wrapper around a queue");
     }
 
     @Test
