@@ -1,5 +1,4 @@
 package dev.rookery.internal.codec;
-import java.lang.reflect.Method;
 
 import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -14,6 +13,7 @@ import dev.rookery.WireName;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
@@ -174,8 +174,7 @@ final class ClassCodecBuilder {
         needsJackson |= schema.needsJackson(creator);
         builder.addToShape("", content.getRawClass());
         String name = schema.type().getSimpleName() + "." + ((Member) member).getName();
-        return new DelegatingCodec(
-                schema.type(), member, creator, builder.of(content, FieldFilter.NONE, name), isState);
+        return new DelegatingCodec(schema.type(), member, creator, builder.of(content, filter, name), isState);
     }
 
     private FieldsCodec.Layout layout(JavaType type, ClassSchema schema, Creator creator) {

@@ -121,7 +121,9 @@ final class CollectionCodec extends ValueCodec {
         if (isAlwaysSequence || declared == LinkedHashSet.class) {
             return usual;
         } else if (isQueue) {
-            return items instanceof PriorityQueue<?> queue ? ElementOrder.of(queue.comparator()) : ElementOrder.SEQUENCE;
+            return items instanceof PriorityQueue<?> queue
+                    ? ElementOrder.of(queue.comparator())
+                    : ElementOrder.SEQUENCE;
         }
         return items instanceof Set<?> set ? ElementOrder.ofSet(set, use) : ElementOrder.SEQUENCE;
     }

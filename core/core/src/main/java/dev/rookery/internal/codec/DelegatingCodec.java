@@ -59,7 +59,8 @@ final class DelegatingCodec extends ValueCodec {
 
     /** A tag before the value is its content's, so it is left to the content's codec. */
     @Override
-    @Nullable Object read(CborReader in) {
+    @Nullable
+    Object read(CborReader in) {
         return in.skip(Cbor.NULL) ? null : readValue(in);
     }
 

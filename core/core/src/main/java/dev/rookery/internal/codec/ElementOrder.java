@@ -1,24 +1,24 @@
 package dev.rookery.internal.codec;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.PriorityQueue;
-import java.util.Deque;
-import java.util.Queue;
-import java.util.List;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.HashSet;
 
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.Spliterator;
 import java.util.WeakHashMap;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
 

@@ -52,7 +52,8 @@ final class MaskCheck {
             return;
         }
         JavaType content = CodecBuilder.resolve(DelegatingCodec.typeOf(member));
-        JsonSerialize ofMember = Annotations.of(member).find(JsonSerialize.class).orElse(null);
+        JsonSerialize ofMember =
+                Annotations.of(member).find(JsonSerialize.class).orElse(null);
         if (isOneWay(ofMember, reader, content)) {
             throw refusal(where, schema.type(), ONE_WAY, CLASS_CURE);
         } else if (type.isEnumType() && member.trySetAccessible() && !tellsConstantsApart(member, schema.type())) {
@@ -62,13 +63,18 @@ final class MaskCheck {
 
     /** Checks a class that is written as its fields. */
     static void checkFields(ClassSchema schema, Creator creator, JavaType type, String where) {
+        boolean hasCreatorOfValue = Creator.candidates(schema.type())
+                .anyMatch(other -> Annotations.of(other).isCreator() && !other.equals(creator.executable()));
         if (schema.valueMember().isPresent()
+                && !hasCreatorOfValue
                 && !readsValue(schema.annotations().find(JsonDeserialize.class).orElse(null))) {
             String name = ((Member) schema.valueMember().orElseThrow()).getName();
             throw refusal(where, schema.type(), "the @JsonValue " + name + ", which no creator takes", CLASS_CURE);
         }
-        List<FieldSchema> written = schema.fields().stream().filter(FieldSchema::isWritten).toList();
-        written.forEach(field -> checkInclusion(field.annotations(), field.field().getType(), nameOf(schema, field)));
+        List<FieldSchema> written =
+                schema.fields().stream().filter(FieldSchema::isWritten).toList();
+        written.forEach(
+                field -> checkInclusion(field.annotations(), field.field().getType(), nameOf(schema, field)));
         if (schema.needsJackson(creator) || schema.hasAnnotationsBesideFields()) {
             List<BeanPropertyDefinition> properties = JacksonMigration.writtenProperties(type);
             written.forEach(field -> checkField(schema, field, properties));
@@ -83,8 +89,9 @@ final class MaskCheck {
         String where = nameOf(schema, field);
         Class<?> type = field.field().getType();
         List<BeanPropertyDefinition> own = properties.stream()
-                .filter(property -> property.getInternalName().equals(field.field().getName())
-                        || field.isCalled(property.getName(), schema.type()))
+                .filter(property ->
+                        property.getInternalName().equals(field.field().getName())
+                                || field.isCalled(property.getName(), schema.type()))
                 .toList();
         if (own.isEmpty()) {
             throw refusal(where, type, "an annotation on a method or a parameter", "put that on the field");

@@ -1,10 +1,10 @@
 package dev.rookery.internal.codec;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,13 @@ final class Property {
      * @param accessor gives the value to write, in place of the field
      * @param parameter the creator's parameter that takes the value, or {@link #NO_PARAMETER} if the field is set
      */
-    Property(String name, String where, @Nullable Field field, @Nullable Method accessor, int parameter, ValueCodec codec) {
+    Property(
+            String name,
+            String where,
+            @Nullable Field field,
+            @Nullable Method accessor,
+            int parameter,
+            ValueCodec codec) {
         this.name = name;
         this.label = CborWriter.bytesOf(out -> out.text(name));
         this.where = where;
@@ -54,7 +60,8 @@ final class Property {
                 Access.BOOLEAN,
                 double.class,
                 Access.DOUBLE);
-        this.access = field == null || accessor != null ? Access.BOXED : unboxed.getOrDefault(field.getType(), Access.BOXED);
+        this.access =
+                field == null || accessor != null ? Access.BOXED : unboxed.getOrDefault(field.getType(), Access.BOXED);
     }
 
     String name() {

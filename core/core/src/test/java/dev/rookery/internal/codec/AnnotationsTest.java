@@ -1,5 +1,4 @@
 package dev.rookery.internal.codec;
-import com.fasterxml.jackson.annotation.JsonValue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,9 +8,11 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
@@ -106,6 +107,16 @@ class AnnotationsTest {
         assertThat(textOf(new Hidden())).doesNotContain("secret");
         assertThat(textOf(new ClassSamples.Secretive(
                         1, "secret", "secret", "secret", new ClassSamples.Box<>("secret", List.of("public")))))
+                .contains("public")
+                .doesNotContain("secret");
+    }
+
+    @Test
+    void whatAFieldHidesOfAJsonValueStaysHidden() {
+        record Wrapper(@JsonValue ClassSamples.Box<String> content) {}
+        record Holder(@JsonIgnoreProperties("z") Wrapper wrapper) {}
+
+        assertThat(textOf(new Holder(new Wrapper(new ClassSamples.Box<>("secret", List.of("public"))))))
                 .contains("public")
                 .doesNotContain("secret");
     }

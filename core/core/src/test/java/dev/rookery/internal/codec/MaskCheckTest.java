@@ -49,19 +49,26 @@ class MaskCheckTest {
 
     record Serialized(@JsonSerialize(using = Stars.class) String pin) {}
 
-    record Converted(@JsonSerialize(converter = Initial.class) String pin) {}
+    record Converted(
+            @JsonSerialize(converter = Initial.class) String pin) {}
 
-    record Elements(@JsonSerialize(contentUsing = Stars.class) List<String> pins) {}
+    record Elements(
+            @JsonSerialize(contentUsing = Stars.class) List<String> pins) {}
 
-    record Maybe(@JsonSerialize(contentConverter = Initial.class) Optional<String> pin) {}
+    record Maybe(
+            @JsonSerialize(contentConverter = Initial.class) Optional<String> pin) {}
 
     record Keys(@JsonSerialize(keyUsing = Stars.class) Map<String, Long> pins) {}
 
-    record Blanked(@JsonSerialize(using = NullSerializer.class) String pin) {}
+    record Blanked(
+            @JsonSerialize(using = NullSerializer.class) String pin) {}
 
-    record Printed(@JsonSerialize(using = ToStringSerializer.class) Accessed pin) {}
+    record Printed(
+            @JsonSerialize(using = ToStringSerializer.class) Accessed pin) {}
 
-    record Filtered(@JsonInclude(value = JsonInclude.Include.CUSTOM, valueFilter = Object.class) String pin) {}
+    record Filtered(
+            @JsonInclude(value = JsonInclude.Include.CUSTOM, valueFilter = Object.class)
+            String pin) {}
 
     @JsonSerialize(using = Stars.class)
     record Pin(String digits) {}
@@ -139,9 +146,25 @@ class MaskCheckTest {
 
     record Harmless(
             @JsonSerialize(using = ToStringSerializer.class) long id,
-            @JsonSerialize(contentUsing = ToStringSerializer.class) List<Long> ids,
+
+            @JsonSerialize(contentUsing = ToStringSerializer.class)
+            List<Long> ids,
+
             @JsonIgnore @JsonSerialize(using = Stars.class) String pin,
-            ClassSamples.Converted both) {}
+            ClassSamples.Converted both,
+            Widening widening) {}
+
+    record Widening(int number) {
+        @JsonCreator
+        static Widening of(long number) {
+            return new Widening((int) number);
+        }
+
+        @JsonValue
+        short value() {
+            return (short) number;
+        }
+    }
 
     static Stream<Arguments> masks() {
         return Stream.of(
@@ -193,7 +216,7 @@ class MaskCheckTest {
     @Test
     void whatLosesNothingIsSent() {
         TypeCodec codec = TypeCodec.event(Harmless.class);
-        Harmless sent = new Harmless(1, List.of(2L), null, new ClassSamples.Converted(3L));
+        Harmless sent = new Harmless(1, List.of(2L), null, new ClassSamples.Converted(3L), new Widening(4));
 
         assertThat(codec.decode(codec.encode(sent))).isEqualTo(sent);
     }
