@@ -50,7 +50,7 @@ final class BackgroundWrites implements AutoCloseable {
         SplittableRandom random = new SplittableRandom(1);
         CommandLoad<Command<?>> writes =
                 new CommandLoad<>(put -> client.submit(put).thenAccept(before -> {
-                    Dataset.requireKept(before);
+                    Dataset.requireKept(put, before);
                     timeline.add(nowMillis());
                 }));
         load = new FutureTask<>(() -> loop.run(writes, () -> data.put(random.nextInt(data.keys()))));

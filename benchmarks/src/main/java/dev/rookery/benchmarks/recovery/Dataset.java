@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.recovery;
+import dev.rookery.Command;
+import java.util.SplittableRandom;
 
 import dev.rookery.Client;
 import dev.rookery.Node;
@@ -26,7 +28,11 @@ record Dataset(ServerCluster cluster, int keys) {
     static final int VALUE_BYTES = 100;
 
     private static final int KEYS_PER_COMMAND = 100;
-    private static final String VALUE = "v".repeat(VALUE_BYTES);
+    /** Each value is a piece of this text, so that the disk store's compression does not flatter it. */
+    private static final String TEXT = new SplittableRandom(1)
+            .ints(1 << 20, '!', '~' + 1)
+            .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+            .toString();
 
     static Dataset start(
             ChildProcessGroup children, int replicas, int keys, List<String> settings, List<String> jvmOptions)
@@ -40,7 +46,9 @@ record Dataset(ServerCluster cluster, int keys) {
 
     KeyValueStore.Put put(int number) {
         String digits = Integer.toString(number);
-        return new KeyValueStore.Put("0".repeat(KEY_BYTES - digits.length()) + digits, VALUE);
+        int start = (int) ((long) number * VALUE_BYTES % (TEXT.length() - VALUE_BYTES));
+        return new KeyValueStore.Put(
+                "0".repeat(KEY_BYTES - digits.length()) + digits, TEXT.substring(start, start + VALUE_BYTES));
     }
 
     void fill() {
@@ -64,9 +72,9 @@ record Dataset(ServerCluster cluster, int keys) {
         }
     }
 
-    /** Once it is filled, every write must find a value before it. */
-    static void requireKept(@Nullable Object before) {
-        if (!VALUE.equals(before)) {
+    /** Once it is filled, every write must find its own value before it. */
+    static void requireKept(Command<?> put, @Nullable Object before) {
+        if (!((KeyValueStore.Put) put).value().equals(before)) {
             throw new BenchmarkFailedException("The store lost a write.");
         }
     }
@@ -78,7 +86,8 @@ record Dataset(ServerCluster cluster, int keys) {
             cluster.launch(node.name());
         }
         try (Client client = connect()) {
-            requireKept(client.call(put(keys - 1)));
+            KeyValueStore.Put last = put(keys - 1);
+            requireKept(last, client.call(last));
         } catch (RookeryException e) {
             cluster.requireAlive();
             throw new BenchmarkFailedException("The restarted cluster did not serve: " + e.getMessage(), e);
