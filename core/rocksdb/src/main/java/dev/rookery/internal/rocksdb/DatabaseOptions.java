@@ -55,7 +55,9 @@ final class DatabaseOptions implements AutoCloseable {
                 .setMaxWriteBufferNumber(2)
                 .setMemtablePrefixBloomSizeRatio(0.02)
                 .setMemtableWholeKeyFiltering(true)
-                .setMaxBytesForLevelBase(8 * memtableBytes)
+                // Each checkpoint adds a small file to level 0, and each compaction of those rewrites the next level.
+                .setLevel0FileNumCompactionTrigger(8)
+                .setMaxBytesForLevelBase(4 * memtableBytes)
                 .setDisableAutoCompactions(!settings.compacts())
                 .setMaxBackgroundJobs(
                         Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)))

@@ -40,6 +40,8 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
     /** So many checkpoints are taken while the log grows by {@code snapshot-after}. They bound a restart's replay. */
     private static final int CHECKPOINTS_PER_SNAPSHOT = 8;
+    /** The same for a store that is larger than its cache, where most commands of a replay read the disk. */
+    private static final int CHECKPOINTS_PER_SNAPSHOT_BEYOND_CACHE = 32;
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -89,8 +91,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void recordSnapshot(long position, long snapshotBytes) {
         savedPosition = position;
         savedBytes = snapshotBytes;
-        long setting = context.config().snapshotAfterBytes();
-        long least = isCheckpoint() ? setting / CHECKPOINTS_PER_SNAPSHOT : Math.max(setting, snapshotBytes);
+        long least = leastLogBytes(snapshotBytes);
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
     }
 
@@ -149,6 +150,15 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         inProgress.addAll(waiting);
         waiting.clear();
         answer(future -> future.completeExceptionally(new IOException("it is being restored")));
+    }
+
+    private long leastLogBytes(long snapshotBytes) {
+        long setting = context.config().snapshotAfterBytes();
+        if (!isCheckpoint()) {
+            return Math.max(setting, snapshotBytes);
+        }
+        boolean fitsCache = state.store().usedBytes() <= context.config().storeCacheBytes();
+        return setting / (fitsCache ? CHECKPOINTS_PER_SNAPSHOT : CHECKPOINTS_PER_SNAPSHOT_BEYOND_CACHE);
     }
 
     private void beginIfDue() {
