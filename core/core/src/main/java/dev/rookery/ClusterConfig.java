@@ -495,8 +495,8 @@ public final class ClusterConfig {
         }
 
         /**
-         * With {@code raft}, a replica writes a snapshot when its log has grown by this much, or by the size of its
-         * last snapshot if that is more. Default: 64 MiB.
+         * With {@code raft}, a replica writes a snapshot when its log has grown by this much, or by half the size of
+         * its last snapshot if that is more. Default: 64 MiB.
          */
         public Builder snapshotAfterBytes(long bytes) {
             require(

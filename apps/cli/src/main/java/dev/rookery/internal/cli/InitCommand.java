@@ -185,8 +185,8 @@ final class InitCommand implements Callable<Integer> {
                 # allow-plaintext: true
 
                 # With raft: where each node keeps its data, in a directory of its name. A relative path starts
-                # at this file. A node writes a snapshot when its log has grown by snapshot-after, or by the size
-                # of its last snapshot if that is more.
+                # at this file. A node writes a snapshot when its log has grown by snapshot-after, or by half the
+                # size of its last snapshot if that is more.
                 data: %s
                 snapshot-after: %sMiB
                 # Where a replica keeps its objects: memory, or disk for more than fits the heap. Each replica may

@@ -33,6 +33,8 @@ public final class ObjectStore implements AutoCloseable {
     private volatile long keyCount;
 
     private volatile boolean closed;
+    /** For the thread that loads a snapshot. */
+    private boolean hasLoadedNamedObject;
 
     /** A store in memory that has no buckets. */
     public ObjectStore() {
@@ -75,9 +77,20 @@ public final class ObjectStore implements AutoCloseable {
         return bucketOf.applyAsInt(key);
     }
 
-    /** Stores an object of a snapshot. No command may be running. */
+    /** Stores an object of a snapshot, in a store that holds nothing but that snapshot's other objects. */
     public void load(Write object) {
-        write(List.of(object), reader, latestSnapshot);
+        hasLoadedNamedObject |= !object.name().isEmpty();
+        if (hasLoadedNamedObject) {
+            write(List.of(object), reader, latestSnapshot);
+            return;
+        }
+        // The key is new, so the reads of an ordinary write, which are most of its cost, would find nothing.
+        entries.awaitRoom();
+        entries.put(EntryKeys.object(object.key(), ""), object.encoded());
+        if (object.bucket() != NO_BUCKET) {
+            entries.put(EntryKeys.inBucket(object.bucket(), object.key()), ByteSlice.EMPTY);
+        }
+        countKeys(1, latestSnapshot);
     }
 
     /**

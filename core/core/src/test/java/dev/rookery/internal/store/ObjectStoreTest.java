@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -43,6 +44,46 @@ class ObjectStoreTest {
                 assertMatches(store, model);
             }
         });
+    }
+
+    @Test
+    void aSnapshotsObjectsLoadInAnyOrder() {
+        Seeds.forEach(30, random -> {
+            TreeMap<ObjectId, ByteSlice> model = new TreeMap<>(ORDER);
+            for (int left = 30; left > 0; left--) {
+                model.put(new ObjectId(text(random, 1), left % 5 == 0 ? text(random, 2) : ""), timer(random.nextLong()));
+            }
+            List<ObjectId> ids = new ArrayList<>(model.keySet());
+            Collections.shuffle(ids, random);
+            ObjectStore store = new ObjectStore(new MemoryStore(), key -> key.length() * 200);
+
+            ids.forEach(id -> store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id), store.bucketOf(id.key()))));
+
+            assertMatches(store, model);
+        });
+    }
+
+    @Test
+    void preImagesThatPileUpDuringACopyHoldWritersBackAndDoNotFailIt() {
+        CopyOnWriteSnapshot snapshot = new ObjectStore().beginSnapshot();
+        ByteSlice large = ByteSlice.of(new byte[1 << 20]);
+        long quarterOfTheHeap = Runtime.getRuntime().maxMemory() / 4 / large.length();
+        AtomicInteger visited = new AtomicInteger();
+
+        String failure = snapshot.finishWithCopy(
+                onContentFixed -> {
+                    for (int i = 0; i < quarterOfTheHeap; i++) {
+                        snapshot.preserve(EntryKeys.object("k" + i, ""), large);
+                    }
+                    assertThat(snapshot.hasRoom()).isFalse();
+                    onContentFixed.run();
+                    assertThat(snapshot.hasRoom()).isTrue();
+                    snapshot.preserve(EntryKeys.object("later", ""), large);
+                },
+                (entry, value) -> visited.incrementAndGet());
+
+        assertThat(failure).isNull();
+        assertThat(visited.get()).isEqualTo(quarterOfTheHeap);
     }
 
     @Test

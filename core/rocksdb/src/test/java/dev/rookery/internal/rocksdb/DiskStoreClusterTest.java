@@ -161,6 +161,30 @@ class DiskStoreClusterTest {
     }
 
     @Test
+    void aReplicaThatReadsADamagedBlockStopsWithAdviceAndGivesNoResult() throws IOException {
+        try (DurableCluster cluster = cluster(1, Counters::new).startAll()) {
+            addToAll(cluster, 1);
+            cluster.stopCleanly(NODE);
+            for (Map.Entry<Path, byte[]> file : contents(checkpoint(cluster)).entrySet()) {
+                if (file.getKey().toString().endsWith(".sst")) {
+                    // Each file starts with the block of its lowest keys.
+                    file.getValue()[0] ^= 1;
+                    Files.write(file.getKey(), file.getValue());
+                }
+            }
+
+            CompletableFuture<Void> stopped = cluster.start(NODE).stopped();
+            try (Client client = cluster.client().connect()) {
+                CompletableFuture<Long> read = client.submit(new Counters.Get("key-0"));
+
+                assertThat(Clusters.failureOf(stopped))
+                        .hasMessageContainingAll("is damaged", "move " + cluster.directory(NODE) + " away");
+                assertThat(read).isNotDone();
+            }
+        }
+    }
+
+    @Test
     void aRecoveryAndABackupHoldEveryObjectAndRestoreIntoAClusterThatLeavesNoFiles(@TempDir Path elsewhere)
             throws IOException {
         try (DurableCluster cluster = cluster(1, Counters::new).startAll()) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.rocksdb;
+import dev.rookery.internal.store.ObjectStore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -179,6 +180,25 @@ class RocksStoreTest {
         assertThat(first(store, ALL)).hasSize(2000);
         IntStream.range(0, 2000).forEach(i -> assertThat(store.get(key(i))).isEqualTo(value(i)));
         assertThat(failures).isEmpty();
+    }
+
+    @Test
+    void aScanOfAFrozenViewOutlastsTheStartOfTheNextSnapshot() {
+        ObjectStore objects = new ObjectStore(create("live"), null);
+        IntStream.range(0, 500).forEach(i -> objects.load(new ObjectStore.Write("k" + i, "", value(i), -1)));
+        List<String> seen = new ArrayList<>();
+
+        String failure = objects.beginSnapshot()
+                .finish(
+                        (key, name, encoded) -> {
+                            seen.add(key);
+                            ObjectStore.Write removal = new ObjectStore.Write("k499", "", null, -1);
+                            objects.write(List.of(removal), objects.reader(), objects.beginSnapshot());
+                        },
+                        () -> {});
+
+        assertThat(failure).isNull();
+        assertThat(seen).hasSize(500);
     }
 
     @Test

@@ -21,9 +21,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a snapshot to disk whenever the log has grown by about the size of the last snapshot. So snapshots write at
- * most as many bytes as the log does, and the disk holds a small multiple of the state. A
- * checkpoint of a disk store costs only what has changed, so checkpoints come after a fixed number of log bytes.
+ * Writes a snapshot to disk whenever the log has grown by about half the size of the last snapshot. So a restart spends
+ * about as long on the log as on the snapshot, snapshots write at most twice as many bytes as the log does, and the disk
+ * holds a small multiple of the state. A checkpoint of a disk store costs only what has changed, so checkpoints come
+ * after a fixed number of log bytes.
  */
 public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotConsumer {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotScheduler.class);
@@ -85,14 +86,14 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Records the latest snapshot, and sets how far the log must grow before the next. The threshold has up to 50% of
+     * Records the latest snapshot, and sets how far the log must grow before the next. The threshold has up to 25% of
      * random jitter, so that the replicas of a partition seldom write snapshots at the same time.
      */
     public void recordSnapshot(long position, long snapshotBytes) {
         savedPosition = position;
         savedBytes = snapshotBytes;
         long least = leastLogBytes(snapshotBytes);
-        dueBytes = least + Math.floorMod(context.environment().nonce(), least / 2);
+        dueBytes = least + Math.floorMod(context.environment().nonce(), least / 4);
     }
 
     /** Says that what is on disk was saved by the other store or with another schema, so that no request settles for it. */
@@ -155,7 +156,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private long leastLogBytes(long snapshotBytes) {
         long setting = context.config().snapshotAfterBytes();
         if (!isCheckpoint()) {
-            return Math.max(setting, snapshotBytes);
+            return Math.max(setting, snapshotBytes / 2);
         }
         boolean fitsCache = state.store().usedBytes() <= context.config().storeCacheBytes();
         return setting / (fitsCache ? CHECKPOINTS_PER_SNAPSHOT : CHECKPOINTS_PER_SNAPSHOT_BEYOND_CACHE);
