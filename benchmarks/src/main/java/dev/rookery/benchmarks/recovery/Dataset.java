@@ -1,8 +1,7 @@
 package dev.rookery.benchmarks.recovery;
-import dev.rookery.Command;
-import java.util.SplittableRandom;
 
 import dev.rookery.Client;
+import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.RookeryException;
 import dev.rookery.apps.kv.KeyValueStore;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

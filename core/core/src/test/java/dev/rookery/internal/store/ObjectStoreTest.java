@@ -1,5 +1,4 @@
 package dev.rookery.internal.store;
-import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -51,13 +51,15 @@ class ObjectStoreTest {
         Seeds.forEach(30, random -> {
             TreeMap<ObjectId, ByteSlice> model = new TreeMap<>(ORDER);
             for (int left = 30; left > 0; left--) {
-                model.put(new ObjectId(text(random, 1), left % 5 == 0 ? text(random, 2) : ""), timer(random.nextLong()));
+                model.put(
+                        new ObjectId(text(random, 1), left % 5 == 0 ? text(random, 2) : ""), timer(random.nextLong()));
             }
             List<ObjectId> ids = new ArrayList<>(model.keySet());
             Collections.shuffle(ids, random);
             ObjectStore store = new ObjectStore(new MemoryStore(), key -> key.length() * 200);
 
-            ids.forEach(id -> store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id), store.bucketOf(id.key()))));
+            ids.forEach(id ->
+                    store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id), store.bucketOf(id.key()))));
 
             assertMatches(store, model);
         });

@@ -1,5 +1,4 @@
 package dev.rookery.internal.rocksdb;
-import dev.rookery.internal.store.ObjectStore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +10,7 @@ import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.store.KeyValueReader;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.NotCachedError;
+import dev.rookery.internal.store.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
