@@ -21,9 +21,9 @@ public interface DurableStorage {
      */
     record Reopened(KeyValueStore entries, long keyCount, Stored sequencerState) {}
 
-    /** The latest snapshot, or the latest checkpoint read as a snapshot, or null. */
+    /** The latest snapshot, or the latest checkpoint read as a snapshot. Null if there is none at or after the position. */
     @Nullable
-    Stored openSnapshot();
+    Stored openSnapshot(long minPosition);
 
     /** Whether this replica saves checkpoints of a disk store, and not whole snapshots. */
     default boolean takesCheckpoints() {

@@ -74,6 +74,14 @@ public final class FillMonitor {
         return store.full || disk.full;
     }
 
+    boolean storeWarns() {
+        return store.warns;
+    }
+
+    boolean diskWarns() {
+        return disk.warns;
+    }
+
     public double storeFill() {
         return store.fill;
     }
@@ -86,7 +94,9 @@ public final class FillMonitor {
         boolean wasFull = isFull();
         long usedBytes = objects.usedBytes();
         store.set(environment.storeFill(usedBytes, !objects.usesDisk()));
-        disk.set(storage == null ? 0 : (double) diskReserveBytes(usedBytes) / Math.max(1, storage.freeBytes()));
+        long reserveBytes = diskReserveBytes(
+                Math.max(usedBytes, snapshotBytes.getAsLong()), context.config().snapshotAfterBytes(), objects.usesDisk());
+        disk.set(storage == null ? 0 : (double) reserveBytes / Math.max(1, storage.freeBytes()));
         environment.metrics().fill(store.fill, disk.fill, refusesGrowth.getAsBoolean());
         environment.problems().set(Problems.Kind.FILL, problem());
         if (isFull() != wasFull) {
@@ -95,12 +105,11 @@ public final class FillMonitor {
     }
 
     /** Deletes grow the log too, until the next snapshot is due. That snapshot is written before anything is freed. */
-    private long diskReserveBytes(long usedBytes) {
-        long nextSnapshotBytes = Math.max(usedBytes, snapshotBytes.getAsLong());
+    public static long diskReserveBytes(long nextSnapshotBytes, long snapshotAfterBytes, boolean usesDisk) {
         // The disk store's checkpoints come at a fixed distance, but each may keep all files that are rewritten
         // meanwhile.
         long logBytes =
-                Math.max(context.config().snapshotAfterBytes(), objects.usesDisk() ? 0 : nextSnapshotBytes) * 3 / 2;
+                Math.max(snapshotAfterBytes, usesDisk ? 0 : nextSnapshotBytes) * 3 / 2;
         return nextSnapshotBytes + logBytes + DISK_MARGIN_BYTES;
     }
 

@@ -1,4 +1,9 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.consensus.CorruptStorageException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.Set;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -26,6 +31,8 @@ final class AdminRequestHandler {
     private final Environment environment;
     private final Membership membership;
     private int transfers;
+    /** The connections whose snapshot is being opened. One that has ended counts as a transfer until that is done. */
+    private final Set<Connection> opening = new HashSet<>();
 
     AdminRequestHandler(Replica replica, ReplicaContext context, Membership membership) {
         this.replica = replica;
@@ -80,7 +87,8 @@ final class AdminRequestHandler {
     }
 
     private void ifAbleToTransfer(Connection connection, Runnable action) {
-        if (replica.isRestoring() || transfers >= MAX_TRANSFERS) {
+        long abandoned = opening.stream().filter(other -> !other.isOpen()).count();
+        if (replica.isRestoring() || transfers + abandoned >= MAX_TRANSFERS) {
             connection.finish(new Frame.Refused(
                     replica.isRestoring() ? "it is being restored" : "it is sending too many snapshots"));
             return;
@@ -125,14 +133,33 @@ final class AdminRequestHandler {
             sendSnapshot(connection, minPosition, null);
             return;
         }
+        if (!opening.add(connection)) {
+            throw new MalformedException("it asks for a second snapshot");
+        }
         environment.inBackground(() -> {
-            DurableStorage.Stored stored = storage.openSnapshot();
-            environment.loop().execute(() -> sendSnapshot(connection, minPosition, stored));
+            Runnable answer = openSnapshot(storage, connection, minPosition);
+            environment.loop().execute(() -> {
+                opening.remove(connection);
+                answer.run();
+            });
         });
     }
 
+    /** Runs in the background, and returns what the event loop does next. Only damage stops the replica. */
+    private Runnable openSnapshot(DurableStorage storage, Connection connection, long minPosition) {
+        try {
+            DurableStorage.Stored stored = storage.openSnapshot(minPosition);
+            return () -> sendSnapshot(connection, minPosition, stored);
+        } catch (UncheckedIOException e) {
+            if (e.getCause() instanceof CorruptStorageException) {
+                throw e;
+            }
+            return () -> connection.finish(new Frame.Refused(MessageText.truncate(String.valueOf(e.getMessage()), 500)));
+        }
+    }
+
     private void sendSnapshot(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
-        if (stored != null && stored.position() >= minPosition && connection.isOpen()) {
+        if (stored != null && connection.isOpen()) {
             SnapshotSender.sendStored(environment, connection, stored);
             return;
         }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.monitor.SpaceReclaimer;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -61,6 +62,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final RateMeter meter;
     final StallDetector stalls;
     private final FillMonitor fill;
+    private final SpaceReclaimer reclaimer;
+    private final BooleanSupplier isRestoring;
     final ProgressReporter reporter;
     /** Both are null unless the engine is durable. */
     final @Nullable ReadIndexQueue reads;
@@ -137,6 +140,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 : new ReadIndexQueue(
                         context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
         this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, state, storage, snapshots);
+        this.reclaimer = new SpaceReclaimer(context, state.store(), fill, snapshotScheduler);
+        this.isRestoring = isRestoring;
 
         this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
 
@@ -338,6 +343,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
         fill.measure();
+        if (position() > 0 && !isRestoring.getAsBoolean()) {
+            reclaimer.check(position());
+        }
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
             grant.changes().forEach(leaderState::log);

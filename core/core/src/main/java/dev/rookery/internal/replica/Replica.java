@@ -190,7 +190,7 @@ public final class Replica {
             DurableStorage.Stored rest = checkpoint.sequencerState();
             return read(rest.blocks(), EncodingOrigin.STORAGE, rest.damage());
         }
-        DurableStorage.Stored stored = storage.openSnapshot();
+        DurableStorage.Stored stored = storage.openSnapshot(0);
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
                 : load(stored.blocks(), EncodingOrigin.STORAGE, stored.damage());
@@ -266,7 +266,7 @@ public final class Replica {
      */
     public CompletableFuture<Void> catchUp() {
         return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null
-                ? partition.reads.catchUp()
+                ? partition.reads.catchUp().thenRun(requireNonNull(partition.snapshotScheduler)::caughtUp)
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
 

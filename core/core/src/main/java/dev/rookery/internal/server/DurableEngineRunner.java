@@ -1,4 +1,5 @@
 package dev.rookery.internal.server;
+import dev.rookery.internal.monitor.FillMonitor;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -149,8 +150,8 @@ final class DurableEngineRunner implements DurableStorage {
     }
 
     @Override
-    public @Nullable Stored openSnapshot() {
-        return saved.openSnapshot();
+    public @Nullable Stored openSnapshot(long minPosition) {
+        return saved.openSnapshot(minPosition);
     }
 
     @Override
@@ -170,11 +171,18 @@ final class DurableEngineRunner implements DurableStorage {
 
     @Override
     public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
-        return saved.newCheckpoint(at, (DiskStore) entries, schema, () -> {
-            // Checkpoints come too often to measure the log by. A rebuild takes a time that follows the state's size.
-            long least = config.snapshotAfterBytes();
-            engine.join().compact(at, new LogRetention(least, 2 * Math.max(least, entries.usedBytes())));
-        });
+        return saved.newCheckpoint(at, (DiskStore) entries, schema, () -> engine.join()
+                .compact(at, retention(config.snapshotAfterBytes(), entries.usedBytes(), freeBytes())));
+    }
+
+    /**
+     * Checkpoints come too often to measure the log by, and a rebuild takes a time that follows the state's size. What
+     * is kept for a follower must fit beside the disk's reserve, which does not count it.
+     */
+    static LogRetention retention(long snapshotAfterBytes, long usedBytes, long freeBytes) {
+        long wantedBytes = 2 * Math.max(snapshotAfterBytes, usedBytes);
+        long spareBytes = freeBytes - FillMonitor.diskReserveBytes(usedBytes, snapshotAfterBytes, true);
+        return new LogRetention(snapshotAfterBytes, Math.max(snapshotAfterBytes, Math.min(wantedBytes, spareBytes)));
     }
 
     @Override

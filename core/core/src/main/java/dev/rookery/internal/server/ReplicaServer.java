@@ -316,10 +316,12 @@ public final class ReplicaServer {
     }
 
     private void fail(Throwable cause) {
-        if (loop.isStopped() || !fault.compareAndSet(null, cause)) {
+        boolean isFirst = !loop.isStopped() && fault.compareAndSet(null, cause);
+        // Every caller stops the loop, so that none goes on to publish a result of the fault.
+        loop.stop();
+        if (!isFirst) {
             return;
         }
-        loop.stop();
         if (durable != null && recovered.completeExceptionally(cause)) {
             return;
         }

@@ -37,8 +37,11 @@ final class SavedStateStorage {
         this.access = access;
     }
 
-    DurableStorage.@Nullable Stored openSnapshot() {
+    DurableStorage.@Nullable Stored openSnapshot(long minPosition) {
         return openLatest(latest -> {
+            if (latest.name().position() < minPosition) {
+                return null;
+            }
             Checkpoint checkpoint = latest.checkpoint();
             SnapshotBlocks blocks = checkpoint == null ? openFile(latest) : read(checkpoint);
             return new DurableStorage.Stored(latest.name().position(), blocks, damageOf(latest));

@@ -82,6 +82,7 @@ public final class DataDirectory implements AutoCloseable {
         this.lock = lock;
         takeLock(root, lock);
         restrictToOwner(root);
+        ScratchDirectory.requireNoLink(root.resolve(STORE));
         // A killed process can leave directory entries that were never fsynced, and the code below deletes older files
         // because those entries exist.
         Directories.sync(root);

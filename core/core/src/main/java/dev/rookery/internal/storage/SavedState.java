@@ -15,7 +15,11 @@ import java.util.stream.Stream;
  * @param generation tells apart those of one position, which arise when the store or the service's classes change
  */
 public record SavedState(boolean isCheckpoint, long position, int generation) {
-    private static final Pattern NAME = Pattern.compile("(snapshot|checkpoint)-([0-9]{1,18})(?:-([0-9]{1,9}))?");
+    /** Old generations are deleted, so their suffix is one that an operator would not give to a copy. */
+    private static final String GENERATION = "_rookery-generation-";
+
+    private static final Pattern NAME =
+            Pattern.compile("(snapshot|checkpoint)-([0-9]{1,18})(?:" + GENERATION + "([0-9]{1,9}))?");
     static final Comparator<SavedState> BY_AGE =
             Comparator.comparingLong(SavedState::position).thenComparingInt(SavedState::generation);
 
@@ -34,6 +38,6 @@ public record SavedState(boolean isCheckpoint, long position, int generation) {
     }
 
     public String fileName() {
-        return (isCheckpoint ? "checkpoint-" : "snapshot-") + position + (generation == 0 ? "" : "-" + generation);
+        return (isCheckpoint ? "checkpoint-" : "snapshot-") + position + (generation == 0 ? "" : GENERATION + generation);
     }
 }

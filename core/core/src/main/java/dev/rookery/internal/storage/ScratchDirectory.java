@@ -1,4 +1,5 @@
 package dev.rookery.internal.storage;
+import java.time.Instant;
 
 import dev.rookery.internal.consensus.Directories;
 import java.io.IOException;
@@ -23,6 +24,10 @@ final class ScratchDirectory implements AutoCloseable {
     private static final String PREFIX = "rookery-store-";
     private static final Pattern TEMPORARY = Pattern.compile(PREFIX + "([0-9]{1,18})-.*");
 
+    /** The start time tells this process from an earlier one with its id, as in a restarted container. */
+    private static final String OWN_PREFIX = PREFIX + ProcessHandle.current().pid() + "-"
+            + ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+
     final Path path;
     private final FileChannel lock;
 
@@ -33,6 +38,7 @@ final class ScratchDirectory implements AutoCloseable {
 
     /** Deletes what a killed process has left there. */
     static ScratchDirectory at(Path path) throws IOException {
+        requireNoLink(path);
         Directories.create(path);
         FileChannel lock = FileChannel.open(path.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try (Stream<Path> files = Files.list(path)) {
@@ -50,10 +56,18 @@ final class ScratchDirectory implements AutoCloseable {
         }
     }
 
+    /** What a link leads to is not ours to delete, and neither is the link. */
+    static void requireNoLink(Path path) {
+        if (Files.isSymbolicLink(path)) {
+            throw new IllegalArgumentException(path + " is a symbolic link, but the node empties that directory at each"
+                    + " start; remove the link. To use another volume, link the node's whole directory.");
+        }
+    }
+
     /** A new directory under the parent. It also deletes the ones that this user's killed processes have left there. */
     static ScratchDirectory under(Path parent) throws IOException {
         ScratchDirectory created = at(Files.createTempDirectory(
-                parent, PREFIX + ProcessHandle.current().pid() + "-"));
+                parent, OWN_PREFIX));
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "*")) {
             for (Path other : others) {
                 created.deleteIfAbandoned(other);
@@ -78,7 +92,8 @@ final class ScratchDirectory implements AutoCloseable {
         Matcher name = TEMPORARY.matcher(String.valueOf(other.getFileName()));
         try {
             if (name.matches()
-                    && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()
+                    && !name.group().startsWith(OWN_PREFIX)
+                    && !isOfAnotherProcess(Long.parseLong(name.group(1)))
                     && Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
                     && Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(path))) {
                 at(other).close();
@@ -86,6 +101,10 @@ final class ScratchDirectory implements AutoCloseable {
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             LOG.debug("Leaving {} alone", other, e);
         }
+    }
+
+    private static boolean isOfAnotherProcess(long pid) {
+        return pid != ProcessHandle.current().pid() && ProcessHandle.of(pid).isPresent();
     }
 
     private static boolean tryLock(FileChannel lock) throws IOException {

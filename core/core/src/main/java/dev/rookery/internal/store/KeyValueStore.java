@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.concurrent.CompletableFuture;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,15 @@ public interface KeyValueStore extends KeyValueReader, AutoCloseable {
 
     /** About how many bytes of the heap, or of the disk, the entries take. It never waits for a disk. */
     long usedBytes();
+
+    /**
+     * Begins to free the space that removed and replaced entries still take, and does not wait. Closing ends that work.
+     *
+     * @return completes on any thread, with false if a {@link Frozen} view may have kept some of those entries
+     */
+    default CompletableFuture<Boolean> compact() {
+        return CompletableFuture.completedFuture(true);
+    }
 
     /** Frees the entries. Other threads may still be using the store. */
     @Override

@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.concurrent.atomic.LongAdder;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class ObjectStore implements AutoCloseable {
     private final ObjectReader reader;
     private final ObjectReader cachedReader;
     private final AtomicLong earliestNewTimerMillis = new AtomicLong(Long.MAX_VALUE);
+    private final LongAdder removedBytes = new LongAdder();
 
     /** Both are written under this object's lock. */
     private volatile CopyOnWriteSnapshot latestSnapshot;
@@ -114,6 +116,9 @@ public final class ObjectStore implements AutoCloseable {
             decoded.remove(entry);
             snapshot.preserve(entry, before);
             entries.put(entry, after);
+            if (before != null && (after == null || after.length() < before.length())) {
+                removedBytes.add(before.length() + (after == null ? entry.length : -after.length()));
+            }
         });
         if (batch.keysAdded() != 0) {
             countKeys(batch.keysAdded(), snapshot);
@@ -155,6 +160,11 @@ public final class ObjectStore implements AutoCloseable {
     /** See {@link KeyValueStore#usedBytes}. */
     public long usedBytes() {
         return entries.usedBytes();
+    }
+
+    /** How many bytes all removals and shrinking writes have taken out of the entries. It never falls. */
+    public long removedBytes() {
+        return removedBytes.sum();
     }
 
     /** The earliest time of the timers that have been set since the last call, or {@link Long#MAX_VALUE}. */

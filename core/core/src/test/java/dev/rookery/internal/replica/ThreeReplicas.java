@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.environment.DurableStorage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,12 +56,19 @@ public final class ThreeReplicas {
     private final List<Task> tasks = new ArrayList<>();
     private final List<Replica> replicas;
     private final RequestRouter router;
+    private final DurableStorage storage;
     private long position;
     private int laggard = -1;
     private boolean losesReplies;
     private final Set<Integer> silent = new HashSet<>();
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
+        this(serviceOfReplica, null);
+    }
+
+    /** @param storage that of replica 0, or null */
+    ThreeReplicas(IntFunction<StateMachine> serviceOfReplica, DurableStorage storage) {
+        this.storage = storage;
         replicas = CONFIG.nodes().stream()
                 .map(node ->
                         new Replica(CONFIG, node, serviceOfReplica.apply(node.replica()), new Host(node.replica())))
@@ -165,6 +173,14 @@ public final class ThreeReplicas {
         return answers;
     }
 
+    /** Asks, and closes the connection without waiting for an answer. */
+    void askAndLeave(int replica, Frame question) {
+        Connection connection = Connection.call(loop, CONFIG, CONFIG.nodes().get(replica), question, answer -> {});
+        loop.pass(0);
+        connection.close();
+        loop.pass(0);
+    }
+
     /** What each replica's status reports. */
     public List<String> problems() {
         return IntStream.range(0, 3)
@@ -216,6 +232,11 @@ public final class ThreeReplicas {
         @Override
         public double storeFill(long usedBytes, boolean onHeap) {
             return storeFills[self];
+        }
+
+        @Override
+        public DurableStorage storage() {
+            return self == 0 ? storage : null;
         }
 
         @Override

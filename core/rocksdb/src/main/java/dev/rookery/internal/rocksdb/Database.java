@@ -36,6 +36,7 @@ final class Database {
     private final NativeCalls calls = new NativeCalls();
     private final Set<Snapshot> snapshots = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Open open;
+    private volatile boolean closing;
 
     Database(DiskStore.Settings settings) {
         this.settings = settings;
@@ -143,6 +144,24 @@ final class Database {
                 });
     }
 
+    /**
+     * Writes the memtables out, and rewrites all files without the removed and replaced entries. Its duration follows the
+     * database's size, so it is not timed as a disk access. Returns false if a view may have kept such entries.
+     */
+    boolean compact() {
+        Open now = open;
+        boolean hasNoViews = snapshots.isEmpty();
+        try {
+            return now == null
+                    || calls.run(Kind.COMPACTION, () -> {
+                        now.rocks.compactRange(now.rocks.getDefaultColumnFamily(), null, null, now.options.compactAll);
+                        return hasNoViews;
+                    });
+        } catch (RocksDBException e) {
+            throw closing ? NativeCalls.closedFailure() : settings.onFailure().apply(translate(e));
+        }
+    }
+
     View view() {
         return onDisk(Kind.WRITE, () -> {
             RocksDB rocks = open(true).rocks;
@@ -152,8 +171,13 @@ final class Database {
         });
     }
 
-    /** Waits for the calls that run, and frees the native memory. */
+    /** Cancels a compaction, waits for the calls that run, and frees the native memory. */
     void close() {
+        closing = true;
+        Open compacting = open;
+        if (compacting != null) {
+            compacting.options.compactAll.setCanceled(true);
+        }
         calls.close();
         Open now = open;
         if (now != null) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.rocksdb;
+import org.rocksdb.CompactRangeOptions;
 
 import dev.rookery.internal.storage.DiskStore;
 import org.rocksdb.BlockBasedTableConfig;
@@ -29,6 +30,11 @@ final class DatabaseOptions implements AutoCloseable {
     final ReadOptions readCached = new ReadOptions().setReadTier(ReadTier.BLOCK_CACHE_TIER);
     /** The engine's log is the only write-ahead log. */
     final WriteOptions write = new WriteOptions().setDisableWAL(true);
+    /** The flag that cancels a compaction is only attached to these options once it has been set. */
+    final CompactRangeOptions compactAll = new CompactRangeOptions()
+            .setCanceled(false)
+            .setExclusiveManualCompaction(false)
+            .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForceOptimized);
 
     private final LRUCache blocks;
     private final BloomFilter filter = new BloomFilter(BLOOM_BITS_PER_KEY);
@@ -84,6 +90,7 @@ final class DatabaseOptions implements AutoCloseable {
         read.close();
         readCached.close();
         write.close();
+        compactAll.close();
         filter.close();
         blocks.close();
     }

@@ -16,7 +16,8 @@ final class NativeCalls {
     enum Kind {
         CACHED_READ,
         READ,
-        WRITE
+        WRITE,
+        COMPACTION
     }
 
     interface Call<T extends @Nullable Object> {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.rocksdb;
+import java.util.concurrent.CompletableFuture;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.storage.DiskStore;
@@ -140,6 +141,21 @@ final class RocksStore implements DiskStore {
             onContentFixed.run();
             database.checkpoint(directory);
         }
+    }
+
+    /** A compaction gets a thread of its own, since the store's thread must go on flushing. */
+    @Override
+    public CompletableFuture<Boolean> compact() {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    flush();
+                    return database.compact();
+                },
+                task -> {
+                    Thread compactor = new Thread(task, settings.threadName() + "-compaction");
+                    compactor.setDaemon(true);
+                    compactor.start();
+                });
     }
 
     @Override

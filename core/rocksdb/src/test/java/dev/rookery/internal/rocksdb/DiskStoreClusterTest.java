@@ -54,8 +54,44 @@ class DiskStoreClusterTest {
         }
     }
 
+    /** Stores bytes that do not compress. */
+    static final class Noise extends StateMachine {
+        Noise() {
+            stores(Counters.Blob.class);
+            onVoid(Counters.Fill.class, fill -> {
+                byte[] bytes = new byte[fill.bytes()];
+                random().nextBytes(bytes);
+                write(Counters.Blob.class, fill.key()).bytes = bytes;
+            });
+        }
+    }
+
     @TempDir
     Path data;
+
+    @Test
+    void aFullStoreHasRoomAgainAfterItsObjectsHaveShrunk() throws IOException {
+        ClusterConfig config = DurableCluster.settings(data, 1, 1)
+                .store(StoreKind.DISK)
+                .snapshotAfterBytes(64 << 20)
+                .storeLimitBytes(2 << 20)
+                .build();
+        try (DurableCluster cluster = new DurableCluster(config, node -> new Noise()).startAll();
+                Client client = cluster.client().connect()) {
+            IntStream.range(0, 19).forEach(key -> client.call(new Counters.Fill("key-" + key, "", 100_000)));
+            cluster.admin().snapshot();
+            client.call(new Counters.Fill("last", "", 400_000));
+            eventually(() -> String.valueOf(cluster.status(NODE).problem()).contains("refuses commands"));
+
+            IntStream.range(0, 19).forEach(key -> client.call(new Counters.Fill("key-" + key, "", 0)));
+
+            eventually(() -> !String.valueOf(cluster.status(NODE).problem()).contains("full"));
+            client.call(new Counters.Fill("more", "", 100_000));
+            eventually(() -> cluster.files(NODE, "").stream()
+                    .filter(file -> file.toString().endsWith(".sst"))
+                    .allMatch(file -> file.toFile().length() < 1_600_000));
+        }
+    }
 
     @Test
     void aReplicaChangesItsStoreByARestartInBothDirections() throws IOException {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.rocksdb;
+import dev.rookery.Clusters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -118,6 +119,36 @@ class RocksStoreTest {
         diskAnswers.complete(null);
         store.awaitRoom();
         assertThat(first(store, ALL)).hasSize(1000);
+    }
+
+    @Test
+    void aCompactionFreesRemovedEntriesOnceNoViewHoldsThem() {
+        DiskStore store = filled(2000);
+        KeyValueStore.Frozen frozen = store.freeze();
+        IntStream.range(10, 2000).forEach(i -> put(store, i, null));
+        assertThat(store.compact().join()).isFalse();
+        Clusters.eventually(() -> store.usedBytes() > 200_000);
+        frozen.close();
+
+        diskAnswers = new CompletableFuture<>();
+        assertThat(store.compact().join()).isTrue();
+        diskAnswers.complete(null);
+
+        Clusters.eventually(() -> store.usedBytes() < 20_000);
+        assertThat(first(store, ALL)).hasSize(10);
+    }
+
+    @Test
+    void closingDuringACompactionIsNoFailure() {
+        DiskStore store = filled(20_000);
+        store.freeze().close();
+        CompletableFuture<Boolean> compacted = store.compact();
+
+        store.close();
+
+        assertThat(store.awaitClosed(Duration.ofMinutes(1))).isTrue();
+        Clusters.eventually(compacted::isDone);
+        assertThat(failures).isEmpty();
     }
 
     @Test

@@ -74,8 +74,8 @@ final class SimulatedDisk implements DurableStorage {
     }
 
     @Override
-    public @Nullable Stored openSnapshot() {
-        return snapshot.isEmpty() ? null : new Stored(snapshotPosition, new Blocks(snapshot), damage -> damage);
+    public @Nullable Stored openSnapshot(long minPosition) {
+        return snapshot.isEmpty() || snapshotPosition < minPosition ? null : new Stored(snapshotPosition, new Blocks(snapshot), damage -> damage);
     }
 
     @Override

@@ -72,6 +72,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean backingOff;
     private boolean owesSnapshot;
     private boolean wasOwed;
+    private boolean keepsEarlierForm;
     private boolean closed;
 
     public SnapshotScheduler(
@@ -96,9 +97,26 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         dueBytes = least + Math.floorMod(context.environment().nonce(), least / 4);
     }
 
-    /** Says that what is on disk was saved by the other store or with another schema, so that no request settles for it. */
+    /**
+     * Says that what is on disk was saved by the other store or with another schema. No request settles for it, and no
+     * snapshot replaces it before {@link #caughtUp}.
+     */
     public void markOutdated() {
         savedPosition = 0;
+        keepsEarlierForm = true;
+    }
+
+    /** Says that the replica has replayed its log. */
+    public void caughtUp() {
+        if (keepsEarlierForm) {
+            keepsEarlierForm = false;
+            beginIfDue();
+        }
+    }
+
+    /** Whether what is on disk is outdated, and must stay until the log has been replayed. */
+    public boolean keepsEarlierForm() {
+        return keepsEarlierForm;
     }
 
     /** The size of the latest snapshot or checkpoint on disk. */
@@ -118,8 +136,13 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
      * {@link IOException}.
      */
     public CompletableFuture<Long> save(long position) {
-        if (savedPosition >= position) {
-            return CompletableFuture.completedFuture(savedPosition);
+        return savedPosition >= position ? CompletableFuture.completedFuture(savedPosition) : saveAnew();
+    }
+
+    /** As {@link #save}, but only a snapshot that begins after this call will do. */
+    public CompletableFuture<Long> saveAnew() {
+        if (keepsEarlierForm) {
+            return CompletableFuture.failedFuture(new IOException("it has not replayed its log yet"));
         }
         CompletableFuture<Long> saved = new CompletableFuture<>();
         waiting.add(saved);
@@ -165,7 +188,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private void beginIfDue() {
         boolean due =
                 logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - backoffUntilMillis >= 0);
-        if (!closed && !busy && (!waiting.isEmpty() || (due && !backingOff))) {
+        if (!closed && !busy && !keepsEarlierForm && (!waiting.isEmpty() || (due && !backingOff))) {
             busy = true;
             // Deferred, because the sequencer may be in the middle of a log entry.
             context.loop().execute(() -> {
