@@ -57,6 +57,7 @@ public final class ThreeReplicas {
     private final List<Replica> replicas;
     private final RequestRouter router;
     private final DurableStorage storage;
+    private Link.Listener lastAccepted;
     private long position;
     private int laggard = -1;
     private boolean losesReplies;
@@ -173,12 +174,10 @@ public final class ThreeReplicas {
         return answers;
     }
 
-    /** Asks, and closes the connection without waiting for an answer. */
+    /** Asks, and then breaks the link at the replica's end. */
     void askAndLeave(int replica, Frame question) {
-        Connection connection = Connection.call(loop, CONFIG, CONFIG.nodes().get(replica), question, answer -> {});
-        loop.pass(0);
-        connection.close();
-        loop.pass(0);
+        ask(replica, question);
+        lastAccepted.broken("the caller has left");
     }
 
     /** What each replica's status reports. */
@@ -200,7 +199,8 @@ public final class ThreeReplicas {
                 listener.received(frame);
             }
         });
-        return loop.linkTo(replicas.get(node.replica()).accept(back));
+        lastAccepted = replicas.get(node.replica()).accept(back);
+        return loop.linkTo(lastAccepted);
     }
 
     private final class Host extends VirtualEnvironment {
