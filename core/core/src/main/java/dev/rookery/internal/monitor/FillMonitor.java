@@ -95,7 +95,9 @@ public final class FillMonitor {
         long usedBytes = objects.usedBytes();
         store.set(environment.storeFill(usedBytes, !objects.usesDisk()));
         long reserveBytes = diskReserveBytes(
-                Math.max(usedBytes, snapshotBytes.getAsLong()), context.config().snapshotAfterBytes(), objects.usesDisk());
+                Math.max(usedBytes, snapshotBytes.getAsLong()),
+                context.config().snapshotAfterBytes(),
+                objects.usesDisk());
         disk.set(storage == null ? 0 : (double) reserveBytes / Math.max(1, storage.freeBytes()));
         environment.metrics().fill(store.fill, disk.fill, refusesGrowth.getAsBoolean());
         environment.problems().set(Problems.Kind.FILL, problem());
@@ -108,8 +110,7 @@ public final class FillMonitor {
     public static long diskReserveBytes(long nextSnapshotBytes, long snapshotAfterBytes, boolean usesDisk) {
         // The disk store's checkpoints come at a fixed distance, but each may keep all files that are rewritten
         // meanwhile.
-        long logBytes =
-                Math.max(snapshotAfterBytes, usesDisk ? 0 : nextSnapshotBytes) * 3 / 2;
+        long logBytes = Math.max(snapshotAfterBytes, usesDisk ? 0 : nextSnapshotBytes) * 3 / 2;
         return nextSnapshotBytes + logBytes + DISK_MARGIN_BYTES;
     }
 

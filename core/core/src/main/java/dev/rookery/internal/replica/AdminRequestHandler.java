@@ -1,12 +1,8 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.util.MessageText;
-import dev.rookery.internal.consensus.CorruptStorageException;
-import java.io.UncheckedIOException;
-import java.util.HashSet;
-import java.util.Set;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.divergence.DigestRequest;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
@@ -16,6 +12,10 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
+import dev.rookery.internal.util.MessageText;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,7 +154,8 @@ final class AdminRequestHandler {
             if (e.getCause() instanceof CorruptStorageException) {
                 throw e;
             }
-            return () -> connection.finish(new Frame.Refused(MessageText.truncate(String.valueOf(e.getMessage()), 500)));
+            return () ->
+                    connection.finish(new Frame.Refused(MessageText.truncate(String.valueOf(e.getMessage()), 500)));
         }
     }
 

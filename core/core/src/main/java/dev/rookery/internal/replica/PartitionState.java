@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.monitor.SpaceReclaimer;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -18,6 +17,7 @@ import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.ProgressReporter;
+import dev.rookery.internal.monitor.SpaceReclaimer;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.server;
-import dev.rookery.internal.monitor.FillMonitor;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -17,6 +16,7 @@ import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.SnapshotOutput;
+import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
@@ -171,8 +171,12 @@ final class DurableEngineRunner implements DurableStorage {
 
     @Override
     public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
-        return saved.newCheckpoint(at, (DiskStore) entries, schema, () -> engine.join()
-                .compact(at, retention(config.snapshotAfterBytes(), entries.usedBytes(), freeBytes())));
+        return saved.newCheckpoint(
+                at,
+                (DiskStore) entries,
+                schema,
+                () -> engine.join()
+                        .compact(at, retention(config.snapshotAfterBytes(), entries.usedBytes(), freeBytes())));
     }
 
     /**

@@ -38,6 +38,8 @@ public record SavedState(boolean isCheckpoint, long position, int generation) {
     }
 
     public String fileName() {
-        return (isCheckpoint ? "checkpoint-" : "snapshot-") + position + (generation == 0 ? "" : GENERATION + generation);
+        return (isCheckpoint ? "checkpoint-" : "snapshot-")
+                + position
+                + (generation == 0 ? "" : GENERATION + generation);
     }
 }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.storage;
-import java.time.Instant;
 
 import dev.rookery.internal.consensus.Directories;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,7 +26,11 @@ final class ScratchDirectory implements AutoCloseable {
 
     /** The start time tells this process from an earlier one with its id, as in a restarted container. */
     private static final String OWN_PREFIX = PREFIX + ProcessHandle.current().pid() + "-"
-            + ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli() + "-";
+            + ProcessHandle.current()
+                    .info()
+                    .startInstant()
+                    .orElse(Instant.EPOCH)
+                    .toEpochMilli() + "-";
 
     final Path path;
     private final FileChannel lock;
@@ -66,8 +70,7 @@ final class ScratchDirectory implements AutoCloseable {
 
     /** A new directory under the parent. It also deletes the ones that this user's killed processes have left there. */
     static ScratchDirectory under(Path parent) throws IOException {
-        ScratchDirectory created = at(Files.createTempDirectory(
-                parent, OWN_PREFIX));
+        ScratchDirectory created = at(Files.createTempDirectory(parent, OWN_PREFIX));
         try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "*")) {
             for (Path other : others) {
                 created.deleteIfAbandoned(other);

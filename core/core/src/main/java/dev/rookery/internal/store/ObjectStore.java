@@ -1,9 +1,9 @@
 package dev.rookery.internal.store;
-import java.util.concurrent.atomic.LongAdder;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 

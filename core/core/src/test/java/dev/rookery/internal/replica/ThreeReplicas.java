@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.environment.DurableStorage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.InLineScheduler;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.protocol.AdminFrame;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.rocksdb;
-import org.rocksdb.CompactRangeOptions;
 
 import dev.rookery.internal.storage.DiskStore;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.rocksdb;
-import java.util.concurrent.CompletableFuture;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.storage.DiskStore;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.rocksdb;
-import dev.rookery.Clusters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.Clusters;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.storage.DiskStore;

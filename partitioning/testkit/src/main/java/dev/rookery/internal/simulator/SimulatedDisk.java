@@ -75,7 +75,9 @@ final class SimulatedDisk implements DurableStorage {
 
     @Override
     public @Nullable Stored openSnapshot(long minPosition) {
-        return snapshot.isEmpty() || snapshotPosition < minPosition ? null : new Stored(snapshotPosition, new Blocks(snapshot), damage -> damage);
+        return snapshot.isEmpty() || snapshotPosition < minPosition
+                ? null
+                : new Stored(snapshotPosition, new Blocks(snapshot), damage -> damage);
     }
 
     @Override
