@@ -29,7 +29,7 @@ final class Mutant {
                     .withSettings(config -> {
                         if (setting.equals("STATIC")) {
                             config.placement(PlacementKind.STATIC);
-                        } else if (!setting.isEmpty()) {
+                        } else if (setting.equals("RAFT")) { config.engine("raft"); } else if (!setting.isEmpty()) {
                             config.scheduler(SchedulerKind.valueOf(setting));
                         }
                     });
@@ -50,7 +50,7 @@ final class Mutant {
         return firstFailure(directory, partitions, "", source, right, wrong);
     }
 
-    /** The setting holds for all seeds: {@code STATIC} for static placement, the name of a scheduler, or empty. */
+    /** The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that engine, the name of a scheduler, or empty. */
     @SuppressWarnings("unchecked") // It is the copy's Hunt.
     static String firstFailure(
             Path directory, int partitions, String setting, String source, String right, String wrong)

@@ -106,7 +106,7 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        CORE + "read/ReadIndexQueue.java",
+                        "RAFT", CORE + "read/ReadIndexQueue.java",
                         "new Confirmed(index, reads)",
                         "new Confirmed(0, reads)"))
                 .contains("not linearizable");
@@ -176,6 +176,12 @@ class MutationTest {
                         "setFitToLead(overtaken == null && !holdsUpPeer)",
                         "setFitToLead(true)"))
                 .contains("does not settle");
+    }
+
+    @Test
+    void aSnapshotThatKeepsNoPreImagesIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(directory, 1, "RAFT", CORE + "store/ObjectStore.java", "snapshot.preserve(entry, before);", ""))
+                .isNotNull();
     }
 
     @Test
