@@ -63,8 +63,8 @@ public interface Range<N, R> extends Iterable<Row<N, R>> {
 
     /**
      * Reads the rows as they are asked for, a few at a time. The handler may change the table meanwhile: each step
-     * gives the row that then follows the previous step's name. So it meets rows that were added ahead of it, and none
-     * that were deleted.
+     * gives the row that then follows the previous step's name. So it meets rows that were added ahead of it, and none that were deleted. The command keeps every row that it has read until it ends, so read a large table in
+     * {@linkplain #page pages}, one for each command.
      */
     @Override
     Iterator<Row<N, R>> iterator();

@@ -1,4 +1,6 @@
 package dev.rookery;
+import java.math.BigInteger;
+import java.math.BigDecimal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -111,6 +113,58 @@ class TablesTest {
     }
 
     private final Service service = new Service(List.of(Tally.class), AMOUNTS, TALLIES);
+
+    record Price(BigDecimal value) {
+        Price {
+            if (value.scale() != 2) {
+                throw new IllegalArgumentException("A price has two decimals.");
+            }
+        }
+    }
+
+    @Test
+    void aRowWhoseNameWouldNotComeBackFailsItsCommand() {
+        Table<Price, Amount> byPrice = Table.of("prices", Price.class, Amount.class);
+        Table<BigDecimal, Amount> byNumber = Table.of("numbers", BigDecimal.class, Amount.class);
+        Service own = new Service(List.of(), byPrice, byNumber);
+
+        assertThatThrownBy(() -> own.run(() -> own.rows(byPrice, "k").put(new Price(new BigDecimal("1.50")), new Amount(1))))
+                .hasMessageContaining("would not come back");
+        assertThatThrownBy(() -> own.run(() -> own.rows(byNumber, "k").put(new BigDecimal(BigInteger.valueOf(100), Integer.MIN_VALUE), new Amount(1))))
+                .hasMessageContaining("would not come back");
+        assertThat(own.store.size()).isZero();
+    }
+
+    @Test
+    void aRowCanBeMovedToAnotherName() {
+        service.run(() -> service.rows(TALLIES, "k").write(1).count = 7);
+
+        service.run(() -> {
+            Rows<Integer, Tally> rows = service.rows(TALLIES, "k");
+            Tally moved = rows.getExisting(1);
+            rows.delete(1);
+            rows.put(2, moved);
+        });
+
+        service.run(() -> assertThat(service.rows(TALLIES, "k").stream().map(row -> row.name() + "=" + row.value().count))
+                .containsExactly("2=7"));
+    }
+
+    @Test
+    void takingTheFirstRowsOfTwoTablesInTurnScansEachRowAFewTimes() {
+        service.run(() -> IntStream.range(0, 500).forEach(i -> {
+            service.rows(TALLIES, "k").write(i);
+            service.rows(AMOUNTS, "k").put(new Cell(i, 0), new Amount(i));
+        }));
+
+        service.run(() -> IntStream.range(0, 500).forEach(i -> {
+            service.rows(TALLIES, "k").delete(service.rows(TALLIES, "k").first().name());
+            service.rows(AMOUNTS, "k").delete(service.rows(AMOUNTS, "k").last().name());
+        }));
+
+        assertThat(service.store.size()).isZero();
+        assertThat(service.scans).allMatch(rows -> rows <= 2);
+    }
 
     @Test
     void rangesAgreeWithASortedMapAlsoWhileALoopAddsAndDeletesRows() {
@@ -278,7 +332,7 @@ class TablesTest {
         record Holder(Tally tally) {}
         assertRefused("use a record, a concrete PRObject", Table.of("t", Long.class, String.class));
         assertRefused("cannot name a row", Table.of("t", Object.class, Amount.class));
-        assertRefused("hold a Ref", Table.of("t", Long.class, Holder.class));
+        assertRefused("hold its key and name", Table.of("t", Long.class, Holder.class));
         assertRefused("Two tables are called \"a\"", AMOUNTS, Table.of("a", Long.class, Amount.class));
     }
 

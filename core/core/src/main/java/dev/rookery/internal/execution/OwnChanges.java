@@ -1,4 +1,6 @@
 package dev.rookery.internal.execution;
+import java.util.Map;
+import java.util.TreeMap;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.store.NameRange;
@@ -13,12 +15,10 @@ final class OwnChanges {
     private final NavigableSet<String> removed = new TreeSet<>();
 
     /**
-     * A range in which the transaction has removed all that the view has. A loop that takes and removes the first object
+     * The ranges in which the transaction has removed all that the view has: each one's end, by its start. They do not touch. A loop that takes and removes the first object
      * would otherwise scan all the objects that it has removed, again and again.
      */
-    private String emptyFrom = "";
-
-    private String emptyTo = "";
+    private final NavigableMap<String, String> emptied = new TreeMap<>();
 
     void add(String name, boolean exists) {
         if (!name.isEmpty()) {
@@ -60,18 +60,30 @@ final class OwnChanges {
     private NameRange withoutEmptyStart(NameRange range) {
         String from = range.from();
         String to = range.to();
-        if (range.descending() && emptyFrom.compareTo(to) < 0 && to.compareTo(emptyTo) <= 0) {
-            to = emptyFrom.compareTo(from) > 0 ? emptyFrom : from;
-        } else if (!range.descending() && emptyFrom.compareTo(from) <= 0 && from.compareTo(emptyTo) < 0) {
-            from = emptyTo.compareTo(to) < 0 ? emptyTo : to;
+        Map.Entry<String, String> empty = range.descending() ? emptied.lowerEntry(to) : emptied.floorEntry(from);
+        if (empty != null && range.descending() && to.compareTo(empty.getValue()) <= 0) {
+            to = max(empty.getKey(), from);
+        } else if (empty != null && !range.descending() && from.compareTo(empty.getValue()) < 0) {
+            from = empty.getValue().compareTo(to) < 0 ? empty.getValue() : to;
         }
         return new NameRange(from, to, range.limit(), range.descending());
     }
 
     private void noteEmpty(NameRange range, @Nullable String lastRemoved) {
-        if (lastRemoved != null) {
-            emptyFrom = range.descending() ? lastRemoved : range.from();
-            emptyTo = range.descending() ? range.to() : lastRemoved + '\0';
+        if (lastRemoved == null) {
+            return;
         }
+        String from = range.descending() ? lastRemoved : range.from();
+        String to = range.descending() ? range.to() : lastRemoved + '\0';
+        Map.Entry<String, String> before = emptied.floorEntry(from);
+        from = before != null && before.getValue().compareTo(from) >= 0 ? before.getKey() : from;
+        Map<String, String> touched = emptied.subMap(from, true, to, true);
+        to = touched.values().stream().reduce(to, OwnChanges::max);
+        touched.clear();
+        emptied.put(from, to);
+    }
+
+    private static String max(String a, String b) {
+        return a.compareTo(b) > 0 ? a : b;
     }
 }

@@ -24,7 +24,7 @@ final class TableRows<N, R> extends RowRange<N, R> implements Rows<N, R> {
 
     @Override
     public R write(N name) {
-        return transaction.writeAt(rowType, key, encode(name));
+        return transaction.writeAt(rowType, key, encodeChecked(name));
     }
 
     @Override
@@ -34,12 +34,22 @@ final class TableRows<N, R> extends RowRange<N, R> implements Rows<N, R> {
 
     @Override
     public void put(N name, R row) {
-        transaction.putAt(key, encode(name), rowType.cast(requireNonNull(row, "row")));
+        transaction.putAt(key, encodeChecked(name), rowType.cast(requireNonNull(row, "row")));
     }
 
     @Override
     public void delete(N name) {
         transaction.putAt(key, encode(name), null);
+    }
+
+    /** For a row that may be new. A row whose name does not come back could be neither scanned nor restored. */
+    private String encodeChecked(N name) {
+        String encoded = encode(name);
+        transaction.guarded(() -> {
+            format.requireReadable(encoded);
+            return null;
+        });
+        return encoded;
     }
 
     private String encode(N name) {

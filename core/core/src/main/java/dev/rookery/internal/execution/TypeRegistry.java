@@ -252,7 +252,7 @@ public final class TypeRegistry {
         TypeCodec codec = TypeCodec.stored(type);
         codec.objectsWithin().forEach((held, field) -> {
             throw new IllegalArgumentException(field + " refers to the PRObject " + held.getSimpleName()
-                    + ", which a row that is a record cannot; hold a Ref, or make the row a PRObject.");
+                    + ", which a row that is a record cannot; hold its key and name, or make the row a PRObject.");
         });
         registerWireName(storedClasses, codec.name(), type);
         Supplier<PRObject> noFactory = () -> {

@@ -150,6 +150,10 @@ final class WorkingSet {
         if (inPlace != null && copy.shared != null) {
             inPlace.forget(copy.shared);
         }
+        if (copy.object instanceof ObjectHeader header && copy.type != null && !copy.type.hasOwnUndo()) {
+            // The instance may now be stored under another name.
+            header.owner = null;
+        }
         copy.type = type;
         copy.object = null;
         copy.shared = null;

@@ -99,6 +99,25 @@ public final class NameFormat<N> {
         return (N) name;
     }
 
+    /** Throws an {@link IllegalArgumentException} unless {@link #decode} gives a name that has this encoding. */
+    public void requireReadable(String encoded) {
+                String again;
+        try {
+            again = encode(decode(encoded));
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(
+                    unreadable() + "a number in it is out of range, or its constructor refuses what is read back, such as a decimal without trailing zeros.",
+                    e);
+        }
+        if (!again.equals(encoded)) {
+            throw new IllegalArgumentException(unreadable() + "its constructor changes it.");
+        }
+    }
+
+    private String unreadable() {
+        return "The name of a row of " + MessageText.quote(table) + " would not come back: ";
+    }
+
     /** Tells two forms apart that differ only in which component is where. */
     private static String checksumOfPaths(List<NamePart.Scalar> scalars) {
         CRC32C checksum = new CRC32C();

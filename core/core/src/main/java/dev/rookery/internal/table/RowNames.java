@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What the stored name of a row tells without its table's declaration. */
 public final class RowNames {
     /** Starts the name of every row. No user's named object starts with it, but a timer may. */
-    static final String MARKER = "\uFFFF\2";
+    public static final String MARKER = "\uFFFF\2";
 
     static final String TABLE = "[A-Za-z0-9._-]{1,64}";
     static final int CHECKSUM_CHARS = 4;

@@ -114,7 +114,7 @@ final class BorrowView implements TransactionView {
             return local.scan(key, range);
         }
         NavigableMap<String, ByteSlice> found =
-                RemoteReads.readScan(request(key, BorrowProtocol.requestScan(key, range)));
+                RemoteReads.scan(range, part -> request(key, BorrowProtocol.requestScan(key, part)));
         found.forEach((name, encoded) -> borrowed.put(new ObjectId(key, name), encoded));
         return found;
     }

@@ -87,7 +87,7 @@ final class ExchangeView implements TransactionView {
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
         return placement.isEverywhere(key)
                 ? local.scan(key, range)
-                : RemoteReads.readScan(remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, range)));
+                : RemoteReads.scan(range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part)));
     }
 
     @Override

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.execution;
+import java.util.function.Function;
+import dev.rookery.internal.table.RowNames;
+import java.util.Map;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -38,20 +41,42 @@ public final class RemoteReads {
         });
     }
 
-    /** The owner's answer for a range: each name, and its object. */
+    /**
+     * The owner's answer for a range: each name, and its object. A handler does not choose how many of a table's rows are
+     * fetched at once, so those that do not fit are left for another read. The answer then ends with an empty name.
+     */
     public static ByteSlice answerScan(CommandExecutor executor, TransactionView owner, String key, NameRange range) {
-        return answer(
-                executor,
-                out -> owner.scan(key, range)
-                        .forEach((name, encoded) -> executor.withinLimit(
-                                out.text(name).bytes(encoded).done(), "A scan that crosses partitions")));
+        return answer(executor, out -> {
+            NavigableMap<String, ByteSlice> found = owner.scan(key, range);
+            boolean mayEndEarly = range.from().startsWith(RowNames.MARKER);
+            int empty = out.size();
+            for (Map.Entry<String, ByteSlice> object : (range.descending() ? found.descendingMap() : found).entrySet()) {
+                ByteSlice next = new Encoder().text(object.getKey()).bytes(object.getValue()).done();
+                if (mayEndEarly && out.size() > empty && out.size() + next.length() >= executor.maxValueBytes()) {
+                    out.text("");
+                    return;
+                }
+                executor.withinLimit(out.raw(next).done(), "A scan that crosses partitions");
+            }
+        });
     }
 
-    /** The reverse of {@link #answerScan}, for an answer that has been {@linkplain #open opened}. */
-    public static NavigableMap<String, ByteSlice> readScan(Decoder answer) {
+    /**
+     * The reverse of {@link #answerScan}.
+     *
+     * @param read makes one remote read of a range, and {@linkplain #open opens} its answer
+     */
+    public static NavigableMap<String, ByteSlice> scan(NameRange range, Function<NameRange, Decoder> read) {
         NavigableMap<String, ByteSlice> found = new TreeMap<>();
-        while (answer.hasMore()) {
-            found.put(answer.text(), answer.bytes());
+        for (Decoder answer = read.apply(range); answer.hasMore(); ) {
+            String name = answer.text();
+            if (!name.isEmpty()) {
+                found.put(name, answer.bytes());
+            } else if (range.descending()) {
+                answer = read.apply(new NameRange(range.from(), found.firstKey(), range.limit() - found.size(), true));
+            } else {
+                answer = read.apply(new NameRange(found.lastKey() + '\0', range.to(), range.limit() - found.size(), false));
+            }
         }
         return found;
     }
