@@ -1,5 +1,6 @@
 package dev.rookery;
 
+import dev.rookery.internal.recovery.OldLogCheck;
 import dev.rookery.internal.server.ReplicaServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.UncheckedIOException;
@@ -20,10 +21,11 @@ public final class Server implements AutoCloseable {
      *
      * @param service an instance that no other server uses
      * @throws IllegalArgumentException if the node or the engine is unknown, or the data directory is not set, is in
-     *     use or contradicts the settings
+     *     use, contradicts the settings, or has an earlier release's log that would now give other results
      * @throws UncheckedIOException if a port cannot be bound, or the data is damaged
      */
     public static Server start(ClusterConfig config, String node, StateMachine service) {
+        OldLogCheck.beforeStart(config, config.node(node), service);
         return new Server(ReplicaServer.start(config, config.node(node), service));
     }
 

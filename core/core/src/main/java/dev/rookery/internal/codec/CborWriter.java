@@ -24,6 +24,10 @@ final class CborWriter {
     /** Longer text is copied faster by the JDK, in spite of the extra array. */
     private static final int MAX_SHORT_TEXT_CHARS = 32;
 
+    /** Null unless the bytes are for the check of an old log. */
+    @Nullable
+    FirstReleaseEncoding firstRelease;
+
     private final @Nullable ReferenceResolver references;
     private boolean verifies;
     private byte[] array;

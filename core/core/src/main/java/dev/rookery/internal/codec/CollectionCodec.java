@@ -45,7 +45,7 @@ final class CollectionCodec extends ValueCodec {
     /** Nested lists could each claim all the bytes that are left, so a longer one grows as it is read. */
     private static final int MAX_PRESIZE = 256;
 
-    private final Class<?> declared;
+    final Class<?> declared;
     private final Class<?> elementType;
     private final ValueCodec elements;
     private final Use use;

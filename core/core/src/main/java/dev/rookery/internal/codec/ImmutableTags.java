@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 
-/** Reads the tags with which the first release marked a stored collection that cannot grow. Nothing writes them. */
+/** Reads the tags with which the first release marked a stored collection that cannot grow. Nothing stores them any more. */
 final class ImmutableTags {
     private static final int UNMODIFIABLE = Cbor.FIRST_IMMUTABLE_TAG;
     private static final int EMPTY = UNMODIFIABLE + 1;
@@ -17,6 +17,22 @@ final class ImmutableTags {
 
     static boolean includes(long tag) {
         return tag >= UNMODIFIABLE && tag <= FIXED_SIZE;
+    }
+
+    /** The tag of this class of collection, or {@link CborReader#NO_TAG}. */
+    static int of(Class<?> type) {
+        String name = type.getName();
+        if (name.startsWith("java.util.ImmutableCollections$")
+                || name.startsWith("java.util.Collections$Unmodifiable")) {
+            return UNMODIFIABLE;
+        }
+        return switch (name) {
+            case "java.util.Collections$CopiesList" -> UNMODIFIABLE;
+            case "java.util.Collections$EmptyList" -> EMPTY;
+            case "java.util.Collections$SingletonList" -> SINGLETON;
+            case "java.util.Arrays$ArrayList" -> FIXED_SIZE;
+            default -> CborReader.NO_TAG;
+        };
     }
 
     /** For a field that was a list and has become an array. */

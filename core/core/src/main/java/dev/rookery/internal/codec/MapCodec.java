@@ -32,7 +32,7 @@ final class MapCodec extends ValueCodec {
             Map.entry(ConcurrentSkipListMap.class, ElementOrder.NATURAL),
             Map.entry(EnumMap.class, ElementOrder.ENUM));
 
-    private final Class<?> declared;
+    final Class<?> declared;
     private final Class<?> keyType;
     private final ValueCodec keys;
     private final ValueCodec values;

@@ -36,7 +36,7 @@ final class OptionalCodec extends ValueCodec {
 
     @Override
     void write(@Nullable Object value, CborWriter out) {
-        if (value == null && keepsNull) {
+        if (value == null && keepsNull && out.firstRelease == null) {
             out.octet(Cbor.UNDEFINED);
         } else {
             super.write(value, out);

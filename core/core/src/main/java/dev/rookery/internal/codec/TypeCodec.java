@@ -161,6 +161,17 @@ public final class TypeCodec {
         }
     }
 
+    /** As {@link #encodeNamed(Object)}, with the caller's writer. */
+    ByteSlice encodeNamed(Object value, CborWriter out) {
+        try {
+            out.raw(label);
+            codec.write(value, out);
+            return out.written().copy();
+        } catch (RuntimeException e) {
+            throw failure("encoded", e);
+        }
+    }
+
     private ByteSlice encode(
             byte[] prefix, @Nullable Object value, @Nullable ReferenceResolver references, boolean verifies) {
         ByteSlice written = writeToScratch(prefix, value, references, verifies);

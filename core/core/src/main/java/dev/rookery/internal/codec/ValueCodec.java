@@ -12,6 +12,9 @@ abstract class ValueCodec {
     abstract @Nullable Object readValue(CborReader in);
 
     void write(@Nullable Object value, CborWriter out) {
+        if (out.firstRelease != null) {
+            out.firstRelease.visit(this, value, out);
+        }
         if (value == null) {
             out.octet(Cbor.NULL);
         } else {

@@ -233,8 +233,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         for (int i = views.size() - 1; i >= 0; i--) {
             views.get(i).undo();
         }
-// An undone view would still put the objects that it has decoded into the cache, in place of those of the next run.
-views.clear();
+        // An undone view would still put the objects that it has decoded into the cache, in place of those of the next
+        // run.
+        views.clear();
     }
 
     /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */

@@ -37,6 +37,7 @@ public final class CommandExecutor {
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
+    private @Nullable CommandInterceptor interceptor;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
         this(machine, limits, Set.of());
@@ -70,6 +71,12 @@ public final class CommandExecutor {
         return transaction;
     }
 
+    /** Call before the executor's first use, and only if one thread makes all calls. */
+    public void intercept(CommandInterceptor next) {
+        interceptor = next;
+        objects.interceptor = next;
+    }
+
     /** Whether the operator has told every replica to skip the command with this id. */
     public boolean isSkipped(long command) {
         return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
@@ -99,15 +106,9 @@ public final class CommandExecutor {
     public Outcome execute(Invocation invocation, TransactionView view) {
         SystemCommand system = invocation.envelope().system();
         if (system == null) {
-            return withCommand(invocation, (type, command) -> {
-                if (view instanceof GrowthGuard guard && runsWhenFull(command)) {
-                    guard.waive();
-                }
-                return run(
-                        type,
-                        new Transaction(this, invocation, view, key -> true),
-                        () -> machine.executeCommand(command));
-            });
+            return interceptor == null
+                    ? runAtomic(invocation, view)
+                    : interceptor.run(invocation, () -> view, views -> runAtomic(invocation, views.get()));
         } else if (system == SystemCommand.Timer.FIRE) {
             return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
         }
@@ -149,6 +150,27 @@ public final class CommandExecutor {
      * @param views makes a view for each step
      */
     public Outcome executeSteps(
+            Invocation invocation,
+            Predicate<String> share,
+            Predicate<String> held,
+            ObjectReader store,
+            Supplier<TransactionView> views) {
+        return interceptor == null
+                ? runSteps(invocation, share, held, store, views)
+                : interceptor.run(invocation, views, others -> runSteps(invocation, share, held, store, others));
+    }
+
+    private Outcome runAtomic(Invocation invocation, TransactionView view) {
+        return withCommand(invocation, (type, command) -> {
+            if (view instanceof GrowthGuard guard && runsWhenFull(command)) {
+                guard.waive();
+            }
+            return run(
+                    type, new Transaction(this, invocation, view, key -> true), () -> machine.executeCommand(command));
+        });
+    }
+
+    private Outcome runSteps(
             Invocation invocation,
             Predicate<String> share,
             Predicate<String> held,

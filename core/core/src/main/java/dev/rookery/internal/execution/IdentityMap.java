@@ -121,6 +121,10 @@ final class IdentityMap implements ReferenceResolver {
     }
 
     private void save(ReferenceHandle handle, TransactionView view) {
+        RetainedInstances retained = view.retained();
+        if (retained != null && mayWrite(handle)) {
+            retained.saveLinked(handle.target.key(), handle.target.name(), handle.object, this);
+        }
         TypeRegistry.StoredType type = declarations.stored(handle.object.getClass());
         ByteSlice now = type.codec().encodeNamed(handle.object, this);
         ByteSlice original = handle.original;

@@ -93,7 +93,7 @@ public final class InPlaceChanges {
         used.clear();
     }
 
-    private static @Nullable Runnable undoOf(ObjectHeader object) {
+    static @Nullable Runnable undoOf(ObjectHeader object) {
         try {
             return object.prepareUndo();
         } catch (RuntimeException e) {

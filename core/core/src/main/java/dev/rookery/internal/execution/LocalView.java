@@ -89,7 +89,7 @@ public final class LocalView implements TransactionView {
     /** Stores the buffered writes. If it throws a {@link dev.rookery.internal.store.NotCachedError}, they can still be undone. */
     public void commit() {
         // Changes in place wait for room in the store too.
-if (!writes.isEmpty() || (inPlace != null && inPlace.hasChanges())) {
+        if (!writes.isEmpty() || (inPlace != null && inPlace.hasChanges())) {
             store.write(writes, reader, snapshot);
             for (ObjectStore.Write write : writes) {
                 effect += Hashes.of(

@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectCodec {
     private final TypeRegistry declarations;
 
+    /** See {@link CommandExecutor#intercept}. */
+    @Nullable
+    CommandInterceptor interceptor;
+
     ObjectCodec(TypeRegistry declarations) {
         this.declarations = declarations;
     }
@@ -25,6 +29,9 @@ public final class ObjectCodec {
         try {
             declarations.tables().checkStored(name, declarations.typeOf(encoded).type());
             ByteSlice recoded = recode(key, name, encoded, source);
+            if (interceptor != null) {
+                interceptor.restored(key, name, encoded, recoded);
+            }
             Timer timer = Timer.decode(name, recoded);
             return timer == null
                     ? recoded

@@ -11,6 +11,9 @@ public abstract class ObjectHeader {
     /** Null unless the object's class is {@linkplain LinkedClasses linked} and the object has a key. */
     transient @Nullable ReferenceHandle handle;
 
+    /** Whether the instance has been stored among {@link RetainedInstances}. */
+    transient boolean retained;
+
     protected ObjectHeader() {}
 
     protected abstract @Nullable Runnable prepareUndo();

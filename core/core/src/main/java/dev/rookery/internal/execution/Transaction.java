@@ -409,7 +409,7 @@ public final class Transaction {
         return type.cast(object);
     }
 
-    static String describe(String key, @Nullable String name) {
+    public static String describe(String key, @Nullable String name) {
         return "the key " + MessageText.quote(key)
                 + (name == null || name.isEmpty() ? "" : " under " + RowNames.describe(name));
     }

@@ -27,6 +27,16 @@ public interface TransactionView {
         return null;
     }
 
+    /** Null unless the transaction follows the first release's rules. */
+    default @Nullable RetainedInstances retained() {
+        return null;
+    }
+
+    /** Whether this partition holds the key. */
+    default boolean isLocal(String key) {
+        return true;
+    }
+
     /** The handler has returned, and all its writes have been set. */
     default void finish() {}
 

@@ -52,6 +52,7 @@ final class WorkingSet {
     private final TypeRegistry declarations;
     private final TransactionView view;
     private final @Nullable InPlaceChanges inPlace;
+    private final @Nullable RetainedInstances retained;
 
     /** In the order of first use, which is the same at every destination. */
     private final List<Copy> copies = new ArrayList<>(2);
@@ -69,6 +70,7 @@ final class WorkingSet {
         this.declarations = executor.declared();
         this.view = view;
         this.inPlace = declarations.hasOwnUndo() ? view.inPlace() : null;
+        this.retained = view.retained();
     }
 
     Copy get(String key, String name) {
@@ -104,7 +106,9 @@ final class WorkingSet {
             return identityMap().open(copy.key, copy.name, type, copy.stored);
         }
         if (copy.object == null) {
-            Object object = executor.objects().decode(type, copy.stored, null);
+            Object object = retained == null || !PRObject.class.isAssignableFrom(type.type())
+                    ? decode(copy, type)
+                    : retained.instance(copy.key, copy.name, () -> (PRObject) decode(copy, type));
             if (inPlace != null && type.hasOwnUndo()) {
                 copy.shared = inPlace.add(copy.key, copy.name, (PRObject) object, copy.stored);
             }
@@ -118,6 +122,9 @@ final class WorkingSet {
 
     /** Call before the handler may change the instance that {@link #objectOf} gave. */
     void beginChange(Copy copy) {
+        if (retained != null && copy.object instanceof PRObject object) {
+            retained.beginChange(copy.key, copy.name, object, () -> InPlaceChanges.undoOf(object));
+        }
         if (copy.object != null && !copy.written) {
             if (inPlace != null && copy.shared != null && !inPlace.beginChange(copy.shared)) {
                 copy.shared = null;
@@ -182,7 +189,11 @@ final class WorkingSet {
     }
 
     private void save(Copy copy, TypeCodec codec, Object object) {
-        if (copy.written) {
+        if (retained != null && object instanceof PRObject mutable) {
+            if (copy.written) {
+                retained.save(copy.key, copy.name, mutable);
+            }
+        } else if (copy.written) {
             view.set(copy.key, copy.name, codec.encodeChecked(object, null));
         } else if (!codec.isEncodingOf(copy.stored, object, null)
                 // Another version of the service may have stored the object, with other fields.
@@ -260,6 +271,7 @@ final class WorkingSet {
         ObjectHeader header = object;
         if (header.handle != null
                 || token.equals(header.owner)
+                || (retained != null && header.retained)
                 || (type.hasOwnUndo() && inPlace != null && inPlace.uses(object))) {
             throw new IllegalStateException("This " + object.getClass().getSimpleName()
                     + " has been stored before; put a new object, or change it through write(...).");
@@ -268,6 +280,11 @@ final class WorkingSet {
 
     private void own(ObjectHeader object) {
         object.owner = token;
+        object.retained |= retained != null;
+    }
+
+    private Object decode(Copy copy, TypeRegistry.StoredType type) {
+        return executor.objects().decode(type, copy.stored, null);
     }
 
     private IdentityMap identityMap() {

@@ -28,6 +28,10 @@ public record Batch(int version, long id, long stampMillis, boolean renews, List
                 .toArray();
     }
 
+    public static boolean isOfFirstRelease(byte[] entry) {
+        return entry.length > 0 && entry[0] == 1;
+    }
+
     public static Batch read(byte[] entry) {
         Decoder in = new Decoder(ByteSlice.of(entry));
         int version = in.integer();

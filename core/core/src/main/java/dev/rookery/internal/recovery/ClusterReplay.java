@@ -35,6 +35,7 @@ final class ClusterReplay implements AutoCloseable {
     private final SortedMap<Integer, SurvivingDirectory> chosen;
     private final OfflineEnvironment environment;
     private final SortedMap<Integer, LogReplay> replays = new TreeMap<>();
+    private final List<OldLogCheck> checks = new ArrayList<>();
     private final @Nullable Reconciler reconciler;
 
     ClusterReplay(
@@ -58,10 +59,13 @@ final class ClusterReplay implements AutoCloseable {
         this.reconciler = LogReplay.newReconciler(config, environment);
     }
 
-    void readLogs() throws IOException {
+    /** @param acceptsNewResults see {@link OldLogCheck} */
+    void readLogs(boolean acceptsNewResults) throws IOException {
         for (SurvivingDirectory survivor : chosen.values()) {
             LogReplay replay = new LogReplay(config, survivor.node(), machine, environment, environment::runUntilIdle);
             replays.put(survivor.partition(), replay);
+            Optional.ofNullable(OldLogCheck.of(config, survivor.root, replay, acceptsNewResults))
+                    .ifPresent(checks::add);
             if (survivor.snapshotPosition() > 0) {
                 try (SnapshotBlocks snapshot = survivor.openSnapshot()) {
                     replay.load(snapshot);
@@ -73,6 +77,7 @@ final class ClusterReplay implements AutoCloseable {
             survivor.readLog((at, entry) -> {
                 if (at.position() > survivor.snapshotPosition()) {
                     replay.read(at, entry);
+                    checks.forEach(OldLogCheck::refuseDifference);
                 }
             });
             replay.endOfLog();
@@ -109,6 +114,11 @@ final class ClusterReplay implements AutoCloseable {
         reconciler.reconcile(this::runTasks, mayRepeat);
         chosen.forEach(
                 (partition, survivor) -> reconciler.nameGaps(partition, visitor -> visitOlderLog(survivor, visitor)));
+    }
+
+    /** Call when all commands that can run have run. */
+    void finishChecks() {
+        checks.forEach(OldLogCheck::finish);
     }
 
     /** Writes each object to the sink, and returns the report. */
@@ -155,7 +165,7 @@ final class ClusterReplay implements AutoCloseable {
         return requireNonNull(replays.get(survivor.partition()));
     }
 
-    private void runTasks() {
+    void runTasks() {
         boolean decided;
         do {
             environment.runUntilIdle();

@@ -109,12 +109,13 @@ public final class Recoverer {
         boolean mayRepeat = true;
         while (true) {
             try (ClusterReplay replay = new ClusterReplay(config, machine, survivors.choose(), survivors.stores)) {
-                replay.readLogs();
+                replay.readLogs(OldLogCheck.isAcceptedByOperator());
                 List<SurvivingDirectory> successors = replay.emptySuccessors();
                 successors.forEach(
                         survivor -> survivor.discard("it was begun empty after its partition had lost its data"));
                 if (successors.isEmpty()) {
                     if (tryToFinish(replay, mayRepeat)) {
+                        replay.finishChecks();
                         return replay.save(survivors, objects);
                     }
                     mayRepeat = false;

@@ -144,7 +144,7 @@ final class SurvivingDirectories implements AutoCloseable {
         }
     }
 
-    private Stream<SurvivingDirectory> usable() {
+    Stream<SurvivingDirectory> usable() {
         return all.stream().filter(SurvivingDirectory::isUsable);
     }
 

@@ -6,6 +6,7 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.watchdog.DiskWatchdog;
@@ -124,6 +125,12 @@ final class ReplicaEngineListener implements EngineListener {
     @Override
     public void diskStallChanged(boolean stalled) {
         diskWatchdog.setLogStalled(stalled);
+    }
+
+    /** A start checks the first release's entries only from its snapshot on, so earlier ones must not run anywhere. */
+    @Override
+    public boolean maySendCoveredEntry(byte[] entry) {
+        return !Batch.isOfFirstRelease(entry);
     }
 
     @Override

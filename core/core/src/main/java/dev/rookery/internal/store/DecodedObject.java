@@ -13,9 +13,9 @@ import dev.rookery.internal.util.MessageText;
  */
 public final class DecodedObject {
     /** What the write-backs that only measure the object may cost a change, on average. */
-private static final int ENCODED_BYTES_PER_CHANGE = 256;
+    private static final int ENCODED_BYTES_PER_CHANGE = 256;
 
-final byte[] entry;
+    final byte[] entry;
     private final PRObject object;
     private final KeyValueStore entries;
 
@@ -24,8 +24,8 @@ final byte[] entry;
 
     private boolean dirty;
     private boolean changing;
-private boolean discarded;
-private int changesSinceEncoding;
+    private boolean discarded;
+    private int changesSinceEncoding;
 
     DecodedObject(byte[] entry, PRObject object, ByteSlice stored, KeyValueStore entries) {
         this.entry = entry;
@@ -47,7 +47,7 @@ private int changesSinceEncoding;
     /** Call when the command has ended, or has been undone. */
     public synchronized void endChange() {
         dirty = true;
-changing = false;
+        changing = false;
         changesSinceEncoding++;
     }
 
@@ -85,7 +85,8 @@ changing = false;
     }
 
     /** Call before the entry is replaced or removed, so that no write-back follows. */
-    synchronized void discard() { discarded = true;
+    synchronized void discard() {
+        discarded = true;
     }
 
     /** Only this replica may be taking a snapshot, so a failure must not fail the command. */

@@ -48,7 +48,7 @@ public final class DecodedObjectCache {
             return;
         }
         object.markUsed();
-for (DecodedObject victim : use(object, object.storedBytes())) {
+        for (DecodedObject victim : use(object, object.storedBytes())) {
             try {
                 evict(victim);
             } catch (CodecException staysUntilRepaired) {

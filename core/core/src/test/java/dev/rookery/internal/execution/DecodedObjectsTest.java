@@ -1,8 +1,8 @@
 package dev.rookery.internal.execution;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
@@ -35,7 +35,9 @@ class DecodedObjectsTest {
     void theStoreSeesAnObjectGrowInPlace() {
         bench.run(everything(), () -> bench.putting("a", "", new AppendOnlyLog()));
 
-        IntStream.range(0, 20_000).forEach(i -> bench.run(everything(), () -> bench.writing("a", "").lines.add(1)));
+        IntStream.range(0, 20_000)
+                .forEach(i -> bench.run(
+                        everything(), () -> bench.writing("a", "").lines.add(1)));
 
         assertThat(bench.store.usedBytes()).isGreaterThan(19_000);
     }

@@ -56,6 +56,14 @@ public interface EngineListener {
      */
     default void diskStallChanged(boolean stalled) {}
 
+    /**
+     * Whether a {@link DurableEngine} may send a follower this entry, which the latest snapshot covers. If not, the
+     * follower fetches a snapshot. Once an entry may be sent, so may all later ones. Does not block.
+     */
+    default boolean maySendCoveredEntry(byte[] entry) {
+        return true;
+    }
+
     /** The engine cannot go on, and the replica must stop. Does not block. */
     void failed(Throwable cause);
 }

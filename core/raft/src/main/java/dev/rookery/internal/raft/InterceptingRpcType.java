@@ -114,8 +114,12 @@ public final class InterceptingRpcType implements RpcType {
                     }
                     return proceed.call();
                 });
-                LogAppender appender =
-                        new SafeLogAppender(server, watched, follower, stateMachine.compactionReadLock());
+                LogAppender appender = new SafeLogAppender(
+                        server,
+                        watched,
+                        follower,
+                        stateMachine.compactionReadLock(),
+                        new WithheldEntries(stateMachine::maySendCoveredEntry));
                 readIndex.appenderMade(appender);
                 return appender;
             }
@@ -164,6 +168,15 @@ public final class InterceptingRpcType implements RpcType {
                         .setServerReply(RaftRpcReplyProto.newBuilder().setSuccess(failure == null))
                         .setReadIndex(failure == null ? index : 0)
                         .build());
+    }
+
+    /** A proxy whose method of that name has a fixed result. */
+    static <T> T overriding(Class<T> type, T target, String name, Object result) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) ->
+                        method.getName().equals(name) ? result : invoke(target, method, arguments)));
     }
 
     private static <T> T intercept(Class<T> type, T target, Interceptor interceptor) {

@@ -154,6 +154,10 @@ final class RatisStateMachine extends BaseStateMachine {
         return observer.isFitToLead() && !integrityMonitor.needsRepair();
     }
 
+    boolean maySendCoveredEntry(byte[] entry) {
+        return host.maySendCoveredEntry(entry);
+    }
+
     boolean hasCaughtUp() {
         return position >= groupsPosition && !integrityMonitor.needsRepair();
     }

@@ -9,6 +9,7 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +24,26 @@ final class SafeLogAppender extends GrpcLogAppender {
     private static final Logger OWN_LOG = LoggerFactory.getLogger(SafeLogAppender.class);
 
     private final Lock compactionReadLock;
+    private final WithheldEntries withheld;
 
     /** The log is not purged while the given lock is held. */
-    SafeLogAppender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Lock compactionReadLock) {
+    SafeLogAppender(
+            RaftServer.Division server,
+            LeaderState leader,
+            FollowerInfo follower,
+            Lock compactionReadLock,
+            WithheldEntries withheld) {
         super(server, leader, follower);
         this.compactionReadLock = compactionReadLock;
+        this.withheld = withheld;
+    }
+
+    @Override
+    public RaftLog getRaftLog() {
+        return withheld.visiblePart(
+                getServer().getRaftLog(),
+                getFollower().getNextIndex(),
+                getServer().getStateMachine().getLatestSnapshot());
     }
 
     @Override

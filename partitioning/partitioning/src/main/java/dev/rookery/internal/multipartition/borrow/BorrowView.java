@@ -160,6 +160,11 @@ final class BorrowView implements TransactionView {
         local.undo();
     }
 
+    @Override
+    public boolean isLocal(String key) {
+        return placement.holds(self, key);
+    }
+
     private Collection<BorrowProtocol> holders(String key, Map<Integer, BorrowProtocol> builders) {
         return placement.isEverywhere(key)
                 ? builders.values()

@@ -111,7 +111,8 @@ final class ExchangeView implements TransactionView {
         local.undo();
     }
 
-    private boolean isLocal(String key) {
+    @Override
+    public boolean isLocal(String key) {
         return placement.holds(self, key);
     }
 

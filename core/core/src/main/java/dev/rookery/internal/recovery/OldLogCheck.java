@@ -1,0 +1,162 @@
+package dev.rookery.internal.recovery;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.consensus.CorruptStorageException;
+import dev.rookery.internal.consensus.EngineProvider;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.plugins.Engines;
+import dev.rookery.internal.storage.DataDirectory;
+import dev.rookery.internal.storage.DataDirectoryMetadata;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.upgrade.ReplayComparison;
+import dev.rookery.internal.util.MessageText;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Refuses a log of the first release whose commands would have other results today; see {@link ReplayComparison}. A log
+ * with a later entry has passed this check, since the check comes before this release writes anything.
+ */
+public final class OldLogCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(OldLogCheck.class);
+
+    /** A start ignores this property: replicas with different snapshots would end with different states. */
+    private static final String ACCEPT_PROPERTY = "rookery.accept-new-results";
+
+    /** Ends the reading of a log, whose old entries all come first. */
+    private static final class LaterEntryFound extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final Path root;
+    private final LogReplay replay;
+    private final ReplayComparison comparison;
+    private final boolean acceptsDifference;
+
+    private OldLogCheck(Path root, LogReplay replay, boolean acceptsDifference) {
+        this.root = root;
+        this.replay = replay;
+        this.acceptsDifference = acceptsDifference;
+        this.comparison = new ReplayComparison(() -> replay.state().store());
+        replay.state().executor().intercept(comparison);
+    }
+
+    /** Checks the node's directory if the first release was the last to write to it. It changes no file. */
+    public static void beforeStart(ClusterConfig config, Node self, StateMachine machine) {
+        Path root =
+                config.dataDirectory().map(data -> data.resolve(self.name())).orElse(null);
+        // The location oracle runs none of the service's handlers.
+        if (root == null || self.partition() == Node.ORACLE) {
+            return;
+        }
+        try (SurvivingDirectories survivors = new SurvivingDirectories(config)) {
+            if (isOld(config, root)) {
+                survivors.open(List.of(root));
+                survivors.examine();
+                if (survivors.usable().anyMatch(survivor -> survivor.position() > survivor.snapshotPosition())) {
+                    LOG.info("{} checks that the earlier release's log gives the same results", self.name());
+                    replay(config, machine, survivors);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(root + " cannot be used: " + DurableFiles.reason(e) + ".", e);
+        } catch (ReplicaFatalError | MalformedException e) {
+            throw new IllegalArgumentException(
+                    self.name() + " cannot read or run what is stored: "
+                            + MessageText.line(String.valueOf(e.getMessage())),
+                    e);
+        }
+    }
+
+    static boolean isAcceptedByOperator() {
+        return Boolean.getBoolean(ACCEPT_PROPERTY);
+    }
+
+    /** Begins to check a replay that has read nothing yet. Returns null if its log needs no check. */
+    static @Nullable OldLogCheck of(ClusterConfig config, Path root, LogReplay replay, boolean acceptsDifference)
+            throws IOException {
+        return isOld(config, root) ? new OldLogCheck(root, replay, acceptsDifference) : null;
+    }
+
+    /** Call after each entry: later entries may make no sense to a replay that has gone another way. */
+    void refuseDifference() {
+        String difference = comparison.difference();
+        if (difference != null && !acceptsDifference) {
+            throw new IllegalArgumentException("The log that the earlier release left in " + root
+                    + " would give other results with this release. " + difference
+                    + " The directory is unchanged. Start the cluster with the earlier release, take a backup, and"
+                    + " restore it into a new cluster of this release. If that cannot be done, rookery recover with -D"
+                    + ACCEPT_PROPERTY + "=true makes a backup with the new results.");
+        }
+    }
+
+    /** Call when the replay has run all that it can. */
+    void finish() {
+        comparison.compareObjects();
+        refuseDifference();
+        if (comparison.difference() != null) {
+            LOG.warn(
+                    "The log in {} gives other results than it did with the earlier release, from this one on. {}",
+                    root,
+                    comparison.difference());
+        }
+        List<CommandTask> open = replay.state().dispatcher().unfinishedTasks();
+        if (!open.isEmpty()) {
+            LOG.warn(
+                    "{} commands in {} wait for other partitions, so their results cannot be compared with the"
+                            + " earlier release's. The first is {}.",
+                    open.size(),
+                    root,
+                    open.get(0).describe());
+        }
+    }
+
+    private static void replay(ClusterConfig config, StateMachine machine, SurvivingDirectories survivors)
+            throws IOException {
+        try (ClusterReplay replay = new ClusterReplay(config, machine, survivors.choose(), survivors.stores)) {
+            replay.readLogs(false);
+            replay.runTasks();
+            replay.finishChecks();
+        }
+    }
+
+    private static boolean isOld(ClusterConfig config, Path root) throws IOException {
+        Path identity = root.resolve(DataDirectory.IDENTITY);
+        try {
+            if (!Files.exists(identity)
+                    || DataDirectoryMetadata.read(identity).format() != 1
+                    || !(Engines.named(config.engine()) instanceof EngineProvider.Durable engine)) {
+                return false;
+            }
+            AtomicBoolean hasEntry = new AtomicBoolean();
+            engine.read(
+                    root.resolve(DataDirectory.LOG_DIRECTORY),
+                    new LogPosition(Long.MAX_VALUE, 0),
+                    new SizeLimits(config.maxCommandBytes()).maxEntryBytes(),
+                    (at, entry) -> {
+                        if (!Batch.isOfFirstRelease(entry)) {
+                            throw new LaterEntryFound();
+                        }
+                        hasEntry.set(true);
+                    });
+            return hasEntry.get();
+        } catch (LaterEntryFound | CorruptStorageException needsNoCheck) {
+            // No server starts with a damaged identity, and the data directory says why.
+            return false;
+        }
+    }
+}
