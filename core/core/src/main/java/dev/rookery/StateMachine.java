@@ -61,6 +61,17 @@ public abstract class StateMachine extends StateMachineBase {
         CommandExecutor.declarations(this).stores(table.format(), table.rowType());
     }
 
+    /**
+     * Declares a table, and that stored objects of a class become its rows whenever a snapshot or a backup is loaded.
+     * The old class has the wire name and the fields that were stored. It may be the class of the rows, or share its
+     * {@link WireName}. Only for the constructor.
+     */
+    protected final <O extends PRObject, N, R> void migrates(
+            Class<O> oldType, Table<N, R> table, RowMigration<O, N, R> migration) {
+        stores(table);
+        CommandExecutor.declarations(this).migrates(oldType, table.format(), migration);
+    }
+
     /** Declares a command and its handler. Only for the constructor. */
     protected final <C extends Command<R>, R extends @Nullable Object> void on(Class<C> type, Function<C, R> handler) {
         CommandExecutor.declarations(this).handles(type, command -> handler.apply(type.cast(command)));

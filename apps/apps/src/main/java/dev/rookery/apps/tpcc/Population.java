@@ -32,11 +32,6 @@ import java.util.stream.IntStream;
  * piece is under 1 MiB, and is the same in every database except for its dates.
  */
 final class Population {
-    /**
-     * The version of the rows' layout. Logged transactions name rows in their footprints, so a log of another layout
-     * would replay differently. Such a log starts with its loads, which this number makes unreadable.
-     */
-    private static final int FORMAT = 2;
 
     private static final int ITEMS_PER_PIECE = 4000;
     private static final int STOCK_PER_PIECE = 1500;
@@ -44,11 +39,7 @@ final class Population {
     private static final long FIRST_PAYMENT = 10_00;
 
     /** The items from {@code first} on. */
-    record LoadItems(int format, Scale scale, int first) implements Command<Void> {
-        LoadItems {
-            requireFormat(format);
-        }
-
+    record LoadItems(Scale scale, int first) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.ITEMS);
@@ -56,11 +47,7 @@ final class Population {
     }
 
     /** The stock from the item {@code first} on. The first piece makes the warehouse. */
-    record LoadWarehouse(int format, Scale scale, int warehouse, int first) implements Command<Void> {
-        LoadWarehouse {
-            requireFormat(format);
-        }
-
+    record LoadWarehouse(Scale scale, int warehouse, int first) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.key(warehouse));
@@ -68,11 +55,7 @@ final class Population {
     }
 
     /** The customers and the orders from {@code first} on. The first piece makes the district. */
-    record LoadDistrict(int format, Scale scale, int warehouse, int district, int first) implements Command<Void> {
-        LoadDistrict {
-            requireFormat(format);
-        }
-
+    record LoadDistrict(Scale scale, int warehouse, int district, int first) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Tables.key(warehouse, district));
@@ -88,15 +71,15 @@ final class Population {
     static List<Command<?>> commands(Scale scale) {
         List<Command<?>> commands = new ArrayList<>();
         for (int first = 1; first <= scale.items(); first += ITEMS_PER_PIECE) {
-            commands.add(new LoadItems(FORMAT, scale, first));
+            commands.add(new LoadItems(scale, first));
         }
         for (int warehouse = 1; warehouse <= scale.warehouses(); warehouse++) {
             for (int first = 1; first <= scale.items(); first += STOCK_PER_PIECE) {
-                commands.add(new LoadWarehouse(FORMAT, scale, warehouse, first));
+                commands.add(new LoadWarehouse(scale, warehouse, first));
             }
             for (int district = 1; district <= scale.districts(); district++) {
                 for (int first = 1; first <= scale.customers(); first += CUSTOMERS_PER_PIECE) {
-                    commands.add(new LoadDistrict(FORMAT, scale, warehouse, district, first));
+                    commands.add(new LoadDistrict(scale, warehouse, district, first));
                 }
             }
         }
@@ -212,13 +195,6 @@ final class Population {
         Require.that(
                 database.rows(table, key).get(first) == null, "This part of the database has been loaded already.");
         return new TpccRandom(((long) key.hashCode() << 32) + first);
-    }
-
-    private static void requireFormat(int format) {
-        Require.that(
-                format == FORMAT,
-                "This TPC-C database is of a release that kept its rows outside tables."
-                        + " Start the cluster with empty data directories, and load the database again.");
     }
 
     private static int[] piece(int first, int size, int last) {

@@ -214,6 +214,7 @@ public class Tpcc extends StateMachine {
     public Tpcc(Layout layout) {
         this.layout = requireNonNull(layout, "layout");
         Tables.ALL.forEach(this::stores);
+        FirstReleaseObjects.declare(this::migrates);
         Database database = new Access();
         Transactions transactions = new Transactions(database);
         on(NewOrder.class, transactions::newOrder);

@@ -8,7 +8,6 @@ import static dev.rookery.apps.tpcc.Tables.ORDER;
 import static dev.rookery.apps.tpcc.Tables.ORDER_LINE;
 import static dev.rookery.apps.tpcc.Tables.STOCK;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
@@ -227,13 +226,6 @@ class TpccTest {
         assertThat(TPCC.call(new StockLevel(5, 1, 1000))).isEqualTo(1);
         assertThat(TPCC.call(new StockLevel(5, 1, left + 1))).isEqualTo(1);
         assertThat(TPCC.call(new StockLevel(5, 1, left))).isZero();
-    }
-
-    @Test
-    void aLoadOfTheLayoutBeforeTablesIsRefusedWithTheCure() {
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> new Population.LoadItems(0, SCALE, 1))
-                .withMessageContaining("load the database again");
     }
 
     @Test

@@ -41,9 +41,7 @@ public final class ChunkedObject extends PRObject {
             while (in.hasMore()) {
                 String key = in.text();
                 String name = in.text();
-                if (!command.footprint().allows(key, name, true)) {
-                    throw new IllegalStateException("The footprint lacks " + Transaction.describe(key, name) + ".");
-                }
+                requireWritable(command, key, name);
                 int index = in.integer();
                 List<byte[]> before = index == 0
                         ? List.of()
@@ -55,16 +53,44 @@ public final class ChunkedObject extends PRObject {
                 ChunkedObject all = new ChunkedObject();
                 all.pieces = Stream.concat(before.stream(), Stream.of(in.bytes().toArray()))
                         .toList();
-                ByteSlice encoded = last
+                Map<String, ByteSlice> loaded = last
                         ? all.join(executor, key, name)
-                        : TypeCodec.stored(ChunkedObject.class).encodeNamed(all);
-                written.put(new ObjectId(key, name), encoded);
-                view.set(key, name, encoded);
+                        : Map.of(name, TypeCodec.stored(ChunkedObject.class).encodeNamed(all));
+                if (index > 0 && !loaded.containsKey(name)) {
+                    // The earlier pieces are stored under the name of the object that has migrated.
+                    view.set(key, name, null);
+                }
+                loaded.forEach((newName, encoded) -> {
+                    requireWritable(command, key, newName);
+                    ObjectId id = new ObjectId(key, newName);
+                    if (last && executor.declared().migrations().mayWrite(newName)) {
+                        requireNoOther(
+                                executor, id, written.computeIfAbsent(id, unused -> view.get(key, newName)), encoded);
+                    }
+                    written.put(id, encoded);
+                    view.set(key, newName, encoded);
+                });
             }
             return Outcome.NOTHING;
         } catch (RuntimeException e) {
             view.undo();
             return Outcome.failed(e);
+        }
+    }
+
+    private static void requireWritable(Envelope command, String key, String name) {
+        if (!command.footprint().allows(key, name, true)) {
+            throw new IllegalStateException("The footprint lacks " + Transaction.describe(key, name) + ".");
+        }
+    }
+
+    /** A restore that is run again finds the same row, or its pieces. Any other row would be lost. */
+    private static void requireNoOther(
+            CommandExecutor executor, ObjectId id, @Nullable ByteSlice stored, ByteSlice row) {
+        if (stored != null
+                && !stored.equals(row)
+                && executor.declared().typeOf(stored).type() != ChunkedObject.class) {
+            throw new IllegalStateException(RowMigrations.collision(id.key(), id.name()));
         }
     }
 
@@ -79,11 +105,11 @@ public final class ChunkedObject extends PRObject {
         throw new IllegalStateException("A piece of an object came out of order.");
     }
 
-    private ByteSlice join(CommandExecutor executor, String key, String name) {
+    private Map<String, ByteSlice> join(CommandExecutor executor, String key, String name) {
         Encoder joined = new Encoder();
         pieces.forEach(piece -> joined.raw(ByteSlice.of(piece)));
         try {
-            return executor.objects().restore(key, name, joined.done(), EncodingOrigin.STORAGE);
+            return executor.objects().load(key, name, joined.done(), EncodingOrigin.STORAGE);
         } catch (ReplicaFatalError e) {
             // A client chose these bytes, so they must not stop every replica. But another version of the service may
             // have loaded them, so only a logged decision can fail the command.

@@ -6,7 +6,9 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.Timer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes and converts a service's stored objects. An object's encoding is its class's wire name, then its fields. Thread-safe. */
@@ -41,6 +43,27 @@ public final class ObjectCodec {
                     "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
                             + ". " + e.getMessage(),
                     e);
+        }
+    }
+
+    /**
+     * As {@link #restore}, but an object of a class that the service migrates is replaced by its rows.
+     *
+     * @return the encodings to store under the key, by name. They lack the given name exactly if the object migrates.
+     */
+    public Map<String, ByteSlice> load(String key, String name, ByteSlice encoded, EncodingOrigin source) {
+        Map<String, ByteSlice> rows = declarations.migrations().rowsOf(declarations, key, name, encoded);
+        return rows == null ? Map.of(name, restore(key, name, encoded, source)) : rows;
+    }
+
+    public boolean hasMigrations() {
+        return !declarations.migrations().isEmpty();
+    }
+
+    /** Stops a load in which a migrated row and another would replace each other. */
+    public void requireVacant(ObjectReader store, String key, String name) {
+        if (declarations.migrations().mayWrite(name) && store.get(key, name) != null) {
+            throw new ReplicaFatalError(RowMigrations.collision(key, name), null);
         }
     }
 

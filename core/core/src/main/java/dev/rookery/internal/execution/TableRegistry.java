@@ -81,9 +81,8 @@ final class TableRegistry {
         String table = RowNames.tableOf(name);
         if (table == null || type == Timer.class || type == ChunkedObject.class) {
             if (isOnlyForRows(type)) {
-                throw refusal("The service now keeps " + type.getSimpleName() + " only in tables. Declare stores("
-                        + type.getSimpleName() + ".class) until a command has moved all such objects into them,"
-                        + " or start with empty data directories.");
+                throw refusal("The service now keeps " + type.getSimpleName() + " only in tables. Declare migrates("
+                        + type.getSimpleName() + ".class, ...) to make rows of such objects.");
             }
             return;
         }

@@ -6,6 +6,7 @@ import dev.rookery.Command;
 import dev.rookery.Keys;
 import dev.rookery.ListKeys;
 import dev.rookery.PRObject;
+import dev.rookery.RowMigration;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.CommandType;
@@ -55,6 +56,7 @@ public final class TypeRegistry {
     private final Map<Class<?>, BiFunction<Command<?>, Object, @Nullable Object>> steps = new HashMap<>();
     private final Map<String, Class<?>> eventClasses = new HashMap<>();
     private final TableRegistry tables = new TableRegistry();
+    private final RowMigrations migrations = new RowMigrations();
     private Set<Class<?>> linked = Set.of();
     private long schema;
     private boolean hasOwnUndo;
@@ -84,6 +86,11 @@ public final class TypeRegistry {
             }
         }
         tables.declare(format, rowType);
+    }
+
+    public <O extends PRObject, N, R> void migrates(
+            Class<O> oldType, NameFormat<N> format, RowMigration<O, N, R> migration) {
+        migrations.declare(oldType, format, migration);
     }
 
     public void handles(Class<?> type, Function<Command<?>, @Nullable Object> handler) {
@@ -140,6 +147,10 @@ public final class TypeRegistry {
     /** Ends the declarations, so that workers can read them without locks. */
     void freeze(Class<?> service) {
         frozen = true;
+        migrations.requireNotStored(name -> {
+            Class<?> type = storedClasses.get(name);
+            return type != null && !tables.isOnlyForRows(type);
+        });
         hasOwnUndo = storedByClass.values().stream().anyMatch(StoredType::hasOwnUndo);
         List<TypeCodec> messages = new ArrayList<>();
         commandClasses.values().stream()
@@ -156,7 +167,8 @@ public final class TypeRegistry {
                 Stream.concat(messages.stream(), storedByClass.values().stream().map(StoredType::codec))
                                 .mapToLong(TypeCodec::shape)
                                 .sum()
-                        + tables.shape();
+                        + tables.shape()
+                        + migrations.shape();
     }
 
     long schema() {
@@ -208,6 +220,10 @@ public final class TypeRegistry {
             throw undeclared(type);
         }
         return stored;
+    }
+
+    RowMigrations migrations() {
+        return migrations;
     }
 
     TableRegistry tables() {

@@ -51,7 +51,9 @@ public final class OldLogCheck {
         this.root = root;
         this.replay = replay;
         this.acceptsDifference = acceptsDifference;
-        this.comparison = new ReplayComparison(() -> replay.state().store());
+        this.comparison = new ReplayComparison(
+                () -> replay.state().store(),
+                replay.state().executor().objects().hasMigrations());
         replay.state().executor().intercept(comparison);
     }
 
@@ -106,6 +108,8 @@ public final class OldLogCheck {
 
     /** Call when the replay has run all that it can. */
     void finish() {
+        List<CommandTask> open = replay.state().dispatcher().unfinishedTasks();
+        open.forEach(task -> comparison.checkMigrations(task.invocation()));
         comparison.compareObjects();
         refuseDifference();
         if (comparison.difference() != null) {
@@ -114,7 +118,7 @@ public final class OldLogCheck {
                     root,
                     comparison.difference());
         }
-        List<CommandTask> open = replay.state().dispatcher().unfinishedTasks();
+
         if (!open.isEmpty()) {
             LOG.warn(
                     "{} commands in {} wait for other partitions, so their results cannot be compared with the"

@@ -39,31 +39,23 @@ public final class SnapshotReader {
             SessionTable sessions,
             Consumer<Decoder> multiPartition,
             Consumer<Decoder> control) {
-        return new SnapshotReader(
-                (key, name, encoded) -> {
-                    ByteSlice restored = executor.objects().restore(key, name, encoded, source);
-                    int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
-                    store.load(new ObjectStore.Write(key, name, restored, bucket));
-                },
-                (tag, in) -> {
-                    switch (tag) {
-                        case SnapshotFormat.CLOCK -> sessions.loadClock(in);
-                        case SnapshotFormat.SESSION -> sessions.loadSession(in);
-                        case SnapshotFormat.SLOT ->
-                            sessions.loadSlot(
-                                    in.number(),
-                                    in.number(),
-                                    in.number() - 1,
-                                    in.hasMore()
-                                            ? Outcome.read(new Decoder(in.rest().copy()))
-                                            : null);
-                        case SnapshotFormat.EVENT -> sessions.loadEvent(in);
-                        case SnapshotFormat.MULTI_PARTITION ->
-                            multiPartition.accept(new Decoder(in.rest().copy()));
-                        case SnapshotFormat.CONTROL -> control.accept(in);
-                        default -> throw new MalformedException("the snapshot has an unknown record " + tag);
-                    }
-                });
+        return new SnapshotReader(new ObjectLoader(executor.objects(), source, store), (tag, in) -> {
+            switch (tag) {
+                case SnapshotFormat.CLOCK -> sessions.loadClock(in);
+                case SnapshotFormat.SESSION -> sessions.loadSession(in);
+                case SnapshotFormat.SLOT ->
+                    sessions.loadSlot(
+                            in.number(),
+                            in.number(),
+                            in.number() - 1,
+                            in.hasMore() ? Outcome.read(new Decoder(in.rest().copy())) : null);
+                case SnapshotFormat.EVENT -> sessions.loadEvent(in);
+                case SnapshotFormat.MULTI_PARTITION ->
+                    multiPartition.accept(new Decoder(in.rest().copy()));
+                case SnapshotFormat.CONTROL -> control.accept(in);
+                default -> throw new MalformedException("the snapshot has an unknown record " + tag);
+            }
+        });
     }
 
     /** A reader that passes the objects to the sink, and skips all other records. */

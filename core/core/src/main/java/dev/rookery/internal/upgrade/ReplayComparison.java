@@ -4,6 +4,7 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.CommandInterceptor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.MessageText;
@@ -21,11 +22,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReplayComparison implements CommandInterceptor {
     private final RetainedObjects objects;
+    private final boolean migrates;
     private @Nullable String difference;
 
-    /** @param store gives the partition's store, which a snapshot replaces */
-    public ReplayComparison(Supplier<ObjectStore> store) {
+    /**
+     * @param store gives the partition's store, which a snapshot replaces
+     * @param migrates whether the service migrates objects into tables
+     */
+    public ReplayComparison(Supplier<ObjectStore> store, boolean migrates) {
         this.objects = new RetainedObjects(store, this::differs);
+        this.migrates = migrates;
+    }
+
+    /**
+     * Counts a command that writes as a difference if the service migrates objects. The first release had no tables, so
+     * the handler that ran the command is gone, and the logged footprint may name objects that are now rows. Both runs
+     * would then fail alike.
+     */
+    public void checkMigrations(Invocation invocation) {
+        Envelope command = invocation.envelope();
+        if (migrates && !command.runsNoHandler() && !command.footprint().isReadOnly()) {
+            differs("The command " + invocation.describe() + " ran before the service moved its objects into tables.");
+        }
     }
 
     /** The first difference, as a sentence, or null. */
@@ -52,6 +70,7 @@ public final class ReplayComparison implements CommandInterceptor {
             Invocation invocation,
             Supplier<TransactionView> views,
             Function<Supplier<TransactionView>, Outcome> command) {
+        checkMigrations(invocation);
         if (difference != null) {
             return command.apply(views);
         }

@@ -85,8 +85,7 @@ public final class BackupLoader {
     private static BackupFile.Header check(CommandExecutor executor, Path file) {
         try {
             return BackupFile.read(
-                    file,
-                    (key, name, encoded) -> executor.objects().restore(key, name, encoded, EncodingOrigin.STORAGE));
+                    file, (key, name, encoded) -> executor.objects().load(key, name, encoded, EncodingOrigin.STORAGE));
         } catch (ReplicaFatalError e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("

@@ -84,7 +84,9 @@ public final class MigrationPayload {
             for (Decoder in = new Decoder(chunk); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
-                view.set(key, name, executor.objects().restore(key, name, in.bytes(), EncodingOrigin.PEER));
+                executor.objects()
+                        .load(key, name, in.bytes(), EncodingOrigin.PEER)
+                        .forEach((newName, encoded) -> view.set(key, newName, encoded));
             }
         }
         return true;

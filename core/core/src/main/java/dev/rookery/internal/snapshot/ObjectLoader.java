@@ -1,0 +1,36 @@
+package dev.rookery.internal.snapshot;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.execution.ObjectCodec;
+import dev.rookery.internal.store.ObjectStore;
+import java.util.Map;
+
+/** Puts one snapshot's objects into an empty store, in the form that this version of the service gives them. */
+final class ObjectLoader implements SnapshotSink {
+    private final ObjectCodec codec;
+    private final EncodingOrigin source;
+    private final ObjectStore store;
+    /** Until an object has migrated, no two names can be the same. */
+    private boolean hasMigrated;
+
+    ObjectLoader(ObjectCodec codec, EncodingOrigin source, ObjectStore store) {
+        this.codec = codec;
+        this.source = source;
+        this.store = store;
+    }
+
+    @Override
+    public void object(String key, String name, ByteSlice encoded) {
+        Map<String, ByteSlice> loaded = codec.load(key, name, encoded, source);
+        hasMigrated |= !loaded.containsKey(name);
+        int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
+        loaded.forEach((newName, value) -> {
+            if (hasMigrated) {
+                codec.requireVacant(store.reader(), key, newName);
+            }
+            store.load(new ObjectStore.Write(key, newName, value, bucket));
+        });
+    }
+}
