@@ -1,6 +1,4 @@
 package dev.rookery;
-import java.math.BigInteger;
-import java.math.BigDecimal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -23,6 +21,8 @@ import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -128,9 +128,11 @@ class TablesTest {
         Table<BigDecimal, Amount> byNumber = Table.of("numbers", BigDecimal.class, Amount.class);
         Service own = new Service(List.of(), byPrice, byNumber);
 
-        assertThatThrownBy(() -> own.run(() -> own.rows(byPrice, "k").put(new Price(new BigDecimal("1.50")), new Amount(1))))
+        assertThatThrownBy(() ->
+                        own.run(() -> own.rows(byPrice, "k").put(new Price(new BigDecimal("1.50")), new Amount(1))))
                 .hasMessageContaining("would not come back");
-        assertThatThrownBy(() -> own.run(() -> own.rows(byNumber, "k").put(new BigDecimal(BigInteger.valueOf(100), Integer.MIN_VALUE), new Amount(1))))
+        assertThatThrownBy(() -> own.run(() -> own.rows(byNumber, "k")
+                        .put(new BigDecimal(BigInteger.valueOf(100), Integer.MIN_VALUE), new Amount(1))))
                 .hasMessageContaining("would not come back");
         assertThat(own.store.size()).isZero();
     }
@@ -146,7 +148,8 @@ class TablesTest {
             rows.put(2, moved);
         });
 
-        service.run(() -> assertThat(service.rows(TALLIES, "k").stream().map(row -> row.name() + "=" + row.value().count))
+        service.run(() -> assertThat(
+                        service.rows(TALLIES, "k").stream().map(row -> row.name() + "=" + row.value().count))
                 .containsExactly("2=7"));
     }
 

@@ -29,7 +29,9 @@ final class Mutant {
                     .withSettings(config -> {
                         if (setting.equals("STATIC")) {
                             config.placement(PlacementKind.STATIC);
-                        } else if (setting.equals("RAFT")) { config.engine("raft"); } else if (!setting.isEmpty()) {
+                        } else if (setting.equals("RAFT")) {
+                            config.engine("raft");
+                        } else if (!setting.isEmpty()) {
                             config.scheduler(SchedulerKind.valueOf(setting));
                         }
                     });

@@ -106,7 +106,8 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         1,
-                        "RAFT", CORE + "read/ReadIndexQueue.java",
+                        "RAFT",
+                        CORE + "read/ReadIndexQueue.java",
                         "new Confirmed(index, reads)",
                         "new Confirmed(0, reads)"))
                 .contains("not linearizable");
@@ -180,7 +181,8 @@ class MutationTest {
 
     @Test
     void aSnapshotThatKeepsNoPreImagesIsCaught() throws Exception {
-        assertThat(Mutant.firstFailure(directory, 1, "RAFT", CORE + "store/ObjectStore.java", "snapshot.preserve(entry, before);", ""))
+        assertThat(Mutant.firstFailure(
+                        directory, 1, "RAFT", CORE + "store/ObjectStore.java", "snapshot.preserve(entry, before);", ""))
                 .isNotNull();
     }
 

@@ -38,11 +38,7 @@ enum ElementOrder {
     ENUM(0x720a);
 
     /** Sets that can grow, and whose spliterators show their order at any size. The last is a linked map's keys. */
-    private static final Set<Class<?>> MUTABLE_VIEWS = Set.copyOf(List.<Class<?>>of(
-            Collections.synchronizedSet(new HashSet<>()).getClass(),
-            Collections.checkedSet(new HashSet<>(), Object.class).getClass(),
-            Collections.newSetFromMap(new HashMap<>()).getClass(),
-            new LinkedHashMap<>().keySet().getClass()));
+    private static final Set<Class<?>> MUTABLE_VIEWS = mutableViews();
 
     private final int tag;
 
@@ -133,5 +129,13 @@ enum ElementOrder {
         return ValueException.holds(
                 what + ", which would come back as a plain collection",
                 "copy it into an ArrayList, an ArrayDeque, or one of the sets or maps of java.util");
+    }
+
+    private static Set<Class<?>> mutableViews() {
+        return Set.copyOf(List.<Class<?>>of(
+                Collections.synchronizedSet(new HashSet<>()).getClass(),
+                Collections.checkedSet(new HashSet<>(), Object.class).getClass(),
+                Collections.newSetFromMap(new HashMap<>()).getClass(),
+                new LinkedHashMap<>().keySet().getClass()));
     }
 }

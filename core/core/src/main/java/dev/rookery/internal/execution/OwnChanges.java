@@ -1,11 +1,11 @@
 package dev.rookery.internal.execution;
-import java.util.Map;
-import java.util.TreeMap;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.store.NameRange;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 

@@ -101,12 +101,13 @@ public final class NameFormat<N> {
 
     /** Throws an {@link IllegalArgumentException} unless {@link #decode} gives a name that has this encoding. */
     public void requireReadable(String encoded) {
-                String again;
+        String again;
         try {
             again = encode(decode(encoded));
         } catch (RuntimeException e) {
             throw new IllegalArgumentException(
-                    unreadable() + "a number in it is out of range, or its constructor refuses what is read back, such as a decimal without trailing zeros.",
+                    unreadable()
+                            + "a number in it is out of range, or its constructor refuses what is read back, such as a decimal without trailing zeros.",
                     e);
         }
         if (!again.equals(encoded)) {

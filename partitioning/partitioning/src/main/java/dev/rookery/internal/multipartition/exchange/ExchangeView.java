@@ -87,7 +87,8 @@ final class ExchangeView implements TransactionView {
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
         return placement.isEverywhere(key)
                 ? local.scan(key, range)
-                : RemoteReads.scan(range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part)));
+                : RemoteReads.scan(
+                        range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part)));
     }
 
     @Override

@@ -1,7 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import java.util.function.Function;
-import dev.rookery.internal.table.RowNames;
-import java.util.Map;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -10,10 +7,13 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,8 +50,12 @@ public final class RemoteReads {
             NavigableMap<String, ByteSlice> found = owner.scan(key, range);
             boolean mayEndEarly = range.from().startsWith(RowNames.MARKER);
             int empty = out.size();
-            for (Map.Entry<String, ByteSlice> object : (range.descending() ? found.descendingMap() : found).entrySet()) {
-                ByteSlice next = new Encoder().text(object.getKey()).bytes(object.getValue()).done();
+            for (Map.Entry<String, ByteSlice> object :
+                    (range.descending() ? found.descendingMap() : found).entrySet()) {
+                ByteSlice next = new Encoder()
+                        .text(object.getKey())
+                        .bytes(object.getValue())
+                        .done();
                 if (mayEndEarly && out.size() > empty && out.size() + next.length() >= executor.maxValueBytes()) {
                     out.text("");
                     return;
@@ -75,7 +79,8 @@ public final class RemoteReads {
             } else if (range.descending()) {
                 answer = read.apply(new NameRange(range.from(), found.firstKey(), range.limit() - found.size(), true));
             } else {
-                answer = read.apply(new NameRange(found.lastKey() + '\0', range.to(), range.limit() - found.size(), false));
+                answer = read.apply(
+                        new NameRange(found.lastKey() + '\0', range.to(), range.limit() - found.size(), false));
             }
         }
         return found;

@@ -1,14 +1,15 @@
 package dev.rookery.internal.multipartition.execution;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.table.RowNames;
-import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.oracle.DynaStarOracle;
-import dev.rookery.internal.store.NameRange;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.oracle.DynaStarOracle;
+import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.table.RowNames;
 import java.util.NavigableMap;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,7 +29,8 @@ class RemoteReadsTest {
 
         NavigableMap<String, ByteSlice> found = RemoteReads.scan(
                 range,
-                part -> reads.open("k", new Inbox.Key(0, reads.next()), RemoteReads.answerScan(executor, owner, "k", part)));
+                part -> reads.open(
+                        "k", new Inbox.Key(0, reads.next()), RemoteReads.answerScan(executor, owner, "k", part)));
 
         assertThat(found.keySet()).hasSize(7).isEqualTo(owner.scan("k", range).keySet());
         assertThat(reads.next()).isEqualTo(5);
