@@ -29,20 +29,34 @@ class DivergenceTest {
         }
     }
 
-    private final class Clocked extends Counters {
-        Clocked(String node, long clock) {
-            onVoid(Stamp.class, stamp -> {
-                Counter counter = write(Counter.class, stamp.key());
-                counter.value = clock;
-                stored.put(node, counter);
-            });
+    /** Stays decoded, so the commands' digests leave it out. */
+    static final class InPlace extends PRObject {
+        long value;
+
+        @Override
+        protected Runnable prepareUndo() {
+            long before = value;
+            return () -> value = before;
+        }
+    }
+
+    record StampInPlace() implements Command<Void> {}
+
+    record Create() implements Command<Void> {}
+
+    private static final class Clocked extends Counters {
+        Clocked(long clock) {
+            stores(InPlace.class);
+            onVoid(Stamp.class, stamp -> write(Counter.class, stamp.key()).value = clock);
+            onVoid(Create.class, create -> put("t", new InPlace()));
+            onVoid(StampInPlace.class, stamp -> write(InPlace.class, "t").value = clock);
         }
     }
 
     @TempDir
     Path data;
 
-    private final Map<String, Counters.Counter> stored = new ConcurrentHashMap<>();
+    
 
     @ParameterizedTest
     @Execution(CONCURRENT)
@@ -70,13 +84,12 @@ class DivergenceTest {
 
     @Test
     @Execution(CONCURRENT)
-    void aReplicaWhoseObjectIsAlteredAtRestStops() {
-        try (DurableCluster cluster = start("bft-smart", node -> 1);
+    void aReplicaThatHasChangedAnObjectInPlaceOtherwiseStops() {
+        try (DurableCluster cluster = start("bft-smart", node -> node.equals("p0r2") ? 2 : 1);
                 Client client = cluster.client().connect()) {
-            client.call(new Stamp("t"));
-            cluster.awaitAgreement();
+            client.call(new Create());
 
-            stored.get("p0r2").value++;
+            client.call(new StampInPlace());
 
             assertThat(failureOf(cluster.server("p0r2").stopped())).hasMessageContainingAll("diverged", "the objects");
         }
@@ -101,6 +114,6 @@ class DivergenceTest {
                 .engine(engine)
                 .leaderTimeout(Duration.ofMillis(500))
                 .build();
-        return new DurableCluster(config, node -> new Clocked(node, clocks.applyAsLong(node))).startAll();
+        return new DurableCluster(config, node -> new Clocked( clocks.applyAsLong(node))).startAll();
     }
 }

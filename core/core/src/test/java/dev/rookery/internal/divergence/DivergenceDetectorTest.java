@@ -1,4 +1,5 @@
 package dev.rookery.internal.divergence;
+import dev.rookery.internal.execution.LocalView;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,15 +19,12 @@ class DivergenceDetectorTest {
 
     private static final class Quirky extends Counters {
         private final int version;
-        Counter kept;
+        
 
         Quirky(int quirk, int version) {
             this.version = version;
             on(Tell.class, tell -> quirk);
-            onVoid(Keep.class, keep -> {
-                kept = write(Counter.class, "kept");
-                kept.value = quirk;
-            });
+            onVoid(Keep.class, keep -> write(Counter.class, "kept").value = quirk);
         }
 
         @Override
@@ -64,13 +62,14 @@ class DivergenceDetectorTest {
 
     @Test
     void aReplicaWhoseObjectsDifferWaitsForSlowPeersToOutvoteIt() {
-        Quirky altered = new Quirky(0, 0);
-        ThreeReplicas trio = new ThreeReplicas(replica -> replica == 0 ? altered : new Quirky(0, 0));
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(0, 0));
         trio.slowDown(1, 20);
         trio.slowDown(2, 20);
         trio.call(new Keep());
 
-        altered.kept.value++;
+        LocalView altered = new LocalView(trio.replica(0).state().store());
+        altered.set("kept", "", null);
+        altered.commit();
 
         // The commands go on, so a comparison that is given up cannot be made again.
         assertThatThrownBy(() -> {
