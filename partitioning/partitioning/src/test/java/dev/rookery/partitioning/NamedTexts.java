@@ -21,9 +21,14 @@ final class NamedTexts extends StateMachine {
         String text = "";
     }
 
-    /** Cannot be encoded, since it holds itself. */
+    /** Stays decoded, so a command can make it hold itself. Then it cannot be encoded. */
     static final class Knot extends PRObject {
         Loop loop = new Loop();
+
+        @Override
+        protected Runnable prepareUndo() {
+            return () -> loop.next = null;
+        }
     }
 
     static final class Loop {
@@ -31,10 +36,15 @@ final class NamedTexts extends StateMachine {
     }
 
     @Encoded(SlowCodec.class)
-    static final class Slow extends PRObject {}
+    static final class Slow extends PRObject {
+        @Override
+        protected Runnable prepareUndo() {
+            return () -> {};
+        }
+    }
 
     static final class SlowCodec implements Codec<Slow> {
-        /** Stands for a key of millions of objects. Only once a test says so, since each write encodes its object too. */
+        /** Stands for a key of millions of objects. The object stays decoded, so it is encoded when it is weighed. */
         static volatile long millis;
 
         @Override
@@ -84,7 +94,8 @@ final class NamedTexts extends StateMachine {
         }
     }
 
-    record Tie(String key) implements Command<Void> {
+    /** The first makes a knot, and the second ties it. */
+record Tie(String key) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(key);
@@ -105,7 +116,11 @@ final class NamedTexts extends StateMachine {
         stores(Item.class);
         stores(Knot.class);
         stores(Slow.class);
-        onVoid(PutSlow.class, slow -> put(slow.key(), new Slow()));
+        onVoid(PutSlow.class, slow -> {
+            if (read(Slow.class, slow.key()) == null) {
+                put(slow.key(), new Slow());
+            }
+        });
         emits(Changed.class);
         on(Append.class, this::append);
         onVoid(
@@ -119,9 +134,9 @@ final class NamedTexts extends StateMachine {
                         .mapToLong(item -> item.text.length())
                         .sum());
         onVoid(Tie.class, tie -> {
-            Knot knot = new Knot();
-            knot.loop.next = knot.loop;
-            put(tie.key(), knot);
+            boolean exists = read(Knot.class, tie.key()) != null;
+            Knot knot = write(Knot.class, tie.key());
+            knot.loop.next = exists ? knot.loop : null;
         });
         onVoid(Remove.class, remove -> delete(remove.key()));
     }

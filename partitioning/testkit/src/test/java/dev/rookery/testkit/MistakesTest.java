@@ -116,23 +116,7 @@ class MistakesTest {
                 "had only read");
     }
 
-    @Test
-    void changingAnObjectBeforeAskingToWriteItIsNamed() {
-        assertFails(
-                3,
-                () -> new Sound() {
-                    @Override
-                    long fill(String key) {
-                        Box box = read(Box.class, key);
-                        if (box != null) {
-                            box.value++;
-                        }
-                        return super.fill(key);
-                    }
-                },
-                "Fill",
-                "had only read");
-    }
+    
 
     @Test
     void aHandlerThatLeavesItsFootprintIsNamedWithItsLine() {

@@ -36,7 +36,7 @@ final class Mutant {
                         }
                     });
             try {
-                LongStream.rangeClosed(1, 500).forEach(simulation::run);
+                LongStream.rangeClosed(1, 3000).forEach(simulation::run);
                 return null;
             } catch (SimulationFailure e) {
                 return e.getMessage();

@@ -125,7 +125,8 @@ public final class BackupWriter {
         private final Node node;
         private final SnapshotBlocks blocks;
         private final SnapshotReader reader = SnapshotReader.ofObjects((key, name, encoded) -> objects++);
-        private final CompletableFuture<SnapshotFetcher> fetcher;
+        /** Set before the loop makes the fetcher, whose first frame may come before the constructor has ended. */
+private final CompletableFuture<SnapshotFetcher> fetcher = new CompletableFuture<>();
 
         /** The loop's next task for the caller's thread. The fetcher has at most one outstanding. */
         private volatile CompletableFuture<Runnable> next = new CompletableFuture<>();
@@ -137,8 +138,7 @@ public final class BackupWriter {
             Frame request = new AdminFrame.AskBackup(token);
             this.node = node;
             this.blocks = blocks;
-            this.fetcher = CompletableFuture.supplyAsync(
-                    () -> new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this), loop);
+            loop.execute(() -> fetcher.complete(new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this)));
         }
 
         void runNext() {
