@@ -10,8 +10,6 @@ import dev.rookery.scheduling.Footprint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.Test;
@@ -55,8 +53,6 @@ class DivergenceTest {
 
     @TempDir
     Path data;
-
-    
 
     @ParameterizedTest
     @Execution(CONCURRENT)
@@ -114,6 +110,6 @@ class DivergenceTest {
                 .engine(engine)
                 .leaderTimeout(Duration.ofMillis(500))
                 .build();
-        return new DurableCluster(config, node -> new Clocked( clocks.applyAsLong(node))).startAll();
+        return new DurableCluster(config, node -> new Clocked(clocks.applyAsLong(node))).startAll();
     }
 }

@@ -191,8 +191,14 @@ public final class Footprint {
             Entry only = entries[0];
             return only.key().equals(key) && Objects.equals(only.name(), name) && (only.writes() || !write);
         }
-        return Arrays.binarySearch(entries, new Entry(key, name, true), ORDER) >= 0
-                || (!write && Arrays.binarySearch(entries, new Entry(key, name, false), ORDER) >= 0);
+        // Of two entries for one object, the one that writes comes first.
+        int found = Arrays.binarySearch(entries, new Entry(key, name, true), ORDER);
+        int next = -found - 1;
+        return found >= 0
+                || (!write
+                        && next < entries.length
+                        && entries[next].key().equals(key)
+                        && Objects.equals(entries[next].name(), name));
     }
 
     private static Footprint wholeKeys(String[] keys, boolean writes) {

@@ -84,7 +84,7 @@ class DynamicPlacementTest {
             client.call(new NamedTexts.Fill("0big", 5000, 100));
             client.call(new NamedTexts.Fill("0big", 1, 9 << 20));
             client.call(new NamedTexts.Tie("0knot"));
-client.call(new NamedTexts.Tie("0knot"));
+            client.call(new NamedTexts.Tie("0knot"));
 
             assertThat(move(cluster, Map.of("0big", 1, "0knot", 1, "0nothing", 1)))
                     .isEqualTo(new Repartitioned(1, 1));
@@ -99,7 +99,7 @@ client.call(new NamedTexts.Tie("0knot"));
         try (LocalCluster cluster = start(settings -> {});
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new NamedTexts.PutSlow("0slow"));
-client.call(new NamedTexts.PutSlow("0slow"));
+            client.call(new NamedTexts.PutSlow("0slow"));
             NamedTexts.SlowCodec.millis = 5 * cluster.config().leaderTimeout().toMillis() / 2;
 
             assertThat(move(cluster, Map.of("0slow", 1)).movedKeys()).isOne();
@@ -111,7 +111,7 @@ client.call(new NamedTexts.PutSlow("0slow"));
         try (LocalCluster cluster = start(settings -> {});
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new NamedTexts.Tie("*knot"));
-client.call(new NamedTexts.Tie("*knot"));
+            client.call(new NamedTexts.Tie("*knot"));
             long logged = position(cluster);
             CompletableFuture<Integer> added =
                     CompletableFuture.supplyAsync(cluster::addPartition, task -> new Thread(task).start());

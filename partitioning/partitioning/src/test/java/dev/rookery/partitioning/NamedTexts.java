@@ -95,7 +95,7 @@ final class NamedTexts extends StateMachine {
     }
 
     /** The first makes a knot, and the second ties it. */
-record Tie(String key) implements Command<Void> {
+    record Tie(String key) implements Command<Void> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(key);

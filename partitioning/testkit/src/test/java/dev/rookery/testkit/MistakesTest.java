@@ -116,8 +116,6 @@ class MistakesTest {
                 "had only read");
     }
 
-    
-
     @Test
     void aHandlerThatLeavesItsFootprintIsNamedWithItsLine() {
         assertFails(3, Trespasser::new, "Fill", "its footprint does not allow", "Trespasser.fill(MistakesTest.java:");

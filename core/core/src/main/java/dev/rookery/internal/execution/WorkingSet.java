@@ -5,7 +5,6 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.store.DecodedObject;
 import dev.rookery.internal.store.NameRange;
-import dev.rookery.internal.store.ObjectId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -60,7 +59,7 @@ final class WorkingSet {
     /** Marks the instances that this transaction has. An object that stays decoded must not keep the transaction alive. */
     private final Object token = new Object();
 
-    private @Nullable Map<ObjectId, Copy> index;
+    private @Nullable Map<String, Map<String, Copy>> index;
     private @Nullable Map<String, OwnChanges> changesByKey;
     private @Nullable IdentityMap identityMap;
 
@@ -227,7 +226,7 @@ final class WorkingSet {
 
     private @Nullable Copy find(String key, String name) {
         if (index != null) {
-            return index.get(new ObjectId(key, name));
+            return index.getOrDefault(key, Map.of()).get(name);
         }
         for (int i = 0; i < copies.size(); i++) {
             Copy copy = copies.get(i);
@@ -240,13 +239,18 @@ final class WorkingSet {
 
     private Copy add(Copy copy) {
         copies.add(copy);
-        if (copies.size() > MAX_UNINDEXED) {
-            index = index == null ? new HashMap<>() : index;
-            for (int i = index.size(); i < copies.size(); i++) {
-                index.put(new ObjectId(copies.get(i).key, copies.get(i).name), copies.get(i));
-            }
+        if (index != null) {
+            addTo(index, copy);
+        } else if (copies.size() > MAX_UNINDEXED) {
+            Map<String, Map<String, Copy>> built = new HashMap<>();
+            copies.forEach(each -> addTo(built, each));
+            index = built;
         }
         return copy;
+    }
+
+    private static void addTo(Map<String, Map<String, Copy>> index, Copy copy) {
+        index.computeIfAbsent(copy.key, unused -> new HashMap<>()).put(copy.name, copy);
     }
 
     /** Most commands never scan, so the changes are sorted only from the first scan on. */

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a {@link MemoryStore}'s entries by key. Readers take no lock, and writers lock one segment.
  *
- * <p>The table grows and shrinks by linear hashing (Litwin, 1980), one segment of a few hundred entries at a time. A
- * {@code ConcurrentHashMap} would cost 32 bytes more for each entry, rehash all of them at once, and never shrink.
+ * <p>The table grows and shrinks by linear hashing (Litwin, 1980), one segment of a few thousand entries at a time. A
+ * {@code ConcurrentHashMap} would cost 24 bytes more for each entry, rehash all of them at once, and never shrink.
  */
 final class HashIndex {
-    private static final int BUCKET_BITS = 8;
+    private static final int BUCKET_BITS = 11;
     private static final int BUCKETS = 1 << BUCKET_BITS;
     private static final int MIN_MEAN_SEGMENT_ENTRIES = BUCKETS;
     private static final int MAX_MEAN_SEGMENT_ENTRIES = BUCKETS * 9 / 8;
@@ -74,7 +74,7 @@ final class HashIndex {
             Segment segment = segmentOf(hash);
             int version = segment.version;
             for (MemoryEntry entry = segment.buckets.get(bucketOf(hash)); entry != null; entry = entry.next) {
-                if (entry.compareKeyTo(key) == 0) {
+                if (entry.hash == (int) hash && entry.compareKeyTo(key) == 0) {
                     return entry;
                 }
             }
@@ -176,7 +176,7 @@ final class HashIndex {
                 MemoryEntry entry = source.buckets.get(bucket);
                 while (entry != null) {
                     MemoryEntry next = entry.next;
-                    if ((entry.hashKey(hasher) & bit) == 0) {
+                    if ((entry.hash & bit) == 0) {
                         previous = entry;
                     } else {
                         source.unlink(bucket, previous, entry);

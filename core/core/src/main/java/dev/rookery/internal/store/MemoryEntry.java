@@ -19,14 +19,17 @@ final class MemoryEntry {
     private static final int MAX_OVERWRITTEN_BYTES = 2048;
     private static final int LONG_KEY = (1 << 13) - 1;
 
-    // These three fields fill an object of 24 bytes. A fourth would cost each entry 8 more.
+    /** The low bits of the key's hash. They spare a search and a split the cache miss of reading {@link #bytes}. */
+    final int hash;
+
     private volatile byte[] bytes;
     /** Odd while the value is being overwritten. */
     private volatile int version;
     /** The next entry in the same bucket of the {@link HashIndex}. */
     volatile @Nullable MemoryEntry next;
 
-    MemoryEntry(byte[] key, ByteSlice value) {
+    MemoryEntry(long hash, byte[] key, ByteSlice value) {
+        this.hash = (int) hash;
         bytes = encode(key, value);
     }
 
@@ -41,11 +44,6 @@ final class MemoryEntry {
         byte[] array = bytes;
         int start = keyStart(array);
         return Arrays.compareUnsigned(array, start, start + keyLength(array), key, 0, key.length);
-    }
-
-    long hashKey(SipHash hash) {
-        byte[] array = bytes;
-        return hash.of(array, keyStart(array), keyLength(array));
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The yield only saves time, if the writer has lost its core.

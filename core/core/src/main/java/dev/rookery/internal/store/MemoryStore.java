@@ -16,7 +16,7 @@ public final class MemoryStore implements KeyValueStore {
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
     private static final int ARRAY_HEADER_BYTES = 16;
     /** A {@link MemoryEntry} and its share of both indexes. References take 8 bytes in a heap of 32 GiB or more. */
-    private static final int ENTRY_BYTES = MAX_HEAP_BYTES < 32L << 30 ? 33 : 50;
+    private static final int ENTRY_BYTES = MAX_HEAP_BYTES < 32L << 30 ? 41 : 58;
     /** The size that the G1 collector gives its regions by default. */
     private static final long REGION_BYTES =
             Math.min(32 << 20, Math.max(1 << 20, Long.highestOneBit(MAX_HEAP_BYTES / 2048 - 1) << 1));
@@ -55,7 +55,7 @@ public final class MemoryStore implements KeyValueStore {
             current.byHash().remove(hash, entry);
             usedBytes.add(-heapBytes(entry.arrayLength()));
         } else if (value != null) {
-            MemoryEntry added = new MemoryEntry(key, value);
+            MemoryEntry added = new MemoryEntry(hash, key, value);
             current.inOrder().add(key, added);
             current.byHash().add(hash, added);
             usedBytes.add(heapBytes(added.arrayLength()));

@@ -1,5 +1,8 @@
 package dev.rookery.internal.store;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.SecureRandom;
 
 /**
@@ -9,6 +12,8 @@ import java.security.SecureRandom;
 final class SipHash {
     /** The hash with this process's secret. */
     static final SipHash SECRET = withRandomKey();
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final long k0;
     private final long k1;
@@ -33,7 +38,7 @@ final class SipHash {
         for (int round = 0; round <= lastWord + 3; round++) {
             long word = 0;
             if (round < lastWord) {
-                word = littleEndian(array, offset + 8 * round, 8);
+                word = (long) WORDS.get(array, offset + 8 * round);
             } else if (round == lastWord) {
                 word = littleEndian(array, offset + 8 * round, length & 7) | (long) length << 56;
             } else if (round == lastWord + 1) {

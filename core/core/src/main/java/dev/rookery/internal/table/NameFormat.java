@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.rookery.Prefix;
 import dev.rookery.internal.util.MessageText;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Base64;
@@ -27,6 +28,9 @@ public final class NameFormat<N> {
     private final NamePart root;
     private final String header;
 
+    /** Whether reading a name runs a constructor, or reads an exponent. */
+    private final boolean mayBeUnreadable;
+
     /** An {@link IllegalArgumentException} says why there can be no such table. */
     public NameFormat(String table, Class<N> type) {
         if (!table.matches(RowNames.TABLE)) {
@@ -35,6 +39,7 @@ public final class NameFormat<N> {
         }
         this.table = table;
         this.type = type;
+        mayBeUnreadable = type.isRecord() || type == BigDecimal.class;
         root = NamePart.of(type, "The name of a row of " + MessageText.quote(table), "", false, List.of());
         List<NamePart.Scalar> scalars = root.scalars().toList();
         String codes = scalars.stream().map(part -> String.valueOf(part.code())).collect(joining());
@@ -101,6 +106,9 @@ public final class NameFormat<N> {
 
     /** Throws an {@link IllegalArgumentException} unless {@link #decode} gives a name that has this encoding. */
     public void requireReadable(String encoded) {
+        if (!mayBeUnreadable) {
+            return;
+        }
         String again;
         try {
             again = encode(decode(encoded));

@@ -1,5 +1,4 @@
 package dev.rookery.internal.divergence;
-import dev.rookery.internal.execution.LocalView;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.Command;
 import dev.rookery.Counters;
 import dev.rookery.internal.environment.DivergedException;
+import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.replica.ThreeReplicas;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +19,6 @@ class DivergenceDetectorTest {
 
     private static final class Quirky extends Counters {
         private final int version;
-        
 
         Quirky(int quirk, int version) {
             this.version = version;

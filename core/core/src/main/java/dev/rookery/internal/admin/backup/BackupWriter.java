@@ -126,7 +126,7 @@ public final class BackupWriter {
         private final SnapshotBlocks blocks;
         private final SnapshotReader reader = SnapshotReader.ofObjects((key, name, encoded) -> objects++);
         /** Set before the loop makes the fetcher, whose first frame may come before the constructor has ended. */
-private final CompletableFuture<SnapshotFetcher> fetcher = new CompletableFuture<>();
+        private final CompletableFuture<SnapshotFetcher> fetcher = new CompletableFuture<>();
 
         /** The loop's next task for the caller's thread. The fetcher has at most one outstanding. */
         private volatile CompletableFuture<Runnable> next = new CompletableFuture<>();
@@ -138,7 +138,8 @@ private final CompletableFuture<SnapshotFetcher> fetcher = new CompletableFuture
             Frame request = new AdminFrame.AskBackup(token);
             this.node = node;
             this.blocks = blocks;
-            loop.execute(() -> fetcher.complete(new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this)));
+            loop.execute(() -> fetcher.complete(
+                    new SnapshotFetcher(loop, task -> next.complete(task), config, node, request, this)));
         }
 
         void runNext() {
