@@ -120,7 +120,7 @@ public abstract class KeyValueStoreContract {
     @Test
     public void readersSeeEveryLastingEntryOnceAndNoTornValueWhileOthersWrite() throws Exception {
         int writers = 3;
-        int rows = 1_500;
+        int rows = 3_000;
         // In each row, the first key is always present, and each writer adds and removes one of the others.
         int rowWidth = writers + 1;
         try (KeyValueStore store = newStore()) {

@@ -63,6 +63,10 @@ final class DatabaseOptions implements AutoCloseable {
                 .setMemtableWholeKeyFiltering(true)
                 // Each checkpoint adds a small file to level 0, and each compaction of those rewrites the next level.
                 .setLevel0FileNumCompactionTrigger(8)
+                // Dozens of those come during one long compaction. At the slowdown trigger a checkpoint would wait for
+                // that compaction, and hold up all writers.
+                .setLevel0SlowdownWritesTrigger(160)
+                .setLevel0StopWritesTrigger(200)
                 .setMaxBytesForLevelBase(4 * memtableBytes)
                 .setDisableAutoCompactions(!settings.compacts())
                 .setMaxBackgroundJobs(

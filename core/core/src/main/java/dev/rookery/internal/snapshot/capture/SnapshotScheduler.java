@@ -128,6 +128,10 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void read(List<byte[]> entries) {
         logBytes += BYTES_PER_ENTRY;
         entries.forEach(entry -> logBytes += entry.length);
+        if (busy && !urgent && logBytes - logBytesAtSnapshot > dueBytes / 2) {
+            // A throttled snapshot would fall ever further behind, and leave a restart more of the log to run.
+            urgent = true;
+        }
         beginIfDue();
     }
 
