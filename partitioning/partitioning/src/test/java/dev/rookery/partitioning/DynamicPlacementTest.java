@@ -108,7 +108,8 @@ class DynamicPlacementTest {
 
     @Test
     void aPartitionWaitsToJoinWhileAKeyThatItNeedsCannotBeEncodedAndCannotBeRemovedMeanwhile() {
-        try (LocalCluster cluster = start(settings -> {});
+        // With a second partition, the command that ties the knot would span both, and so would encode it and fail.
+        try (LocalCluster cluster = start(1, settings -> {});
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new NamedTexts.Tie("*knot"));
             client.call(new NamedTexts.Tie("*knot"));
@@ -118,12 +119,12 @@ class DynamicPlacementTest {
 
             // The oracle opens a session, looks at the key, and acknowledges the answer.
             eventually(() -> position(cluster) >= logged + 3);
-            assertThatThrownBy(() -> Admin.of(cluster.config()).removePartition(2))
+            assertThatThrownBy(() -> Admin.of(cluster.config()).removePartition(1))
                     .hasMessageContaining("being added");
             assertThat(cluster.status().epoch()).isZero();
             client.call(new NamedTexts.Remove("*knot"));
 
-            assertThat(added).succeedsWithin(Clusters.PATIENCE).isEqualTo(2);
+            assertThat(added).succeedsWithin(Clusters.PATIENCE).isEqualTo(1);
         }
     }
 
@@ -325,8 +326,12 @@ class DynamicPlacementTest {
     }
 
     private LocalCluster start(Consumer<ClusterConfig.Builder> change) {
+        return start(2, change);
+    }
+
+    private LocalCluster start(int partitions, Consumer<ClusterConfig.Builder> change) {
         return Clusters.of(() -> new NamedTexts(usage -> policy.plan(usage)))
-                .partitions(2)
+                .partitions(partitions)
                 .replicas(1)
                 .configure(settings -> settings.placement(PlacementKind.DYNAMIC).repartitioning(ON_REQUEST))
                 .configure(change)
