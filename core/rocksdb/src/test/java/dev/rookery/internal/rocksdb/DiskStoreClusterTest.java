@@ -74,22 +74,23 @@ class DiskStoreClusterTest {
         ClusterConfig config = DurableCluster.settings(data, 1, 1)
                 .store(StoreKind.DISK)
                 .snapshotAfterBytes(64 << 20)
-                .storeLimitBytes(2 << 20)
+                .storeLimitBytes(8 << 20)
                 .build();
         try (DurableCluster cluster = new DurableCluster(config, node -> new Noise()).startAll();
                 Client client = cluster.client().connect()) {
             IntStream.range(0, 19).forEach(key -> client.call(new Counters.Fill("key-" + key, "", 100_000)));
+            // The store may count an entry twice while it is flushed, so the small objects stay far below the limit.
+            client.call(new Counters.Fill("last", "", 7_000_000));
             cluster.admin().snapshot();
-            client.call(new Counters.Fill("last", "", 400_000));
             eventually(() -> String.valueOf(cluster.status(NODE).problem()).contains("refuses commands"));
 
-            IntStream.range(0, 19).forEach(key -> client.call(new Counters.Fill("key-" + key, "", 0)));
+            client.call(new Counters.Fill("last", "", 0));
 
             eventually(() -> !String.valueOf(cluster.status(NODE).problem()).contains("full"));
             client.call(new Counters.Fill("more", "", 100_000));
             eventually(() -> cluster.files(NODE, "").stream()
                     .filter(file -> file.toString().endsWith(".sst"))
-                    .allMatch(file -> file.toFile().length() < 1_600_000));
+                    .allMatch(file -> file.toFile().length() < 4_000_000));
         }
     }
 
