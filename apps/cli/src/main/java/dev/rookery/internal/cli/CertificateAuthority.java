@@ -68,7 +68,10 @@ final class CertificateAuthority {
      */
     static final String FILE = "authority.pem";
 
-    static final Duration DEFAULT_LIFETIME = Duration.ofDays(825);
+    /** A constant, so that reading it does not load Bouncy Castle, whose signed jars would slow every command's start. */
+    static final int DEFAULT_DAYS = 825;
+
+    static final Duration DEFAULT_LIFETIME = Duration.ofDays(DEFAULT_DAYS);
 
     private static final Duration OWN_LIFETIME = Duration.ofDays(7305);
 

@@ -43,7 +43,7 @@ final class CertificateCommand implements Callable<Integer> {
     List<String> hosts = new ArrayList<>();
 
     @Option(names = "--lifetime", paramLabel = "TIME", description = "Default: 825d.")
-    Duration lifetime = CertificateAuthority.DEFAULT_LIFETIME;
+    Duration lifetime = Duration.ofDays(CertificateAuthority.DEFAULT_DAYS);
 
     @Option(
             names = "--authority",

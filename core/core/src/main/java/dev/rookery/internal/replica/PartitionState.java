@@ -204,6 +204,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (reads != null) {
             reads.redirect(request -> !serves(request, leader), leader);
         }
+        if (snapshotScheduler != null && leader != EngineListener.NO_LEADER) {
+            snapshotScheduler.leaderKnown();
+        }
         leads = leader == context.self().replica();
         if (leads) {
             if (leaderState == null && frontEnd == null) {

@@ -68,7 +68,7 @@ final class DatabaseOptions implements AutoCloseable {
                 .setLevel0SlowdownWritesTrigger(160)
                 .setLevel0StopWritesTrigger(200)
                 .setMaxBytesForLevelBase(4 * memtableBytes)
-                .setDisableAutoCompactions(!settings.compacts())
+                .setDisableAutoCompactions(!settings.compacts() || !create)
                 .setMaxBackgroundJobs(
                         Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)))
                 .setMaxOpenFiles(MAX_OPEN_FILES)

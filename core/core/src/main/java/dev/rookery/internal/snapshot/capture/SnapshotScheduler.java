@@ -73,6 +73,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean owesSnapshot;
     private boolean wasOwed;
     private boolean keepsEarlierForm;
+    private boolean hasKnownLeader;
     private boolean closed;
 
     public SnapshotScheduler(
@@ -104,6 +105,11 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void markOutdated() {
         savedPosition = 0;
         keepsEarlierForm = true;
+    }
+
+    /** Says that the engine has named a leader, which it does only once the replica has caught up after its start. */
+    public void leaderKnown() {
+        hasKnownLeader = true;
     }
 
     /** Says that the replica has replayed its log. */
@@ -190,8 +196,9 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     private void beginIfDue() {
-        boolean due =
-                logBytes >= dueBytes || (owesSnapshot && context.loop().monotonicMillis() - backoffUntilMillis >= 0);
+        // A snapshot would slow the replay after a start, which is about as long as the log that makes one due.
+        boolean due = logBytes >= (hasKnownLeader ? dueBytes : 2 * dueBytes)
+                || (owesSnapshot && context.loop().monotonicMillis() - backoffUntilMillis >= 0);
         if (!closed && !busy && !keepsEarlierForm && (!waiting.isEmpty() || (due && !backingOff))) {
             busy = true;
             // Deferred, because the sequencer may be in the middle of a log entry.
