@@ -20,6 +20,9 @@ final class CborReader {
 
     private static final int END_OF_INPUT = -1;
 
+    /** Set where this replica alone decides whether a command is refused. See {@link HashCollisions}. */
+    boolean limitsCollisions;
+
     private final @Nullable ReferenceResolver references;
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;

@@ -52,6 +52,7 @@ final class CollectionCodec extends ValueCodec {
     private final ElementOrder usual;
     private final CanonicalOrder canonicalOrder;
     private final boolean isQueue;
+    private final boolean suffersFromCollisions;
     private final boolean isAlwaysSequence;
 
     /** In a message, a field that does not name an ordering gets its elements in their written order, and no tag. */
@@ -67,6 +68,7 @@ final class CollectionCodec extends ValueCodec {
         usual = keepsOnlyOrder && ofType == ElementOrder.UNORDERED ? ElementOrder.INSERTION : ofType;
         canonicalOrder = new CanonicalOrder(elementType);
         isQueue = Queue.class.isAssignableFrom(declared);
+        suffersFromCollisions = HashCollisions.slowDown(elementType);
         isAlwaysSequence = List.class.isAssignableFrom(declared) || Deque.class.isAssignableFrom(declared);
     }
 
@@ -110,8 +112,14 @@ final class CollectionCodec extends ValueCodec {
             // The field's type has changed since these bytes were written.
             items = create(usual, count);
         }
+        HashCollisions collisions =
+                in.limitsCollisions && suffersFromCollisions && items instanceof HashSet ? new HashCollisions() : null;
         for (int done = 0; in.hasMore(count, done); done++) {
-            items.add(elements.read(in));
+            Object item = elements.read(in);
+            if (collisions != null) {
+                collisions.count(item);
+            }
+            items.add(item);
         }
         in.leave();
         return tag == CborReader.NO_TAG ? items : ImmutableTags.restore(tag, items, declared);

@@ -141,6 +141,12 @@ final class FieldsCodec extends ValueCodec {
         }
     }
 
+    /** Whether nothing in a value can be changed. */
+    boolean isFlatRecord() {
+        return type.isRecord()
+                && Stream.of(written).allMatch(property -> property.codec().isImmutable());
+    }
+
     private Object readIntoNew(CborReader in, int count, int done) throws IllegalAccessException {
         Object value = requireNonNull(creator.create(NO_ARGUMENTS));
         int next = 0;

@@ -40,6 +40,7 @@ final class MapCodec extends ValueCodec {
     private final ElementOrder usual;
     private final CanonicalOrder canonicalOrder;
     private final boolean isConcurrent;
+    private final boolean suffersFromCollisions;
 
     /** In a message, a field that does not name an ordering gets its entries in their written order, and no tag. */
     private final boolean keepsOnlyOrder;
@@ -54,6 +55,7 @@ final class MapCodec extends ValueCodec {
         usual = keepsOnlyOrder ? ElementOrder.INSERTION : requireNonNull(TYPES.get(declared));
         canonicalOrder = new CanonicalOrder(keyType);
         isConcurrent = ConcurrentMap.class.isAssignableFrom(declared);
+        suffersFromCollisions = HashCollisions.slowDown(keyType);
     }
 
     @Override
@@ -92,8 +94,15 @@ final class MapCodec extends ValueCodec {
             map = create(usual);
         }
         int count = in.open(Cbor.MAP);
+        HashCollisions collisions = in.limitsCollisions && suffersFromCollisions && !(map instanceof SortedMap)
+                ? new HashCollisions()
+                : null;
         for (int done = 0; in.hasMore(count, done); done++) {
-            map.put(keys.read(in), values.read(in));
+            Object key = keys.read(in);
+            if (collisions != null) {
+                collisions.count(key);
+            }
+            map.put(key, values.read(in));
         }
         in.leave();
         return ImmutableTags.restore(tag, map, declared);

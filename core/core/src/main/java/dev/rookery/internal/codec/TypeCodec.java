@@ -32,6 +32,7 @@ public final class TypeCodec {
     private final ValueCodec codec;
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;
+    private final boolean canChange;
 
     TypeCodec(JavaType type, Use use, String where) {
         CodecBuilder builder = new CodecBuilder(use);
@@ -42,6 +43,7 @@ public final class TypeCodec {
         label = new Encoder().text(name).done().toArray();
         shape = Hashes.of(name.hashCode(), builder.shape());
         limitsNumbers = use == Use.COMMAND;
+        canChange = !(codec instanceof FieldsCodec fields && fields.isFlatRecord());
         unknownFields = switch (use) {
             case STATE -> UnknownFields.SKIP_ADDED;
             case COMMAND -> UnknownFields.SKIP_ADDED_IF_UNSET;
@@ -82,6 +84,11 @@ public final class TypeCodec {
         return shape;
     }
 
+    /** False only if no handler can change a value of this type. */
+    public boolean canChange() {
+        return canChange;
+    }
+
     public ByteSlice encode(@Nullable Object value) {
         return encode(NO_BYTES, value, null, false);
     }
@@ -119,6 +126,13 @@ public final class TypeCodec {
         return decode(bytes, references, unknownFields);
     }
 
+    /** As {@link #decode(ByteSlice)}, for a command that this replica may still refuse. See {@link HashCollisions}. */
+    public @Nullable Object decodeUnlogged(ByteSlice bytes) {
+        CborReader in = new CborReader(bytes, null, unknownFields, limitsNumbers);
+        in.limitsCollisions = true;
+        return decode(in);
+    }
+
     /** Whether the bytes are one value in CBOR, and not null. No version of any command can decode any other bytes. */
     public static boolean isWellFormed(ByteSlice bytes) {
         CborReader in = new CborReader(bytes, null, UnknownFields.SKIP, true);
@@ -151,8 +165,11 @@ public final class TypeCodec {
     }
 
     private @Nullable Object decode(ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields policy) {
+        return decode(new CborReader(bytes, references, policy, limitsNumbers));
+    }
+
+    private @Nullable Object decode(CborReader in) {
         try {
-            CborReader in = new CborReader(bytes, references, policy, limitsNumbers);
             Object value = codec.read(in);
             in.expectEnd();
             return value;

@@ -209,12 +209,23 @@ public final class CommandExecutor {
 
     /** Why this version cannot decode a client's command of a type that it knows, or null. */
     public @Nullable String whyUndecodable(Envelope command) {
+        return whyUndecodable(command, TypeCodec::decodeUnlogged);
+    }
+
+    /** As {@link #whyUndecodable(Envelope)}, with an answer that is the same at every replica. */
+    @Nullable
+    String whyUndecodableAnywhere(Envelope command) {
+        return whyUndecodable(command, TypeCodec::decode);
+    }
+
+    private @Nullable String whyUndecodable(
+            Envelope command, BiFunction<TypeCodec, ByteSlice, @Nullable Object> decoder) {
         if (command.runsNoHandler()) {
             return null;
         }
         CommandType type = declarations.knownCommand(command.type());
         try {
-            return type.command().decode(command.payload()) == null
+            return decoder.apply(type.command(), command.payload()) == null
                     ? type.name() + " cannot be decoded: it is null"
                     : null;
         } catch (CodecException e) {
@@ -277,7 +288,10 @@ public final class CommandExecutor {
         CommandType type = declarations.knownCommand(invocation.envelope().type());
         Object command;
         try {
-            command = type.command().decode(invocation.envelope().payload());
+            ByteSlice payload = invocation.envelope().payload();
+            command = invocation.skipsLog()
+                    ? type.command().decodeUnlogged(payload)
+                    : type.command().decode(payload);
         } catch (CodecException e) {
             return undecodable(invocation, e);
         }

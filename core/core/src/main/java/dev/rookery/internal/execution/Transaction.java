@@ -104,28 +104,25 @@ public final class Transaction {
 
     <T> T writeAt(Class<T> type, String key, String name) {
         return requireNonNull(access(key, name, true, () -> {
-            WorkingSet.Copy copy = workingSet.get(key, name);
-            T found = objectOf(type, copy);
-            if (found == null) {
-                PRObject created = declarations.stored(type).factory().get();
-                workingSet.put(key, name, created);
-                return type.cast(created);
+            T found = openToChange(type, key, name);
+            if (found != null) {
+                return found;
             }
-            if (found instanceof Record) {
-                throw TypeRegistry.recordCannotChange(found.getClass());
-            }
-            workingSet.beginChange(copy);
-            return found;
+            PRObject created = declarations.stored(type).factory().get();
+            workingSet.put(key, name, created);
+            return type.cast(created);
         }));
     }
 
     <T> T existingAt(Class<T> type, String key, String name, boolean write) {
-        T found = readAt(type, key, name);
+        // A missing object is reported as such, also where the footprint would not allow the write.
+        boolean changes = write && footprint.allows(requireNonNull(key, "key"), name, true);
+        T found = changes ? reach(key, () -> openToChange(type, key, name)) : readAt(type, key, name);
         if (found == null) {
             throw new NoSuchElementException(
                     "There is no " + type.getSimpleName() + " at " + describe(key, name) + ".");
         }
-        return write ? writeAt(type, key, name) : found;
+        return write && !changes ? writeAt(type, key, name) : found;
     }
 
     /** Stores an object, or with null removes one. */
@@ -225,7 +222,7 @@ public final class Transaction {
                                 + " cannot be a timer's command; it must be a command of this service, and neither Independent nor an Audit.");
             }
             Envelope envelope = executor.requireSendable(type.envelope(command));
-            String unreadable = executor.whyUndecodable(envelope);
+            String unreadable = executor.whyUndecodableAnywhere(envelope);
             if (unreadable != null) {
                 throw new IllegalArgumentException("The timer's command " + unreadable);
             }
@@ -320,17 +317,22 @@ public final class Transaction {
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
-        requireNonNull(key, "key");
-        return guarded(() -> {
-            if (!footprint.allows(key, name, write)) {
+        if (!footprint.allows(requireNonNull(key, "key"), name, write)) {
+            return guarded(() -> {
                 throw footprintViolation(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
-            }
-            if (!reachable.test(key)) {
+            });
+        }
+        return reach(key, action);
+    }
+
+    private <T> @Nullable T reach(String key, Supplier<@Nullable T> action) {
+        if (!reachable.test(key)) {
+            return guarded(() -> {
                 throw new IllegalStateException(invocation.envelope().type() + " read " + describe(key, null)
                         + ", which another partition holds; an audit can read only the keys that it is given.");
-            }
-            return action.get();
-        });
+            });
+        }
+        return guarded(action);
     }
 
     /** Events and timers belong to a key as a whole, and any write under it keeps them in order. */
@@ -395,6 +397,18 @@ public final class Transaction {
                 throw TypeRegistry.undeclared(type);
             });
         }
+    }
+
+    private <T> @Nullable T openToChange(Class<T> type, String key, String name) {
+        WorkingSet.Copy copy = workingSet.get(key, name);
+        T found = objectOf(type, copy);
+        if (found instanceof Record) {
+            throw TypeRegistry.recordCannotChange(found.getClass());
+        }
+        if (found != null) {
+            workingSet.beginChange(copy);
+        }
+        return found;
     }
 
     private <T> @Nullable T objectOf(Class<T> type, WorkingSet.Copy copy) {
