@@ -33,7 +33,7 @@ public final class Footprint {
     private static final Comparator<Entry> ORDER = (a, b) -> {
         int order = a.key().compareTo(b.key());
         if (order == 0) {
-            order = Objects.compare(a.name(), b.name(), Comparator.nullsFirst(Comparator.<String>naturalOrder()));
+            order = compareNames(a.name(), b.name());
         }
         return order == 0 ? Boolean.compare(b.writes(), a.writes()) : order;
     };
@@ -141,7 +141,9 @@ public final class Footprint {
         if (everything) {
             return writes || !write;
         }
-        return lists(key, null, write) || (name != null && lists(key, name, write));
+        int first = firstAtOrAfter(key, null, 0);
+        return lists(first, key, null, write)
+                || (name != null && lists(firstAtOrAfter(key, name, first), key, name, write));
     }
 
     /** Whether the order of two commands with these footprints can matter. */
@@ -186,19 +188,32 @@ public final class Footprint {
         return Arrays.stream(entries).map(Entry::toString).collect(Collectors.joining(", ", "[", "]"));
     }
 
-    private boolean lists(String key, @Nullable String name, boolean write) {
-        if (entries.length == 1) {
-            Entry only = entries[0];
-            return only.key().equals(key) && Objects.equals(only.name(), name) && (only.writes() || !write);
+    /** Of two entries for one object, only the one that writes is kept. */
+    private boolean lists(int index, String key, @Nullable String name, boolean write) {
+        if (index == entries.length) {
+            return false;
         }
-        // Of two entries for one object, the one that writes comes first.
-        int found = Arrays.binarySearch(entries, new Entry(key, name, true), ORDER);
-        int next = -found - 1;
-        return found >= 0
-                || (!write
-                        && next < entries.length
-                        && entries[next].key().equals(key)
-                        && Objects.equals(entries[next].name(), name));
+        Entry entry = entries[index];
+        return entry.key().equals(key) && Objects.equals(entry.name(), name) && (entry.writes() || !write);
+    }
+
+    private int firstAtOrAfter(String key, @Nullable String name, int from) {
+        int low = from;
+        int high = entries.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = entries[middle].key().compareTo(key);
+            if ((order == 0 ? compareNames(entries[middle].name(), name) : order) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private static int compareNames(@Nullable String a, @Nullable String b) {
+        return a == null || b == null ? Boolean.compare(a != null, b != null) : a.compareTo(b);
     }
 
     private static Footprint wholeKeys(String[] keys, boolean writes) {

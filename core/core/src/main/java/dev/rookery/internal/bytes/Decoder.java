@@ -75,6 +75,12 @@ public final class Decoder {
         return new String(chars);
     }
 
+    public void skipText() {
+        for (int left = count(); left > 0; left--) {
+            number();
+        }
+    }
+
     public ByteSlice bytes() {
         int length = count();
         at += length;

@@ -42,7 +42,7 @@ public final class TypeRegistry {
         /** The reverse of {@link TypeCodec#encodeNamed(Object, ReferenceResolver)}. */
         Object decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
             Decoder in = new Decoder(named);
-            in.text();
+            in.skipText();
             return source == EncodingOrigin.STORAGE
                     ? codec.decodeObjectStrictly(in.rest(), references)
                     : codec.decodeObject(in.rest(), references);

@@ -194,7 +194,8 @@ final class WorkingSet {
             }
         } else if (copy.written) {
             view.set(copy.key, copy.name, codec.encodeChecked(object, null));
-        } else if (!codec.isEncodingOf(copy.stored, object, null)
+        } else if (codec.canChange()
+                && !codec.isEncodingOf(copy.stored, object, null)
                 // Another version of the service may have stored the object, with other fields.
                 && !codec.isEncodingOf(
                         executor.objects().recode(copy.key, copy.name, copy.stored, EncodingOrigin.PEER),

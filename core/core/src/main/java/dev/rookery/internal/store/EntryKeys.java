@@ -64,6 +64,11 @@ final class EntryKeys {
         return Arrays.copyOf(entry, entry.length + 1);
     }
 
+    /** The name in an object's entry, which starts at that index. */
+    static String nameAt(byte[] object, int from) {
+        return idAt(object, from).name();
+    }
+
     static ObjectId idOf(byte[] object) {
         return idAt(object, 1);
     }
@@ -128,6 +133,8 @@ final class EntryKeys {
                 chars[count++] = (char) (high << Byte.SIZE | (entry[at++] & 0xff));
             }
         }
-        return new ObjectId(new String(chars, 0, keyLength), new String(chars, keyLength, count - keyLength));
+        return new ObjectId(
+                keyLength == 0 ? "" : new String(chars, 0, keyLength),
+                count == keyLength ? "" : new String(chars, keyLength, count - keyLength));
     }
 }

@@ -48,8 +48,9 @@ public final class ObjectReader {
             byte[] from = EntryKeys.object(key, first);
             byte[] to = EntryKeys.object(key, range.to());
             decoded.writeBack(from, to);
+            int nameStart = EntryKeys.object(key, "").length;
             entries.scan(from, to, range.descending(), (entry, value) -> {
-                found.put(EntryKeys.idOf(entry).name(), value);
+                found.put(EntryKeys.nameAt(entry, nameStart), value);
                 return found.size() < range.limit();
             });
         }

@@ -1,6 +1,7 @@
 package dev.rookery.internal.table;
 
 import java.math.BigDecimal;
+import java.util.Arrays;
 
 /**
  * Appends values to a row's name as digits, which are characters from 0 to 127. The digits of two values compare as the
@@ -20,13 +21,19 @@ final class NameWriter {
     static final int WIDE = 0x7B;
 
     private static final int MAX_DIGITS = 4096;
+    private static final int SPARE_DIGITS = 12;
 
-    private final StringBuilder name;
+    /** Not a {@code StringBuilder}, which would start with a byte for each character, and copy itself at the header. */
+    private char[] name;
+
+    private int length;
     private final int maxLength;
     private int mask;
 
     NameWriter(String header) {
-        name = new StringBuilder(header.length() + 16).append(header);
+        length = header.length();
+        name = new char[length + SPARE_DIGITS];
+        header.getChars(0, length, name, 0);
         maxLength = header.length() + MAX_DIGITS;
     }
 
@@ -36,10 +43,13 @@ final class NameWriter {
     }
 
     void digit(int digit) {
-        if (name.length() == maxLength) {
+        if (length == maxLength) {
             throw tooLong();
         }
-        name.append((char) (digit ^ mask));
+        if (length == name.length) {
+            name = Arrays.copyOf(name, 2 * length);
+        }
+        name[length++] = (char) (digit ^ mask);
     }
 
     void integer(long value) {
@@ -76,17 +86,17 @@ final class NameWriter {
             throw tooLong();
         }
         String places = value.unscaledValue().abs().toString();
-        int length = places.length();
-        while (places.charAt(length - 1) == '0') {
-            length--;
+        int end = places.length();
+        while (places.charAt(end - 1) == '0') {
+            end--;
         }
         int outer = mask;
         if (value.signum() < 0) {
             invert();
         }
         integer((long) places.length() - value.scale());
-        for (int index = 0; index < length; index += 2) {
-            int second = index + 1 < length ? places.charAt(index + 1) - '0' : 0;
+        for (int index = 0; index < end; index += 2) {
+            int second = index + 1 < end ? places.charAt(index + 1) - '0' : 0;
             digit(1 + 10 * (places.charAt(index) - '0') + second);
         }
         digit(END);
@@ -94,7 +104,7 @@ final class NameWriter {
     }
 
     String done() {
-        return name.toString();
+        return new String(name, 0, length);
     }
 
     private static IllegalArgumentException tooLong() {
