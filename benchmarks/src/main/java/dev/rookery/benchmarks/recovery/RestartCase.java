@@ -40,6 +40,8 @@ final class RestartCase {
                     "bytes/key");
         }
 
+        // The garbage of the filling would lengthen this JVM's own pauses, which count as stalls.
+        System.gc();
         new RecoveryScenario(run, data).watchSnapshots(Duration.ofSeconds(run.quick() ? 10 : 60));
 
         run.progress("waiting for the longest log");

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CodecException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -23,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each command after that point keeps an entry's pre-image here before it writes the entry. By then all earlier
  * commands on that key are done, so the pre-image is the entry's value as of the snapshot. Once all earlier commands are
- * done, the store overlaid with the pre-images is the snapshot. No command writes a file for it, and none waits for a scan.
+ * done, the store is frozen or copied, and that, overlaid with the pre-images, is the snapshot. No command writes a file
+ * for it, and none waits for a scan.
  */
 public final class CopyOnWriteSnapshot {
     /** Copies the store's entries as they are. */
@@ -32,30 +30,27 @@ public final class CopyOnWriteSnapshot {
         void copy(Runnable onContentFixed);
     }
 
+    static final String TOO_MANY_CHANGES = "later commands have changed more than it can keep in memory";
+
     /** A snapshot whose pre-images take more of the heap fails. */
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
-    /** From this many bytes of pre-images on, the scan visits them out of turn, and is not throttled. */
-    private static final long HURRY_BYTES = MAX_BYTES / 8;
 
     private static final int BYTES_PER_PRE_IMAGE = 128;
-    private static final int PAGE_ENTRIES = 128;
-    private static final int PAGE_BYTES = 256 << 10;
 
     private final KeyValueStore entries;
     private final DecodedObjectCache decoded;
 
-    /** A pre-image is empty if there was no such entry, or if the scan has visited it. */
+    /** A pre-image is empty if there was no such entry. */
     private final ConcurrentNavigableMap<byte[], Optional<ByteSlice>> preImages =
             new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
 
     private final AtomicLong preImageBytes = new AtomicLong();
     private final AtomicLong keyCount;
 
-    /** The entries below this key need no pre-image. Null once no entry needs one. */
-    private volatile byte @Nullable [] neededFrom = {};
+    private volatile boolean needsPreImages = true;
 
     private volatile @Nullable String failure;
-    private volatile boolean readsFrozenView;
+    private volatile boolean allowsNext;
     /** Set when a copy of the store begins, and completed once that needs no more pre-images. */
     private volatile @Nullable CompletableFuture<Void> copied;
 
@@ -73,11 +68,30 @@ public final class CopyOnWriteSnapshot {
      */
     public @Nullable String finish(ObjectReader.Visitor visitor, Runnable throttle) {
         writeBackDecoded();
-        try (KeyValueStore.Frozen frozen = failure == null ? entries.freeze() : null) {
-            advance(frozen == null ? EntryKeys.OBJECTS_START : null);
-            readsFrozenView = frozen != null;
-            scan(frozen == null ? entries : frozen, visitor, throttle);
+        if (failure != null) {
             return failure;
+        }
+        try (KeyValueStore.Frozen frozen = entries.freeze()) {
+            needsPreImages = false;
+            // A pre-image that is added from now on is the value in the frozen view, so the scan must not see it.
+            NavigableMap<byte[], Optional<ByteSlice>> overlay = new TreeMap<>(Arrays::compareUnsigned);
+            preImages.subMap(EntryKeys.OBJECTS_START, EntryKeys.OBJECTS_END).forEach(overlay::put);
+            preImages.clear();
+            allowsNext = frozen.allowsAnother();
+            overlay.replaceAll((entry, preImage) -> {
+                preImage.ifPresent(value -> visit(entry, value, visitor));
+                return Optional.empty();
+            });
+            String lost = frozen.forEach(EntryKeys.OBJECTS_START, EntryKeys.OBJECTS_END, (entry, value) -> {
+                if (!overlay.containsKey(entry)) {
+                    visit(entry, value, visitor);
+                }
+                if (!frozen.isUrgent()) {
+                    throttle.run();
+                }
+                return failure == null;
+            });
+            return failure == null ? lost : failure;
         } finally {
             abandon();
         }
@@ -98,7 +112,7 @@ public final class CopyOnWriteSnapshot {
             copied = done;
             if (failure == null) {
                 copier.copy(() -> {
-                    advance(null);
+                    needsPreImages = false;
                     done.complete(null);
                 });
                 preImages.forEach((entry, preImage) -> preImageVisitor.accept(entry, preImage.orElse(null)));
@@ -110,8 +124,8 @@ public final class CopyOnWriteSnapshot {
     }
 
     /** Whether the scan no longer depends on later commands, so that the next snapshot may begin beside it. */
-    public boolean readsFrozenView() {
-        return readsFrozenView;
+    public boolean allowsNext() {
+        return allowsNext;
     }
 
     /** How many keys hold objects, once all earlier commands are done. */
@@ -125,7 +139,7 @@ public final class CopyOnWriteSnapshot {
 
     synchronized void fail(String why) {
         failure = failure == null ? why : failure;
-        neededFrom = null;
+        needsPreImages = false;
         preImages.clear();
         CompletableFuture<Void> copy = copied;
         if (copy != null) {
@@ -151,8 +165,7 @@ public final class CopyOnWriteSnapshot {
     }
 
     boolean needsPreImage(byte[] entry) {
-        byte[] from = neededFrom;
-        return from != null && Arrays.compareUnsigned(entry, from) >= 0 && !preImages.containsKey(entry);
+        return needsPreImages && !preImages.containsKey(entry);
     }
 
     /** Keeps the value that a later command is about to overwrite. Null stands for no entry. */
@@ -161,7 +174,7 @@ public final class CopyOnWriteSnapshot {
             Optional<ByteSlice> preImage = Optional.ofNullable(before);
             preImages.put(entry, preImage);
             if (preImageBytes.addAndGet(bytesOf(entry, preImage)) > MAX_BYTES && copied == null) {
-                fail("later commands have changed more than it can keep in memory");
+                fail(TOO_MANY_CHANGES);
             }
         }
     }
@@ -174,63 +187,6 @@ public final class CopyOnWriteSnapshot {
         }
     }
 
-    private void scan(KeyValueReader source, ObjectReader.Visitor visitor, Runnable throttle) {
-        long hurryBytes = HURRY_BYTES;
-        byte[] from = EntryKeys.OBJECTS_START;
-        while (failure == null && !Arrays.equals(from, EntryKeys.OBJECTS_END)) {
-            // The store is read before the pre-images, so a new value that the page has is sure to be overlaid.
-            Page page = new Page();
-            source.scan(from, EntryKeys.OBJECTS_END, false, page);
-            List<Map.Entry<byte[], ByteSlice>> objects = overlay(page.entries, from, page.end);
-            from = page.end;
-            advance(from);
-            for (Map.Entry<byte[], ByteSlice> object : objects) {
-                visit(object.getKey(), object.getValue(), visitor);
-                if (preImageBytes.get() < HURRY_BYTES) {
-                    throttle.run();
-                }
-            }
-            if (preImageBytes.get() > hurryBytes) {
-                visitPreImages(from, visitor);
-                hurryBytes = preImageBytes.get() + HURRY_BYTES;
-            }
-        }
-    }
-
-    private List<Map.Entry<byte[], ByteSlice>> overlay(
-            List<Map.Entry<byte[], ByteSlice>> page, byte[] from, byte[] to) {
-        NavigableMap<byte[], Optional<ByteSlice>> passed = preImages.headMap(to);
-        if (passed.isEmpty()) {
-            return page;
-        }
-        NavigableMap<byte[], ByteSlice> merged = new TreeMap<>(Arrays::compareUnsigned);
-        page.forEach(object -> merged.put(object.getKey(), object.getValue()));
-        passed.forEach((entry, preImage) -> {
-            // An entry below the page was preserved while the scan passed it.
-            if (Arrays.compareUnsigned(entry, from) >= 0) {
-                merged.compute(entry, (same, newer) -> preImage.orElse(null));
-            }
-            preImages.remove(entry);
-            preImageBytes.addAndGet(-bytesOf(entry, preImage));
-        });
-        return List.copyOf(merged.entrySet());
-    }
-
-    /** Visits the pre-images that are ahead of the scan, and keeps only their keys. */
-    private void visitPreImages(byte[] from, ObjectReader.Visitor visitor) {
-        preImages
-                .tailMap(from)
-                .forEach((entry, preImage) -> preImage.ifPresent(value -> {
-                    visit(entry, value, visitor);
-                    preImages.replace(entry, Optional.empty());
-                    preImageBytes.addAndGet(-value.length());
-                }));
-    }
-
-    private synchronized void advance(byte @Nullable [] from) {
-        neededFrom = neededFrom == null ? null : from;
-    }
-
     private static void visit(byte[] entry, ByteSlice value, ObjectReader.Visitor visitor) {
         ObjectId id = EntryKeys.idOf(entry);
         visitor.visit(id.key(), id.name(), value);
@@ -240,23 +196,5 @@ public final class CopyOnWriteSnapshot {
         return (long) BYTES_PER_PRE_IMAGE
                 + entry.length
                 + preImage.map(ByteSlice::length).orElse(0);
-    }
-
-    /** The next few entries of the store. */
-    private static final class Page implements KeyValueReader.Visitor {
-        final List<Map.Entry<byte[], ByteSlice>> entries = new ArrayList<>();
-        byte[] end = EntryKeys.OBJECTS_END;
-        private long bytes;
-
-        @Override
-        public boolean visit(byte[] entry, ByteSlice value) {
-            entries.add(Map.entry(entry, value));
-            bytes += value.length();
-            if (entries.size() < PAGE_ENTRIES && bytes < PAGE_BYTES) {
-                return true;
-            }
-            end = EntryKeys.successor(entry);
-            return false;
-        }
     }
 }

@@ -10,7 +10,26 @@ import org.jspecify.annotations.Nullable;
  */
 public interface KeyValueStore extends KeyValueReader, AutoCloseable {
     /** All entries as they were at one moment. */
-    interface Frozen extends KeyValueReader, AutoCloseable {
+    interface Frozen extends AutoCloseable {
+        /**
+         * Visits each entry from {@code from} (inclusive) to {@code to} (exclusive) once, in any order, until the
+         * visitor returns false. Call it once.
+         *
+         * @return why the view has been lost, or null
+         */
+        @Nullable
+        String forEach(byte[] from, byte[] to, Visitor visitor);
+
+        /** Whether a pause of the visitor would let old values pile up on the heap. */
+        default boolean isUrgent() {
+            return false;
+        }
+
+        /** Whether this view stays intact when the store is frozen again. */
+        default boolean allowsAnother() {
+            return true;
+        }
+
         @Override
         void close();
     }
@@ -32,13 +51,10 @@ public interface KeyValueStore extends KeyValueReader, AutoCloseable {
     default void awaitRoom() {}
 
     /**
-     * A view with every write that has ended before this call, and none that begins after it has returned. Null if the
-     * store has no cheaper way to that than a {@link CopyOnWriteSnapshot}. It may wait for
-     * a disk.
+     * A view with every write that has ended before this call, and none that begins after it has returned. It may wait
+     * for a disk.
      */
-    default @Nullable Frozen freeze() {
-        return null;
-    }
+    Frozen freeze();
 
     /** About how many bytes of the heap, or of the disk, the entries take. It never waits for a disk. */
     long usedBytes();

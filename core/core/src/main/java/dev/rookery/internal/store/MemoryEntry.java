@@ -3,6 +3,7 @@ package dev.rookery.internal.store;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class MemoryEntry {
     private static final int MAX_OVERWRITTEN_BYTES = 2048;
     private static final int LONG_KEY = (1 << 13) - 1;
+    private static final AtomicIntegerFieldUpdater<MemoryEntry> MARK =
+            AtomicIntegerFieldUpdater.newUpdater(MemoryEntry.class, "mark");
 
     /** The low bits of the key's hash. They spare a search and a split the cache miss of reading {@link #bytes}. */
     final int hash;
@@ -25,12 +28,29 @@ final class MemoryEntry {
     private volatile byte[] bytes;
     /** Odd while the value is being overwritten. */
     private volatile int version;
+    /** The number of the last {@link FrozenMemoryView} that needs nothing more from this entry. */
+    private volatile int mark;
+
     /** The next entry in the same bucket of the {@link HashIndex}. */
     volatile @Nullable MemoryEntry next;
 
     MemoryEntry(long hash, byte[] key, ByteSlice value) {
         this.hash = (int) hash;
         bytes = encode(key, value);
+    }
+
+    boolean isMarked(int view) {
+        return mark >= view;
+    }
+
+    /** Marks the entry for that view, and returns false if it was marked already. */
+    boolean mark(int view) {
+        for (int before = mark; before < view; before = mark) {
+            if (MARK.compareAndSet(this, before, view)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     byte[] key() {

@@ -3,8 +3,8 @@ package dev.rookery.internal.store;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +27,11 @@ public final class MemoryStore implements KeyValueStore {
     /** Null once the store has closed. */
     private volatile @Nullable Indexes indexes = new Indexes(new HashIndex(), new OrderedIndex());
 
+    /** Both are written under this store's lock. */
+    private volatile @Nullable FrozenMemoryView frozen;
+
+    private int views;
+
     public MemoryStore() {}
 
     @Override
@@ -44,6 +49,10 @@ public final class MemoryStore implements KeyValueStore {
         }
         long hash = current.byHash().hash(key);
         MemoryEntry entry = current.byHash().find(hash, key);
+        FrozenMemoryView view = frozen;
+        if (view != null && entry != null) {
+            view.preserve(key, entry);
+        }
         if (entry != null && value != null) {
             int lengthBefore = entry.arrayLength();
             entry.setValue(key, value);
@@ -56,36 +65,59 @@ public final class MemoryStore implements KeyValueStore {
             usedBytes.add(-heapBytes(entry.arrayLength()));
         } else if (value != null) {
             MemoryEntry added = new MemoryEntry(hash, key, value);
+            if (view != null) {
+                added.mark(view.number);
+            }
             current.inOrder().add(key, added);
             current.byHash().add(hash, added);
             usedBytes.add(heapBytes(added.arrayLength()));
         }
     }
 
-    /** Searches the tree anew for each leaf, so that a slow scan does not keep deleted entries alive. */
     @Override
     public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
+        forEachEntry(from, to, descending, entry -> visitor.visit(entry.key(), entry.value()));
+    }
+
+    @Override
+    public synchronized Frozen freeze() {
+        FrozenMemoryView earlier = frozen;
+        if (earlier != null) {
+            earlier.fail("another snapshot has begun");
+        }
+        FrozenMemoryView view = new FrozenMemoryView(this, ++views);
+        frozen = view;
+        return view;
+    }
+
+    synchronized void release(FrozenMemoryView view) {
+        if (view.equals(frozen)) {
+            frozen = null;
+        }
+    }
+
+    /**
+     * Returns false if the visitor has ended the scan. It searches the tree anew for each leaf, so that a slow scan does
+     * not keep deleted entries alive.
+     */
+    boolean forEachEntry(byte[] from, byte[] to, boolean descending, Predicate<MemoryEntry> visitor) {
         byte[] position = descending ? to : from;
         while (true) {
             OrderedIndex inOrder = open().inOrder();
             MemoryEntry[] entries = descending ? inOrder.below(position) : inOrder.from(position);
             if (entries.length == 0) {
-                return;
+                return true;
             }
             for (int i = 0; i < entries.length; i++) {
                 MemoryEntry entry = entries[descending ? entries.length - 1 - i : i];
                 if (descending ? entry.compareKeyTo(from) < 0 : entry.compareKeyTo(to) >= 0) {
-                    return;
+                    return true;
                 }
-                position = entry.key();
-                if (!visitor.visit(position, entry.value())) {
-                    return;
+                if (!visitor.test(entry)) {
+                    return false;
                 }
             }
-            if (!descending) {
-                // The lowest key above another is that key with a zero byte added.
-                position = Arrays.copyOf(position, position.length + 1);
-            }
+            position = descending ? entries[0].key() : EntryKeys.successor(entries[entries.length - 1].key());
         }
     }
 

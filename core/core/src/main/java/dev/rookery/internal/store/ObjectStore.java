@@ -135,7 +135,7 @@ public final class ObjectStore implements AutoCloseable {
 
     /** Begins a snapshot of the state after all commands that have been sequenced, and ends the one before if that needs pre-images. */
     public synchronized CopyOnWriteSnapshot beginSnapshot() {
-        if (!latestSnapshot.readsFrozenView()) {
+        if (!latestSnapshot.allowsNext()) {
             latestSnapshot.abandon();
         }
         latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, keyCount);

@@ -29,9 +29,6 @@ public abstract class KeyValueStoreContract {
     /** A new, empty store, which the test closes. A test may ask for several. */
     protected abstract KeyValueStore newStore() throws Exception;
 
-    /** Whether {@link KeyValueStore#freeze} gives a view. */
-    protected abstract boolean freezes();
-
     @Test
     public void behavesLikeASortedMapWhileItGrowsAndShrinks() {
         Seeds.forEach(3, random -> {
@@ -175,14 +172,19 @@ public abstract class KeyValueStoreContract {
                 model.put(key(i), filled(8, i));
             }
             try (KeyValueStore.Frozen frozen = store.freeze()) {
-                assertThat(frozen != null).isEqualTo(freezes());
-                for (int i = 0; i < 300; i++) {
-                    store.put(key(i), i % 3 == 0 ? null : filled(9, i));
+                for (int i = 0; i < 300; i += 5) {
+                    store.put(key(i), i % 3 == 0 ? null : filled(7, i));
                 }
-                if (frozen != null) {
-                    assertHolds(frozen, model);
-                    assertThat(frozen.get(key(1))).isNull();
-                }
+                NavigableMap<byte[], ByteSlice> seen = new TreeMap<>(Arrays::compareUnsigned);
+                String failure = frozen.forEach(LOWEST, ABOVE_ALL, (entry, value) -> {
+                    assertThat(seen.put(entry, value)).isNull();
+                    for (int i = 0; i < 300 && seen.size() == 50; i++) {
+                        store.put(key(i), i % 3 == 0 ? null : filled(9, i));
+                    }
+                    return true;
+                });
+                assertThat(failure).isNull();
+                assertThat(seen).isEqualTo(model);
             }
             assertThat(store.get(key(0))).isNull();
             assertThat(store.get(key(2))).isEqualTo(filled(9, 2));

@@ -2,6 +2,9 @@ package dev.rookery.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.internal.bytes.ByteSlice;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -9,11 +12,6 @@ class MemoryStoreTest extends KeyValueStoreContract {
     @Override
     protected KeyValueStore newStore() {
         return new MemoryStore();
-    }
-
-    @Override
-    protected boolean freezes() {
-        return false;
     }
 
     @Test
@@ -42,5 +40,25 @@ class MemoryStoreTest extends KeyValueStoreContract {
         assertThat(IntStream.of(1, 8, 15, 17).mapToLong(length -> new SipHash(0, 0).of(input, 1, length)))
                 .containsExactly(
                         7541581120933061747L, -1525574692105212182L, -932606700130547222L, 5225236159122152477L);
+    }
+
+    @Test
+    void aViewThatAnotherReplacesFailsAndLeavesTheOtherWhole() {
+        try (MemoryStore store = new MemoryStore()) {
+            for (byte i = 0; i < 10; i++) {
+                store.put(new byte[] {i}, ByteSlice.EMPTY);
+            }
+            KeyValueStore.Frozen earlier = store.freeze();
+            KeyValueStore.Frozen later = store.freeze();
+            assertThat(earlier.forEach(new byte[0], new byte[] {10}, (key, value) -> true))
+                    .isEqualTo("another snapshot has begun");
+            earlier.close();
+            store.put(new byte[] {9}, null);
+
+            List<Byte> seen = new ArrayList<>();
+            assertThat(later.forEach(new byte[0], new byte[] {10}, (key, value) -> seen.add(key[0])))
+                    .isNull();
+            assertThat(seen).hasSize(10).doesNotHaveDuplicates();
+        }
     }
 }

@@ -160,6 +160,11 @@ class ObjectStoreTest {
         }
 
         @Override
+        public Frozen freeze() {
+            return entries.freeze();
+        }
+
+        @Override
         public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
             entries.scan(
                     from, to, descending, (key, value) -> visited.incrementAndGet() > 0 && visitor.visit(key, value));

@@ -42,6 +42,7 @@ final class Database {
         this.settings = settings;
     }
 
+    /** Compactions wait for {@link #startCompactions}. */
     void openExisting() throws IOException {
         try {
             open(false);
@@ -162,6 +163,16 @@ final class Database {
         }
     }
 
+    void startCompactions() {
+        Open now = open;
+        if (now != null && settings.compacts()) {
+            onDisk(Kind.WRITE, () -> {
+                now.rocks.enableAutoCompaction(List.of(now.rocks.getDefaultColumnFamily()));
+                return true;
+            });
+        }
+    }
+
     View view() {
         return onDisk(Kind.WRITE, () -> {
             RocksDB rocks = open(true).rocks;
@@ -195,14 +206,6 @@ final class Database {
         private View(RocksDB rocks, Snapshot snapshot) {
             this.rocks = rocks;
             this.snapshot = snapshot;
-        }
-
-        synchronized byte @Nullable [] get(byte[] key) {
-            return Database.this.<byte @Nullable []>onDisk(Kind.READ, () -> {
-                try (ReadOptions options = options()) {
-                    return rocks.get(options, key);
-                }
-            });
         }
 
         synchronized Page page(KeyRange range, int maxItems) {

@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 final class RocksStore implements DiskStore {
     private static final Logger LOG = LoggerFactory.getLogger(RocksStore.class);
     private static final Duration MEASURE_INTERVAL = Duration.ofMillis(500);
+    /** A restart loads its classes and replays its log first, and a compaction would take a core from that. */
+    private static final Duration COMPACTION_DELAY = Duration.ofSeconds(5);
+
     private static final Duration ROOM_POLL = Duration.ofMillis(1);
     /** Most scans want few entries, so the first page is short and each further page longer. */
     private static final int FIRST_PAGE_ITEMS = 8;
@@ -118,13 +121,9 @@ final class RocksStore implements DiskStore {
         Database.View view = database.view();
         return new Frozen() {
             @Override
-            public @Nullable ByteSlice get(byte[] key) {
-                return slice(view.get(key));
-            }
-
-            @Override
-            public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
-                visitPages(new KeyRange(from, to, descending), view::page, visitor);
+            public @Nullable String forEach(byte[] from, byte[] to, Visitor visitor) {
+                visitPages(new KeyRange(from, to, false), view::page, visitor);
+                return null;
             }
 
             @Override
@@ -187,8 +186,14 @@ final class RocksStore implements DiskStore {
 
     private void run() {
         try {
-            long measuredNanos = System.nanoTime() - MEASURE_INTERVAL.toNanos();
+            long startNanos = System.nanoTime();
+            long measuredNanos = startNanos - MEASURE_INTERVAL.toNanos();
+            boolean compacts = false;
             while (!closed) {
+                if (!compacts && System.nanoTime() - startNanos >= COMPACTION_DELAY.toNanos()) {
+                    database.startCompactions();
+                    compacts = true;
+                }
                 woken.set(false);
                 if (cache.needsFlush()) {
                     flush();

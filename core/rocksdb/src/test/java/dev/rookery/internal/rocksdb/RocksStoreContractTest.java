@@ -37,11 +37,6 @@ class RocksStoreContractTest extends KeyValueStoreContract {
         return store;
     }
 
-    @Override
-    protected boolean freezes() {
-        return true;
-    }
-
     @AfterEach
     void closeStores() {
         for (DiskStore store : stores) {

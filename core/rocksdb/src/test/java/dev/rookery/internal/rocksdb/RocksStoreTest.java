@@ -180,10 +180,12 @@ class RocksStoreTest {
         closed.complete(null);
 
         assertThatThrownBy(scan::join).hasCauseInstanceOf(UncheckedIOException.class);
-        for (KeyValueReader reader : List.of(store, store.cached(), frozen)) {
+        for (KeyValueReader reader : List.of(store, store.cached())) {
             assertThatThrownBy(() -> reader.get(key(1))).isInstanceOf(UncheckedIOException.class);
             assertThatThrownBy(() -> first(reader, 1)).isInstanceOf(UncheckedIOException.class);
         }
+        assertThatThrownBy(() -> frozen.forEach(key(0), key(ALL), (k, v) -> true))
+                .isInstanceOf(UncheckedIOException.class);
         assertThatThrownBy(() -> store.put(key(1), null)).isInstanceOf(UncheckedIOException.class);
         assertThatThrownBy(() -> store.checkpoint(root.resolve("late"), () -> {}))
                 .isInstanceOf(UncheckedIOException.class);

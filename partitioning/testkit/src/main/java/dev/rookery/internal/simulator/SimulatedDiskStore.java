@@ -86,13 +86,9 @@ final class SimulatedDiskStore implements KeyValueStore {
         MemoryStore copy = copyOf(this);
         return new Frozen() {
             @Override
-            public @Nullable ByteSlice get(byte[] key) {
-                return copy.get(key);
-            }
-
-            @Override
-            public void scan(byte[] from, byte[] to, boolean descending, Visitor visitor) {
-                copy.scan(from, to, descending, visitor);
+            public @Nullable String forEach(byte[] from, byte[] to, Visitor visitor) {
+                copy.scan(from, to, false, visitor);
+                return null;
             }
 
             @Override

@@ -103,7 +103,7 @@ public final class SnapshotCoordinator {
             return;
         }
         waiting.removeIf(consumer -> !consumer.isWaiting());
-        if (scanning == null && current != null && current.capture.readsFrozenView()) {
+        if (scanning == null && current != null && current.capture.allowsNext()) {
             scanning = current;
             current = null;
         }
