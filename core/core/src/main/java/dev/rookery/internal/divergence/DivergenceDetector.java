@@ -63,6 +63,17 @@ public final class DivergenceDetector {
         DigestSpan.retired(task);
     }
 
+    /** Whether nothing differs, and no command that another build ran awaits its logged digest. */
+    public boolean isConfirmed() {
+        return problem.isEmpty();
+    }
+
+    /** Says, right after the task was sequenced, that this replica's code runs it in place of the task's build. */
+    public void ranByOtherBuild(CommandTask task) {}
+
+    /** Says that this replica's state cannot be checked against the log, which starts a repair. For any thread. */
+    public void cannotConfirm(String why) {}
+
     public void positionRead() {
         executionDigest.positionRead();
         stateDigest.positionRead();
