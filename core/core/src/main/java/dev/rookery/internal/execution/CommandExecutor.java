@@ -96,6 +96,11 @@ public final class CommandExecutor {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
+    /** The hash that names this release of the service's code. It is never 0. */
+    public long build() {
+        return schema() | 1;
+    }
+
     public CommandType.ExecutionKind executionKind(Envelope command) {
         return command.system() != null
                 ? CommandType.ExecutionKind.ATOMIC
