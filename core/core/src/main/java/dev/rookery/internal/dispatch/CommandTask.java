@@ -75,6 +75,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
+
+    private long build;
+    private boolean hasBuild;
     /** The number of holds. The first is released when the last run has ended. */
     private int holds = 1;
     /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
@@ -118,6 +121,22 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     public final Placement placement() {
         return placement;
+    }
+
+    /** The build that must run the command's handler, or 0 if every build may. */
+    public final long build() {
+        return build;
+    }
+
+    /**
+     * Names the build before the task is dispatched. The first call counts: a router gives its partition's vote, and
+     * any other task gets the active build when it is sequenced.
+     */
+    public final void assignBuild(long id) {
+        if (!hasBuild) {
+            hasBuild = true;
+            build = id;
+        }
     }
 
     /** Whether a run can be dropped at any read of the store. Only such a task may try the disk store on the event loop. */

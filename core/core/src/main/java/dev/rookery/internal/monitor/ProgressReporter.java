@@ -56,6 +56,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
     public PollFrame.Report answer(List<PollFrame.CommandId> questions) {
         return new PollFrame.Report(
                 instance,
+                dispatcher.taskContext().executor().build(),
                 context.environment().wallMillis(),
                 readTicket.getAsLong(),
                 fill.isFull(),

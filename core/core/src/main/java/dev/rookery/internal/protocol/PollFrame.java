@@ -51,19 +51,23 @@ public sealed interface PollFrame extends Frame {
      * The answer to an {@link Ask}.
      *
      * @param instance names the replica's copy of the state; a restart or a restore makes another
+     * @param build the build of the service that the replica runs
      * @param readTicket other than 0 if the replica wants to serve reads or a backup as a follower
      * @param full whether the replica's own heap or disk has reached its limit
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision
      */
     record Report(
-            long instance, long wallMillis, long readTicket, boolean full, List<State> states, List<CommandId> held)
+            long instance,
+            long build,
+            long wallMillis, long readTicket, boolean full, List<State> states, List<CommandId> held)
             implements PollFrame {
         @Override
         @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
         public void write(Encoder out) {
             out.number(REPORT_TAG)
                     .number(instance)
+                    .number(build)
                     .number(wallMillis)
                     .number(readTicket)
                     .flag(full)
@@ -74,6 +78,7 @@ public sealed interface PollFrame extends Frame {
         static Report read(Decoder in) {
             State[] states = State.values();
             return new Report(
+                    in.number(),
                     in.number(),
                     in.number(),
                     in.number(),

@@ -403,6 +403,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void sequencing(CommandTask task) {
+        task.assignBuild(state.activeBuild().id());
         divergence.sequencing(task);
         state.aborts().sequencing(task);
         stalls.sequencing();

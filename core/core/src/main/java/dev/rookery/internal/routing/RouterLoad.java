@@ -22,6 +22,11 @@ public interface RouterLoad {
         return false;
     }
 
+    /** Whether a command for which this partition has voted with that build still waits for its sequence number. */
+    default boolean hasUnsequenced(long build) {
+        return false;
+    }
+
     /** How many commands wait for their sequence number. */
     default int unsequenced() {
         return 0;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.state;
+import dev.rookery.internal.release.ActiveBuild;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -36,6 +37,7 @@ public final class ReplicatedState {
     private final PartitionIdentity identity;
     private final ServingHistory serving = new ServingHistory();
     private final AbortTable aborts;
+    private final ActiveBuild activeBuild = new ActiveBuild();
     private boolean storeFull;
 
     /** Makes a state that has nothing but the given entries, and starts its scheduler. */
@@ -103,6 +105,10 @@ public final class ReplicatedState {
 
     public AbortTable aborts() {
         return aborts;
+    }
+
+    public ActiveBuild activeBuild() {
+        return activeBuild;
     }
 
     /** Whether the log says that commands must not grow the state. See {@link LogRecord.StoreFull}. */

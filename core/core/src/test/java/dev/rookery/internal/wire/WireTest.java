@@ -180,6 +180,7 @@ public class WireTest {
                 new PollFrame.Ask(
                         random.nextBoolean(), List.of(new PollFrame.CommandId(number(random), number(random)))),
                 new PollFrame.Report(
+                        -7,
                         number(random),
                         number(random),
                         number(random),
