@@ -10,47 +10,29 @@ import dev.rookery.internal.consensus.Engine;
 import dev.rookery.internal.consensus.EngineProvider;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DivergedException;
-import dev.rookery.internal.environment.DurableStorage;
-import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.plugins.Engines;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DiskStoreProvider;
-import dev.rookery.internal.storage.SnapshotFile;
-import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.tls.Tls;
-import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.internal.watchdog.DiskWatchdog;
 import dev.rookery.internal.watchdog.HungCommands;
 import dev.rookery.internal.watchdog.JoinMonitor;
 import dev.rookery.internal.watchdog.LeaderEligibility;
 import dev.rookery.internal.watchdog.LoopWatchdog;
-import dev.rookery.scheduling.Scheduler;
-import dev.rookery.scheduling.Schedulers;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +43,6 @@ import org.slf4j.LoggerFactory;
 public final class ReplicaServer {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaServer.class);
     public static final int CAPACITY = 16_384;
-
-    /** How long each shutdown step waits for a handler that may hang. */
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
     /** How long to wait for the engine and the files to close, in case the disk hangs unnoticed. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
@@ -77,9 +56,8 @@ public final class ReplicaServer {
     private final ClusterConfig config;
     private final Node self;
     private final NettyLoop loop;
-    private final ExecutorService background;
+    private final BackgroundWork background;
 
-    private final Set<SnapshotFile> snapshotFiles = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final CompletableFuture<LogPosition> recovered = new CompletableFuture<>();
@@ -91,7 +69,7 @@ public final class ReplicaServer {
     private final JoinMonitor joinMonitor;
     private final ServerControl control;
     private final LeaderEligibility eligibility = new LeaderEligibility();
-    private final HeapShare heapShare = new HeapShare(HeapShare.Heap.OF_PROCESS);
+    private final ServerEnvironment environment;
     private final HungCommands hungCommands;
     private final LoopWatchdog watchdog;
     private final DiskWatchdog diskWatchdog;
@@ -104,12 +82,13 @@ public final class ReplicaServer {
         this.config = config;
         this.self = self;
         this.problems = new Problems(self.name());
+        this.background = new BackgroundWork(self.name(), this::fail);
         this.loop = new NettyLoop("rookery-" + self.name(), false, tls, this::fail);
         this.hungCommands = new HungCommands(directory == null ? null : directory.root());
         NettyLoop watching = new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail);
         this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());
         this.diskWatchdog =
-                new DiskWatchdog(watching, this::runUnlessClosed, config.leaderTimeout(), problems, eligibility);
+                new DiskWatchdog(watching, background::runUnlessClosed, config.leaderTimeout(), problems, eligibility);
         this.stores = new ReplicaStores(config, self, directory, diskWatchdog, this::fail);
         this.durable = directory == null
                 ? null
@@ -127,8 +106,21 @@ public final class ReplicaServer {
         this.joinMonitor = new JoinMonitor(config, self, loop, problems, tls);
         this.engineListener = new ReplicaEngineListener(
                 loop, () -> requireNonNull(replica), durable, problems, joinMonitor, diskWatchdog, this::fail);
-        this.background =
-                Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-" + self.name() + "-background", true));
+        this.environment = new ServerEnvironment(
+                config,
+                self,
+                loop,
+                runner.engine,
+                durable,
+                stores,
+                background,
+                problems,
+                eligibility,
+                hungCommands,
+                diskWatchdog,
+                control::metrics,
+                engineListener::lastEntryNanos,
+                this::fail);
     }
 
     public static ReplicaServer start(ClusterConfig settings, Node self, StateMachine machine) {
@@ -215,17 +207,12 @@ public final class ReplicaServer {
         }
         if (byzantine != null) {
             Replica started = byzantine.startReplica(
-                    config,
-                    self,
-                    machine,
-                    new RealEnvironment(),
-                    requireNonNull(tls).signer(),
-                    joinMonitor::linkChanged);
+                    config, self, machine, environment, requireNonNull(tls).signer(), joinMonitor::linkChanged);
             replica = started;
             listen(started);
             return;
         }
-        Replica opened = new Replica(config, self, machine, new RealEnvironment());
+        Replica opened = new Replica(config, self, machine, environment);
         replica = opened;
         if (durable == null) {
             listen(opened);
@@ -271,9 +258,9 @@ public final class ReplicaServer {
         runner.engine.cancel(false);
         engineListener.unblock();
         watchdog.close();
-        Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", STOP_TIMEOUT, loop::close);
+        Threads.runOrAbandon("rookery-" + self.name() + "-stop-loop", Threads.STOP_TIMEOUT, loop::close);
         control.close();
-        heapShare.close();
+        environment.close();
         Replica opened = replica;
         if (opened != null) {
             opened.close();
@@ -294,9 +281,7 @@ public final class ReplicaServer {
                 durable.stopThreads();
             }
             runner.close();
-            snapshotFiles.forEach(SnapshotFile::closeNow);
-            background.shutdownNow();
-            background.awaitTermination(STOP_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+            background.close();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -304,14 +289,6 @@ public final class ReplicaServer {
             if (durable != null) {
                 durable.closeDirectory();
             }
-        }
-    }
-
-    private void runUnlessClosed(Runnable task) {
-        try {
-            background.execute(task);
-        } catch (RejectedExecutionException stopping) {
-            // The shutdown closes all files itself.
         }
     }
 
@@ -327,7 +304,9 @@ public final class ReplicaServer {
         }
         if (durable != null && cause instanceof DivergedException diverged) {
             Threads.runOrAbandon(
-                    "rookery-" + self.name() + "-stop-mark", STOP_TIMEOUT, () -> durable.markDiverged(diverged));
+                    "rookery-" + self.name() + "-stop-mark",
+                    Threads.STOP_TIMEOUT,
+                    () -> durable.markDiverged(diverged));
         }
         Replica opened = replica;
         if (cause instanceof OutOfMemoryError && opened != null) {
@@ -354,135 +333,13 @@ public final class ReplicaServer {
             eligibility.set(LeaderEligibility.Obstacle.STALLED_LOOP, true);
             if (commandType != null && !diskWatchdog.holdsUpSnapshot()) {
                 control.metrics().stuck(List.of(commandType));
-                background.execute(() -> hungCommands.add(commandType));
+                background.runUnlessClosed(() -> hungCommands.add(commandType));
             }
         }
 
         @Override
         public void resumed() {
             eligibility.set(LeaderEligibility.Obstacle.STALLED_LOOP, false);
-        }
-    }
-
-    private final class RealEnvironment implements Environment {
-        private final SecureRandom random = new SecureRandom();
-
-        @Override
-        public EventLoop loop() {
-            return loop;
-        }
-
-        @Override
-        public void propose(byte[] entry) {
-            // An engine can name its leader a moment before its start returns.
-            runner.engine.join().propose(entry);
-        }
-
-        @Override
-        public long wallMillis() {
-            return System.currentTimeMillis();
-        }
-
-        @Override
-        public long nonce() {
-            return random.nextLong();
-        }
-
-        @Override
-        public Problems problems() {
-            return problems;
-        }
-
-        @Override
-        public int capacity() {
-            return CAPACITY;
-        }
-
-        @Override
-        public Scheduler startScheduler() {
-            return Schedulers.builder()
-                    .workers(config.workers())
-                    .capacity(CAPACITY)
-                    .threadName("rookery-" + self.name() + "-worker")
-                    .onFailure(ReplicaServer.this::fail)
-                    .start(config.scheduler());
-        }
-
-        @Override
-        public void stop(Scheduler scheduler) {
-            Threads.runOrAbandon("rookery-" + self.name() + "-stop-workers", STOP_TIMEOUT, scheduler::close);
-        }
-
-        @Override
-        public <T> T withLargeStack(Supplier<T> action) {
-            return Threads.withLargeStack("rookery-" + self.name() + "-retry", action);
-        }
-
-        @Override
-        public void setFitToLead(boolean fit) {
-            eligibility.set(LeaderEligibility.Obstacle.STALLED_COMMAND, !fit);
-        }
-
-        @Override
-        public Set<String> skippedCommands() {
-            return commandsToSkip();
-        }
-
-        @Override
-        public boolean mayRunOnLoop(String commandType) {
-            return !hungCommands.contains(commandType);
-        }
-
-        @Override
-        public void inBackground(Runnable task) {
-            background.execute(() -> {
-                try {
-                    task.run();
-                } catch (RuntimeException | Error e) {
-                    fail(e);
-                }
-            });
-        }
-
-        @Override
-        public SnapshotBlocks newSpool() {
-            snapshotFiles.removeIf(SnapshotFile::isClosed);
-            SnapshotFile blocks = durable == null ? SnapshotFile.temporary() : durable.newSpool();
-            blocks.accessThrough(diskWatchdog);
-            snapshotFiles.add(blocks);
-            return blocks;
-        }
-
-        @Override
-        public double storeFill(long usedBytes, boolean onHeap) {
-            double heapFill = onHeap ? heapShare.fill(usedBytes) : 0;
-            // The location oracle's state has a fixed bound, and the oracle is needed to move keys off a full
-            // partition.
-            if (self.partition() == Node.ORACLE) {
-                return 0;
-            }
-            OptionalLong limit = config.storeLimitBytes();
-            return limit.isPresent() ? (double) usedBytes / limit.getAsLong() : heapFill;
-        }
-
-        @Override
-        public KeyValueStore newStore() {
-            return stores.newStore();
-        }
-
-        @Override
-        public MetricsListener metrics() {
-            return control.metrics();
-        }
-
-        @Override
-        public Runnable newThrottle() {
-            return new BackgroundThrottle(engineListener::lastEntryNanos);
-        }
-
-        @Override
-        public @Nullable DurableStorage storage() {
-            return durable;
         }
     }
 }

@@ -11,6 +11,9 @@ import org.slf4j.LoggerFactory;
 
 /** Runs an action on a new thread, and waits for it. */
 public final class Threads {
+    /** How long each shutdown step waits for a handler that may hang. */
+    static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
+
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
 
     /** Interpreted stack frames are several times as large as compiled ones, and a worker's stack has 1 or 2 MiB. */
