@@ -42,6 +42,10 @@
       <artifactId>jackson-dataformat-cbor</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
     </dependency>
@@ -88,6 +92,13 @@
   </dependencies>
 
   <build>
+    <resources>
+      <!-- The library's version is part of a service's build. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <!-- The tests of partitions use this module's clusters and proxies. -->
       <plugin>

@@ -10,6 +10,7 @@
     <exclude within="com.fasterxml..*"/>
     <exclude within="io.netty..*"/>
     <exclude within="org.jctools..*"/>
+    <exclude within="org.objectweb.asm..*"/>
     <exclude within="org.slf4j..*"/>
     <exclude within="org.yaml..*"/>
     <exclude within="picocli..*"/>

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codehash.CodeHash;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -37,6 +38,7 @@ public final class CommandExecutor {
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
+    private final long build;
     private @Nullable CommandInterceptor interceptor;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
@@ -55,6 +57,10 @@ public final class CommandExecutor {
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
+        List<Object> code = declarations.declaredCode();
+        code.add(oracle);
+        long declared = Hashes.of(machine.serviceVersion(), declarations.schema());
+        this.build = Math.max(1, Hashes.of(declared, CodeHash.ofService(machine, code)) >>> 1);
     }
 
     public static TypeRegistry declarations(StateMachineBase machine) {
@@ -96,9 +102,12 @@ public final class CommandExecutor {
         return Hashes.of(machine.serviceVersion(), declarations.schema());
     }
 
-    /** The hash that names this release of the service's code. It is never 0. */
+    /**
+     * The hash that names this release of the service: its {@code serviceVersion()}, its schema and its
+     * {@linkplain CodeHash code}. It is positive.
+     */
     public long build() {
-        return schema() | 1;
+        return build;
     }
 
     public CommandType.ExecutionKind executionKind(Envelope command) {

@@ -175,6 +175,16 @@ public final class TypeRegistry {
         return schema;
     }
 
+    /** The declared classes and handlers. */
+    List<Object> declaredCode() {
+        List<Object> code = new ArrayList<>(storedByClass.keySet());
+        code.addAll(commandClasses.values());
+        code.addAll(eventClasses.values());
+        code.addAll(handlers.values());
+        code.addAll(steps.values());
+        return code;
+    }
+
     /** Whether any stored class has its own {@code prepareUndo}. */
     boolean hasOwnUndo() {
         return hasOwnUndo;

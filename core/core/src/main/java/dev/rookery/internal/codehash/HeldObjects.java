@@ -1,0 +1,179 @@
+package dev.rookery.internal.codehash;
+
+import dev.rookery.internal.bytes.Hashes;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.ConcurrentModificationException;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the classes of the objects that a service holds: an implementation that was passed to its constructor is named
+ * in none of its class files.
+ *
+ * <p>All replicas must find the same classes. So the walk leaves out what is likely to change while a process runs:
+ * transient fields, concurrent collections, and below the first objects all fields that are not final.
+ */
+final class HeldObjects {
+    private static final int MAX_DEPTH = 7;
+
+    /** A depth with more objects is left out whole, since their order may differ between replicas. */
+    private static final int MAX_OBJECTS_AT_ONE_DEPTH = 10_000;
+
+    /** A larger collection is data. */
+    private static final int MAX_ELEMENTS = 256;
+
+    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>();
+            try {
+                for (Field field : type.getDeclaredFields()) {
+                    if (!Modifier.isTransient(field.getModifiers()) && field.trySetAccessible()) {
+                        fields.add(field);
+                    }
+                }
+            } catch (LinkageError aFieldsClassIsMissing) {
+                return List.of();
+            }
+            return List.copyOf(fields);
+        }
+    };
+
+    private final CodeScope scope;
+    private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Class<?>> classes = new HashSet<>();
+    private long sumOfValues;
+
+    /** @param roots objects, and classes that stand for themselves */
+    HeldObjects(CodeScope scope, Collection<?> roots) {
+        this.scope = scope;
+        List<@Nullable Object> level = new ArrayList<>(roots);
+        for (int depth = 0; depth < MAX_DEPTH && level.size() <= MAX_OBJECTS_AT_ONE_DEPTH; depth++) {
+            List<@Nullable Object> next = new ArrayList<>();
+            for (Object object : level) {
+                if (object != null && visited.add(object)) {
+                    visit(object, depth == 0, next);
+                }
+            }
+            level = next;
+        }
+    }
+
+    /** The class whose file has a lambda's code, or else the class itself. */
+    static Class<?> definer(Class<?> type) {
+        int lambda = type.isHidden() ? type.getName().indexOf("$$Lambda") : -1;
+        try {
+            return lambda < 0 ? type : Class.forName(type.getName().substring(0, lambda), false, type.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            return type.getNestHost();
+        }
+    }
+
+    Set<Class<?>> classes() {
+        return classes;
+    }
+
+    /** A hash of the numbers, texts and enum constants that the objects hold, and that their classes have as constants. */
+    long hashOfValues() {
+        long sum = sumOfValues;
+        for (Class<?> type : classes) {
+            for (Field field : FIELDS.get(type)) {
+                if (Modifier.isStatic(field.getModifiers()) && Modifier.isFinal(field.getModifiers())) {
+                    sum += hashOfValue(field.getName(), read(field, null));
+                }
+            }
+        }
+        return sum;
+    }
+
+    private void visit(Object object, boolean isRoot, List<@Nullable Object> next) {
+        Class<?> type = object.getClass();
+        sumOfValues += hashOfValue("", object);
+        if (object instanceof Class<?> named) {
+            add(named);
+        } else if (Proxy.isProxyClass(type)) {
+            Collections.addAll(next, type.getInterfaces());
+            next.add(Proxy.getInvocationHandler(object));
+        } else if (type.isHidden()) {
+            // The library wraps handlers in lambdas of its own, so those are followed too.
+            add(definer(type));
+            addFields(type, object, isRoot, next);
+        } else if (type.isArray() || type.getPackageName().equals("java.util")) {
+            addElements(object, next);
+        } else {
+            // A generated subclass has no class file that would lead to its superclass.
+            for (Class<?> part = type; part != null; part = part.getSuperclass()) {
+                if (add(part)) {
+                    addFields(part, object, isRoot, next);
+                }
+            }
+        }
+    }
+
+    private boolean add(Class<?> type) {
+        boolean covered = !type.isArray() && !type.isPrimitive() && scope.covers(CodeScope.internalName(type));
+        if (covered) {
+            classes.add(type);
+        }
+        return covered;
+    }
+
+    private void addFields(Class<?> declarer, Object object, boolean isRoot, List<@Nullable Object> next) {
+        for (Field field : FIELDS.get(declarer)) {
+            if (!Modifier.isStatic(field.getModifiers()) && (isRoot || Modifier.isFinal(field.getModifiers()))) {
+                Object value = read(field, object);
+                sumOfValues += hashOfValue(field.getName(), value);
+                if (!field.getType().isPrimitive()) {
+                    next.add(value);
+                }
+            }
+        }
+    }
+
+    private static void addElements(Object container, List<@Nullable Object> next) {
+        try {
+            if (container instanceof Object[] array && array.length <= MAX_ELEMENTS) {
+                next.addAll(Arrays.asList(array));
+            } else if (container instanceof Collection<?> collection && collection.size() <= MAX_ELEMENTS) {
+                next.addAll(collection);
+            } else if (container instanceof Map<?, ?> map && map.size() <= MAX_ELEMENTS) {
+                next.addAll(map.keySet());
+                next.addAll(map.values());
+            } else if (container instanceof Optional<?> optional) {
+                optional.ifPresent(next::add);
+            }
+        } catch (ConcurrentModificationException | IndexOutOfBoundsException changesMeanwhile) {
+            // A collection that another thread changes is state, and no part of the service's code.
+        }
+    }
+
+    private static long hashOfValue(String name, @Nullable Object value) {
+        if (value instanceof Enum<?> constant) {
+            return Hashes.of(name.hashCode(), constant.name().hashCode());
+        }
+        boolean isScalar = value instanceof String
+                || value instanceof Boolean
+                || value instanceof Character
+                || (value instanceof Number && value instanceof Comparable);
+        return value != null && isScalar ? Hashes.of(name.hashCode(), value.hashCode()) : 0;
+    }
+
+    private static @Nullable Object read(Field field, @Nullable Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("The field " + field + " was made accessible.", e);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Hashes the classes that a service's code can reach. It reads class files through their class loaders, and knows
+ * nothing else of the library.
+ */
+@NullMarked
+package dev.rookery.internal.codehash;
+
+import org.jspecify.annotations.NullMarked;
