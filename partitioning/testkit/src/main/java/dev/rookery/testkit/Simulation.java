@@ -1,4 +1,12 @@
 package dev.rookery.testkit;
+import java.util.List;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.simulator.ServiceVersion;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import dev.rookery.internal.simulator.ReleasePlan;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -50,6 +58,9 @@ public final class Simulation {
         /** How many partitions were added or removed. */
         int resizes();
 
+        /** How often a partition switched from one version of the service to another. */
+        int switches();
+
         /** How long the users took, in simulated time. */
         Duration duration();
 
@@ -57,24 +68,33 @@ public final class Simulation {
         long trace();
     }
 
-    private static final int BY_SEED = 0;
+    /** A version that has no workload of its own keeps that of the version before it. */
+    private record Version(
+            Supplier<? extends StateMachine> service, @Nullable IntFunction<? extends Workload> workloads) {
+        Version {
+            requireNonNull(service, "service");
+        }
+    }
 
-    private final Supplier<? extends StateMachine> service;
-    private final IntFunction<? extends Workload> workloads;
+    private static final int BY_SEED = 0;
+    /** The schema does not depend on the limits. */
+    private static final SizeLimits LIMITS = new SizeLimits(1 << 20);
+
+    /** The versions of the service, in the order of their releases. */
+    private final List<Version> versions;
+
     private final int partitions;
     private final int replicas;
     private final int commands;
     private final Consumer<ClusterConfig.Builder> settings;
 
     private Simulation(
-            Supplier<? extends StateMachine> service,
-            IntFunction<? extends Workload> workloads,
+            List<Version> versions,
             int partitions,
             int replicas,
             int commands,
             Consumer<ClusterConfig.Builder> settings) {
-        this.service = requireNonNull(service, "service");
-        this.workloads = workloads;
+        this.versions = versions;
         this.partitions = partitions;
         this.replicas = replicas;
         this.commands = commands;
@@ -88,18 +108,38 @@ public final class Simulation {
 
     /** Creates a simulation whose workload is made for each run, from the run's number of partitions. */
     public static Simulation of(Supplier<? extends StateMachine> service, IntFunction<? extends Workload> workloads) {
-        return new Simulation(service, workloads, BY_SEED, BY_SEED, 80, config -> {});
+        return new Simulation(List.of(new Version(service, workloads)), BY_SEED, BY_SEED, 80, config -> {});
     }
+
+    /**
+     * Adds a release: each run takes the cluster from the version before to this one, under load and faults. The seed
+     * picks the order of the nodes, which of them crash, and whether the release is rolled back and made again. The
+     * users keep their workload, as clients that have not been upgraded do.
+     */
+    public Simulation withRelease(Supplier<? extends StateMachine> next) {
+        return with(new Version(next, null));
+    }
+
+    /**
+     * As {@link #withRelease(Supplier)}, with the workload of the new version's clients. Its users replace those with
+     * the same index, one by one, from the start of the release. Its set-up does not run, and its check replaces the
+     * earlier one.
+     */
+    public Simulation withRelease(Supplier<? extends StateMachine> next, Workload workload) {
+        requireNonNull(workload, "workload");
+        return with(new Version(next, partitionCount -> workload));
+    }
+
+    
 
     /** Sets the initial number of partitions. By default the seed picks 1 to 8. */
     public Simulation withPartitions(int count) {
-        return new Simulation(service, workloads, inRange(count, 128, "partitions"), replicas, commands, settings);
+        return new Simulation(versions, inRange(count, 128, "partitions"), replicas, commands, settings);
     }
 
     /** Sets the number of replicas in each partition. By default the seed picks 1 to 5. */
     public Simulation withReplicas(int count) {
-        return new Simulation(
-                service, workloads, partitions, inRange(count, 15, "replicas in a partition"), commands, settings);
+        return new Simulation(versions, partitions, inRange(count, 15, "replicas in a partition"), commands, settings);
     }
 
     /**
@@ -107,7 +147,7 @@ public final class Simulation {
      * long runs.
      */
     public Simulation withCommands(int count) {
-        return new Simulation(service, workloads, partitions, replicas, inRange(count, 100_000, "commands"), settings);
+        return new Simulation(versions, partitions, replicas, inRange(count, 100_000, "commands"), settings);
     }
 
     /**
@@ -115,7 +155,7 @@ public final class Simulation {
      * decides whether replicas have disks and whether reads skip the log. The nodes are ignored.
      */
     public Simulation withSettings(Consumer<ClusterConfig.Builder> change) {
-        return new Simulation(service, workloads, partitions, replicas, commands, settings.andThen(change));
+        return new Simulation(versions, partitions, replicas, commands, settings.andThen(change));
     }
 
     /**
@@ -124,10 +164,17 @@ public final class Simulation {
      * @throws SimulationFailure if a check fails
      */
     public Report run(long seed) {
-        Scenario scenario = Scenario.draw(seed, partitions, replicas, commands, settings);
+        Scenario scenario = draw(seed);
         try {
-            return SimulationRun.run(
-                    scenario, service, workloads.apply(scenario.config().initialPartitions()));
+            if (versions.size() == 1) {
+                Version only = versions.get(0);
+                return SimulationRun.run(
+                        scenario,
+                        only.service(),
+                        requireNonNull(only.workloads()).apply(scenario.config().initialPartitions()));
+            }
+            
+            return SimulationRun.run(scenario, ReleasePlan.through(seed, versionsFor(scenario)));
         } catch (Violation e) {
             throw new SimulationFailure(
                     seed, "Seed " + seed + " fails (" + scenario + "). " + e.getMessage(), e.getCause());
@@ -144,6 +191,39 @@ public final class Simulation {
                 ? LongStream.rangeClosed(1, inRange(count, Integer.MAX_VALUE, "seeds"))
                 : LongStream.of(chosen);
         return seeds.mapToObj(seed -> DynamicTest.dynamicTest("seed " + seed, () -> run(seed)));
+    }
+
+    private Simulation with(Version next) {
+        return new Simulation(
+                Stream.concat(versions.stream(), Stream.of(next)).toList(), partitions, replicas, commands, settings);
+    }
+
+    /** A cluster that could not survive its releases gets disks or, if the settings name the engine, more replicas. */
+    private Scenario draw(long seed) {
+        Scenario drawn = Scenario.draw(seed, partitions, replicas, commands, settings);
+        if (versions.size() == 1 || drawn.allowsReleases()) {
+            return drawn;
+        }
+        Consumer<ClusterConfig.Builder> durable = config -> config.engine("raft");
+        return IntStream.of(replicas, replicas == BY_SEED ? 3 : replicas)
+                .mapToObj(count -> Scenario.draw(seed, partitions, count, commands, durable.andThen(settings)))
+                .filter(Scenario::allowsReleases)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "A release needs the engine raft, or at least 3 replicas in a partition."));
+    }
+
+    private List<ServiceVersion> versionsFor(Scenario scenario) {
+        List<ServiceVersion> made = new ArrayList<>();
+        Workload workload = null;
+        for (Version version : versions) {
+            if (version.workloads() != null) {
+                workload = version.workloads().apply(scenario.config().initialPartitions());
+            }
+            made.add(new ServiceVersion(
+                    made.size() + 1, made.size(), version.service(), requireNonNull(workload), scenario.config()));
+        }
+        return made;
     }
 
     private static int inRange(int count, int most, String what) {

@@ -149,6 +149,11 @@ public final class Replica {
         return !stateLoaded;
     }
 
+    /** Whether the state differs in nothing from the log's digests, and no part of it awaits them. */
+    public boolean isConfirmed() {
+        return partition.divergence.isConfirmed();
+    }
+
     /** Whether another replica is known to be the leader. */
     public boolean follows() {
         return leader != EngineListener.NO_LEADER && leader != self.replica();

@@ -1,4 +1,6 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.simulator.Cells.InPlaceCell;
+import dev.rookery.internal.simulator.Cells.Cell;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
@@ -30,67 +32,6 @@ public final class AllFeaturesService extends StateMachine {
     static final String EVERYWHERE = "all";
     private static final Table<Rank, Entry> ENTRIES = Table.of("entries", Rank.class, Entry.class);
     private static final int FILLED_ROWS = 10;
-
-    static class Cell extends PRObject {
-        long value;
-        /** The earlier values. The list grows, so that diffs are smaller than the object. */
-        List<Long> past = new ArrayList<>();
-
-        /** Makes some objects large compared with a simulated replica's byte budget. */
-        byte[] ballast = {};
-
-        String link = "k0";
-        /** The token of the timer that is set, or 0. */
-        long armed;
-
-        int misfires;
-
-        long stir(long more) {
-            past.add(value);
-            value = 31 * value + more + 1;
-            return value;
-        }
-
-        @Override
-        protected byte @Nullable [] getDiff(PRObject older) {
-            Cell base = (Cell) older;
-            if (base.past.size() > past.size() || !base.link.equals(link) || base.armed != armed) {
-                return null;
-            }
-            ByteBuffer diff = ByteBuffer.allocate(Long.BYTES * (1 + past.size() - base.past.size()))
-                    .putLong(value);
-            past.subList(base.past.size(), past.size()).forEach(diff::putLong);
-            return diff.array();
-        }
-
-        @Override
-        protected void updateFromDiff(byte[] diff) {
-            ByteBuffer in = ByteBuffer.wrap(diff);
-            value = in.getLong();
-            while (in.hasRemaining()) {
-                past.add(in.getLong());
-            }
-        }
-    }
-
-    /** A cell that stays decoded. */
-    static final class InPlaceCell extends Cell {
-        @Override
-        protected Runnable prepareUndo() {
-            Cell before = new Cell();
-            copy(this, before);
-            return () -> copy(before, this);
-        }
-
-        private static void copy(Cell from, Cell to) {
-            to.value = from.value;
-            to.past = new ArrayList<>(from.past);
-            to.ballast = from.ballast;
-            to.link = from.link;
-            to.armed = from.armed;
-            to.misfires = from.misfires;
-        }
-    }
 
     record Stirred(long value) {}
 
@@ -195,14 +136,37 @@ public final class AllFeaturesService extends StateMachine {
         }
     }
 
+    /** Like {@link Mix}, in later versions only. */
+    record Blend(List<String> reads, List<String> writes) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(reads).and(Footprint.writes(writes));
+        }
+    }
+
+    /** Like {@link Ring}, in later versions only. */
+    record Chime(String key, String other, long token) implements DataDependent<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    private final AllFeaturesVersion version;
     private BooleanSupplier stackSuffices = () -> true;
+    private BooleanSupplier miscalculates = () -> false;
 
     public AllFeaturesService() {
-        stores(Cell.class);
+        this(AllFeaturesVersion.FIRST);
+    }
+
+    AllFeaturesService(AllFeaturesVersion version) {
+        this.version = version;
+        stores(version.schema().cellClass);
         stores(InPlaceCell.class);
         stores(ENTRIES);
         emits(Stirred.class);
-        on(Mix.class, mix -> mix(mix.reads(), mix.writes(), mix.fails()));
+        on(Mix.class, this::mix);
         on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
         on(Recurse.class, this::recurse);
         on(Move.class, this::move);
@@ -218,27 +182,36 @@ public final class AllFeaturesService extends StateMachine {
         on(
                 Dump.class,
                 dump -> ByteBuffer.allocate(9000).putLong(valueOf(dump.key())).array());
+        if (version.schema().hasAddedCommands()) {
+            on(Blend.class, blend -> mix(blend.reads(), blend.writes(), false));
+            onVoid(Chime.class, chime -> ring(new Ring(chime.key(), chime.other(), chime.token())));
+        }
     }
 
-    /** The key {@code k7} is in slot 7. */
     @Override
     public PartitioningOracle oracle() {
-        return new PartitioningOracle() {
-            @Override
-            public int slot(String key) {
-                return isEverywhere(key) ? 1 : Integer.parseInt(key.substring(1));
-            }
-
-            @Override
-            public boolean isEverywhere(String key) {
-                return key.equals(EVERYWHERE);
-            }
-        };
+        return version.oracle();
     }
 
-    /** Sets whether the stack is deep enough for {@link Recurse}. The answer may differ between replicas. */
-    void limitStack(BooleanSupplier suffices) {
-        stackSuffices = suffices;
+    @Override
+    protected int serviceVersion() {
+        return version.number();
+    }
+
+    /**
+     * Sets two answers that may differ between replicas: whether the stack is deep enough for {@link Recurse}, and
+     * whether a {@link Mix} that writes computes a wrong value.
+     */
+    void injectFaults(BooleanSupplier stackSuffices, BooleanSupplier miscalculates) {
+        this.stackSuffices = stackSuffices;
+        this.miscalculates = miscalculates;
+    }
+
+    private long mix(Mix mix) {
+        long seen = mix(mix.reads(), mix.writes(), mix.fails());
+        return !mix.writes().isEmpty() && miscalculates.getAsBoolean()
+                ? writeCell(mix.writes().get(0)).stir(1)
+                : seen;
     }
 
     private long recurse(Recurse recurse) {
@@ -250,15 +223,15 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long mix(List<String> reads, List<String> writes, boolean fails) {
-        long seen = 0;
+        long seen = version.mixSalt();
         for (String key : reads) {
             seen = 31 * seen + valueOf(key);
         }
         for (String key : writes) {
-            if (read(Cell.class, key) == null && key.hashCode() % 2 == 0) {
+            if (version.keepsDecoded() && read(Cell.class, key) == null && key.hashCode() % 2 == 0) {
                 put(key, new InPlaceCell());
             }
-            seen = write(Cell.class, key).stir(seen + now().toEpochMilli() + random().nextInt());
+            seen = writeCell( key).stir(seen + now().toEpochMilli() + random().nextInt());
             emit(key, new Stirred(seen));
         }
         if (fails) {
@@ -268,7 +241,10 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long move(Move move) {
-        Cell moved = random().nextBoolean() ? new Cell() : new InPlaceCell();
+        Cell moved = random().nextBoolean() && version.keepsDecoded()
+                ? new InPlaceCell()
+                : version.schema().newCell.get();
+        moved.stir(version.moveSalt());
         scan(Cell.class, move.from(), "a", null, 1).forEach((name, cell) -> {
             moved.stir(cell.value);
             delete(move.from(), name);
@@ -311,7 +287,7 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long follow(Follow follow) {
-        Cell cell = write(Cell.class, follow.key());
+        Cell cell = writeCell( follow.key());
         String target = cell.link;
         cell.link = follow.next();
         cell.ballast = new byte[cell.value % 2 == 0 ? 0 : 3000];
@@ -330,20 +306,29 @@ public final class AllFeaturesService extends StateMachine {
 
     private void arm(Arm arm) {
         long token = arm.delayMillis() < 0 ? 0 : (valueOf(arm.other()) + random().nextLong()) | 1;
-        write(Cell.class, arm.key()).armed = token;
+        writeCell( arm.key()).armed = token;
         if (token == 0) {
             cancelTimer(arm.key(), "bell");
         } else {
-            setTimer(arm.key(), "bell", now().plusMillis(arm.delayMillis()), new Ring(arm.key(), arm.other(), token));
+            Command<Void> alarm = version.schema().hasAddedCommands() && arm.delayMillis() % 2 == 0
+                    ? new Chime(arm.key(), arm.other(), token)
+                    : new Ring(arm.key(), arm.other(), token);
+            setTimer(arm.key(), "bell", now().plusMillis(arm.delayMillis()), alarm);
         }
     }
 
     private void ring(Ring ring) {
-        Cell cell = write(Cell.class, ring.key());
+        Cell cell = writeCell( ring.key());
         cell.misfires += cell.armed == ring.token() ? 0 : 1;
         cell.armed = 0;
         need(Footprint.reads(ring.other()));
         mix(List.of(ring.other()), List.of(ring.key()), false);
+    }
+
+    private Cell writeCell(String key) {
+        return read(Cell.class, key) instanceof InPlaceCell
+                ? write(InPlaceCell.class, key)
+                : write(version.schema().cellClass, key);
     }
 
     private long valueOf(String key) {

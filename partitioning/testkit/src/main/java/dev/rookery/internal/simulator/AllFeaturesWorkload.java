@@ -14,9 +14,20 @@ import java.util.stream.Stream;
 /** A workload for {@link AllFeaturesService}. Each seed picks a subset of the command types, and their proportions. */
 public final class AllFeaturesWorkload implements Workload {
     private final int partitions;
+    private final AllFeaturesVersion version;
 
     public AllFeaturesWorkload(int partitions) {
+        this(partitions, AllFeaturesVersion.FIRST);
+    }
+
+    private AllFeaturesWorkload(int partitions, AllFeaturesVersion version) {
         this.partitions = partitions;
+        this.version = version;
+    }
+
+    /** The same load, with the commands and keys that the version adds. */
+    AllFeaturesWorkload forVersion(AllFeaturesVersion later) {
+        return new AllFeaturesWorkload(partitions, later);
     }
 
     @Override
@@ -35,10 +46,14 @@ public final class AllFeaturesWorkload implements Workload {
         Draw draw = new Draw(
                 new SplittableRandom(seed * users() + index),
                 Math.max(2, partitions * shared.nextInt(1, 4)),
-                shared.nextInt(3) == 0);
+                shared.nextInt(3) == 0,
+                version.oracle() == AllFeaturesVersion.Oracle.EXTENDED);
         List<Supplier<Command<?>>> all = draw.kinds();
         List<Supplier<Command<?>>> chosen = new ArrayList<>(all.subList(0, 2));
         all.forEach(kind -> chosen.addAll(Collections.nCopies(shared.nextBoolean() ? 0 : shared.nextInt(1, 4), kind)));
+        if (version.schema().hasAddedCommands()) {
+            chosen.addAll(Collections.nCopies(2, draw::blend));
+        }
         boolean poisoned = shared.nextInt(4) == 0;
         return () -> poisoned && draw.random().nextInt(16) == 0
                 ? draw.poison()
@@ -53,7 +68,7 @@ public final class AllFeaturesWorkload implements Workload {
         }
     }
 
-    private record Draw(RandomGenerator random, int keyCount, boolean everywhere) {
+    private record Draw(RandomGenerator random, int keyCount, boolean everywhere, boolean hasAddedKeys) {
         List<Supplier<Command<?>>> kinds() {
             return List.of(
                     () -> new AllFeaturesService.Mix(keys(1), List.of(), false),
@@ -82,6 +97,10 @@ public final class AllFeaturesWorkload implements Workload {
                     });
         }
 
+        Command<?> blend() {
+            return new AllFeaturesService.Blend(keys(random.nextInt(2)), keys(random.nextInt(3)));
+        }
+
         Command<?> poison() {
             return new AllFeaturesService.Recurse(keys(random.nextInt(2)), keys(random.nextInt(3)));
         }
@@ -95,7 +114,7 @@ public final class AllFeaturesWorkload implements Workload {
         }
 
         private String ownedKey() {
-            return "k" + random.nextInt(keyCount);
+            return (hasAddedKeys && random.nextInt(6) == 0 ? "x" : "k") + random.nextInt(keyCount);
         }
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,6 +37,13 @@ final class ExecutionHistory {
         final Invocation invocation;
 
         final Placement placement;
+        final long sequenceNumber;
+        /** The build that runs the handler, or {@link ActiveBuild#NONE} if this partition runs none. */
+        final long build;
+        /** The partition's active build and release number at this point of its order. */
+        final long activeBuild;
+
+        final long release;
 
         /**
          * The keys on which the command is ordered with others. For the location oracle's commands, they differ between
@@ -45,13 +53,17 @@ final class ExecutionHistory {
 
         @Nullable
         Effect effect;
-        /** Whether the effect comes only from a replica that may have finished an aborted command. */
-        private boolean tentative;
+        /** Whether the effect comes only from replicas that may rightly differ. */
+        private boolean isEffectTentative;
+        /** Whether only such replicas have reached the command. */
+        private boolean isTentative;
 
-        boolean aborted;
-
-        private SequencedCommand(Node node, CommandTask task) {
-            this.node = node;
+        SequencedCommand(ReplicatedState state, CommandTask task) {
+            this.node = state.self();
+            this.sequenceNumber = task.sequenceNumber();
+            this.activeBuild = state.activeBuild().id();
+            this.release = state.activeBuild().release();
+            this.build = task.isLogged() ? task.build() : activeBuild;
             this.invocation = task.invocation();
             this.placement = task.placement();
             this.footprint = invocation.envelope().system() instanceof SystemCommand.Placement
@@ -65,25 +77,29 @@ final class ExecutionHistory {
         Collection<String> keysAmong(Collection<String> keys) {
             return invocation.envelope().system() == SystemCommand.Placement.PROBE
                     ? keys.stream()
-                            .filter(key -> key.isEmpty() || placement.holds(node.partition(), key))
+                            .filter(key -> key.isEmpty() || holds(placement, node.partition(), key))
                             .toList()
                     : keys;
+        }
+
+        private boolean isSameCommand(SequencedCommand other) {
+            return invocation.equals(other.invocation) && placement.epoch() == other.placement.epoch();
         }
     }
 
     /** A command's outcome, and a hash of the objects under the keys that it could write. */
-    record Effect(Node node, Outcome outcome, long written) {}
+    record Effect(Node node, Outcome outcome, long written, boolean isAborted) {}
 
     /** A client sent a command, or got its result. */
     record Moment(long command, boolean returned) {}
 
-    /** A read that skipped the log, and ran just before the command with that sequence number. */
-    private record Read(SequencedCommand sequenced, long sequenceNumber) {}
+    
 
     /** Each partition's commands, by sequence number. */
     private final SortedMap<Integer, SortedMap<Long, SequencedCommand>> orders = new TreeMap<>();
 
-    private final Map<Long, Read> reads = new HashMap<>();
+    /** The reads that skipped the log. Each ran just before the command with its sequence number. */
+    private final Map<Long, SequencedCommand> reads = new HashMap<>();
 
     /** The sends and results, in real-time order. */
     final List<Moment> moments = new ArrayList<>();
@@ -101,11 +117,11 @@ final class ExecutionHistory {
     List<List<SequencedCommand>> orders() {
         SortedMap<Integer, SortedMap<Long, List<SequencedCommand>>> merged = new TreeMap<>();
         for (Moment moment : moments) {
-            Read read = moment.returned() ? reads.get(moment.command()) : null;
+            SequencedCommand read = moment.returned() ? reads.get(moment.command()) : null;
             if (read != null) {
-                merged.computeIfAbsent(read.sequenced().node.partition(), partition -> new TreeMap<>())
-                        .computeIfAbsent(read.sequenceNumber(), sequenceNumber -> new ArrayList<>())
-                        .add(read.sequenced());
+                merged.computeIfAbsent(read.node.partition(), partition -> new TreeMap<>())
+                        .computeIfAbsent(read.sequenceNumber, sequenceNumber -> new ArrayList<>())
+                        .add(read);
             }
         }
         orders.tailMap(0).forEach((partition, order) -> {
@@ -119,40 +135,47 @@ final class ExecutionHistory {
                 .toList();
     }
 
-    void sequenced(ReplicatedState state, CommandTask task) {
-        if (!task.isLogged()) {
-            reads.put(
-                    task.invocation().seed(),
-                    new Read(new SequencedCommand(state.self(), task), task.sequenceNumber()));
-            return;
-        }
-        SequencedCommand sequenced = orderAt(state)
-                .computeIfAbsent(task.sequenceNumber(), sequenceNumber -> new SequencedCommand(state.self(), task));
-        if (!sequenced.invocation.equals(task.invocation())
-                || sequenced.placement.epoch() != task.placement().epoch()) {
-            throw new Violation(sequenced.node.name() + " and " + state.self().name()
-                    + " have different commands at sequence number " + task.sequenceNumber() + ".");
+    void readSequenced(SequencedCommand read) {
+        reads.put(read.invocation.seed(), read);
+    }
+
+    
+
+    /** Records a logged command, or checks it against the record of another replica. */
+    void sequenced(SequencedCommand command) {
+        SequencedCommand first = orderAt(command).get(command.sequenceNumber);
+        if (first == null || first.isTentative) {
+            replace(first, command);
+            command.isTentative = false;
+        } else if (!first.isSameCommand(command)) {
+            throw new Violation(first.node.name() + " and " + command.node.name()
+                    + " have different commands at sequence number " + command.sequenceNumber + ".");
+        } else if (first.build != command.build || first.release != command.release) {
+            throw new Violation(first.node.name() + " and " + command.node.name() + " switch builds at different points: "
+                    + describe(command.invocation) + " belongs to one release on each.");
         }
     }
 
-    /**
-     * Records or compares a finished task's effect. A replica in doubt has finished a command that may still be
-     * aborted, and would then have to stop, so its effects are not compared.
-     */
-    void ran(ReplicatedState state, CommandTask task, boolean inDoubt) {
-        SequencedCommand sequenced = task.isLogged()
-                ? requireNonNull(orderAt(state).get(task.sequenceNumber()))
-                : requireNonNull(reads.get(task.invocation().seed())).sequenced();
-        Effect effect = new Effect(
-                state.self(),
-                requireNonNull(task.outcome()).comparable(),
-                hash(state.store(), task.footprint(), key -> true));
-        if (sequenced.effect == null || sequenced.tentative) {
-            sequenced.effect = effect;
-            sequenced.tentative = inDoubt;
-            sequenced.aborted = task.isAborted();
-        } else if (!inDoubt) {
-            compare(sequenced, effect.outcome(), effect.written(), state.self().name());
+    /** Records the command of a replica that may rightly differ, until another replica reports that place. */
+    void suggest(SequencedCommand command) {
+        SequencedCommand first = orderAt(command).get(command.sequenceNumber);
+        if (first == null || first.isTentative) {
+            replace(first, command);
+            command.isTentative = true;
+        }
+    }
+
+    /** Records or compares a finished command's effect. A tentative effect stands in until another is known. */
+    void ran(SequencedCommand command, Effect effect, boolean isTentative) {
+        SequencedCommand first = requireNonNull(orderAt(command).get(command.sequenceNumber));
+        if (!first.isSameCommand(command)) {
+            return;
+        }
+        if (first.effect == null || first.isEffectTentative) {
+            first.effect = effect;
+            first.isEffectTentative = isTentative;
+        } else if (!isTentative) {
+            compare(first, effect.outcome(), effect.written(), effect.node().name());
         }
     }
 
@@ -193,7 +216,24 @@ final class ExecutionHistory {
         return sum[0];
     }
 
-    private SortedMap<Long, SequencedCommand> orderAt(ReplicatedState state) {
-        return orders.computeIfAbsent(state.self().partition(), partition -> new TreeMap<>());
+    /** Whether the partition holds the key. An oracle throws for the keys that only a later version knows. */
+    static boolean holds(Placement placement, int partition, String key) {
+        try {
+            return placement.holds(partition, key);
+        } catch (RuntimeException unknownKey) {
+            return false;
+        }
+    }
+
+    private void replace(@Nullable SequencedCommand tentative, SequencedCommand command) {
+        if (tentative != null && tentative.isSameCommand(command)) {
+            command.effect = tentative.effect;
+            command.isEffectTentative = true;
+        }
+        orderAt(command).put(command.sequenceNumber, command);
+    }
+
+    private SortedMap<Long, SequencedCommand> orderAt(SequencedCommand command) {
+        return orders.computeIfAbsent(command.node.partition(), partition -> new TreeMap<>());
     }
 }

@@ -58,6 +58,9 @@ final class FaultInjector {
             all.add(this::setAllClocksAhead);
             // Another service's workload may count on each of its writes being stored.
             all.add(this::fillStores);
+            if (AllFeaturesReleases.ARE_ON) {
+                all.add(log -> events.oneOf(log.members).miscalculation.arm(longDuration()));
+            }
         }
         kinds.add(events.oneOf(all));
         all.stream().filter(kind -> events.oneIn(2)).forEach(kinds::add);
@@ -67,6 +70,7 @@ final class FaultInjector {
     void maybeInject() {
         if (events.random.nextDouble() < context.scenario().faultsPerCommand()) {
             count++;
+            context.releases().disturb();
             events.after(
                     lasting(events.spanMicros(10)), () -> events.oneOf(kinds).accept(events.oneOf(logs)));
         }
@@ -82,7 +86,7 @@ final class FaultInjector {
 
     private void crash(SimulatedLog log) {
         SimulatedReplica victim = victim(log);
-        if (victim.process.isAlive()) {
+        if (victim.process.isAlive() && log.mayLoseMemory(victim)) {
             log.crash(victim, duration());
             mayReplace(log, victim);
         }
@@ -166,7 +170,7 @@ final class FaultInjector {
         SimulatedReplica victim = victim(log);
         if (log.members.size() > 2 && victim.process.isAlive()) {
             victim.loseLogTail();
-            if (events.oneIn(2)) {
+            if (events.oneIn(2) && log.mayLoseData(victim)) {
                 victim.disk.loseSnapshot();
             }
             log.crash(victim, duration());
@@ -181,6 +185,7 @@ final class FaultInjector {
                 && log.partition >= 0
                 && log.partition < initial
                 && !log.isShutDown()
+                && (context.scenario().isDurable() || !context.plan().hasReleases())
                 && logs.stream().noneMatch(SimulatedLog::isAway)
                 && log.members.stream()
                         .anyMatch(member -> member.state().identity().isConfirmed())) {

@@ -49,6 +49,11 @@ public record Scenario(
         return config.engine().equals(DURABLE);
     }
 
+    /** Whether the state outlives a restart of every node in turn, which without disks takes a majority of the others. */
+    public boolean allowsReleases() {
+        return isDurable() || config.nodes(0).size() > 2;
+    }
+
     /** The settings of the initial nodes, which list no partition that is added later. */
     ClusterConfig firstConfig() {
         return config.toBuilder()

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,13 +41,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the commands again, one by one, on a service without partitions, and compares the cluster's results with that.
+ * Each command runs with the version that ran it in the cluster.
  */
 final class SequentialReplay {
     private static final String NAME = "a service without partitions";
 
     private final ExecutionHistory history;
-    private final Workload workload;
-    private final CommandExecutor executor;
+    private final ReleasePlan plan;
     private final boolean borrows;
     private final ObjectStore store = new ObjectStore();
     private final Map<Long, SimulatedCall> byAttempt = new HashMap<>();
@@ -54,12 +55,10 @@ final class SequentialReplay {
     private final Map<SimulatedCall.Feed, List<ByteSlice>> due = new LinkedHashMap<>();
     private final Set<SimulatedCall> tookEffect = new HashSet<>();
 
-    SequentialReplay(SimulationContext context, Workload workload) {
-        this.workload = workload;
-        StateMachine machine = context.service().get();
+    SequentialReplay(SimulationContext context) {
         ClusterConfig config = context.scenario().config();
+        this.plan = context.plan();
         this.history = context.history();
-        this.executor = new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes()));
         this.borrows = config.execution() == Execution.BORROW;
         history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
         history.orders()
@@ -81,6 +80,7 @@ final class SequentialReplay {
 
     /** Checks a run that has become quiescent. */
     void check(List<ReplicatedState> replicas) {
+        history.orders().forEach(order -> BuildChecker.checkOrder(plan, order));
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
@@ -92,7 +92,7 @@ final class SequentialReplay {
                 }
             }));
             SimulatedCall request = byAttempt.get(invocation.seed());
-            if (request != null && outcome.kind() != Outcome.Kind.NEEDS) {
+            if (request != null && outcome.kind() != Outcome.Kind.NEEDS && outcome.kind() != Outcome.Kind.BUSY) {
                 checkClient(request, invocation, outcome);
             }
         }
@@ -135,8 +135,8 @@ final class SequentialReplay {
 
     private Outcome execute(Invocation invocation, List<Event> events) {
         for (ExecutionHistory.SequencedCommand run : requireNonNull(runsByCommand.get(invocation.seed()))) {
-            if (run.aborted) {
-                return requireNonNull(run.effect).outcome();
+            if (run.effect != null && (run.effect.isAborted() || BuildChecker.isPutOff(run))) {
+                return run.effect.outcome();
             }
         }
         return runHandler(invocation, events);
@@ -145,6 +145,7 @@ final class SequentialReplay {
     private Outcome runHandler(Invocation invocation, List<Event> events) {
         Placement placement =
                 requireNonNull(runsByCommand.get(invocation.seed())).get(0).placement;
+        CommandExecutor executor = versionOf(invocation).executor;
         List<LocalView> views = new ArrayList<>();
         Supplier<TransactionView> next = () -> {
             // No object stays decoded here, so a class with its own prepareUndo is checked like any other.
@@ -181,9 +182,10 @@ final class SequentialReplay {
             // A partition has only its own steps of an independent command's outcome, and a lender has no outcome. In
             // those cases only the client's result is compared.
             Outcome own = requireNonNull(run.effect).outcome();
-            boolean partial = wayOf(invocation) != CommandType.ExecutionKind.ATOMIC
-                    || own.kind() == Outcome.Kind.REPORT
-                    || (borrows && runs.size() > 1 && own.equals(Outcome.NOTHING));
+            boolean mayLend = runs.size() > 1 && (borrows || (plan.hasReleases() && run.build == ActiveBuild.NONE));
+            boolean partial = own.kind() == Outcome.Kind.REPORT
+                    || (mayLend && own.equals(Outcome.NOTHING))
+                    || (outcome.kind() != Outcome.Kind.BUSY && wayOf(invocation) != CommandType.ExecutionKind.ATOMIC);
             history.compare(run, partial ? own : outcome.comparable(), hashAt(run.node, placement, footprint), NAME);
         }
     }
@@ -192,7 +194,7 @@ final class SequentialReplay {
         if (outcome.kind() == Outcome.Kind.PARTS) {
             outcome.parts().forEach(part -> checkFailure(invocation, part.outcome()));
         } else if (outcome.kind() == Outcome.Kind.FAILED
-                && workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
+                && versionOf(invocation).workload.isBug(CommandType.exceptionOf(Failure.read(outcome.body())))) {
             throw new Violation(ExecutionHistory.describe(invocation) + " failed with "
                     + MessageText.line(outcome.reason()) + ". If that is meant, say so with Workload.expecting.");
         }
@@ -232,11 +234,15 @@ final class SequentialReplay {
     }
 
     private long hashAt(Node node, Placement placement, Footprint footprint) {
-        return ExecutionHistory.hash(store, footprint, key -> placement.holds(node.partition(), key));
+        return ExecutionHistory.hash(store, footprint, key -> ExecutionHistory.holds(placement, node.partition(), key));
     }
 
     private CommandType.ExecutionKind wayOf(Invocation invocation) {
-        return executor.executionKind(invocation.envelope());
+        return versionOf(invocation).executor.executionKind(invocation.envelope());
+    }
+
+    private ServiceVersion versionOf(Invocation invocation) {
+        return BuildChecker.versionOf(plan, requireNonNull(runsByCommand.get(invocation.seed())));
     }
 
     private static void require(boolean condition, Object subject, String otherwise) {

@@ -29,6 +29,7 @@ final class SimulatedDisk implements DurableStorage {
 
     private long snapshotPosition;
     private long fullUntilMicros;
+    private boolean refusesWrites;
     private long hungUntilMicros;
     private long storeFullUntilMicros;
 
@@ -39,6 +40,10 @@ final class SimulatedDisk implements DurableStorage {
 
     void fill(long micros) {
         fullUntilMicros = events.nowMicros() + micros;
+    }
+
+    void refuseWrites(boolean refuses) {
+        refusesWrites = refuses;
     }
 
     /** Has the replica's store be at its limit for a while, also across restarts. */
@@ -146,7 +151,7 @@ final class SimulatedDisk implements DurableStorage {
 
     @Override
     public CompletableFuture<Void> transferLeadership(int replica) {
-        throw new Violation("The seed picks the leaders in a simulation.");
+        return log.transferLeadership(replica);
     }
 
     private final class Blocks implements SnapshotBlocks {
@@ -182,7 +187,7 @@ final class SimulatedDisk implements DurableStorage {
 
         void requireWritable() {
             requireOpen();
-            if (events.nowMicros() < fullUntilMicros) {
+            if (refusesWrites || events.nowMicros() < fullUntilMicros) {
                 throw new UncheckedIOException(new IOException("No space left on device"));
             }
         }

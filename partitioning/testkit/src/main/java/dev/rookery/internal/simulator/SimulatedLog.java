@@ -1,4 +1,6 @@
 package dev.rookery.internal.simulator;
+import java.util.Collections;
+import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.consensus.EngineListener;
 import java.io.IOException;
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * the proposals of deposed leaders, and tells each replica late who leads.
  */
 final class SimulatedLog {
+    private static final long HAND_OVER_RETRY_MICROS = 20_000;
+
     final int partition;
     /** Whether this log is an empty replacement for a partition whose data is temporarily missing. */
     final boolean isEmptyReplacement;
@@ -24,17 +28,29 @@ final class SimulatedLog {
 
     private final SimulationContext context;
     private final EventQueue events;
+    /** The version with which each node starts next. */
+    private final List<ServiceVersion> installed;
+
+    private UnaryOperator<ServiceVersion> afterRefusal = UnaryOperator.identity();
     private int leader;
+    private boolean isReplacingLeader;
     private long stalledUntilMicros;
     private boolean unreliable;
     private boolean shutDown;
     private @Nullable SimulatedLog replacement;
 
     SimulatedLog(SimulationContext context, int partition) {
-        this(context, partition, false);
+        this(
+                context,
+                partition,
+                false,
+                Collections.nCopies(
+                        context.scenario().config().nodes(partition).size(),
+                        context.plan().first()));
     }
 
-    private SimulatedLog(SimulationContext context, int partition, boolean isEmptyReplacement) {
+    private SimulatedLog(SimulationContext context, int partition, boolean isEmptyReplacement, List<ServiceVersion> versions) {
+        this.installed = new ArrayList<>(versions);
         this.partition = partition;
         this.isEmptyReplacement = isEmptyReplacement;
         this.context = context;
@@ -43,7 +59,7 @@ final class SimulatedLog {
                 .config()
                 .nodes(partition)
                 .forEach(node -> members.add(
-                        new SimulatedReplica(context, this, node, new SimulatedDisk(context.events(), this))));
+                        new SimulatedReplica(context, this, node, new SimulatedDisk(context.events(), this), installed.get(node.replica()))));
     }
 
     int leader() {
@@ -93,7 +109,10 @@ final class SimulatedLog {
         events.after(afterMicros, () -> {
             List<SimulatedReplica> fit =
                     members.stream().filter(SimulatedReplica::isFitToLead).toList();
-            announce(events.oneOf(fit.isEmpty() ? members : fit).node.replica());
+            List<SimulatedReplica> trusted = members.stream()
+                    .filter(member -> !member.miscalculation.isUnnoticed())
+                    .toList();
+            announce(events.oneOf(fit.isEmpty() ? trusted : fit).node.replica());
         });
     }
 
@@ -103,12 +122,82 @@ final class SimulatedLog {
         }
     }
 
+    /** As in the engines, a leader that is not fit stays only until it has a fit successor. */
+    void replaceUnfitLeader() {
+        if (!isReplacingLeader && hasUnwillingLeader()) {
+            isReplacingLeader = true;
+            events.after(events.spanMicros(20), this::handOverWhenPossible);
+        }
+    }
+
+    /** Completes, after a delay, when that replica leads, or fails. */
+    CompletableFuture<Void> transferLeadership(int replica) {
+        int from = leader;
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        events.after(events.spanMicros(20), () -> {
+            SimulatedReplica successor = members.get(replica);
+            if (leader != from
+                    || !successor.isUpAndRestored()
+                    || successor.miscalculation.isUnnoticed()
+                    || (unreliable && events.oneIn(2))) {
+                done.completeExceptionally(new IOException("The replica has not taken over."));
+            } else {
+                announce(replica);
+                done.complete(null);
+            }
+        });
+        return done;
+    }
+
+    ServiceVersion installedOn(SimulatedReplica member) {
+        return installed.get(member.node.replica());
+    }
+
+    /** Sets the version with which the node starts next. */
+    void install(SimulatedReplica member, ServiceVersion version) {
+        installed.set(member.node.replica(), version);
+    }
+
+    /** Sets who picks the next version of a node that has refused to run with a version. */
+    void onRefusal(UnaryOperator<ServiceVersion> next) {
+        afterRefusal = next;
+    }
+
+    void refused(SimulatedReplica member) {
+        install(member, afterRefusal.apply(member.version));
+    }
+
+    /**
+     * Whether the partition survives if the replica crashes. Without disks the simulator lets a replica replay the whole
+     * log, which no single version can do after a release.
+     */
+    boolean mayLoseMemory(SimulatedReplica member) {
+        return context.scenario().isDurable() || mayLoseData(member);
+    }
+
+    /** Whether the partition survives if the replica loses its state, also that on its disk. */
+    boolean mayLoseData(SimulatedReplica member) {
+        return !context.plan().hasReleases()
+                || members.stream().anyMatch(peer -> !peer.equals(member) && peer.isActive() && peer.isSettled());
+    }
+
+    /** Whether the replica follows, and all replicas have the active version and a good state. */
+    boolean toleratesWrongResult(SimulatedReplica member) {
+        return leader != member.node.replica()
+                && leader != EngineListener.NO_LEADER
+                && !member.believesItLeads()
+                && members.stream()
+                        .allMatch(peer -> !peer.mayDiffer()
+                                && !peer.isNotToBeStopped()
+                                && installedOn(peer).equals(peer.version));
+    }
+
     /** Restarts all nodes on empty data directories, and after that time on their original directories. */
     void comeBackEmpty(long micros) {
         List.copyOf(members).stream()
                 .filter(member -> member.process.isAlive())
                 .forEach(member -> crash(member, micros));
-        SimulatedLog empty = new SimulatedLog(context, partition, true);
+        SimulatedLog empty = new SimulatedLog(context, partition, true, installed);
         replacement = empty;
         events.after(micros, () -> {
             empty.shutDown();
@@ -139,7 +228,27 @@ final class SimulatedLog {
 
     /** Whether another replica could provide a snapshot. */
     boolean hasSnapshotSource(SimulatedReplica member) {
-        return members.stream().anyMatch(other -> !other.equals(member) && other.isUpAndRestored());
+        return members.stream().anyMatch(other -> !other.equals(member) && other.hasGoodState());
+    }
+
+    private boolean hasUnwillingLeader() {
+        return leader != EngineListener.NO_LEADER
+                && leader < members.size()
+                && !members.get(leader).isWillingToLead();
+    }
+
+    private void handOverWhenPossible() {
+        List<SimulatedReplica> fit = members.stream()
+                .filter(member -> member.process.isAlive() && member.isFitToLead())
+                .toList();
+        if (shutDown || !hasUnwillingLeader()) {
+            isReplacingLeader = false;
+        } else if (fit.isEmpty()) {
+            events.after(HAND_OVER_RETRY_MICROS, this::handOverWhenPossible);
+        } else {
+            isReplacingLeader = false;
+            announce(events.oneOf(fit).node.replica());
+        }
     }
 
     private void restart(SimulatedReplica member) {
@@ -158,6 +267,7 @@ final class SimulatedLog {
     private void announce(int next) {
         leader = next;
         members.forEach(SimulatedReplica::hearOfLeader);
+        replaceUnfitLeader();
     }
 
     private void append(byte[] entry) {

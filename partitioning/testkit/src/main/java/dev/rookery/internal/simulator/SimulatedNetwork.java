@@ -50,7 +50,7 @@ final class SimulatedNetwork {
         near.peer = far;
         far.peer = near;
         near.listener = listener;
-        if (port.process().isAlive()) {
+        if (port.process().acceptsConnections()) {
             near.transmit(() -> far.listener = port.acceptor().apply(far));
         } else {
             open.remove(far);

@@ -23,6 +23,7 @@ final class SimulatedProcess implements EventLoop {
     };
     private boolean alive = true;
     private boolean onLoop;
+    private boolean refusesConnections;
 
     SimulatedProcess(EventQueue events, SimulatedNetwork network, int partition) {
         this.events = events;
@@ -77,6 +78,18 @@ final class SimulatedProcess implements EventLoop {
 
     boolean isAlive() {
         return alive;
+    }
+
+    boolean acceptsConnections() {
+        return alive && !refusesConnections;
+    }
+
+    /** Makes the process refuse connections, and breaks those that it has; or ends that. */
+    void refuseConnections(boolean refuses) {
+        refusesConnections = refuses;
+        if (refuses) {
+            network.sever(wire -> wire.process.equals(this));
+        }
     }
 
     /** Pauses the process, as a long garbage collection does. */

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,6 +38,8 @@ final class SimulatedReplica implements Environment {
     final SimulatedProcess process;
     final SimulatedDisk disk;
     final HandlerHang hang;
+    final HandlerMiscalculation miscalculation;
+    final ServiceVersion version;
     private final SimulationContext context;
     private final EventQueue events;
     private final SimulatedLog log;
@@ -44,12 +47,15 @@ final class SimulatedReplica implements Environment {
     private final Problems problems;
     private final boolean usesDiskStore;
     private final Replica replica;
+    private ReplicaRecorder recorder;
     private int position;
     private long laggingUntilMicros;
     private long skewMillis;
     private boolean delivering;
     private boolean restoring;
     private boolean fit = true;
+    private boolean isStopping;
+    private boolean hasStoppedLeading;
     private boolean onLargeStack;
     /** Whether this replica's stack is deep enough for a command that overflows other replicas' stacks. */
     private final boolean hasDeepStack;
@@ -61,7 +67,8 @@ final class SimulatedReplica implements Environment {
     /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
-    SimulatedReplica(SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk) {
+    SimulatedReplica(SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk, ServiceVersion version) {
+        this.version = version;
         this.disk = disk;
         this.context = context;
         this.events = context.events();
@@ -71,11 +78,13 @@ final class SimulatedReplica implements Environment {
         this.process = new SimulatedProcess(events, context.network(), node.partition());
         this.hang = new HandlerHang(events, process, this::mustStepDown, this::isFinishedByPeer);
         this.hasDeepStack = context.isAllFeatures() && events.oneIn(4);
-        StateMachine service = context.service().get();
+        this.miscalculation = new HandlerMiscalculation(events, this, () -> log.toleratesWrongResult(this));
+        this.recorder = new ReplicaRecorder(context.history());
+        StateMachine service = version.newService();
         if (service instanceof AllFeaturesService allFeatures) {
-            allFeatures.limitStack(this::stackSuffices);
+            allFeatures.injectFaults(this::stackSuffices, miscalculation::strikes);
         }
-        process.onFatalError(this::stop);
+        process.onFatalError(this::stopOn);
         ClusterConfig config = context.scenario().config();
         // Now and then a replica starts with the other store.
         this.usesDiskStore = config.store() == StoreKind.DISK && node.partition() != Node.ORACLE && !events.oneIn(8);
@@ -94,7 +103,7 @@ final class SimulatedReplica implements Environment {
     /** Starts the replica's next process, which loads the snapshot on its disk if the engine is durable. */
     @SuppressWarnings("FutureReturnValueIgnored") // A failure ends the run.
     SimulatedReplica restart() {
-        SimulatedReplica next = new SimulatedReplica(context, log, node, disk);
+        SimulatedReplica next = new SimulatedReplica(context, log, node, disk, log.installedOn(this));
         next.lostUntilPosition = lostUntilPosition;
         if (isToBeRebuilt) {
             disk.loseSnapshot();
@@ -102,7 +111,7 @@ final class SimulatedReplica implements Environment {
         if (context.scenario().isDurable()) {
             next.restoring = true;
             next.inDoubt = inDoubt && !isToBeRebuilt;
-            next.replica.recover().thenAccept(next::resumeFrom);
+            next.process.execute(() -> next.process.offLoop(() -> next.replica.recover().thenAccept(next::resumeFrom)));
         }
         return next;
     }
@@ -115,13 +124,80 @@ final class SimulatedReplica implements Environment {
         return process.isAlive() && !restoring;
     }
 
-    /** Whether an engine would accept this replica as its leader. */
-    boolean isFitToLead() {
-        return fit && !restoring && disk.hangMicros() == 0 && position >= lostUntilPosition;
+    /** Whether the replica has told its engine that it can lead. */
+    boolean isWillingToLead() {
+        return fit && !hasStoppedLeading;
     }
 
-    boolean isInDoubt() {
-        return inDoubt;
+    boolean believesItLeads() {
+        return replica.knowsLeader() && !replica.follows();
+    }
+
+    /** Whether an engine would accept this replica as its leader. */
+    boolean isFitToLead() {
+        return isWillingToLead()
+                && !restoring
+                && disk.hangMicros() == 0
+                && position >= lostUntilPosition
+                && !miscalculation.isUnnoticed();
+    }
+
+    /** Whether the replica's build is the one that its log names. */
+    boolean isActive() {
+        long active = state().activeBuild().id();
+        return active == ActiveBuild.NONE || active == state().executor().build();
+    }
+
+    boolean isConfirmed() {
+        return replica.isConfirmed();
+    }
+
+    /** Whether the replica is up and claims that its state is right, and as far as the simulator knows it is. */
+    boolean hasGoodState() {
+        return isUpAndRestored() && !replica.isRestoring() && isConfirmed() && !miscalculation.hasStruck();
+    }
+
+    /** Whether the replica has a good state, and has read its log. */
+    boolean isSettled() {
+        return hasGoodState() && !isStopping && replica.position() >= log.log.size();
+    }
+
+    boolean isNotToBeStopped() {
+        return (isStopping && process.isAlive()) || miscalculation.isUnnoticed();
+    }
+
+    boolean hasProblem() {
+        return !replica.status().problem().isEmpty();
+    }
+
+    String describe() {
+        String problem = replica.status().problem();
+        return node.name() + " has " + version + (isActive() ? "" : ", as a standby") + (process.isAlive() ? "" : ", down")
+                + (restoring ? ", restoring" : "") + (isConfirmed() ? "" : ", unconfirmed")
+                + (log.leader() == node.replica() ? ", leading" : "") + (problem.isEmpty() ? "" : " (" + problem + ")");
+    }
+
+    /** Stops the process after a delay: cleanly, or by a crash. */
+    void stop(long afterMicros, boolean cleanly, Runnable kill) {
+        isStopping = true;
+        process.after(afterMicros, cleanly ? new CleanStop(context, this, replica, kill)::start : kill);
+    }
+
+    /** Tells the engine that the replica is about to stop. */
+    void stopLeading() {
+        hasStoppedLeading = true;
+        log.replaceUnfitLeader();
+    }
+
+    /** Breaks the replica's connections, and makes it refuse new ones and write no snapshot, or ends that. */
+    void isolate(boolean isolated) {
+        process.refuseConnections(isolated);
+        disk.refuseWrites(isolated);
+    }
+
+    /** Whether the replica may rightly differ from its peers. */
+    boolean mayDiffer() {
+        return inDoubt || !isActive() || !hasGoodState();
     }
 
     /** Returns why the replica is not quiescent, or null if it is. */
@@ -130,6 +206,12 @@ final class SimulatedReplica implements Environment {
 
         if (!isUpAndRestored()) {
             return "is not restored";
+        }
+        if (miscalculation.isUnnoticed()) {
+            return "has computed a wrong result, and does not notice";
+        }
+        if (!hasGoodState() || !isActive() || state().activeBuild().isSuspended()) {
+            return "does not serve: " + describe();
         }
         if (replica.queueDepths().unfinishedCommands() > 0
                 || replica.queueDepths().outgoing() > 0) {
@@ -215,7 +297,9 @@ final class SimulatedReplica implements Environment {
     @Override
     public Scheduler startScheduler() {
         hang.forget();
-        return new SimulatedWorkers(events, process, context.scenario(), hang, this::sequenced, this::ran);
+        recorder = new ReplicaRecorder(context.history());
+        return new SimulatedWorkers(
+                events, process, context.scenario(), hang, this::sequenced, miscalculation::aboutToRun, this::ran);
     }
 
     @Override
@@ -233,11 +317,8 @@ final class SimulatedReplica implements Environment {
         fit = isFit;
         if (!isFit) {
             hang.endSoon();
-            // As in the engines, a leader that has no fit successor stays.
-            if (log.members.stream().anyMatch(SimulatedReplica::isFitToLead)) {
-                log.handOverFrom(this);
-            }
         }
+        log.replaceUnfitLeader();
     }
 
     @Override
@@ -283,7 +364,7 @@ final class SimulatedReplica implements Environment {
             throw new Violation(ExecutionHistory.describe(task.invocation()) + " has a time that is " + aheadMillis
                     + " ms ahead, though no majority's clocks were.");
         }
-        context.history().sequenced(state(), task);
+        recorder.sequenced(state(), task, counts());
     }
 
     private void ran(CommandTask task) {
@@ -296,7 +377,11 @@ final class SimulatedReplica implements Environment {
                             .reason())
                     + ".");
         }
-        context.history().ran(state(), task, inDoubt);
+        recorder.ran(state(), task, counts(), inDoubt);
+    }
+
+    private boolean counts() {
+        return isActive() && isConfirmed() && !miscalculation.hasStruck();
     }
 
     private boolean stackSuffices() {
@@ -313,12 +398,14 @@ final class SimulatedReplica implements Environment {
         return log.members.size() > 1 && replica.queueDepths().unfinishedCommands() == 1;
     }
 
-    /** Only a replica that has finished an aborted command may stop itself. */
-    private void stop(ReplicaFatalError error) {
-        if (!inDoubt) {
+    /** A replica may stop itself only if it has finished an aborted command, or its version may be refused. */
+    private void stopOn(ReplicaFatalError error) {
+        if (context.releases().mayRefuse(version)) {
+            log.refused(this);
+        } else if (!inDoubt) {
             throw error;
         }
-        isToBeRebuilt = true;
+        isToBeRebuilt = inDoubt;
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }
@@ -343,6 +430,9 @@ final class SimulatedReplica implements Environment {
             byte[] entry = log.log.get(position++);
             replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
             checkBound();
+            if (!log.isEmptyReplacement) {
+                context.releases().observe(node, state().activeBuild());
+            }
         }
     }
 
@@ -356,8 +446,8 @@ final class SimulatedReplica implements Environment {
                 * (capacity()
                         + context.network().mostCommandsInAFrame()
                         + replica.context().config().partitionBound());
-        // A replica that is blocked on a command that its leader could run has a far higher bound.
-        if (unfinished > bound && !log.hasHadDoubt) {
+        // A replica that is blocked on a command that its leader could run has a far higher bound, as has a standby.
+        if (unfinished > bound && !log.hasHadDoubt && !context.plan().hasReleases()) {
             throw new Violation(
                     node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");
         }
@@ -377,6 +467,9 @@ final class SimulatedReplica implements Environment {
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
+                    } else if (failure.getCause() instanceof IOException && !log.hasSnapshotSource(this) && context.plan().hasReleases()) {
+                        // The peers may need this replica's build, and no engine truncates a log without a snapshot.
+                        resumeFrom(new LogPosition(position, 0));
                     } else if (failure.getCause() instanceof IOException) {
                         askForSnapshot();
                     } else {

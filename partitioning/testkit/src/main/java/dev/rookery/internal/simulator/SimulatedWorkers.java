@@ -20,6 +20,7 @@ final class SimulatedWorkers implements Scheduler {
     private final int commandMicros;
     private final SteppedScheduler scheduler;
     private final Consumer<CommandTask> onSequenced;
+    private final Consumer<CommandTask> onRun;
     private final Consumer<CommandTask> onDone;
     private final HandlerHang hang;
     private final boolean[] awake;
@@ -31,6 +32,7 @@ final class SimulatedWorkers implements Scheduler {
             Scenario scenario,
             HandlerHang hang,
             Consumer<CommandTask> onSequenced,
+            Consumer<CommandTask> onRun,
             Consumer<CommandTask> onDone) {
         ClusterConfig config = scenario.config();
         this.events = events;
@@ -39,6 +41,7 @@ final class SimulatedWorkers implements Scheduler {
         this.scheduler =
                 SchedulerFactory.stepped(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
         this.onSequenced = onSequenced;
+        this.onRun = onRun;
         this.onDone = onDone;
         this.hang = hang;
         this.awake = new boolean[scheduler.agents()];
@@ -132,6 +135,7 @@ final class SimulatedWorkers implements Scheduler {
                 resumer.resume();
                 process.execute(SimulatedWorkers.this::wake);
             };
+            onRun.accept(task);
             Status status = hang.holds(task, waking) ? Status.PARKED : task.run(waking);
             if (status == Status.DONE) {
                 finishedOne = true;

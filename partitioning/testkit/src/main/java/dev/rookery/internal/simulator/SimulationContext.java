@@ -1,31 +1,30 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.StateMachine;
-import java.util.function.Supplier;
-
-/**
- * What all parts of one run share.
- *
- * @param isAllFeatures whether the service is {@link AllFeaturesService}, which also tolerates errors in its handlers,
- *     full stores, and a
- *     log time that goes back
- */
+/** What all parts of one run share. */
 record SimulationContext(
         Scenario scenario,
-        Supplier<? extends StateMachine> service,
+        ReleasePlan plan,
         EventQueue events,
         SimulatedNetwork network,
         ExecutionHistory history,
-        boolean isAllFeatures) {
-    static SimulationContext of(Scenario scenario, Supplier<? extends StateMachine> service) {
+        ReleaseHistory releases) {
+    static SimulationContext of(Scenario scenario, ReleasePlan plan) {
         EventQueue events = new EventQueue(scenario.seed(), scenario.faultsPerCommand() == 0);
         return new SimulationContext(
                 scenario,
-                service,
+                plan,
                 events,
                 new SimulatedNetwork(events, scenario),
                 new ExecutionHistory(),
-                service.get() instanceof AllFeaturesService);
+                new ReleaseHistory(plan));
+    }
+
+    boolean isAllFeatures() {
+        return plan.isAllFeatures();
+    }
+
+    long leaderTimeoutMicros() {
+        return 1000 * scenario.config().leaderTimeout().toMillis();
     }
 
     SimulatedProcess newClientHost() {

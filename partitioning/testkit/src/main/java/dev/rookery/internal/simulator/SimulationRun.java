@@ -29,18 +29,19 @@ public final class SimulationRun {
             int restores,
             long steps,
             int resizes,
+            int switches,
             Duration duration,
             long trace)
             implements Simulation.Report {}
 
     private static final long TIMEOUT_SECONDS = 30;
     private static final long POLL_MICROS = 2000;
-    private static final int MAX_SUBSCRIPTIONS = 3;
+    
 
     private final SimulationContext context;
     private final Scenario scenario;
     private final EventQueue events;
-    private final Workload workload;
+    
     private final List<SimulatedLog> logs;
     private final PartitioningOracle oracle;
     private final SimulatedClient operator;
@@ -48,18 +49,17 @@ public final class SimulationRun {
     private final DigestChecker digests;
     private final FaultInjector faults;
     private final PlacementChangeInjector placementChanges;
-    private int sent;
-    private int ended;
-    private int results;
+    private final UserLoad load;
+    private final ReleaseOperator releases;
 
-    private SimulationRun(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
-        SimulationContext made = SimulationContext.of(scenario, service);
-        this.oracle = service.get().oracle();
+    private SimulationRun(Scenario scenario, ReleasePlan plan) {
+        SimulationContext made = SimulationContext.of(scenario, plan);
+        this.oracle = plan.clientOracle();
         Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
         this.context = made;
         this.scenario = scenario;
         this.events = made.events();
-        this.workload = workload;
+        
         this.logs = IntStream.range(
                         scenario.isDynamic() ? Node.ORACLE : 0,
                         scenario.config().partitionBound())
@@ -74,29 +74,41 @@ public final class SimulationRun {
         this.placementChanges = new PlacementChangeInjector(made, logs, operator);
         this.faults = new FaultInjector(
                 made, logs, clients.stream().map(client -> client.process).toList(), digests);
+        this.load = new UserLoad(made, clients, footprint -> {
+            faults.maybeInject();
+            placementChanges.maybeChange(footprint);
+        });
+        this.releases = new ReleaseOperator(made, logs, load);
     }
 
     /**
-     * Runs the scenario and checks it.
+     * Runs the scenario with one version of a service, and checks it. Only {@link AllFeaturesService} brings releases
+     * of its own.
      *
      * @throws Violation if a check fails, or a replica stops
      */
     public static Simulation.Report run(
             Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
-        return new SimulationRun(scenario, service, workload).report();
+        ReleasePlan plan = ReleasePlan.of(scenario, service, workload);
+        return run(scenario, plan.isAllFeatures() ? AllFeaturesReleases.draw(scenario, workload) : plan);
+    }
+
+    /** As the other {@code run}, with releases. */
+    public static Simulation.Report run(Scenario scenario, ReleasePlan plan) {
+        return new SimulationRun(scenario, plan).report();
     }
 
     private Simulation.Report report() {
-        Duration load;
+        Duration duration;
         try {
-            workload.setUp().forEach(callerOf(operator)::call);
-            load = playUsers();
+            context.plan().first().workload.setUp().forEach(callerOf(operator)::call);
+            duration = playUsers();
             awaitQuiescence();
         } catch (RuntimeException | Error e) {
-            new SequentialReplay(context, workload).findMisuse();
+            new SequentialReplay(context).findMisuse();
             throw e instanceof Violation violation ? violation : new Violation("The run stopped on " + e, e);
         }
-        SequentialReplay replay = new SequentialReplay(context, workload);
+        SequentialReplay replay = new SequentialReplay(context);
         List<ReplicatedState> states = members()
                 .filter(member -> member.node.partition() != Node.ORACLE)
                 .map(SimulatedReplica::state)
@@ -104,7 +116,7 @@ public final class SimulationRun {
         replay.check(states);
         return new Report(
                 scenario.toString(),
-                results,
+                load.results(),
                 replay.multiPartitionCount(),
                 faults.count(),
                 context.history().restores,
@@ -113,70 +125,30 @@ public final class SimulationRun {
                         .max()
                         .orElseThrow(),
                 placementChanges.resizes(),
-                load,
+                context.releases().switches(),
+                duration,
                 events.trace());
     }
 
     private Duration playUsers() {
         long startMicros = events.nowMicros();
-        int users = Math.min(scenario.users(), workload.users());
-        for (int index = 0; index < users; index++) {
-            Workload.User user = workload.user(index, scenario.seed());
-            SimulatedClient client = clients.get(index % clients.size());
-            client.process.after(events.random.nextInt(2000), () -> play(user, client));
-        }
-        while (users > 0 && ended < scenario.commands()) {
-            int before = ended;
-            await(() -> ended > before ? null : "no call ends");
+        load.start();
+        releases.start();
+        while (!load.isDone() || !releases.isDone()) {
+            int before = load.ended() + releases.progress();
+            await(() -> load.ended() + releases.progress() > before || (load.isDone() && releases.isDone()), this::whyStalled);
         }
         return Duration.ofNanos(1000 * (events.nowMicros() - startMicros));
     }
 
-    private void play(Workload.User user, SimulatedClient client) {
-        if (sent == scenario.commands()) {
-            return;
-        }
-        sent++;
-        Command<?> command = user.next();
-        Footprint footprint = command.footprint();
-        if (scenario.faultsPerCommand() > 0
-                && footprint.keyCount() > 0
-                && client.subscriptions.size() < MAX_SUBSCRIPTIONS
-                && events.oneIn(10)) {
-            client.subscribe(footprint.key(0));
-        }
-        client.send(
-                command,
-                request -> client.process.execute(() -> {
-                    ended++;
-                    tell(user, request);
-                    play(user, client);
-                }));
-        faults.maybeInject();
-        placementChanges.maybeChange(footprint);
-    }
-
-    private void tell(Workload.User user, SimulatedCall request) {
-        Object result;
-        try {
-            result = request.result();
-        } catch (RookeryException noResult) {
-            if (request.outcome == null
-                    && request.mayHaveRun
-                    && request.client.hasLongTimeout()
-                    && faults.count() == 0) {
-                throw new Violation(request + " has no answer, though nothing has failed: " + noResult.getMessage());
-            }
-            return;
-        }
-        results++;
-        user.receive(result);
+    private String whyStalled() {
+        return releases.isDone() ? "no call ends" : releases.describe();
     }
 
     private void awaitQuiescence() {
         await(this::whyNotQuiescent);
         // An older client may not have heard that its link to a retired partition broke, and would lose a call on it.
-        workload.check(callerOf(SimulatedClient.plain(context, true, oracle)));
+        releases.target().workload.check(callerOf(SimulatedClient.plain(context, true, oracle)));
         for (SimulatedClient client : clients) {
             client.useLongTimeout();
             // A result on the key shows that all the key's earlier events must have arrived.
@@ -218,10 +190,15 @@ public final class SimulationRun {
 
     /** Advances time until the supplier returns null. Any other value says what the run still waits for. */
     private void await(Supplier<@Nullable String> obstacle) {
+        await(() -> obstacle.get() == null, obstacle);
+    }
+
+    private void await(BooleanSupplier condition, Supplier<@Nullable String> obstacle) {
         long startMicros = events.nowMicros();
-        for (String why = obstacle.get(); why != null; why = obstacle.get()) {
+        while (!condition.getAsBoolean()) {
             if (events.nowMicros() - startMicros > 1_000_000 * TIMEOUT_SECONDS) {
-                throw new Violation("The cluster does not settle: after " + TIMEOUT_SECONDS + " seconds, " + why + ".");
+                throw new Violation(
+                        "The cluster does not settle: after " + TIMEOUT_SECONDS + " seconds, " + obstacle.get() + ".");
             }
             events.passMicros(POLL_MICROS);
         }

@@ -1,0 +1,132 @@
+package dev.rookery.internal.simulator;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Takes the nodes of one partition to one version, in random order. Where the partition says that it cannot go on
+ * without an earlier version, it starts that version on one node, and then tries again with clean stops.
+ */
+final class PartitionRollout {
+    /**
+     * How the operator goes about a release.
+     *
+     * @param isFullStop whether all nodes stop at once, and not in turn
+     * @param crashShare the share of the stops that are crashes
+     * @param isHasty whether the next node stops as soon as the last one runs, though it may not be ready
+     */
+    record Style(boolean isFullStop, double crashShare, boolean isHasty) {
+        static final Style CAREFUL = new Style(false, 0, false);
+    }
+
+    /** How long the operator waits, in leader timeouts, before it acts on a problem or gives a version up. */
+    private static final int PATIENCE_TIMEOUTS = 3;
+
+    private static final int MAX_RESCUES = 6;
+
+    private final SimulationContext context;
+    private final EventQueue events;
+    private final SimulatedLog log;
+    private final ServiceVersion target;
+    private final Runnable onRestart;
+    private Style style;
+    private long lastActionMicros;
+    private long lastServedMicros;
+    private int rescues;
+    private boolean isRescuing;
+
+    PartitionRollout(
+            SimulationContext context, SimulatedLog log, ServiceVersion target, Style style, Runnable onRestart) {
+        this.context = context;
+        this.events = context.events();
+        this.log = log;
+        this.target = target;
+        this.style = style;
+        this.onRestart = onRestart;
+        this.lastActionMicros = events.nowMicros();
+        this.lastServedMicros = events.nowMicros();
+    }
+
+    /** Whether every node has the version, and serves with it. */
+    boolean isComplete() {
+        return log.isShutDown()
+                || log.members.stream()
+                        .allMatch(member -> member.version.equals(target)
+                                && log.installedOn(member).equals(target)
+                                && member.isSettled()
+                                && member.isActive());
+    }
+
+    /** Whether nothing has come of the last restart for so long that the version seems to be refused. */
+    boolean isOverdue() {
+        return !isComplete() && isLongAgo(lastActionMicros);
+    }
+
+    /** What the nodes say, for the message of a failed run. */
+    String describe() {
+        return log.members.stream().map(SimulatedReplica::describe).collect(Collectors.joining("; "));
+    }
+
+    /** Takes the next step, if the partition is ready for one. */
+    void advance() {
+        boolean allRun = log.members.stream().allMatch(SimulatedReplica::isUpAndRestored);
+        if (!allRun || log.members.stream().anyMatch(member -> member.isActive() && member.isSettled())) {
+            lastServedMicros = events.nowMicros();
+        }
+        if (log.isShutDown() || log.isAway() || log.members.stream().anyMatch(SimulatedReplica::isNotToBeStopped)) {
+            return;
+        }
+        List<SimulatedReplica> left = log.members.stream()
+                .filter(member -> !log.installedOn(member).equals(target))
+                .toList();
+        if (allRun && !left.isEmpty() && isReadyForNextStop()) {
+            isRescuing = false;
+            (style.isFullStop() ? left : List.of(events.oneOf(left))).forEach(member -> restart(member, target));
+        } else if (isLongAgo(lastServedMicros)
+                && isLongAgo(lastActionMicros)
+                && log.members.stream().anyMatch(SimulatedReplica::hasProblem)) {
+            rescue();
+        }
+    }
+
+    /** A node of another version may be unable to follow, so only those that have the new version must be ready. */
+    private boolean isReadyForNextStop() {
+        if (isRescuing && !log.members.stream().anyMatch(member -> member.isActive() && member.isSettled())) {
+            return false;
+        }
+        return style.isHasty()
+                || log.members.stream().allMatch(member -> !member.version.equals(target) || member.isSettled());
+    }
+
+    private void rescue() {
+        if (context.releases().isUndisturbed() && !context.releases().mayRefuse(target)) {
+            throw new Violation("A release with clean stops and no faults leaves a partition unable to serve: "
+                    + describe() + ".");
+        }
+        if (rescues == MAX_RESCUES) {
+            throw new Violation("A partition does not serve, whichever earlier version is started: " + describe() + ".");
+        }
+        List<ServiceVersion> earlier = context.releases().everActiveAt(log.partition);
+        style = Style.CAREFUL;
+        isRescuing = true;
+        restart(events.oneOf(log.members), earlier.get(rescues++ % earlier.size()));
+    }
+
+    private void restart(SimulatedReplica member, ServiceVersion version) {
+        lastActionMicros = events.nowMicros();
+        log.install(member, version);
+        boolean crashes = events.random.nextDouble() < style.crashShare() && log.mayLoseMemory(member);
+        long downMicros = events.spanMicros(events.oneIn(4) ? 400 : 30);
+        Runnable kill = () -> {
+            log.crash(member, downMicros);
+            log.handOverFrom(member);
+            events.after(downMicros, () -> lastActionMicros = events.nowMicros());
+            events.after(downMicros, onRestart);
+        };
+        onRestart.run();
+        member.stop(events.spanMicros(10), !crashes, kill);
+    }
+
+    private boolean isLongAgo(long micros) {
+        return events.nowMicros() - micros > PATIENCE_TIMEOUTS * context.leaderTimeoutMicros();
+    }
+}
