@@ -46,6 +46,11 @@ final class MultiPartitionLoad implements RouterLoad {
     }
 
     @Override
+    public boolean hasUnsequenced(long build) {
+        return multicast.hasUnsequenced(build);
+    }
+
+    @Override
     public int unacknowledged() {
         return channels.all().stream().mapToInt(ReliableChannel::size).sum();
     }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.multipartition.message.VoterState;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -71,6 +73,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private final Dispatcher dispatcher;
     private final AbortTable aborts;
     private final BooleanSupplier isStoreFull;
+    private final ActiveBuild activeBuild;
     public final SkeenMulticast multicast;
     public final MultiPartitionCommandTable commandTable;
     public final ReliableChannels channels = new ReliableChannels();
@@ -91,6 +94,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.dispatcher = state.dispatcher();
         this.aborts = state.aborts();
         this.isStoreFull = state::isStoreFull;
+        this.activeBuild = state.activeBuild();
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
@@ -233,8 +237,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     }
 
     @Override
-    public boolean isStoreFull() {
-        return isStoreFull.getAsBoolean();
+    public VoterState voterState() {
+        return new VoterState(isStoreFull.getAsBoolean(), activeBuild.idForNewCommands());
     }
 
     @Override

@@ -1,4 +1,8 @@
 package dev.rookery.internal.multipartition.message;
+import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.Set;
+import java.util.Map;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -14,8 +18,27 @@ import java.util.BitSet;
  * @param id unique in the cluster. It breaks ties within a round, and its remainder modulo
  *     {@link SizeLimits#MAX_PARTITIONS} is the coordinator.
  * @param destinations must not be modified
+ * @param votes each destination's state when it voted, in the order of the partitions. It is empty until the command is
+ *     decided, and is not encoded.
  */
-public record MultiPartitionCommand(long id, BitSet destinations, Invocation invocation) {
+public record MultiPartitionCommand(
+        long id, BitSet destinations, Invocation invocation, Map<Integer, VoterState> votes) {
+    public MultiPartitionCommand(long id, BitSet destinations, Invocation invocation) {
+        this(id, destinations, invocation, Map.of());
+    }
+
+    /** This command as it is decided, with the votes of all its destinations. */
+    public MultiPartitionCommand decided(SortedMap<Integer, VoterState> all) {
+        Set<Integer> full = new TreeSet<>();
+        all.forEach((partition, voter) -> {
+            if (voter.full()) {
+                full.add(partition);
+            }
+        });
+        return new MultiPartitionCommand(id, destinations, invocation.withFullPartitions(full), all);
+    }
+
+
     public int coordinator() {
         return (int) (id % SizeLimits.MAX_PARTITIONS);
     }

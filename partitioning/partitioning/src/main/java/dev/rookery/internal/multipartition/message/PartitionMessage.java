@@ -21,8 +21,17 @@ public sealed interface PartitionMessage {
     static PartitionMessage read(Decoder in) {
         int tag = in.integer();
         return switch (tag) {
-            case 1, 8 -> new Numbered(in.number(), new Proposal(in.number(), MultiPartitionCommand.read(in), tag == 8));
-            case 2, 9 -> new Numbered(in.number(), new Vote(in.number(), in.number(), tag == 9));
+            case 1, 8 ->
+                new Numbered(
+                        in.number(),
+                        new Proposal(
+                                in.number(),
+                                MultiPartitionCommand.read(in),
+                                tag == 1 ? VoterState.FIRST_RELEASE : VoterState.read(in)));
+            case 2, 9 ->
+                new Numbered(
+                        in.number(),
+                        new Vote(in.number(), in.number(), tag == 2 ? VoterState.FIRST_RELEASE : VoterState.read(in)));
             case 3 -> new Value(MessageId.read(in), in.bytes());
             case 4 -> new NumberedAck(in.number());
             case 5 -> new ValueAck(MessageId.read(in));
@@ -45,10 +54,9 @@ public sealed interface PartitionMessage {
     sealed interface MulticastMessage {}
 
     /** The coordinator passes a command on, with its own vote. */
-    record Proposal(long round, MultiPartitionCommand command, boolean full) implements MulticastMessage {}
+    record Proposal(long round, MultiPartitionCommand command, VoterState voter) implements MulticastMessage {}
 
-    /** A vote also says whether the voter's store is full, so that all destinations treat the command alike. */
-    record Vote(long round, long command, boolean full) implements MulticastMessage {}
+    record Vote(long round, long command, VoterState voter) implements MulticastMessage {}
 
     /** A page of the placement, for a partition that is about to join. */
     record PlacementPage(ByteSlice page) implements MulticastMessage {}
@@ -65,15 +73,10 @@ public sealed interface PartitionMessage {
         @Override
         public void write(Encoder out) {
             if (body instanceof Proposal proposal) {
-                proposal.command()
-                        .write(out.number(proposal.full() ? 8 : 1)
-                                .number(number)
-                                .number(proposal.round()));
+                proposal.command().write(out.number(8).number(number).number(proposal.round()));
+                proposal.voter().write(out);
             } else if (body instanceof Vote vote) {
-                out.number(vote.full() ? 9 : 2)
-                        .number(number)
-                        .number(vote.round())
-                        .number(vote.command());
+                vote.voter().write(out.number(9).number(number).number(vote.round()).number(vote.command()));
             } else if (body instanceof PlacementPage placementPage) {
                 out.number(6).number(number).bytes(placementPage.page());
             } else if (body instanceof AbortVote vote) {

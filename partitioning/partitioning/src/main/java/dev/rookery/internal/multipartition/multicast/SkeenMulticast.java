@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.multicast;
+import dev.rookery.internal.multipartition.message.VoterState;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -38,8 +40,8 @@ public final class SkeenMulticast {
     public interface Output {
         void send(int partition, PartitionMessage.MulticastMessage message);
 
-        /** Whether this partition's log says that its store is full. */
-        boolean isStoreFull();
+        /** What this partition says about itself if it votes now. */
+        VoterState voterState();
 
         /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
@@ -48,9 +50,7 @@ public final class SkeenMulticast {
     /** The votes on one command. A vote can arrive before its command, because it comes from another partition. */
     private static final class Ballot {
         final long id;
-        final BitSet voters = new BitSet();
-        /** The voters whose stores were full when they voted. */
-        final BitSet full = new BitSet(0);
+        final SortedMap<Integer, VoterState> votes = new TreeMap<>();
 
         @Nullable
         MultiPartitionCommand command;
@@ -61,23 +61,15 @@ public final class SkeenMulticast {
             this.id = id;
         }
 
-        MultiPartitionCommand decided() {
-            MultiPartitionCommand voted = requireNonNull(command);
-            Set<Integer> partitions =
-                    full.isEmpty() ? Set.of() : Set.copyOf(full.stream().boxed().toList());
-            return new MultiPartitionCommand(
-                    id, voted.destinations(), voted.invocation().withFullPartitions(partitions));
-        }
-
         boolean isComplete() {
-            return command != null && voters.equals(command.destinations());
+            return command != null && votes.size() == command.destinations().cardinality();
         }
     }
 
     // The kinds of record in a snapshot.
     private static final int CLOCK = 0;
-    private static final int BALLOT = 1;
-    private static final int BALLOT_WITH_FULL_VOTERS = 2;
+    private static final int FIRST_RELEASE_BALLOT = 1;
+    private static final int BALLOT = 2;
 
     private final int self;
 
@@ -115,22 +107,24 @@ public final class SkeenMulticast {
 
     public void coordinate(MultiPartitionCommand command) {
         coordinated++;
-        long vote = vote(command, 0);
+        VoterState own = output.voterState();
+        long vote = vote(command, 0, own);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command, output.isStoreFull()));
+            output.send(other, new PartitionMessage.Proposal(vote, command, own));
         }
     }
 
     public void receive(int from, PartitionMessage.MulticastMessage message) {
         if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
-            long vote = vote(command, proposal.round());
-            count(command.id(), from, proposal.round(), proposal.full());
+            VoterState own = output.voterState();
+            long vote = vote(command, proposal.round(), own);
+            count(command.id(), from, proposal.round(), proposal.voter());
             for (int other : command.others(self)) {
-                output.send(other, new PartitionMessage.Vote(vote, command.id(), output.isStoreFull()));
+                output.send(other, new PartitionMessage.Vote(vote, command.id(), own));
             }
         } else if (message instanceof PartitionMessage.Vote vote) {
-            count(vote.command(), from, vote.round(), vote.full());
+            count(vote.command(), from, vote.round(), vote.voter());
         }
         decide();
     }
@@ -160,7 +154,14 @@ public final class SkeenMulticast {
 
     /** The partitions whose votes on that unsequenced command have arrived. */
     public IntStream voters(MultiPartitionCommand command) {
-        return requireNonNull(ballots.get(command.id())).voters.stream();
+        return requireNonNull(ballots.get(command.id())).votes.keySet().stream().mapToInt(Integer::intValue);
+    }
+
+    /** Whether a command on which this partition has voted with that build is not yet sequenced. */
+    public boolean hasUnsequenced(long build) {
+        return ballots.values().stream()
+                .map(ballot -> ballot.votes.get(self))
+                .anyMatch(own -> own != null && own.build() == build);
     }
 
     public int size() {
@@ -171,13 +172,10 @@ public final class SkeenMulticast {
         records.get().number(CLOCK).number(round).number(lastMillis).number(coordinated);
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
-                    .number(ballot.full.isEmpty() ? BALLOT : BALLOT_WITH_FULL_VOTERS)
+                    .number(BALLOT)
                     .number(ballot.id)
                     .number(ballot.round)
-                    .bytes(ByteSlice.of(ballot.voters.toByteArray()));
-            if (!ballot.full.isEmpty()) {
-                out.bytes(ByteSlice.of(ballot.full.toByteArray()));
-            }
+                    .list(ballot.votes.entrySet(), (vote, to) -> vote.getValue().write(to.number(vote.getKey())));
             if (ballot.command != null) {
                 ballot.command.write(out);
             }
@@ -185,7 +183,7 @@ public final class SkeenMulticast {
     }
 
     public void load(Decoder in) {
-        int kind = in.upTo(BALLOT_WITH_FULL_VOTERS);
+        int kind = in.upTo(BALLOT);
         if (kind == CLOCK) {
             round = in.number();
             lastMillis = in.number();
@@ -194,25 +192,28 @@ public final class SkeenMulticast {
         }
         Ballot ballot = ballots.computeIfAbsent(in.number(), Ballot::new);
         ballot.round = in.number();
-        ballot.voters.or(BitSet.valueOf(in.bytes().toArray()));
-        if (kind == BALLOT_WITH_FULL_VOTERS) {
-            ballot.full.or(BitSet.valueOf(in.bytes().toArray()));
+        if (kind == FIRST_RELEASE_BALLOT) {
+            BitSet.valueOf(in.bytes().toArray()).stream()
+                    .forEach(voter -> ballot.votes.put(voter, VoterState.FIRST_RELEASE));
+        } else {
+            for (int left = in.count(); left > 0; left--) {
+                ballot.votes.put(in.integer(), VoterState.read(in));
+            }
         }
         ballot.command = in.hasMore() ? MultiPartitionCommand.read(in) : null;
         index(ballot);
     }
 
-    private long vote(MultiPartitionCommand command, long proposed) {
+    private long vote(MultiPartitionCommand command, long proposed, VoterState own) {
         long vote = Math.max(proposed, round + Math.max(1, roundsAhead));
         ballots.computeIfAbsent(command.id(), Ballot::new).command = command;
-        count(command.id(), self, vote, output.isStoreFull());
+        count(command.id(), self, vote, own);
         return vote;
     }
 
-    private void count(long id, int voter, long vote, boolean full) {
+    private void count(long id, int voter, long vote, VoterState state) {
         Ballot ballot = ballots.computeIfAbsent(id, Ballot::new);
-        ballot.voters.set(voter);
-        ballot.full.set(voter, full);
+        ballot.votes.put(voter, state);
         round = Math.max(round, vote - roundsAhead);
         if (vote > ballot.round || voter == self || ballot.isComplete()) {
             open.remove(ballot);
@@ -236,7 +237,7 @@ public final class SkeenMulticast {
             while (!agreed.isEmpty() && agreed.first().round == next) {
                 Ballot ballot = requireNonNull(agreed.pollFirst());
                 ballots.remove(ballot.id);
-                commands.add(ballot.decided());
+                commands.add(requireNonNull(ballot.command).decided(ballot.votes));
             }
             lastDecided = next;
             output.decide(next, commands);

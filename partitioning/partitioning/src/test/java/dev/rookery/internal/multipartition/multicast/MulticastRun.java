@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.multicast;
+import dev.rookery.internal.multipartition.message.VoterState;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -130,8 +131,8 @@ final class MulticastRun {
         }
 
         @Override
-        public boolean isStoreFull() {
-            return false;
+        public VoterState voterState() {
+            return VoterState.FIRST_RELEASE;
         }
 
         @Override
