@@ -32,8 +32,10 @@ public final class ClusterConfig {
     private ClusterConfig(ClusterSettings settings) {
         this.settings = settings;
         groups = NodeGroups.of(settings.nodes);
+        settings.nodes = nodes();
         boolean given = settings.placement == PlacementKind.DYNAMIC && settings.initialPartitions > 0;
         initialPartitions = given ? settings.initialPartitions : NodeGroups.countPartitions(groups);
+        settings.initialPartitions = settings.placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
         settings.checkCombination();
         if (settings.faults == Faults.BYZANTINE) {
             ByzantineSettings.check(this);
@@ -197,9 +199,7 @@ public final class ClusterConfig {
 
     /** A builder that starts from these settings. */
     public Builder toBuilder() {
-        ClusterSettings copy = settings.copy();
-        copy.initialPartitions = settings.placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
-        return new Builder(copy);
+        return new Builder(settings.copy());
     }
 
     /** Each setter refuses a value out of range with an {@link IllegalArgumentException}. */
