@@ -54,6 +54,11 @@ final class ArrayCodec extends ValueCodec {
         return array;
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return WireType.of(WireType.LIST, elements.describe(graph));
+    }
+
     private Object readPrimitives(CborReader in, int count) {
         Object array = Array.newInstance(elementType, count);
         for (int i = 0; i < count; i++) {

@@ -49,5 +49,8 @@ final class Cbor {
     /** See {@link MigratingCodec}. The first release wrote neither this tag nor any higher one. */
     static final int PLAIN_FIELDS_TAG = 0x7204;
 
+    /** Plus the version of a class. See {@link VersionedCodec}. */
+    static final int VERSION_TAGS = 0x7300;
+
     private Cbor() {}
 }

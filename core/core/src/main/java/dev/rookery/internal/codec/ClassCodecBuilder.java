@@ -1,4 +1,7 @@
 package dev.rookery.internal.codec;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.SortedMap;
 
 import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -52,7 +55,7 @@ final class ClassCodecBuilder {
     ValueCodec build(JavaType type) {
         Class<?> raw = type.getRawClass();
         Subtypes subtypes = raw.isAnnotationPresent(Encoded.class) ? null : Subtypes.of(raw, where);
-        ValueCodec codec = subtypes == null ? concrete(type, null, false) : polymorphic(type, subtypes);
+        ValueCodec codec = subtypes == null ? versioned(type, null, false) : polymorphic(type, subtypes);
         return needsJackson || storesIgnoredField ? new MigratingCodec(type, codec, needsJackson) : codec;
     }
 
@@ -67,15 +70,13 @@ final class ClassCodecBuilder {
                         where, raw, "which permits " + subtype.getSimpleName(), "permit only concrete values");
             } else if (!isOtherObject) {
                 builder.noteSubtype(subtype, where);
-                builder.addToShape(names.get(0), raw);
+                
                 JavaType resolved = subtype.getTypeParameters().length == 0
                         ? CodecBuilder.resolve(subtype)
                         : TypeFactory.defaultInstance().constructSpecializedType(type, subtype);
                 boolean hasEntry = subtypes.style() == Subtypes.Style.ENTRY;
                 codecs.put(
-                        subtype,
-                        concrete(
-                                resolved,
+                        subtype, versioned(resolved,
                                 hasEntry ? new FieldsCodec.TypeEntry(subtypes.key(), names.get(0)) : null,
                                 true));
             }
@@ -83,7 +84,30 @@ final class ClassCodecBuilder {
         return new PolymorphicCodec(raw, subtypes, codecs);
     }
 
-    private ValueCodec concrete(JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed) {
+    private ValueCodec versioned(JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed) {
+        Class<?> raw = type.getRawClass();
+        ValueCodec current = concrete(type, entry, isNamed, isState && PRObject.class.isAssignableFrom(raw));
+        SortedMap<Integer, ValueCodec> versions = new TreeMap<>();
+        for (Migration migration : Migration.of(raw)) {
+            if (migration.version() > 0) {
+                JavaType earlier = typeOf(migration.earlierType(), type, raw);
+                Class<?> form = earlier.getRawClass();
+                if (form == raw || form.isPrimitive() || form.isArray() || form.getName().startsWith("java.")) {
+                    throw migration.refusal("its parameter is not another class, with the fields of that version");
+                }
+                versions.put(migration.version(), migration.after(concrete(earlier, entry, isNamed, false)));
+            } else if (!(current instanceof FieldsCodec)) {
+                throw migration.refusal("its class is not encoded as fields; migrate from a version");
+            }
+        }
+        if (versions.isEmpty()) {
+            return current;
+        }
+        versions.put(versions.lastKey() + 1, current);
+        return new VersionedCodec(raw, versions);
+    }
+
+    private ValueCodec concrete(JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed, boolean keepsUnknown) {
         Class<?> raw = type.getRawClass();
         Encoded encoded = raw.getAnnotation(Encoded.class);
         if (encoded != null) {
@@ -122,7 +146,7 @@ final class ClassCodecBuilder {
         }
         needsJackson |= schema.valueMember().isPresent() || schema.needsJackson(creator);
         boolean isCompactIfEmpty = !isNamed && !raw.isRecord() && !raw.isAnnotationPresent(WireName.class);
-        return new FieldsCodec(schema, creator, layout(type, schema, creator), entry, isCompactIfEmpty);
+        return new FieldsCodec(schema, creator, layout(type, schema, creator), entry, isCompactIfEmpty, keepsUnknown);
     }
 
     private ValueCodec userCodec(Class<?> type, Encoded encoded) {
@@ -130,7 +154,7 @@ final class ClassCodecBuilder {
             if (Modifier.isTransient(field.getModifiers()) || field.getDeclaringClass() == Enum.class) {
                 continue;
             }
-            builder.addToShape(field.getName(), field.getType());
+            
             if (isState && holdsObjects(CodecBuilder.resolve(field.getGenericType()), MAX_NESTED_TYPES)) {
                 throw CodecBuilder.refusal(
                         type.getSimpleName() + "." + field.getName(),
@@ -172,7 +196,7 @@ final class ClassCodecBuilder {
             return null;
         }
         needsJackson |= schema.needsJackson(creator);
-        builder.addToShape("", content.getRawClass());
+        
         String name = schema.type().getSimpleName() + "." + ((Member) member).getName();
         return new DelegatingCodec(schema.type(), member, creator, builder.of(content, filter, name), isState);
     }
@@ -183,6 +207,9 @@ final class ClassCodecBuilder {
         Map<String, Property> aliases = new LinkedHashMap<>();
         Set<Property> expected = new HashSet<>();
         Set<String> known = new HashSet<>();
+        List<Migration> migrations = Migration.of(schema.type()).stream()
+                .filter(migration -> migration.version() == 0)
+                .toList();
         for (FieldSchema field : schema.fields()) {
             if (!known.add(field.name())) {
                 throw CodecBuilder.refusal(
@@ -196,7 +223,7 @@ final class ClassCodecBuilder {
             }
             int parameter = schema.parameterOf(field, creator);
             Method accessor = isState ? null : schema.annotatedAccessor(field).orElse(null);
-            Property property = property(type, field, accessor, parameter);
+            Property property = property(type, field, wireName(field, migrations), accessor, parameter);
             if (isState || field.isWritten()) {
                 written.add(property);
             }
@@ -207,7 +234,7 @@ final class ClassCodecBuilder {
                 property = parameter(type, creator, parameter);
             }
             if (isState || field.isRead()) {
-                read.put(field.name(), property);
+                read.put(wireName(field, migrations), property);
                 for (String alias : field.annotations().aliases()) {
                     aliases.put(alias, property);
                 }
@@ -220,6 +247,9 @@ final class ClassCodecBuilder {
         }
         addParameters(type, schema, creator, read, aliases);
         aliases.forEach(read::putIfAbsent);
+        for (Migration migration : migrations) {
+            read.put(migration.field(), migrated(type, schema, migration, read, migrations));
+        }
         FieldSchema.instanceFields(schema.type()).stream()
                 .filter(field -> Annotations.of(field).isIgnored())
                 .forEach(field -> known.add(field.getName()));
@@ -231,8 +261,36 @@ final class ClassCodecBuilder {
                         (Property next) -> listed.contains(next.name()) ? listed.indexOf(next.name()) : listed.size())
                 .thenComparing(next -> next.parameter() == Property.NO_PARAMETER)
                 .thenComparing(Property::name));
-        return new FieldsCodec.Layout(
-                written, read, name -> known.contains(name) || schema.filter().skips(name), expected);
+        known.addAll(schema.filter().notRead());
+        return new FieldsCodec.Layout(written, read, known, schema.filter().skipsAllUnknown(), expected);
+    }
+
+    /** A field whose type has changed takes a new name, since the bytes of the two types could look alike. */
+    private static String wireName(FieldSchema field, List<Migration> migrations) {
+        List<String> earlier = migrations.stream().map(Migration::field).toList();
+        String name = field.name();
+        for (int number = 2; earlier.contains(name); number++) {
+            name = field.name() + "#" + number;
+        }
+        return name;
+    }
+
+    /** The property that reads an earlier field into the one that has the name of the migration's method. */
+    private Property migrated(
+            JavaType owner, ClassSchema schema, Migration migration, Map<String, Property> read, List<Migration> all) {
+        Method method = migration.method();
+        Property target = schema.fields().stream()
+                .filter(field -> field.field().getName().equals(method.getName())
+                        && field.field().getType().isAssignableFrom(method.getReturnType()))
+                .map(field -> read.get(wireName(field, all)))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow(() -> migration.refusal("no field has its name and its type"));
+        if (read.containsKey(migration.field())) {
+            throw migration.refusal("a @JsonAlias names the same field; remove that");
+        }
+        JavaType earlier = typeOf(migration.earlierType(), owner, method.getDeclaringClass());
+        return target.readWith(migration.after(builder.of(earlier, FieldFilter.NONE, migration.where())));
     }
 
     /** Adds the aliases of the creator's parameters, and the parameters that stand for no field. */
@@ -264,7 +322,7 @@ final class ClassCodecBuilder {
         return new Property(name, at, null, null, index, builder.of(type, FieldFilter.NONE, at));
     }
 
-    private Property property(JavaType owner, FieldSchema schema, @Nullable Method accessor, int parameter) {
+    private Property property(JavaType owner, FieldSchema schema, String wireName, @Nullable Method accessor, int parameter) {
         Field field = schema.field();
         String name = owner.getRawClass().getSimpleName() + "." + field.getName();
         if (!field.trySetAccessible()) {
@@ -278,11 +336,11 @@ final class ClassCodecBuilder {
                     name, field.getType(), "which refers back to what holds it", "make it transient");
         }
         Subtypes.refuseClassNames(schema.annotations().find(JsonTypeInfo.class).orElse(null), name, field.getType());
-        builder.addToShape(schema.name(), field.getType());
+        
         JavaType type = typeOf(field.getGenericType(), owner, field.getDeclaringClass());
         try {
             ValueCodec codec = builder.of(type, FieldFilter.NONE.and(schema.annotations()), name);
-            return new Property(schema.name(), name, field, accessor, parameter, codec);
+            return new Property(wireName, name, field, accessor, parameter, codec);
         } catch (IllegalArgumentException e) {
             if (schema.isWritten()) {
                 throw e;

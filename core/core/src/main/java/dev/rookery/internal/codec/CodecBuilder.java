@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
-import dev.rookery.internal.bytes.Hashes;
+
 import java.lang.reflect.Type;
 import java.util.Collections;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class CodecBuilder {
     private final Use use;
     private final Map<Key, ValueCodec> built = new HashMap<>();
     private final Map<Class<?>, String> objects = new LinkedHashMap<>();
-    private long shape;
+    
 
     CodecBuilder(Use use) {
         this.use = use;
@@ -71,14 +71,7 @@ final class CodecBuilder {
         return Collections.unmodifiableMap(objects);
     }
 
-    /** See {@link TypeCodec#shape}. */
-    long shape() {
-        return shape;
-    }
-
-    void addToShape(String field, Class<?> type) {
-        shape += Hashes.of(field.hashCode(), type.getSimpleName().hashCode());
-    }
+    
 
     /** The codec of a whole value. A stored object is written as its fields here, and as a reference anywhere else. */
     ValueCodec root(JavaType type, String where) {
@@ -216,6 +209,11 @@ final class CodecBuilder {
         @Nullable
         Object readValue(CborReader in) {
             return requireNonNull(target).readValue(in);
+        }
+
+        @Override
+        WireType describe(TypeGraphBuilder graph) {
+            return requireNonNull(target).describe(graph);
         }
     }
 }

@@ -117,6 +117,11 @@ final class CollectionCodec extends ValueCodec {
         return tag == CborReader.NO_TAG ? items : ImmutableTags.restore(tag, items, declared);
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return WireType.of(Set.class.isAssignableFrom(declared) ? WireType.SET : WireType.LIST, elements.describe(graph));
+    }
+
     private ElementOrder orderingOf(Collection<?> items) {
         if (isAlwaysSequence || declared == LinkedHashSet.class) {
             return usual;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.util.Map;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.lang.reflect.AccessibleObject;
@@ -71,5 +72,12 @@ final class DelegatingCodec extends ValueCodec {
         Object inner = content.read(in);
         in.leave();
         return creator.create(new @Nullable Object[] {inner});
+    }
+
+
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return graph.define(this, type, () -> TypeDefinition.of(
+                TypeDefinition.Kind.VALUE, false, Map.of("value", TypeDefinition.Member.current(content.describe(graph)))));
     }
 }

@@ -27,6 +27,9 @@ final class EnumCodec extends ValueCodec {
     /** Takes the values that no constant has any more. */
     private final @Nullable Creator creator;
 
+    /** The text of each constant's form, in the order of the constants. */
+    private final List<String> names;
+
     private final boolean needsJackson;
 
     EnumCodec(Class<?> type) {
@@ -52,6 +55,7 @@ final class EnumCodec extends ValueCodec {
         List<Object> written = usesValues
                 ? values
                 : usesNames ? renamed : all.stream().<Object>map(Enum::name).toList();
+        names = written.stream().map(Object::toString).toList();
         forms = new byte[all.size()][];
         for (int i = 0; i < forms.length; i++) {
             Object form = written.get(i);
@@ -99,6 +103,18 @@ final class EnumCodec extends ValueCodec {
     @Override
     boolean isImmutable() {
         return true;
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // Only an index.
+    WireType describe(TypeGraphBuilder graph) {
+        return graph.define(this, type, () -> {
+            Map<String, TypeDefinition.Member> members = new HashMap<>();
+            constants.forEach((alias, constant) -> members.put(
+                    alias, new TypeDefinition.Member(TypeDefinition.Role.FORMER, null, names.get(((Enum<?>) constant).ordinal()))));
+            names.forEach(name -> members.put(name, TypeDefinition.Member.current(null)));
+            return TypeDefinition.of(TypeDefinition.Kind.ENUM, creator != null, members);
+        });
     }
 
     private static boolean identifies(List<Object> forms, List<Enum<?>> constants) {

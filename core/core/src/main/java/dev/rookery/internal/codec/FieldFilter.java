@@ -47,9 +47,9 @@ record FieldFilter(
                 && (only == null || only.stream().anyMatch(isName));
     }
 
-    /** Whether a field in the bytes that the class lacks is skipped, whatever the {@link UnknownFields}. */
-    boolean skips(String name) {
-        return ignoresUnknown || notRead.contains(name) || (only != null && !only.contains(name));
+    /** Whether every field in the bytes that the class lacks is skipped, whatever the {@link UnknownFields}. */
+    boolean skipsAllUnknown() {
+        return ignoresUnknown || only != null;
     }
 
     private static Set<String> union(Set<String> some, Set<String> more) {

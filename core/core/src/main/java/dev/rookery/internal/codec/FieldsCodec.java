@@ -1,4 +1,9 @@
 package dev.rookery.internal.codec;
+import dev.rookery.internal.codec.TypeDefinition.Role;
+import dev.rookery.internal.codec.TypeDefinition.Member;
+import dev.rookery.internal.codec.TypeDefinition.Kind;
+import dev.rookery.internal.bytes.Encoder;
+import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +26,12 @@ final class FieldsCodec extends ValueCodec {
      *
      * @param written in the order of the bytes
      * @param read by name and by alias
-     * @param skipped whether a name that is not read is skipped, whatever the {@link UnknownFields}
+     * @param skipped the names that are skipped unless they are read, whatever the {@link UnknownFields}
+     * @param skipsAll whether that holds for all names
      * @param expected the properties that every version's bytes have, unless they were renamed
      */
     record Layout(
-            List<Property> written, Map<String, Property> read, Predicate<String> skipped, Set<Property> expected) {}
+            List<Property> written, Map<String, Property> read, Set<String> skipped, boolean skipsAll, Set<Property> expected) {}
 
     /** An entry before the fields, which names the class. */
     record TypeEntry(String key, String name) {}
@@ -54,14 +60,21 @@ final class FieldsCodec extends ValueCodec {
     private final byte[] start;
     private final byte @Nullable [] typeKey;
     private final boolean isEmptyMap;
+    private final boolean keepsUnknown;
     private final Proof proof;
 
     /** Only saves work, so threads may race. */
     private boolean hasConstructed;
 
-    /** @param isCompactIfEmpty whether a class without fields is an empty map of definite length */
+    /**
+     * Makes the codec of a class with this layout.
+     *
+     * @param isCompactIfEmpty whether a class without fields is an empty map of definite length
+     * @param keepsUnknown whether the values are {@link UnknownFieldHolder}s that are to keep unknown fields
+     */
     FieldsCodec(
-            ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty) {
+            ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty, boolean keepsUnknown) {
+        this.keepsUnknown = keepsUnknown && !layout.skipsAll();
         this.type = schema.type();
         this.creator = creator;
         this.layout = layout;
@@ -103,10 +116,11 @@ final class FieldsCodec extends ValueCodec {
         if (value.getClass() != type) {
             throw PolymorphicCodec.unlisted(type);
         }
+        byte[] unknown = keepsUnknown ? ((UnknownFieldHolder) value).unknownFields : null;
         try {
             if (out.verifies() && !isKnownToComeBack(value)) {
                 out.writeVerified(this, value);
-            } else if (isEmptyMap) {
+            } else if (isEmptyMap && unknown == null) {
                 out.enter();
                 out.head(Cbor.MAP, 0);
                 out.leave();
@@ -115,6 +129,9 @@ final class FieldsCodec extends ValueCodec {
                 out.raw(start);
                 for (Property property : written) {
                     property.write(value, out);
+                }
+                if (unknown != null) {
+                    out.raw(unknown);
                 }
                 out.close();
             }
@@ -141,6 +158,22 @@ final class FieldsCodec extends ValueCodec {
         }
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return graph.define(this, type, () -> {
+            Map<String, Member> members = new HashMap<>();
+            layout.skipped().forEach(name -> members.put(name, new Member(Role.DROPPED, null, "")));
+            layout.read().forEach((name, property) -> {
+                WireType read = property.codec().describe(graph);
+                members.put(name, name.equals(property.name()) ? Member.current(read) : new Member(Role.FORMER, read, property.name()));
+            });
+            for (Property property : written) {
+                members.put(property.name(), Member.current(property.codec().describe(graph)));
+            }
+            return TypeDefinition.of(keepsUnknown ? Kind.OBJECT : Kind.CLASS, layout.skipsAll(), members);
+        });
+    }
+
     private Object readIntoNew(CborReader in, int count, int done) throws IllegalAccessException {
         Object value = requireNonNull(creator.create(NO_ARGUMENTS));
         int next = 0;
@@ -148,10 +181,11 @@ final class FieldsCodec extends ValueCodec {
             readInOrder[next++].readInto(value, in);
         }
         if (in.hasMore(count, done + next)) {
-            for (Map.Entry<Property, @Nullable Object> field :
-                    readByName(in, count, done + next, next).entrySet()) {
+            Encoder unknown = new Encoder();
+            for (Map.Entry<Property, @Nullable Object> field : readByName(in, count, done + next, next, unknown).entrySet()) {
                 field.getKey().set(value, field.getValue());
             }
+            keep(unknown, value);
         }
         return value;
     }
@@ -169,7 +203,8 @@ final class FieldsCodec extends ValueCodec {
         if (!in.hasMore(count, done + next)) {
             return creator.create(arguments);
         }
-        Map<Property, @Nullable Object> rest = readByName(in, count, done + next, next);
+        Encoder unknown = new Encoder();
+        Map<Property, @Nullable Object> rest = readByName(in, count, done + next, next, unknown);
         rest.forEach((property, argument) -> {
             if (property.parameter() != Property.NO_PARAMETER) {
                 arguments[property.parameter()] = argument;
@@ -181,29 +216,42 @@ final class FieldsCodec extends ValueCodec {
                 property.set(requireNonNull(value), rest.get(property));
             }
         }
+        keep(unknown, value);
         return value;
     }
 
+    private static void keep(Encoder unknown, @Nullable Object value) {
+        if (unknown.size() > 0 && value instanceof UnknownFieldHolder holder) {
+            holder.unknownFields = unknown.done().toArray();
+        }
+    }
+
     /** Reads the remaining entries, of which there is at least one, after the first {@code inOrder} properties. */
-    private Map<Property, @Nullable Object> readByName(CborReader in, int count, int done, int inOrder) {
+    private Map<Property, @Nullable Object> readByName(CborReader in, int count, int done, int inOrder, Encoder kept) {
         Map<Property, @Nullable Object> values = new LinkedHashMap<>();
         String unknown = null;
         int entries = done;
         do {
+            int start = in.position();
             String name = in.text();
             Property property = layout.read().get(name);
             if (property != null) {
                 values.put(property, property.read(in));
-            } else if (layout.skipped().test(name)) {
+            } else if (layout.skipsAll() || layout.skipped().contains(name)) {
                 in.skipItem();
             } else {
-                in.unknownFields().skip(type, name, in);
+                in.unknownFields().skip(type, name, keepsUnknown, in);
+                if (keepsUnknown) {
+                    kept.raw(in.since(start));
+                }
                 unknown = unknown == null ? name : unknown;
             }
         } while (in.hasMore(count, ++entries));
-        if (unknown != null && in.unknownFields() != UnknownFields.SKIP) {
+        if (unknown != null && in.unknownFields() != UnknownFields.KEEP) {
             for (int i = inOrder; i < written.length; i++) {
-                if (layout.expected().contains(written[i]) && !values.containsKey(written[i])) {
+                String expected = written[i].name();
+                if (layout.expected().contains(written[i])
+                        && values.keySet().stream().noneMatch(found -> found.name().equals(expected))) {
                     throw UnknownFields.refusal(type, unknown);
                 }
             }

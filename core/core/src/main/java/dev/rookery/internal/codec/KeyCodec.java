@@ -140,6 +140,11 @@ final class KeyCodec extends ValueCodec {
         return true;
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return values.describe(graph);
+    }
+
     private static String escape(String key) {
         return CborWriter.isWellFormed(key) && !key.startsWith(ESCAPE)
                 ? key

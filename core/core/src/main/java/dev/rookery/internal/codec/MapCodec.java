@@ -99,6 +99,11 @@ final class MapCodec extends ValueCodec {
         return ImmutableTags.restore(tag, map, declared);
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return WireType.of(WireType.MAP, keys.describe(graph), values.describe(graph));
+    }
+
     private void write(Map.Entry<?, ?> entry, CborWriter out) {
         keys.write(entry.getKey(), out);
         values.write(entry.getValue(), out);

@@ -58,6 +58,11 @@ final class MigratingCodec extends ValueCodec {
         return plain.isImmutable();
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return plain.describe(graph);
+    }
+
     /**
      * Also for bytes from before the annotation. They are taken only if they are exactly what this class would write.
      */

@@ -70,6 +70,11 @@ final class OptionalCodec extends ValueCodec {
         return type != AtomicReference.class && content.isImmutable();
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return WireType.of(WireType.OPTIONAL, content.describe(graph));
+    }
+
     private static @Nullable Object contentOf(Object holder) {
         if (holder instanceof Optional<?> optional) {
             return optional.orElse(null);

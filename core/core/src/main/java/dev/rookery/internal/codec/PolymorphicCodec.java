@@ -1,4 +1,6 @@
 package dev.rookery.internal.codec;
+import java.util.TreeMap;
+import java.util.SortedMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,11 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class PolymorphicCodec extends ValueCodec {
     /** A class and its codec. In the style {@code ENTRY}, the codec writes the name itself. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Subtype(byte[] label, ValueCodec codec, Subtypes.Style style) {}
+    private record Subtype(String name, byte[] label, ValueCodec codec, Subtypes.Style style) {}
+
+    /** The {@linkplain TypeDefinition#style style} of a plain sealed type. */
+    static final String MAP_STYLE = "";
 
     private final Class<?> declared;
     private final Subtypes.Style style;
     private final byte[] key;
+    private final String styleName;
     private final Map<Class<?>, Subtype> byClass = new HashMap<>();
     private final Map<String, Subtype> byName = new HashMap<>();
     private final @Nullable Subtype fallback;
@@ -24,10 +30,16 @@ final class PolymorphicCodec extends ValueCodec {
     PolymorphicCodec(Class<?> declared, Subtypes subtypes, Map<Class<?>, ValueCodec> codecs) {
         this.declared = declared;
         style = subtypes.style();
+        styleName = switch (style) {
+            case MAP -> MAP_STYLE;
+            case ARRAY -> "array";
+            case ENTRY -> "entry/" + subtypes.key();
+        };
         key = CborWriter.bytesOf(out -> out.text(subtypes.key()));
         codecs.forEach((type, codec) -> {
             List<String> names = requireNonNull(subtypes.names().get(type));
             Subtype subtype = new Subtype(
+                    names.get(0),
                     CborWriter.bytesOf(out -> out.text(names.get(0))),
                     codec,
                     style == Subtypes.Style.ENTRY && !(codec instanceof FieldsCodec) ? Subtypes.Style.ARRAY : style);
@@ -81,6 +93,20 @@ final class PolymorphicCodec extends ValueCodec {
         }
         in.leave();
         return value;
+    }
+
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return graph.define(this, declared, () -> {
+            SortedMap<String, TypeDefinition.Member> cases = new TreeMap<>();
+            byName.forEach((name, subtype) -> {
+                WireType type = subtype.codec().describe(graph);
+                cases.put(name, name.equals(subtype.name())
+                        ? TypeDefinition.Member.current(type)
+                        : new TypeDefinition.Member(TypeDefinition.Role.FORMER, type, subtype.name()));
+            });
+            return new TypeDefinition(TypeDefinition.Kind.SEALED, styleName, fallback != null, cases);
+        });
     }
 
     private Subtype named(@Nullable String name) {

@@ -76,6 +76,11 @@ final class Property {
         return codec;
     }
 
+    /** This property, for bytes in an earlier form. */
+    Property readWith(ValueCodec earlier) {
+        return new Property(name, where, field, null, parameter, earlier);
+    }
+
     /** Consumes this property's name, if it is next. */
     boolean skipName(CborReader in) {
         return in.skip(label);

@@ -47,6 +47,11 @@ final class ReferenceCodec extends ValueCodec {
         return object;
     }
 
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return WireType.of(WireType.REFERENCE + TypeGraphBuilder.labelOf(declared));
+    }
+
     private static ReferenceResolver required(@Nullable ReferenceResolver references) {
         if (references == null) {
             throw ValueException.holds("a plain reference, which exists only within a handler", "hold a Ref");

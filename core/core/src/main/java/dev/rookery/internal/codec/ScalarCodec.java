@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.lang.invoke.MethodType;
 
 import java.time.DateTimeException;
 import java.util.function.BiConsumer;
@@ -84,6 +85,12 @@ final class ScalarCodec<T> extends ValueCodec {
     @Override
     boolean isImmutable() {
         return isImmutable;
+    }
+
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        Class<?> declared = absent == null ? type : MethodType.methodType(type).unwrap().returnType();
+        return WireType.of(declared.getSimpleName().replace("Atomic", ""));
     }
 
     /** Also reads what a field held before it became a string. */

@@ -5,7 +5,7 @@ import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.Hashes;
+
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ public final class TypeCodec {
     private final String simpleName;
     private final byte[] label;
     private final Map<Class<?>, String> objectsWithin;
-    private final long shape;
+    
     private final ValueCodec codec;
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;
@@ -40,12 +40,12 @@ public final class TypeCodec {
         name = nameOf(type.getRawClass());
         simpleName = type.getRawClass().getSimpleName();
         label = new Encoder().text(name).done().toArray();
-        shape = Hashes.of(name.hashCode(), builder.shape());
+        
         limitsNumbers = use == Use.COMMAND;
         unknownFields = switch (use) {
-            case STATE -> UnknownFields.SKIP_ADDED;
+            case STATE -> UnknownFields.KEEP;
             case COMMAND -> UnknownFields.SKIP_ADDED_IF_UNSET;
-            case RESULT -> UnknownFields.SKIP;
+            case RESULT -> UnknownFields.SKIP_ADDED;
         };
     }
 
@@ -77,9 +77,8 @@ public final class TypeCodec {
         return objectsWithin;
     }
 
-    /** A hash of the type's name and of all fields within, which tells two versions of it apart. */
-    public long shape() {
-        return shape;
+    WireType describe(TypeGraphBuilder graph) {
+        return codec.describe(graph);
     }
 
     public ByteSlice encode(@Nullable Object value) {
@@ -121,7 +120,7 @@ public final class TypeCodec {
 
     /** Whether the bytes are one value in CBOR, and not null. No version of any command can decode any other bytes. */
     public static boolean isWellFormed(ByteSlice bytes) {
-        CborReader in = new CborReader(bytes, null, UnknownFields.SKIP, true);
+        CborReader in = new CborReader(bytes, null, UnknownFields.KEEP, true);
         try {
             boolean isNull = in.peek() == Cbor.NULL || in.peek() == Cbor.UNDEFINED;
             in.skipItem();
@@ -132,17 +131,12 @@ public final class TypeCodec {
         }
     }
 
-    /** For a {@link #stored} class, whose values are never null. It skips the fields that a later version has added. */
+    /** For a {@link #stored} class, whose values are never null. See {@link UnknownFields#KEEP}. */
     public Object decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references) {
         return decodeObject(bytes, references, unknownFields);
     }
 
-    /** As {@link #decodeObject}, but it refuses every field that the class does not know. */
-    public Object decodeObjectStrictly(ByteSlice bytes, @Nullable ReferenceResolver references) {
-        return decodeObject(bytes, references, UnknownFields.REFUSE);
-    }
-
-    private Object decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields policy) {
+    public Object decodeObject(ByteSlice bytes, @Nullable ReferenceResolver references, UnknownFields policy) {
         Object object = decode(bytes, references, policy);
         if (object != null) {
             return object;

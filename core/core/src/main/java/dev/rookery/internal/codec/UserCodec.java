@@ -1,4 +1,6 @@
 package dev.rookery.internal.codec;
+import java.util.HashMap;
+import java.util.Map;
 
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
@@ -51,6 +53,18 @@ final class UserCodec extends ValueCodec {
         } catch (IOException | RuntimeException e) {
             throw failure(e);
         }
+    }
+
+    @Override
+    WireType describe(TypeGraphBuilder graph) {
+        return graph.define(this, type, () -> {
+            Map<String, TypeDefinition.Member> fields = new HashMap<>();
+            FieldSchema.instanceFields(type).stream()
+                    .filter(field -> !Modifier.isTransient(field.getModifiers()) && field.getDeclaringClass() != Enum.class)
+                    .forEach(field -> fields.put(
+                            field.getName() + "/" + field.getType().getSimpleName(), TypeDefinition.Member.current(null)));
+            return TypeDefinition.of(TypeDefinition.Kind.CODEC, false, fields);
+        });
     }
 
     private ValueException failure(Exception e) {

@@ -11,6 +11,9 @@ abstract class ValueCodec {
     /** Reads what {@link #writeValue} wrote. Only users' code makes it return null. */
     abstract @Nullable Object readValue(CborReader in);
 
+    /** The type of what this codec reads. */
+    abstract WireType describe(TypeGraphBuilder graph);
+
     void write(@Nullable Object value, CborWriter out) {
         if (out.firstRelease != null) {
             out.firstRelease.visit(this, value, out);

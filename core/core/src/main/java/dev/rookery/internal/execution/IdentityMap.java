@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codec.UnknownFieldHolder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -201,6 +202,7 @@ final class IdentityMap implements ReferenceResolver {
         // The constructor may have let the temporary instance escape, say into a lambda. A change to that instance
         // would be lost, so make any use of it fail.
         ((ObjectHeader) decoded).handle = new ReferenceHandle(handle.target, decoded, null);
+        UnknownFieldHolder.copyUnknownFields(decoded, handle.object);
         handle.original = stored;
         handle.state = ReferenceHandle.State.FULL;
     }

@@ -1,10 +1,11 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codec.UnknownFieldHolder;
 
 import dev.rookery.PRObject;
 import org.jspecify.annotations.Nullable;
 
 /** The library's fields in a {@link PRObject}, hidden from users. */
-public abstract class ObjectHeader {
+public abstract class ObjectHeader extends UnknownFieldHolder {
     /** The token of the {@link WorkingSet} that has decoded or stored this instance, or null. */
     transient @Nullable Object owner;
 

@@ -20,6 +20,19 @@ import java.util.zip.CRC32C;
  * other form can be read as this one. Immutable.
  */
 public final class NameFormat<N> {
+    /** One scalar of a name. The type of an enum is the word {@code enum} and its constants, with bars between. */
+    public record Component(String path, String type, boolean isDescending) {
+        /** Whether every name that has the stored component is read as it was written. */
+        public boolean reads(Component stored, boolean isAlone) {
+            List<String> integers = List.of("Byte", "Short", "Integer", "Long");
+            return isDescending == stored.isDescending
+                    && (isAlone || path.equals(stored.path))
+                    && ((type + "|").startsWith(stored.type + "|")
+                            || (type.equals("Double") && stored.type.equals("Float"))
+                            || (integers.contains(stored.type) && integers.indexOf(type) > integers.indexOf(stored.type)));
+        }
+    }
+
     /** Sorts after every digit. A name or a prefix with this appended is above all names that start with it. */
     public static final char ABOVE = NameWriter.MAX_DIGIT + 1;
 
@@ -59,16 +72,18 @@ public final class NameFormat<N> {
         return header;
     }
 
-    /** A hash of what the header leaves out and {@link #decode} depends on: the integers' widths, and enums' constants. */
-    public int shape() {
+    /** The scalars of a name, in the order in which they are written. */
+    public List<Component> components() {
         return root.scalars()
-                .map(part -> part.type().isEnum()
-                        ? Stream.of(part.type().getEnumConstants())
-                                .map(constant -> ((Enum<?>) constant).name())
-                                .collect(joining(","))
-                        : part.type().getName())
-                .toList()
-                .hashCode();
+                .map(part -> new Component(
+                        part.path().replaceFirst("^\\.", ""),
+                        part.type().isEnum()
+                                ? Stream.of(part.type().getEnumConstants())
+                                        .map(constant -> ((Enum<?>) constant).name())
+                                        .collect(joining("|", "enum|", ""))
+                                : part.type().getSimpleName(),
+                        part.descending()))
+                .toList();
     }
 
     public String encode(N name) {

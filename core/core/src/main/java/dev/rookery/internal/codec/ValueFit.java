@@ -1,0 +1,223 @@
+package dev.rookery.internal.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.TypeDefinition.Kind;
+import dev.rookery.internal.codec.TypeDefinition.Member;
+import dev.rookery.internal.codec.TypeDefinition.Role;
+import dev.rookery.internal.util.MessageText;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says whether one release reads, without loss, a value that another has encoded. It follows the two releases' types
+ * through the bytes, and runs the code of neither. Thread-safe.
+ */
+public final class ValueFit {
+    /** Who is to read the value. */
+    public enum Reader {
+        /** A release that follows the writer's. */
+        SUCCESSOR,
+        /** A release that was active before the writer's, and follows it again. */
+        PREDECESSOR,
+        /** A release that is active at another partition. Nobody can try its codecs, and it needs all of its fields. */
+        PEER
+    }
+
+    private static final Map<String, Integer> INTEGER_BITS =
+            Map.of("Byte", Byte.SIZE, "Short", Short.SIZE, "Integer", Integer.SIZE, "Long", Long.SIZE);
+
+    private final TypeGraph writers;
+    private final TypeGraph readers;
+    private final Reader reader;
+
+    public ValueFit(TypeGraph writers, TypeGraph readers, Reader reader) {
+        this.writers = writers;
+        this.readers = readers;
+        this.reader = reader;
+    }
+
+    /** Null if the value fits. */
+    public @Nullable String whyUnfit(ByteSlice value, WireType written, WireType read) {
+        try {
+            follow(new CborReader(value, null, UnknownFields.KEEP, false), written, read);
+            return null;
+        } catch (ValueException e) {
+            return e.reason();
+        }
+    }
+
+    private void follow(CborReader in, WireType writtenAs, WireType readAs) {
+        WireType written = writers.resolve(writtenAs);
+        WireType read = readers.resolve(readAs);
+        if (in.skip(Cbor.NULL)) {
+            require(!read.isPrimitive(), "null");
+        } else if (in.skip(Cbor.UNDEFINED)) {
+            require(read.isOptional(), "a null Optional");
+        } else if (written.isOptional() || read.isOptional()) {
+            follow(in, contentOf(written), contentOf(read));
+        } else if (in.skipTag(Cbor.PLAIN_FIELDS_TAG)) {
+            follow(in, written, read);
+        } else if (writers.is(written, Kind.VERSIONS) || readers.is(read, Kind.VERSIONS)) {
+            int version = VersionedCodec.readVersion(in);
+            WireType writtenForm = writers.versionsOf(written).get(version);
+            WireType readForm = readers.versionsOf(read).get(version);
+            require(writtenForm != null && readForm != null, "version " + version + " of its class");
+            follow(in, requireNonNull(writtenForm), requireNonNull(readForm));
+        } else {
+            followForm(in, written, read);
+        }
+    }
+
+    private void followForm(CborReader in, WireType written, WireType read) {
+        TypeDefinition from = writers.definitionOf(written);
+        TypeDefinition to = readers.definitionOf(read);
+        String what = "a value of the type " + TypeGraph.withoutSuffixes(written.toString());
+        if (from == null || to == null) {
+            require(
+                    from == null
+                            && to == null
+                            && written.arguments().size() == read.arguments().size(),
+                    what);
+            if (written.arguments().isEmpty()) {
+                require(fitsScalar(in, written, read), what);
+            } else {
+                require(read.readsContainer(written), what);
+                followContainer(in, written, read);
+            }
+        } else if (from.hasFields() && to.hasFields()) {
+            followFields(in, TypeGraph.withoutSuffixes(written.name()), from, to);
+        } else {
+            require(from.kind() == to.kind() && from.style().equals(to.style()), what);
+            switch (from.kind()) {
+                case ENUM -> followConstant(in, from, to);
+                case SEALED -> followCase(in, from, to);
+                default -> {
+                    require(reader != Reader.PEER || from.equals(to), what);
+                    in.skipItem();
+                }
+            }
+        }
+    }
+
+    private boolean fitsScalar(CborReader in, WireType written, WireType read) {
+        Integer bits = INTEGER_BITS.get(read.boxed());
+        if (bits != null && in.isIntegerNext() && WireType.of(written.boxed()).readsScalar(read)) {
+            long value = in.integer();
+            return value >> (bits - 1) == value >> (Long.SIZE - 1);
+        }
+        in.skipItem();
+        return WireType.of(read.boxed()).readsScalar(written)
+                || (written.isReference() && read.isReference() && reader != Reader.PEER);
+    }
+
+    private void followContainer(CborReader in, WireType written, WireType read) {
+        in.tag();
+        int count = in.open(written.name().equals(WireType.MAP) ? Cbor.MAP : Cbor.ARRAY);
+        for (int done = 0; in.hasMore(count, done); done++) {
+            for (int i = 0; i < written.arguments().size(); i++) {
+                follow(in, written.arguments().get(i), read.arguments().get(i));
+            }
+        }
+        in.leave();
+    }
+
+    private void followFields(CborReader in, String owner, TypeDefinition from, TypeDefinition to) {
+        if (reader == Reader.PEER) {
+            for (String name : to.members().keySet()) {
+                if (to.has(name, Role.CURRENT) && from.has(name, Role.DROPPED)) {
+                    throw ValueException.holds("nothing any more").in(owner + "." + name);
+                }
+            }
+        }
+        int count = in.open(Cbor.MAP);
+        for (int done = 0; in.hasMore(count, done); done++) {
+            String name = in.text();
+            try {
+                followField(in, name, from, to);
+            } catch (ValueException e) {
+                throw e.in(owner + "." + name);
+            }
+        }
+        in.leave();
+    }
+
+    private void followField(CborReader in, String name, TypeDefinition from, TypeDefinition to) {
+        Member written = from.members().get(name);
+        boolean isRead = to.targetOf(name) != null;
+        if (written == null) {
+            // The entry names the case of a sealed type.
+            in.skipItem();
+        } else if (written.role() == Role.DROPPED) {
+            require(
+                    isRead ? reader == Reader.PREDECESSOR : to.isOpen() || to.has(name, Role.DROPPED),
+                    "a value from before it was dropped");
+            in.skipItem();
+        } else if (isRead) {
+            require(keepsTarget(name, from, to), "a value under its former name");
+            follow(in, typeOf(from, name), typeOf(to, name));
+        } else {
+            boolean isAdded = written.role() == Role.KEPT || from.extendsAll(to);
+            require(
+                    to.has(name, Role.DROPPED)
+                            ? reader != Reader.PEER
+                            : isAdded && (to.kind() == Kind.OBJECT || UnknownFields.isUnset(in)),
+                    "a value");
+            in.skipItem();
+        }
+    }
+
+    private void followConstant(CborReader in, TypeDefinition from, TypeDefinition to) {
+        String name = ScalarCodec.text(in);
+        // The writer does not know the text of a map's null key, nor what its creator takes.
+        require(
+                from.members().containsKey(name)
+                        ? (to.targetOf(name) != null && keepsTarget(name, from, to))
+                                || (to.isOpen() && reader == Reader.SUCCESSOR)
+                        : to.isOpen() || !from.isOpen(),
+                MessageText.quote(name));
+    }
+
+    private void followCase(CborReader in, TypeDefinition from, TypeDefinition to) {
+        boolean isMap = from.style().equals(PolymorphicCodec.MAP_STYLE);
+        boolean isEntry = !isMap && in.isNext(Cbor.MAP);
+        int start = in.position();
+        int count = in.open(isMap || isEntry ? Cbor.MAP : Cbor.ARRAY);
+        if (isEntry) {
+            in.skipItem();
+        }
+        String name = in.text();
+        require(from.targetOf(name) != null && to.targetOf(name) != null, "a " + MessageText.quote(name));
+        if (isEntry) {
+            in.rewind(start);
+            in.leave();
+        }
+        follow(in, typeOf(from, name), typeOf(to, name));
+        if (!isEntry) {
+            in.hasMore(count, count);
+            in.leave();
+        }
+    }
+
+    /** Whether a former name does not stand for something new at the reader. */
+    private static boolean keepsTarget(String name, TypeDefinition from, TypeDefinition to) {
+        String successor = to.targetOf(Objects.requireNonNullElse(from.targetOf(name), name));
+        return successor == null || successor.equals(to.targetOf(name));
+    }
+
+    private static WireType typeOf(TypeDefinition owner, String member) {
+        return requireNonNull(requireNonNull(owner.members().get(member)).type());
+    }
+
+    private static WireType contentOf(WireType type) {
+        return type.isOptional() ? type.arguments().get(0) : type;
+    }
+
+    private static void require(boolean fits, String held) {
+        if (!fits) {
+            throw ValueException.holds(held);
+        }
+    }
+}

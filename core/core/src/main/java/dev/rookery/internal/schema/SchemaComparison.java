@@ -1,0 +1,200 @@
+package dev.rookery.internal.schema;
+
+import static dev.rookery.internal.util.MessageText.quote;
+
+import dev.rookery.internal.codec.WireType;
+import dev.rookery.internal.schema.Declaration.Group;
+import dev.rookery.internal.schema.Difference.Severity;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Compares a stored schema with the code's. New code must declare its renames, removals and new types. Code that has
+ * been active before could not, so for it the stored data decides, as it does for whatever new code retires. See
+ * {@link DataCheck}. Immutable.
+ */
+public final class SchemaComparison {
+    /** What a difference bears on. */
+    record Subject(Place place, String name) {}
+
+    /** Where the values of a subject are. */
+    enum Place {
+        OBJECTS,
+        TABLE,
+        TIMERS,
+        /** Results and events are read only by clients. */
+        CLIENTS
+    }
+
+    private final ServiceSchema stored;
+    private final ServiceSchema code;
+    private final boolean isGoingBack;
+    private final boolean isPeer;
+    private final Map<Subject, List<Difference>> differences = new LinkedHashMap<>();
+
+    private SchemaComparison(ServiceSchema stored, ServiceSchema code, boolean isPeer) {
+        this.stored = stored;
+        this.code = code;
+        this.isPeer = isPeer;
+        isGoingBack = !isPeer && stored.hasBeenActive(code);
+        for (Declaration declaration : stored.declarations()) {
+            switch (declaration.kind().group()) {
+                case OBJECTS -> compareClass(declaration);
+                case COMMANDS -> compareCommand(declaration);
+                case EVENTS -> compareEvent(declaration);
+                case MIGRATED -> {} // Its objects became rows when they were loaded.
+            }
+        }
+        stored.tables().values().forEach(this::compareTable);
+    }
+
+    public static SchemaComparison of(ServiceSchema stored, ServiceSchema code) {
+        return new SchemaComparison(stored, code, false);
+    }
+
+    /** For code that reads another partition's objects as they are. */
+    static SchemaComparison ofPeer(ServiceSchema stored, ServiceSchema code) {
+        return new SchemaComparison(stored, code, true);
+    }
+
+    /** The sentences that refuse the code, whatever is stored. */
+    public List<String> refusals() {
+        return isGoingBack ? List.of() : sentences(subject -> true, Severity.UNDECLARED);
+    }
+
+    /** As {@link #refusals}, for stored objects alone: a backup has no clients. Timers are left to the data. */
+    public List<String> refusalsOfObjects() {
+        return isGoingBack ? List.of() : sentences(subject -> subject.place() == Place.OBJECTS, Severity.UNDECLARED);
+    }
+
+    /** The sentences that refuse the code if a stored object or a timer still needs what the code has given up. */
+    public List<String> retirements() {
+        return sentences(subject -> subject.place() != Place.CLIENTS, Severity.RETIRED);
+    }
+
+    /** Whether only a {@link DataCheck} can accept the code. */
+    public boolean needsDataCheck() {
+        return differences.keySet().stream().anyMatch(subject -> subject.place() != Place.CLIENTS);
+    }
+
+    boolean readsAll() {
+        return sentences(subject -> subject.place() != Place.CLIENTS, Severity.UNDECLARED).isEmpty()
+                && retirements().isEmpty();
+    }
+
+    ServiceSchema stored() {
+        return stored;
+    }
+
+    ServiceSchema code() {
+        return code;
+    }
+
+    boolean isGoingBack() {
+        return isGoingBack;
+    }
+
+    Map<Subject, List<Difference>> differences() {
+        return differences;
+    }
+
+    private List<String> sentences(Predicate<Subject> subjects, Severity severity) {
+        return differences.entrySet().stream()
+                .filter(entry -> subjects.test(entry.getKey()))
+                .flatMap(entry -> entry.getValue().stream())
+                .filter(difference -> difference.severity() == severity)
+                .map(Difference::sentence)
+                .distinct()
+                .toList();
+    }
+
+    private void compareClass(Declaration was) {
+        Subject subject = new Subject(Place.OBJECTS, was.name());
+        boolean isOutsideTables = was.kind() == Declaration.Kind.STORED;
+        Declaration migrated = isOutsideTables && !isPeer ? code.find(Group.MIGRATED, was.name()) : null;
+        Declaration now = code.find(Group.OBJECTS, was.name());
+        if (migrated != null) {
+            compareForm(subject, was, migrated);
+            // Objects of the class that are written after they have been loaded would stay as they are.
+            add(subject, Severity.OPAQUE, "Objects of the class " + quote(was.name())
+                    + " become rows only when a node starts; stop all nodes, and then start them with this release.");
+        } else if (now == null) {
+            add(subject, Severity.RETIRED, "The stored class " + quote(was.name()) + " is gone. If it was renamed, mark it"
+                    + " @WireName(" + quote(was.name()) + "). Otherwise keep declaring it until its objects are deleted.");
+        } else {
+            if (isOutsideTables && now.kind() == Declaration.Kind.ROW) {
+                add(subject, Severity.RETIRED, "The class " + quote(was.name()) + " is now only in tables; declare migrates("
+                        + TypeComparison.javaName(now.type()) + ".class, ...) to make rows of its other objects.");
+            }
+            compareForm(subject, was, now);
+        }
+    }
+
+    private void compareCommand(Declaration was) {
+        Subject timers = new Subject(Place.TIMERS, was.name());
+        Declaration now = code.find(Group.COMMANDS, was.name());
+        String command = "The command " + quote(was.name());
+        String cure = "; declare the new form as another command, with another name.";
+        if (now == null) {
+            add(timers, Severity.RETIRED, command + " is gone. If it was renamed, mark it @WireName(" + quote(was.name())
+                    + "). Otherwise keep declaring it until no timer holds it and no client sends it.");
+        } else if (now.kind() != was.kind()) {
+            add(timers, Severity.UNDECLARED, command + " has changed between Command, Independent and Audit" + cure);
+        } else {
+            compareForm(timers, was, now);
+            WireType before = was.types().get(1);
+            WireType after = now.types().get(1);
+            compareTypes(new Subject(Place.CLIENTS, was.name()), before, after, command + " returned "
+                    + TypeComparison.javaName(before) + ", and now returns " + TypeComparison.javaName(after) + cure);
+        }
+    }
+
+    /** A subscriber gets a clear error for a class that it does not know, so an event may be removed at any time. */
+    private void compareEvent(Declaration was) {
+        Declaration now = code.find(Group.EVENTS, was.name());
+        if (now != null) {
+            compareForm(new Subject(Place.CLIENTS, was.name()), was, now);
+        }
+    }
+
+    private void compareTable(TableSchema was) {
+        Subject subject = new Subject(Place.TABLE, was.name());
+        TableSchema now = code.tables().get(was.name());
+        String table = "The table " + quote(was.name());
+        if (now == null) {
+            add(subject, Severity.RETIRED, table + " is gone; keep declaring it until its rows are deleted.");
+            return;
+        }
+        if (!now.readsNamesOf(was)) {
+            add(subject, Severity.RETIRED, table + " names its rows in another form; keep it as it was, declare another"
+                    + " table for the new form, and move the rows with a command.");
+        }
+        for (String row : was.rows()) {
+            if (!now.rows().contains(row)) {
+                add(subject, Severity.RETIRED, table + " no longer has rows of the class " + quote(row)
+                        + ". If that was renamed, mark it @WireName(" + quote(row) + ").");
+            }
+        }
+    }
+
+    private void compareForm(Subject subject, Declaration was, Declaration now) {
+        int version = stored.types().versionsOf(was.type()).lastKey();
+        compareTypes(subject, was.type(), now.type(), quote(was.name()) + " is encoded in another way; give its class the method "
+                + TypeComparison.versionMigration(now.type(), version) + ", whose parameter is encoded as before.");
+    }
+
+    private void compareTypes(Subject subject, WireType was, WireType now, String ifOtherType) {
+        TypeComparison types = new TypeComparison(stored.types(), code.types(), isGoingBack);
+        if (!types.compare(was, now)) {
+            add(subject, Severity.UNDECLARED, ifOtherType);
+        }
+        types.differences().forEach(difference -> add(subject, difference.severity(), difference.sentence()));
+    }
+
+    private void add(Subject subject, Severity severity, String sentence) {
+        differences.computeIfAbsent(subject, unused -> new ArrayList<>()).add(new Difference(severity, sentence));
+    }
+}

@@ -1,0 +1,228 @@
+package dev.rookery.internal.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.ListKeys;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Sha256;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.TypeDefinition;
+import dev.rookery.internal.codec.TypeDefinition.Member;
+import dev.rookery.internal.codec.TypeDefinition.Role;
+import dev.rookery.internal.codec.TypeGraph;
+import dev.rookery.internal.codec.TypeGraphBuilder;
+import dev.rookery.internal.codec.ValueFit;
+import dev.rookery.internal.codec.WireType;
+import dev.rookery.internal.schema.Declaration.Group;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a release of a service reads and writes. An object keeps its bytes until a command writes it, so the schema
+ * also has the former names and forms that the release still reads. A partition's schema is that of its active build,
+ * plus the fields that this build keeps unread, and the fingerprints of the schemas that were active before. Immutable.
+ */
+public final class ServiceSchema {
+    /** The schema of a new partition, and of data from the first release. Every service fits it. */
+    public static final ServiceSchema EMPTY = of(new TypeGraphBuilder(), List.of(), List.of());
+
+    /** How many distinct schemas a partition can go back. */
+    static final int MAX_HISTORY = 32;
+
+    private final List<Declaration> declarations;
+    private final Map<Group, Map<String, Declaration>> byName = new EnumMap<>(Group.class);
+    private final SortedMap<String, TableSchema> tables = new TreeMap<>();
+    private final TypeGraph types;
+    private final String text;
+
+    /** The latest first. */
+    private final List<Long> history;
+
+    ServiceSchema(List<Declaration> declarations, Collection<TableSchema> tables, TypeGraph types, List<Long> history) {
+        this.declarations = declarations.stream().sorted(Declaration.ORDER).toList();
+        this.types = types;
+        this.history = List.copyOf(history);
+        tables.forEach(table -> this.tables.put(table.name(), table));
+        for (Declaration declaration : declarations) {
+            byName.computeIfAbsent(declaration.kind().group(), group -> new HashMap<>())
+                    .put(declaration.name(), declaration);
+        }
+        text = SchemaText.write(this.declarations, this.tables.values(), types);
+    }
+
+    /** The schema of declarations whose types the builder has given. */
+    public static ServiceSchema of(TypeGraphBuilder types, List<Declaration> declarations, List<TableSchema> tables) {
+        return of(types, declarations, tables, List.of());
+    }
+
+    /** The reverse of {@link #toString}. A {@link dev.rookery.internal.bytes.MalformedException} names the faulty line. */
+    public static ServiceSchema parse(String text) {
+        return SchemaText.read(text, List.of());
+    }
+
+    public static ServiceSchema fromBytes(ByteSlice bytes) {
+        Decoder in = new Decoder(bytes);
+        String text = in.text();
+        List<Long> history = new ArrayList<>();
+        while (in.hasMore()) {
+            history.add(in.number());
+        }
+        return SchemaText.read(text, history);
+    }
+
+    public ByteSlice toBytes() {
+        Encoder out = new Encoder().text(text);
+        history.forEach(out::number);
+        return out.done();
+    }
+
+    /** A hash of the text. */
+    public long fingerprint() {
+        return ByteBuffer.wrap(Sha256.of(ByteSlice.of(text.getBytes(UTF_8))).toArray())
+                .getLong();
+    }
+
+    /** Null if the service has no such command. */
+    public CommandType.@Nullable ExecutionKind executionKind(String command) {
+        Declaration declared = find(Group.COMMANDS, command);
+        if (declared != null) {
+            return declared.kind().executionKind();
+        }
+        return Stream.of(CommandType.of(ListKeys.class), CommandType.of(ListKeys.WithPrefix.class))
+                .filter(builtIn -> builtIn.name().equals(command))
+                .map(CommandType::executionKind)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** What a partition with this schema must remember once code with the given one is active. */
+    public ServiceSchema after(ServiceSchema code) {
+        return code.keeping(
+                this,
+                Stream.concat(Stream.of(code.fingerprint()), history.stream())
+                        .distinct()
+                        .limit(MAX_HISTORY)
+                        .toList());
+    }
+
+    /** What a partition with this schema must remember once it has objects, as they are, from one with the other. */
+    public ServiceSchema with(ServiceSchema other) {
+        return keeping(other, history);
+    }
+
+    /** Whether this schema's code reads, whole, all objects and commands that a partition with the other may hold. */
+    public boolean canRead(ServiceSchema other) {
+        return text.equals(other.text) || SchemaComparison.ofPeer(other, this).readsAll();
+    }
+
+    /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
+    public @Nullable String whyUnfit(String name, ByteSlice object, ServiceSchema target) {
+        return text.equals(target.text) ? null : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
+    }
+
+    /** The classes whose objects may have fields that the code keeps unread, as a schema for {@link #with}. */
+    public ServiceSchema classesWithKeptFields() {
+        TypeGraphBuilder builder = new TypeGraphBuilder();
+        List<Declaration> found = new ArrayList<>();
+        for (Declaration declaration : declarations) {
+            TypeDefinition form = types.definitionOf(types.currentForm(declaration.type()));
+            if (form != null && form.members().values().stream().anyMatch(member -> member.role() == Role.KEPT)) {
+                found.add(declaration.mapTypes(type -> builder.add(types, type)));
+            }
+        }
+        return of(builder, found, List.of());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ServiceSchema schema && text.equals(schema.text) && history.equals(schema.history);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+
+    /** The text, which is also that of a schema file. It leaves out which schemas were active before. */
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    boolean hasBeenActive(ServiceSchema code) {
+        return history.contains(code.fingerprint());
+    }
+
+    List<Declaration> declarations() {
+        return declarations;
+    }
+
+    @Nullable
+    Declaration find(Group group, String name) {
+        return byName.getOrDefault(group, Map.of()).get(name);
+    }
+
+    SortedMap<String, TableSchema> tables() {
+        return tables;
+    }
+
+    TypeGraph types() {
+        return types;
+    }
+
+    private static ServiceSchema of(
+            TypeGraphBuilder types, List<Declaration> declarations, Collection<TableSchema> tables, List<Long> history) {
+        TypeGraphBuilder.Built built = types.build(declarations.stream()
+                .sorted(Declaration.ORDER)
+                .flatMap(declaration -> declaration.types().stream())
+                .toList());
+        return new ServiceSchema(
+                declarations.stream().map(each -> each.mapTypes(built.labels())).toList(), tables, built.graph(), history);
+    }
+
+    /** This schema, plus the fields of the other's objects that its code keeps unread. */
+    private ServiceSchema keeping(ServiceSchema other, List<Long> newHistory) {
+        TypeGraphBuilder builder = new TypeGraphBuilder();
+        for (Declaration declaration : declarations) {
+            Declaration stored = other.find(Group.OBJECTS, declaration.name());
+            if (stored != null && declaration.kind().group() == Group.OBJECTS) {
+                SortedMap<Integer, WireType> versions = types.versionsOf(declaration.type());
+                WireType storedForm = other.types.versionsOf(stored.type()).get(versions.lastKey());
+                if (storedForm != null) {
+                    keepFields(builder, types.currentForm(declaration.type()), other.types, storedForm);
+                }
+            }
+        }
+        List<Declaration> copies = declarations.stream()
+                .map(declaration -> declaration.mapTypes(type -> builder.add(types, type)))
+                .toList();
+        return of(builder, copies, tables.values(), newHistory);
+    }
+
+    private void keepFields(TypeGraphBuilder builder, WireType form, TypeGraph storedTypes, WireType storedForm) {
+        TypeDefinition stored = storedTypes.definitionOf(storedForm);
+        if (stored == null || !stored.hasFields() || !types.is(form, TypeDefinition.Kind.OBJECT)) {
+            return;
+        }
+        TypeDefinition own = requireNonNull(types.definitionOf(form));
+        stored.members().forEach((name, member) -> {
+            WireType type = member.type();
+            if (type != null && TypeComparison.keeps(stored, own, name)) {
+                builder.addMember(
+                        builder.add(types, form), name, new Member(Role.KEPT, builder.add(storedTypes, type), ""));
+            }
+        });
+    }
+}

@@ -1,0 +1,211 @@
+package dev.rookery.internal.schema;
+
+import static dev.rookery.internal.util.MessageText.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.codec.TypeDefinition;
+import dev.rookery.internal.codec.TypeDefinition.Kind;
+import dev.rookery.internal.codec.TypeDefinition.Member;
+import dev.rookery.internal.codec.TypeDefinition.Role;
+import dev.rookery.internal.codec.TypeGraph;
+import dev.rookery.internal.codec.WireType;
+import dev.rookery.internal.schema.Difference.Severity;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.IntStream;
+
+/** Compares a stored type with the code's by structure, and collects the differences. For one thread. */
+final class TypeComparison {
+    private final TypeGraph storedTypes;
+    private final TypeGraph codeTypes;
+    private final boolean isGoingBack;
+    private final Set<List<WireType>> compared = new HashSet<>();
+    private final Set<Difference> differences = new LinkedHashSet<>();
+
+    /** @param isGoingBack whether the code has been active before, so that the fields that it lacks were added since */
+    TypeComparison(TypeGraph storedTypes, TypeGraph codeTypes, boolean isGoingBack) {
+        this.storedTypes = storedTypes;
+        this.codeTypes = codeTypes;
+        this.isGoingBack = isGoingBack;
+    }
+
+    /** Whether the code could write a stored field back unread, and mistake nothing for it. */
+    static boolean keeps(TypeDefinition stored, TypeDefinition code, String field) {
+        return code.kind() == Kind.OBJECT
+                && (!code.members().containsKey(field) || code.has(field, Role.KEPT))
+                && (stored.has(field, Role.KEPT) || stored.extendsAll(code));
+    }
+
+    static String javaName(WireType type) {
+        return TypeGraph.withoutSuffixes(type.toString()).replace(WireType.REFERENCE, "").replace(",", ", ");
+    }
+
+    Set<Difference> differences() {
+        return differences;
+    }
+
+    /**
+     * Notes the differences within the classes of the two types.
+     *
+     * @return false if the types themselves differ, which only the field that has them can declare
+     */
+    boolean compare(WireType storedAs, WireType codeAs) {
+        WireType stored = storedTypes.resolve(storedAs);
+        WireType code = codeTypes.resolve(codeAs);
+        TypeDefinition from = storedTypes.definitionOf(stored);
+        TypeDefinition to = codeTypes.definitionOf(code);
+        if (code.isOptional() && !stored.isOptional()) {
+            return compare(stored, code.arguments().get(0));
+        } else if (storedTypes.is(stored, Kind.VERSIONS) || codeTypes.is(code, Kind.VERSIONS)) {
+            return compareVersions(stored, code);
+        } else if (from != null && to != null) {
+            return compareDefinitions(stored, from, code, to);
+        } else if (from != null || to != null || stored.arguments().size() != code.arguments().size()) {
+            return false;
+        } else if (stored.isReference() && code.isReference() && !stored.equals(code)) {
+            add(Severity.OPAQUE, "A reference to a " + javaName(stored) + " is now one to a " + javaName(code) + ".");
+            return true;
+        } else if (stored.arguments().isEmpty()) {
+            return code.readsScalar(stored);
+        }
+        // A class that is encoded as its value can hold itself through a container alone.
+        return code.readsContainer(stored)
+                && (!compared.add(List.of(stored, code)) || compareArguments(stored, code));
+    }
+
+    private boolean compareArguments(WireType stored, WireType code) {
+        boolean reads = IntStream.range(0, code.arguments().size())
+                .allMatch(i -> compare(stored.arguments().get(i), code.arguments().get(i)));
+        compared.remove(List.of(stored, code));
+        return reads;
+    }
+
+    private boolean compareVersions(WireType stored, WireType code) {
+        SortedMap<Integer, WireType> storedForms = storedTypes.versionsOf(stored);
+        SortedMap<Integer, WireType> codeForms = codeTypes.versionsOf(code);
+        boolean reads = true;
+        for (Map.Entry<Integer, WireType> version : storedForms.entrySet()) {
+            WireType form = codeForms.get(version.getKey());
+            if (form != null) {
+                reads &= compare(version.getValue(), form);
+            } else if (version.getKey() > codeForms.lastKey()) {
+                add(Severity.UNDECLARED, javaName(code) + " is at version " + codeForms.lastKey() + ", and was at version "
+                        + version.getKey() + "; keep its method that is marked @MigratedFrom(version = "
+                        + (version.getKey() - 1) + ").");
+            } else {
+                add(version.getKey().equals(storedForms.lastKey()) ? Severity.UNDECLARED : Severity.RETIRED,
+                        javaName(code) + " does not read its version " + version.getKey() + "; give it the method "
+                                + versionMigration(code, version.getKey()) + ".");
+            }
+        }
+        return reads;
+    }
+
+    static String versionMigration(WireType type, int version) {
+        String name = javaName(type);
+        return "@MigratedFrom(version = " + version + ") static " + name + " from(" + name + "V" + version + " old)";
+    }
+
+    private boolean compareDefinitions(WireType stored, TypeDefinition from, WireType code, TypeDefinition to) {
+        if (!(from.hasFields() && to.hasFields()) && !(from.kind() == to.kind() && from.style().equals(to.style()))) {
+            return false;
+        } else if (!compared.add(List.of(stored, code))) {
+            return true;
+        }
+        String owner = javaName(code);
+        if (from.kind() == Kind.CODEC || from.kind() == Kind.VALUE) {
+            if (!from.equals(to)) {
+                add(Severity.OPAQUE, owner + " has other fields; its Codec must still read what it wrote before, or the"
+                        + " class needs a method like " + versionMigration(code, 1) + ".");
+            }
+            return true;
+        }
+        Map<String, String> sources = new HashMap<>();
+        from.members().forEach((name, member) -> {
+            String target = to.targetOf(name);
+            if (target == null) {
+                noteUnread(owner, name, from, to);
+            } else if (member.role() == Role.DROPPED) {
+                add(Severity.RETIRED, owner + "." + name + " was dropped, and old objects may still have a value of that"
+                        + " name; give the new field another, and keep @JsonIgnoreProperties(" + quote(name) + ").");
+            } else {
+                compareMember(owner, name, from, to);
+                String other = member.role() == Role.FORMER ? null : sources.put(target, name);
+                if (other != null && from.hasFields()) {
+                    add(Severity.UNDECLARED, owner + "." + target + " would take both " + quote(other) + " and "
+                            + quote(name) + "; drop one with @JsonIgnoreProperties, or merge them in a method like "
+                            + versionMigration(code, 1) + ".");
+                }
+            }
+        });
+        return true;
+    }
+
+    private void compareMember(String owner, String name, TypeDefinition from, TypeDefinition to) {
+        Member stored = requireNonNull(from.members().get(name));
+        String target = requireNonNull(to.targetOf(name));
+        String successor = stored.role() == Role.FORMER ? to.targetOf(stored.target()) : null;
+        if (successor != null && !successor.equals(target)) {
+            add(Severity.RETIRED, owner + "." + name + " is a former name of " + quote(successor)
+                    + ", which old objects may still have; give the new one another name.");
+        }
+        WireType was = stored.type();
+        WireType read = requireNonNull(to.members().get(name)).type();
+        if (was == null || read == null || compare(was, read)) {
+            return;
+        }
+        String change = owner + "." + name + " had the type " + javaName(was) + ", which " + javaName(read) + " does not read; ";
+        if (from.hasFields()) {
+            Member current = to.members().get(target);
+            WireType type = current == null || current.type() == null ? read : current.type();
+            add(Severity.UNDECLARED, change + "give " + owner + " the method @MigratedFrom(field = " + quote(name)
+                    + ") static " + javaName(type) + " " + target.replaceFirst("#[0-9]+$", "") + "(" + javaName(was)
+                    + " old).");
+        } else {
+            add(Severity.UNDECLARED, change + "give the class a method like " + versionMigration(read, 1) + ".");
+        }
+    }
+
+    private void noteUnread(String owner, String name, TypeDefinition from, TypeDefinition to) {
+        Member stored = requireNonNull(from.members().get(name));
+        String subject = owner + "." + name;
+        String quoted = quote(name);
+        boolean isCurrent = stored.role() == Role.CURRENT || stored.role() == Role.KEPT;
+        if (to.has(name, Role.DROPPED) || (to.isOpen() && isCoveredIfOpen(name, from, to))) {
+            return;
+        } else if (stored.type() != null && (isGoingBack || stored.role() == Role.KEPT) && keeps(from, to, name)) {
+            return;
+        }
+        if (stored.role() == Role.DROPPED) {
+            add(Severity.RETIRED, subject + " was dropped, and old objects may still have it; keep @JsonIgnoreProperties("
+                    + quoted + ") on the class.");
+        } else if (!isCurrent) {
+            add(Severity.RETIRED, subject + " became " + quote(stored.target()) + ", and old objects may still have it; keep"
+                    + " the @JsonAlias(" + quoted + "), or whatever else declared that.");
+        } else if (from.hasFields()) {
+            add(Severity.UNDECLARED, subject + " is gone. If it was renamed, mark the new field @JsonAlias(" + quoted
+                    + "). If it was dropped, mark the class @JsonIgnoreProperties(" + quoted + ").");
+        } else if (from.kind() == Kind.ENUM) {
+            add(Severity.UNDECLARED,
+                    subject + " is gone. Mark the constant that takes its place @JsonAlias(" + quoted + ").");
+        } else {
+            add(Severity.UNDECLARED, "The case " + quoted + " of " + owner + " is gone. If it was renamed, mark the class "
+                    + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted + "). To drop it, give the"
+                    + " field that holds it a new type, with a method that is marked @MigratedFrom.");
+        }
+    }
+
+    /** A class that skips all unknown fields has declared their removal, but not that a new field is not their rename. */
+    private static boolean isCoveredIfOpen(String name, TypeDefinition from, TypeDefinition to) {
+        return !from.hasFields() || from.has(name, Role.DROPPED) || (from.has(name, Role.CURRENT) && from.extendsAll(to));
+    }
+
+    private void add(Severity severity, String sentence) {
+        differences.add(new Difference(severity, sentence));
+    }
+}
