@@ -358,12 +358,7 @@ class TablesTest {
         assertUnreadable("0007", TypeCodec.stored(Tally.class).encodeNamed(new Tally()), "only in tables", TALLIES);
     }
 
-    @Test
-    void whatDecidesWhetherARowIsReadableIsPartOfTheSchema() {
-        assertThat(new Service(List.of(), AMOUNTS, TALLIES).executor.schema()).isNotEqualTo(service.executor.schema());
-        assertThat(new Service(List.of(), Table.of("t", Long.class, Amount.class)).executor.schema())
-                .isNotEqualTo(new Service(List.of(), Table.of("t", Integer.class, Amount.class)).executor.schema());
-    }
+    
 
     private void fillTallies(int count) {
         service.run(() -> IntStream.range(0, count).forEach(service.rows(TALLIES, "k")::write));

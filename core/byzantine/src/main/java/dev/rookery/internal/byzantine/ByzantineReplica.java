@@ -462,7 +462,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
         return SharedSettings.describe(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
-                + Long.toHexString(applier().port.state().executor().schema());
+                + Long.toHexString(applier().port.state().executor().build());
     }
 
     private ByteSlice logId() {

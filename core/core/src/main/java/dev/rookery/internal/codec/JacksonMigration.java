@@ -110,7 +110,7 @@ final class JacksonMigration {
         public boolean handleUnknownProperty(
                 DeserializationContext context, JsonParser in, JsonDeserializer<?> decoder, Object owner, String name)
                 throws IOException {
-            if (policy != UnknownFields.SKIP) {
+            if (policy != UnknownFields.SKIP_ADDED) {
                 throw UnknownFields.refusal(owner instanceof Class<?> type ? type : owner.getClass(), name);
             }
             in.skipChildren();

@@ -37,7 +37,7 @@ public final class DivergenceDetector {
             SnapshotCoordinator snapshots,
             BooleanSupplier leads,
             Runnable onProblem) {
-        this.schema = executor.schema();
+        this.schema = executor.build();
         this.executionDigest = new ExecutionDigest(executor, sessions);
         this.stateDigest =
                 new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());

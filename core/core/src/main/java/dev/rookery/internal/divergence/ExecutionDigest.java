@@ -57,7 +57,7 @@ public final class ExecutionDigest implements DigestComparator.DigestSource {
             }
             compared = span.end();
         }
-        return compared == from ? null : new AdminFrame.AskDigest(executor.schema(), false, from, compared);
+        return compared == from ? null : new AdminFrame.AskDigest(executor.build(), false, from, compared);
     }
 
     @Override

@@ -76,7 +76,7 @@ final class StateDigest implements DigestComparator.DigestSource {
                         / (inDoubt.getAsBoolean() ? SPEEDUP_IN_DOUBT : 1));
         if (leads.getAsBoolean() && context.loop().monotonicMillis() - lastMillis >= pauseMillis) {
             plan(new AdminFrame.AskDigest(
-                    executor.schema(), true, context.environment().nonce(), nextSequenceNumber + pace / 2));
+                    executor.build(), true, context.environment().nonce(), nextSequenceNumber + pace / 2));
         }
         if (scan == null || scan.asked) {
             return null;

@@ -109,7 +109,7 @@ public final class ChunkedObject extends PRObject {
         Encoder joined = new Encoder();
         pieces.forEach(piece -> joined.raw(ByteSlice.of(piece)));
         try {
-            return executor.objects().load(key, name, joined.done(), EncodingOrigin.STORAGE);
+            return executor.objects().load(key, name, joined.done(), EncodingOrigin.CLIENT);
         } catch (ReplicaFatalError e) {
             // A client chose these bytes, so they must not stop every replica. But another version of the service may
             // have loaded them, so only a logged decision can fail the command.

@@ -1,5 +1,8 @@
 package dev.rookery.internal.execution;
 import dev.rookery.internal.codehash.CodeHash;
+import dev.rookery.internal.schema.DataCheck;
+import dev.rookery.internal.schema.SchemaComparison;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -40,6 +43,9 @@ public final class CommandExecutor {
     private final Set<String> skipped;
     private final long build;
     private @Nullable CommandInterceptor interceptor;
+
+    /** Made at first use. Threads that race make equal ones. */
+    private volatile @Nullable ServiceSchema schema;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
         this(machine, limits, Set.of());
@@ -94,12 +100,35 @@ public final class CommandExecutor {
                 || SystemCommand.runsNoHandler(SystemCommand.named(commandType));
     }
 
-    /**
-     * A hash that differs between two versions of a service if their {@code serviceVersion()} differs, or if one has a
-     * command, class or field that the other lacks.
-     */
-    public long schema() {
-        return Hashes.of(machine.serviceVersion(), declarations.schema());
+    /** What this version of the service reads and writes. */
+    public ServiceSchema serviceSchema() {
+        ServiceSchema known = schema;
+        if (known == null) {
+            known = declarations.schema();
+            schema = known;
+        }
+        return known;
+    }
+
+    /** Why this version cannot follow one with the stored schema, whatever the objects are. */
+    public List<String> schemaProblems(ServiceSchema stored) {
+        return SchemaComparison.of(stored, serviceSchema()).refusals();
+    }
+
+    /** Whether {@link #schemaProblems(ServiceSchema, ObjectReader)} has to read the store. */
+    public boolean schemaNeedsScan(ServiceSchema stored) {
+        return SchemaComparison.of(stored, serviceSchema()).needsDataCheck();
+    }
+
+    /** Why this version cannot take over these objects. Nothing may write them meanwhile. It may wait for the disk. */
+    public List<String> schemaProblems(ServiceSchema stored, ObjectReader store) {
+        SchemaComparison comparison = SchemaComparison.of(stored, serviceSchema());
+        if (!comparison.refusals().isEmpty()) {
+            return comparison.refusals();
+        }
+        DataCheck check = new DataCheck(comparison, objects::requireReadable);
+        check.visitAll(store);
+        return check.refusals();
     }
 
     /**

@@ -1,15 +1,21 @@
 package dev.rookery.internal.execution;
 
-/**
- * Where an encoded object comes from. The origin decides how to treat fields that this version of the service does not
- * know.
- */
+import dev.rookery.internal.codec.UnknownFields;
+
+/** Where an encoded object comes from. That decides how to treat fields that this version of the service lacks. */
 public enum EncodingOrigin {
-    /** A backup, or the snapshot that a replica starts from. Every unknown field is refused, since it would be lost. */
-    STORAGE,
-    /**
-     * Another replica, while this one serves. The other replica may have been upgraded first, so the fields that its
-     * version has added are skipped.
-     */
-    PEER
+    /** A snapshot or a backup without a schema. Every unknown field is refused, since it may have been renamed. */
+    STORAGE(UnknownFields.REFUSE),
+
+    /** A client that restores a backup. It has checked the backup's schema, but perhaps against other code. */
+    CLIENT(UnknownFields.SKIP_ADDED_IF_UNSET),
+
+    /** A replica, whose schema has been checked. */
+    PEER(UnknownFields.KEEP);
+
+    final UnknownFields unknownFields;
+
+    EncodingOrigin(UnknownFields unknownFields) {
+        this.unknownFields = unknownFields;
+    }
 }

@@ -24,8 +24,7 @@ public final class ObjectCodec {
     }
 
     /**
-     * Checks an object that another version of the service may have encoded, and returns it as this version encodes it.
-     * Otherwise replicas of one version could hold different bytes for one value, and seem to diverge.
+     * Checks an object that has come without a schema, or in a backup, and returns it as this version encodes it.
      */
     public ByteSlice restore(String key, String name, ByteSlice encoded, EncodingOrigin source) {
         try {
@@ -54,6 +53,30 @@ public final class ObjectCodec {
     public Map<String, ByteSlice> load(String key, String name, ByteSlice encoded, EncodingOrigin source) {
         Map<String, ByteSlice> rows = declarations.migrations().rowsOf(declarations, key, name, encoded);
         return rows == null ? Map.of(name, restore(key, name, encoded, source)) : rows;
+    }
+
+    /** As {@link #load}, for an object that comes with its schema. It keeps its bytes, unless it migrates to rows. */
+    public Map<String, ByteSlice> adopt(String key, String name, ByteSlice encoded) {
+        Map<String, ByteSlice> rows = declarations.migrations().rowsOf(declarations, key, name, encoded);
+        return rows == null ? Map.of(name, encoded) : rows;
+    }
+
+    /** Throws a {@link CodecException} unless a handler could use this object as it is stored. */
+    public void requireReadable(String key, String name, ByteSlice encoded) {
+        Timer timer = Timer.decode(name, encoded);
+        if (timer != null) {
+            recode(timer.command());
+        } else if (declarations.migrations().appliesTo(name, encoded)) {
+            throw new CodecException("It has not become rows.", null);
+        } else {
+            declarations.tables().checkStored(name, declarations.typeOf(encoded).type());
+            recode(key, name, encoded, EncodingOrigin.PEER);
+        }
+    }
+
+    /** A hash of the classes that become rows. A store on disk is loaded again when that changes; 0 if there are none. */
+    public long migrationsHash() {
+        return declarations.migrations().hash();
     }
 
     public boolean hasMigrations() {
@@ -96,13 +119,12 @@ public final class ObjectCodec {
         return type.codec().encodeNamed(object, references);
     }
 
-    /** A running replica has checked these bytes, so a failure is a {@link ReplicaFatalError}. */
+    /**
+     * The schema fits, so only the service's own code can fail, such as a migration or a constructor. That fails the
+     * command with a {@link CodecException}, alike at every replica of this build.
+     */
     Object decode(TypeRegistry.StoredType type, ByteSlice encoded, @Nullable ReferenceResolver references) {
-        try {
-            return type.decode(encoded, references, EncodingOrigin.PEER);
-        } catch (CodecException e) {
-            throw new ReplicaFatalError("The stored object " + e.getMessage(), e);
-        }
+        return type.decode(encoded, references, EncodingOrigin.PEER);
     }
 
     /** Encodes an object again, with this version of its class. It fails with a {@link CodecException}. */

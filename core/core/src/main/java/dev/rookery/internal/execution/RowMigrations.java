@@ -1,4 +1,8 @@
 package dev.rookery.internal.execution;
+import java.util.List;
+import dev.rookery.internal.codec.UnknownFields;
+import dev.rookery.internal.codec.TypeGraphBuilder;
+import dev.rookery.internal.schema.Declaration;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class RowMigrations {
     private record Declared<O, N, R>(Class<O> oldType, NameFormat<N> format, RowMigration<O, N, R> migration) {
         Map<String, ByteSlice> apply(TypeRegistry declarations, String key, String name, ByteSlice fields) {
-            O old = oldType.cast(TypeCodec.stored(oldType).decodeObjectStrictly(fields, null));
+            O old = oldType.cast(TypeCodec.stored(oldType).decodeObject(fields, null, UnknownFields.REFUSE));
             Map<String, ByteSlice> rows = new LinkedHashMap<>();
             for (Row<N, R> row : migration.rows(key, name, old)) {
                 String rowName = format.encode(row.name());
@@ -83,6 +87,10 @@ final class RowMigrations {
         return tables.contains(RowNames.tableOf(name));
     }
 
+    boolean appliesTo(String name, ByteSlice encoded) {
+        return !isEmpty() && RowNames.tableOf(name) == null && byWireName.containsKey(new Decoder(encoded).text());
+    }
+
     /** The encoded rows that replace an object, by stored name, or null if the object has no migration. */
     @Nullable
     Map<String, ByteSlice> rowsOf(TypeRegistry declarations, String key, String name, ByteSlice encoded) {
@@ -101,12 +109,19 @@ final class RowMigrations {
         }
     }
 
-    /** A part of the schema, so that a store on disk is loaded again when a migration is added. */
-    long shape() {
-        return byWireName.values().stream()
-                .mapToLong(declared -> Hashes.of(
-                        TypeCodec.stored(declared.oldType()).shape(),
-                        declared.format().table().hashCode()))
+    List<Declaration> describe(TypeGraphBuilder types) {
+        return byWireName.entrySet().stream()
+                .map(migration -> new Declaration(
+                        Declaration.Kind.MIGRATED,
+                        migration.getKey(),
+                        List.of(types.add(TypeCodec.stored(migration.getValue().oldType())))))
+                .toList();
+    }
+
+    /** See {@link ObjectCodec#migrationsHash}. */
+    long hash() {
+        return byWireName.keySet().stream()
+                .mapToLong(name -> Hashes.of(0, name.hashCode()))
                 .sum();
     }
 }

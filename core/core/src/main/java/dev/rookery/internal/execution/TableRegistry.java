@@ -1,7 +1,8 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.schema.TableSchema;
 
 import dev.rookery.PRObject;
-import dev.rookery.internal.bytes.Hashes;
+
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.Instantiator;
 import dev.rookery.internal.codec.TypeCodec;
@@ -102,21 +103,15 @@ final class TableRegistry {
         }
     }
 
-    /** A hash of what {@link #checkStored} depends on, so that a store on disk is checked again when that changes. */
-    long shape() {
-        long sum = onlyForRows.stream().mapToLong(TableRegistry::hashOfWireName).sum();
-        for (Declared table : tables.values()) {
-            long names =
-                    Hashes.of(table.format().header().hashCode(), table.format().shape());
-            for (Class<?> type : Instantiator.concrete(table.rowType())) {
-                sum += Hashes.of(names, hashOfWireName(type));
-            }
-        }
-        return sum;
-    }
-
-    private static long hashOfWireName(Class<?> type) {
-        return TypeCodec.stored(type).name().hashCode();
+    List<TableSchema> describe() {
+        return tables.values().stream()
+                .map(table -> new TableSchema(
+                        table.format().table(),
+                        Instantiator.concrete(table.rowType()).stream()
+                                .map(type -> TypeCodec.stored(type).name())
+                                .toList(),
+                        table.format().components()))
+                .toList();
     }
 
     private static CodecException refusal(String reason) {

@@ -1,4 +1,7 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codec.TypeGraphBuilder;
+import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.schema.Declaration;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +31,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+
 import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
@@ -43,9 +46,7 @@ public final class TypeRegistry {
         Object decode(ByteSlice named, @Nullable ReferenceResolver references, EncodingOrigin source) {
             Decoder in = new Decoder(named);
             in.text();
-            return source == EncodingOrigin.STORAGE
-                    ? codec.decodeObjectStrictly(in.rest(), references)
-                    : codec.decodeObject(in.rest(), references);
+            return codec.decodeObject(in.rest(), references, source.unknownFields);
         }
     }
 
@@ -58,7 +59,7 @@ public final class TypeRegistry {
     private final TableRegistry tables = new TableRegistry();
     private final RowMigrations migrations = new RowMigrations();
     private Set<Class<?>> linked = Set.of();
-    private long schema;
+    
     private boolean hasOwnUndo;
     private boolean frozen;
 
@@ -163,16 +164,30 @@ public final class TypeRegistry {
                         .filter(stored -> !stored.type().isRecord())
                         .toList(),
                 messages);
-        schema =
-                Stream.concat(messages.stream(), storedByClass.values().stream().map(StoredType::codec))
-                                .mapToLong(TypeCodec::shape)
-                                .sum()
-                        + tables.shape()
-                        + migrations.shape();
-    }
+        }
 
-    long schema() {
-        return schema;
+    /** Describes what the service has declared, without the library's own classes. */
+    ServiceSchema schema() {
+        TypeGraphBuilder types = new TypeGraphBuilder();
+        List<Declaration> declared = new ArrayList<>(migrations.describe(types));
+        for (StoredType stored : storedByClass.values()) {
+            if (stored.type() != Timer.class && stored.type() != ChunkedObject.class) {
+                Declaration.Kind kind = tables.isOnlyForRows(stored.type()) ? Declaration.Kind.ROW : Declaration.Kind.STORED;
+                declared.add(new Declaration(kind, stored.codec().name(), List.of(types.add(stored.codec()))));
+            }
+        }
+        commandClasses.forEach((name, command) -> {
+            CommandType type = CommandType.of(command);
+            if (!name.startsWith(SystemCommand.PREFIX)) {
+                declared.add(new Declaration(
+                        Declaration.Kind.of(type.executionKind()),
+                        name,
+                        List.of(types.add(type.command()), types.add(type.result()))));
+            }
+        });
+        eventClasses.forEach((name, event) -> declared.add(
+                new Declaration(Declaration.Kind.EVENT, name, List.of(types.add(TypeCodec.event(event))))));
+        return ServiceSchema.of(types, declared, tables.describe());
     }
 
     /** The declared classes and handlers. */

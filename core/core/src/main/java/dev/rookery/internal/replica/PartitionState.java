@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.Faults;
 
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
@@ -11,7 +12,7 @@ import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
+
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
@@ -216,10 +217,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     /** Only for a partition that has read nothing. */
-    public SnapshotReader snapshotReader(EncodingOrigin source) {
+    public SnapshotReader snapshotReader() {
         return SnapshotReader.into(
-                state.executor(),
-                source,
+                state.executor(), context.config().faults() != Faults.BYZANTINE,
                 state.store(),
                 state.sessions(),
                 routing.snapshotSection()::load,

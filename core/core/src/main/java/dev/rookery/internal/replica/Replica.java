@@ -19,7 +19,7 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
+
 import dev.rookery.internal.leader.PartitionRegistrar;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
@@ -79,10 +79,7 @@ public final class Replica {
 
     private boolean draining;
 
-    /**
-     * Whether the replica has ever been ready. From then on, it could have computed all that a peer's snapshot holds.
-     */
-    private boolean hasServed;
+    
 
     private int leader = EngineListener.NO_LEADER;
 
@@ -171,7 +168,7 @@ public final class Replica {
                                     ? "leads"
                                     : "follows " + new NodeName(self.partition(), replica));
         }
-        hasServed |= isReady();
+        
         leader = replica;
         if (knowsLeader()) {
             environment.problems().clear(Problems.Kind.JOINING);
@@ -188,17 +185,17 @@ public final class Replica {
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage storage = requireNonNull(environment.storage());
-        DurableStorage.Reopened checkpoint = storage.openCheckpoint(executor.schema());
+        DurableStorage.Reopened checkpoint = storage.openCheckpoint(executor.objects().migrationsHash());
         if (checkpoint != null) {
             replacePartition(checkpoint.entries());
             state().store().setSize(checkpoint.keyCount());
             DurableStorage.Stored rest = checkpoint.sequencerState();
-            return read(rest.blocks(), EncodingOrigin.STORAGE, rest.damage());
+            return read(rest.blocks(),  rest.damage());
         }
         DurableStorage.Stored stored = storage.openSnapshot(0);
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
-                : load(stored.blocks(), EncodingOrigin.STORAGE, stored.damage());
+                : load(stored.blocks(),  stored.damage());
     }
 
     /** As {@link EngineListener#restore}. It fails with an {@link IOException}, unless the replica must stop. */
@@ -207,7 +204,7 @@ public final class Replica {
         if (source == null) {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
-        hasServed |= isReady();
+        
         LOG.info("{} asks {} for a snapshot", self.name(), source.name());
         setStateLoaded(false);
         return SnapshotFetcher.fromPeer(context, source, minPosition)
@@ -217,7 +214,7 @@ public final class Replica {
 
     /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
-        return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
+        return load(snapshot,  damage -> damage);
     }
 
     public ReplicaContext context() {
@@ -359,9 +356,9 @@ public final class Replica {
 
     /** Replaces the state with that of a snapshot. */
     private CompletableFuture<LogPosition> load(
-            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
+            SnapshotBlocks snapshot,  Function<MalformedException, RuntimeException> damage) {
         replacePartition(environment.newStore());
-        return read(snapshot, source, damage).thenApply(checkpoint -> {
+        return read(snapshot, damage).thenApply(checkpoint -> {
             DurableStorage storage = environment.storage();
             if (storage != null && (storage.takesCheckpoints() || storage.hasCheckpoint())) {
                 requireNonNull(partition.snapshotScheduler).markOutdated();
@@ -389,9 +386,9 @@ public final class Replica {
     }
 
     private CompletableFuture<LogPosition> read(
-            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
+            SnapshotBlocks snapshot,  Function<MalformedException, RuntimeException> damage) {
         return new SnapshotLoader(
-                        environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage)
+                        environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
                 .done.thenApply(checkpoint -> {
                     LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
                     setStateLoaded(true);

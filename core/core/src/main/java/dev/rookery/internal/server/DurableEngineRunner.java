@@ -165,16 +165,16 @@ final class DurableEngineRunner implements DurableStorage {
     }
 
     @Override
-    public @Nullable Reopened openCheckpoint(long schema) {
-        return takesCheckpoints() ? saved.openCheckpoint(schema) : null;
+    public @Nullable Reopened openCheckpoint(long migrations) {
+        return takesCheckpoints() ? saved.openCheckpoint(migrations) : null;
     }
 
     @Override
-    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long schema) {
+    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long migrations) {
         return saved.newCheckpoint(
                 at,
                 (DiskStore) entries,
-                schema,
+                migrations,
                 () -> engine.join()
                         .compact(at, retention(config.snapshotAfterBytes(), entries.usedBytes(), freeBytes())));
     }

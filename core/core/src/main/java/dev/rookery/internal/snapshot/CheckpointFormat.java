@@ -13,8 +13,8 @@ public final class CheckpointFormat {
     /** It covers the store's entries too: their keys, their indexes, and the encoding of objects. */
     private static final int VERSION = 1;
 
-    /** The hash of the service's schema, with which all objects are encoded, and how many keys hold objects. */
-    public record Summary(long schema, long keyCount) {}
+    /** The hash of the migrations to rows that all objects have been through, and how many keys hold objects. */
+    public record Summary(long migrations, long keyCount) {}
 
     /** One of the store's files. The checksum is 0 for a file that the store checks as it reads it. */
     public record StoreFile(String name, long bytes, long checksum) {}
@@ -38,7 +38,7 @@ public final class CheckpointFormat {
         return new Encoder()
                 .number(SnapshotFormat.SUMMARY)
                 .number(VERSION)
-                .number(summary.schema())
+                .number(summary.migrations())
                 .number(summary.keyCount())
                 .done();
     }

@@ -7,23 +7,28 @@ import dev.rookery.internal.execution.ObjectCodec;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.Map;
 
-/** Puts one snapshot's objects into an empty store, in the form that this version of the service gives them. */
+/** Puts one snapshot's objects into an empty store, as they are. Objects that no schema describes are checked, and get the form that this version of the service gives them. */
 final class ObjectLoader implements SnapshotSink {
     private final ObjectCodec codec;
-    private final EncodingOrigin source;
+    private boolean hasSchema;
     private final ObjectStore store;
     /** Until an object has migrated, no two names can be the same. */
     private boolean hasMigrated;
 
-    ObjectLoader(ObjectCodec codec, EncodingOrigin source, ObjectStore store) {
+    ObjectLoader(ObjectCodec codec, boolean hasSchema, ObjectStore store) {
         this.codec = codec;
-        this.source = source;
+        this.hasSchema = hasSchema;
         this.store = store;
     }
 
     @Override
+    public void format(int version) {
+        hasSchema &= version > 1;
+    }
+
+    @Override
     public void object(String key, String name, ByteSlice encoded) {
-        Map<String, ByteSlice> loaded = codec.load(key, name, encoded, source);
+        Map<String, ByteSlice> loaded = hasSchema ? codec.adopt(key, name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
         int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
         loaded.forEach((newName, value) -> {

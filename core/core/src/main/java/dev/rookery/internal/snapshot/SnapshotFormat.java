@@ -32,6 +32,9 @@ final class SnapshotFormat {
     static final int STORE_FILE = 11;
     static final int PRE_IMAGE = 12;
 
+    /** Found only in a backup. A replica's snapshot has the schema in its control record. */
+    static final int SCHEMA = 16;
+
     private SnapshotFormat() {}
 
     static ByteSlice object(String key, String name, ByteSlice encoded) {

@@ -1,11 +1,12 @@
 package dev.rookery.internal.snapshot;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
+
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
@@ -31,15 +32,19 @@ public final class SnapshotReader {
         this.rest = rest;
     }
 
-    /** A reader that loads the snapshot into an empty partition. */
+    /**
+     * A reader that loads the snapshot into an empty partition.
+     *
+     * @param storesSchema whether the partition stores its schema, as all do but those in Byzantine mode
+     */
     public static SnapshotReader into(
             CommandExecutor executor,
-            EncodingOrigin source,
+            boolean storesSchema,
             ObjectStore store,
             SessionTable sessions,
             Consumer<Decoder> multiPartition,
             Consumer<Decoder> control) {
-        return new SnapshotReader(new ObjectLoader(executor.objects(), source, store), (tag, in) -> {
+        return new SnapshotReader(new ObjectLoader(executor.objects(), storesSchema, store), (tag, in) -> {
             switch (tag) {
                 case SnapshotFormat.CLOCK -> sessions.loadClock(in);
                 case SnapshotFormat.SESSION -> sessions.loadSession(in);
@@ -123,8 +128,10 @@ public final class SnapshotReader {
                             + SnapshotFormat.VERSION);
                 }
                 checkpoint = new LogPosition(in.number(), in.number());
+                objects.format(version);
             }
             case SnapshotFormat.OBJECT -> objects.object(in.text(), in.text(), in.rest());
+            case SnapshotFormat.SCHEMA -> objects.schema(ServiceSchema.fromBytes(in.rest()));
             case SnapshotFormat.END -> complete = true;
             default -> sequencer.execute(() -> rest.record(tag, in));
         }

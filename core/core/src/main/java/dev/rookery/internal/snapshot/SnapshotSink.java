@@ -1,4 +1,5 @@
 package dev.rookery.internal.snapshot;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.session.SessionTable;
@@ -6,6 +7,12 @@ import java.util.List;
 
 /** Receives a partition's state as of one snapshot. */
 public interface SnapshotSink {
+    /** Takes the version of a snapshot's format, when one is read. */
+    default void format(int version) {}
+
+    /** Takes the schema of the objects that follow. Only a backup has one here, and not one of the first release. */
+    default void schema(ServiceSchema schema) {}
+
     /** Takes each object once, in any order. */
     void object(String key, String name, ByteSlice encoded);
 

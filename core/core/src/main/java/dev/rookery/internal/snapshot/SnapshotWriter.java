@@ -1,4 +1,5 @@
 package dev.rookery.internal.snapshot;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -23,6 +24,11 @@ public final class SnapshotWriter implements SnapshotSink {
                 .number(at.position())
                 .number(at.term())
                 .done());
+    }
+
+    @Override
+    public void schema(ServiceSchema schema) {
+        add(new Encoder().number(SnapshotFormat.SCHEMA).raw(schema.toBytes()).done());
     }
 
     @Override

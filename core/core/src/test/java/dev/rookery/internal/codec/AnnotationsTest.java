@@ -144,7 +144,7 @@ class AnnotationsTest {
     void jacksonRefusesAnUnknownFieldOfAStoredObjectToo() {
         ByteSlice bytes = TypeCodec.event(Card.class).encode(new Card(1));
 
-        assertThatThrownBy(() -> TypeCodec.stored(FormattedHand.class).decodeObjectStrictly(bytes, null))
+        assertThatThrownBy(() -> TypeCodec.stored(FormattedHand.class).decodeObject(bytes, null, UnknownFields.REFUSE))
                 .hasMessageContaining("@JsonAlias(\"rank\")");
     }
 

@@ -182,6 +182,6 @@ class CollectionOrderTest {
     private static Table restored(Table table) {
         Decoder named = new Decoder(TABLES.encodeChecked(table, null));
         named.text();
-        return (Table) TABLES.decodeObjectStrictly(named.rest(), null);
+        return (Table) TABLES.decodeObject(named.rest(), null, UnknownFields.REFUSE);
     }
 }

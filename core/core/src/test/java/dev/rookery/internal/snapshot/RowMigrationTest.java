@@ -67,7 +67,7 @@ class RowMigrationTest {
 
     private final CommandExecutor executor = executor(service -> service.migrate(OldList.class, SPLIT));
     private final ObjectStore store = new ObjectStore();
-    private final ObjectLoader snapshot = new ObjectLoader(executor.objects(), EncodingOrigin.STORAGE, store);
+    private final ObjectLoader snapshot = new ObjectLoader(executor.objects(), true, store);
 
     @Test
     void aSnapshotsObjectsAreReplacedByTheirRowsAndItsRowsStay() {
@@ -116,8 +116,9 @@ class RowMigrationTest {
     }
 
     @Test
-    void aMigrationIsPartOfTheSchema() {
-        assertThat(executor.schema()).isNotEqualTo(executor(service -> {}).schema());
+    void aStoreOnDiskIsLoadedAgainForANewMigration() {
+        assertThat(executor.objects().migrationsHash())
+                .isNotEqualTo(executor(service -> {}).objects().migrationsHash());
     }
 
     @Test

@@ -13,7 +13,7 @@ import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
+
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
@@ -51,7 +51,7 @@ class SnapshotTest {
         Target(CommandExecutor executor) {
             reader = SnapshotReader.into(
                     executor,
-                    EncodingOrigin.STORAGE,
+                    false,
                     store,
                     sessions,
                     record -> crossing.add(record.rest()),

@@ -98,7 +98,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Says that what is on disk was saved by the other store or with another schema. No request settles for it, and no
+     * Says that what is on disk was saved by the other store or with other migrations. No request settles for it, and no
      * snapshot replaces it before {@link #caughtUp}.
      */
     public void markOutdated() {
@@ -222,7 +222,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         owesSnapshot = false;
         SnapshotOutput opened = isCheckpoint()
                 ? storage.newCheckpoint(
-                        at, state.store().entries(), state.executor().schema())
+                        at, state.store().entries(), state.executor().objects().migrationsHash())
                 : new SpooledSnapshot(storage, context.environment().newSpool(), at);
         output = opened;
         return opened.sink();
