@@ -358,8 +358,6 @@ class TablesTest {
         assertUnreadable("0007", TypeCodec.stored(Tally.class).encodeNamed(new Tally()), "only in tables", TALLIES);
     }
 
-    
-
     private void fillTallies(int count) {
         service.run(() -> IntStream.range(0, count).forEach(service.rows(TALLIES, "k")::write));
     }

@@ -1,7 +1,4 @@
 package dev.rookery.internal.codec;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.SortedMap;
 
 import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -26,7 +23,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the codec of one declared class or interface of a user's, with its subtypes. */
@@ -70,13 +70,15 @@ final class ClassCodecBuilder {
                         where, raw, "which permits " + subtype.getSimpleName(), "permit only concrete values");
             } else if (!isOtherObject) {
                 builder.noteSubtype(subtype, where);
-                
+
                 JavaType resolved = subtype.getTypeParameters().length == 0
                         ? CodecBuilder.resolve(subtype)
                         : TypeFactory.defaultInstance().constructSpecializedType(type, subtype);
                 boolean hasEntry = subtypes.style() == Subtypes.Style.ENTRY;
                 codecs.put(
-                        subtype, versioned(resolved,
+                        subtype,
+                        versioned(
+                                resolved,
                                 hasEntry ? new FieldsCodec.TypeEntry(subtypes.key(), names.get(0)) : null,
                                 true));
             }
@@ -92,7 +94,10 @@ final class ClassCodecBuilder {
             if (migration.version() > 0) {
                 JavaType earlier = typeOf(migration.earlierType(), type, raw);
                 Class<?> form = earlier.getRawClass();
-                if (form == raw || form.isPrimitive() || form.isArray() || form.getName().startsWith("java.")) {
+                if (form == raw
+                        || form.isPrimitive()
+                        || form.isArray()
+                        || form.getName().startsWith("java.")) {
                     throw migration.refusal("its parameter is not another class, with the fields of that version");
                 }
                 versions.put(migration.version(), migration.after(concrete(earlier, entry, isNamed, false)));
@@ -107,7 +112,8 @@ final class ClassCodecBuilder {
         return new VersionedCodec(raw, versions);
     }
 
-    private ValueCodec concrete(JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed, boolean keepsUnknown) {
+    private ValueCodec concrete(
+            JavaType type, FieldsCodec.@Nullable TypeEntry entry, boolean isNamed, boolean keepsUnknown) {
         Class<?> raw = type.getRawClass();
         Encoded encoded = raw.getAnnotation(Encoded.class);
         if (encoded != null) {
@@ -154,7 +160,7 @@ final class ClassCodecBuilder {
             if (Modifier.isTransient(field.getModifiers()) || field.getDeclaringClass() == Enum.class) {
                 continue;
             }
-            
+
             if (isState && holdsObjects(CodecBuilder.resolve(field.getGenericType()), MAX_NESTED_TYPES)) {
                 throw CodecBuilder.refusal(
                         type.getSimpleName() + "." + field.getName(),
@@ -196,7 +202,7 @@ final class ClassCodecBuilder {
             return null;
         }
         needsJackson |= schema.needsJackson(creator);
-        
+
         String name = schema.type().getSimpleName() + "." + ((Member) member).getName();
         return new DelegatingCodec(schema.type(), member, creator, builder.of(content, filter, name), isState);
     }
@@ -322,7 +328,8 @@ final class ClassCodecBuilder {
         return new Property(name, at, null, null, index, builder.of(type, FieldFilter.NONE, at));
     }
 
-    private Property property(JavaType owner, FieldSchema schema, String wireName, @Nullable Method accessor, int parameter) {
+    private Property property(
+            JavaType owner, FieldSchema schema, String wireName, @Nullable Method accessor, int parameter) {
         Field field = schema.field();
         String name = owner.getRawClass().getSimpleName() + "." + field.getName();
         if (!field.trySetAccessible()) {
@@ -336,7 +343,7 @@ final class ClassCodecBuilder {
                     name, field.getType(), "which refers back to what holds it", "make it transient");
         }
         Subtypes.refuseClassNames(schema.annotations().find(JsonTypeInfo.class).orElse(null), name, field.getType());
-        
+
         JavaType type = typeOf(field.getGenericType(), owner, field.getDeclaringClass());
         try {
             ValueCodec codec = builder.of(type, FieldFilter.NONE.and(schema.annotations()), name);

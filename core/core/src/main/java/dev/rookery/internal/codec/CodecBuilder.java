@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
-
 import java.lang.reflect.Type;
 import java.util.Collections;
 import java.util.HashMap;
@@ -39,7 +38,6 @@ final class CodecBuilder {
     private final Use use;
     private final Map<Key, ValueCodec> built = new HashMap<>();
     private final Map<Class<?>, String> objects = new LinkedHashMap<>();
-    
 
     CodecBuilder(Use use) {
         this.use = use;
@@ -70,8 +68,6 @@ final class CodecBuilder {
     Map<Class<?>, String> objects() {
         return Collections.unmodifiableMap(objects);
     }
-
-    
 
     /** The codec of a whole value. A stored object is written as its fields here, and as a reference anywhere else. */
     ValueCodec root(JavaType type, String where) {

@@ -119,7 +119,8 @@ final class CollectionCodec extends ValueCodec {
 
     @Override
     WireType describe(TypeGraphBuilder graph) {
-        return WireType.of(Set.class.isAssignableFrom(declared) ? WireType.SET : WireType.LIST, elements.describe(graph));
+        return WireType.of(
+                Set.class.isAssignableFrom(declared) ? WireType.SET : WireType.LIST, elements.describe(graph));
     }
 
     private ElementOrder orderingOf(Collection<?> items) {

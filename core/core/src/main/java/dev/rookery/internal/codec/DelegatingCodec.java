@@ -1,11 +1,11 @@
 package dev.rookery.internal.codec;
-import java.util.Map;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a class as what its {@link JsonValue} gives, and decodes it through a creator that takes that. */
@@ -74,10 +74,14 @@ final class DelegatingCodec extends ValueCodec {
         return creator.create(new @Nullable Object[] {inner});
     }
 
-
     @Override
     WireType describe(TypeGraphBuilder graph) {
-        return graph.define(this, type, () -> TypeDefinition.of(
-                TypeDefinition.Kind.VALUE, false, Map.of("value", TypeDefinition.Member.current(content.describe(graph)))));
+        return graph.define(
+                this,
+                type,
+                () -> TypeDefinition.of(
+                        TypeDefinition.Kind.VALUE,
+                        false,
+                        Map.of("value", TypeDefinition.Member.current(content.describe(graph)))));
     }
 }

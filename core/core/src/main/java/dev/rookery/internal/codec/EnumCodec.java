@@ -111,7 +111,9 @@ final class EnumCodec extends ValueCodec {
         return graph.define(this, type, () -> {
             Map<String, TypeDefinition.Member> members = new HashMap<>();
             constants.forEach((alias, constant) -> members.put(
-                    alias, new TypeDefinition.Member(TypeDefinition.Role.FORMER, null, names.get(((Enum<?>) constant).ordinal()))));
+                    alias,
+                    new TypeDefinition.Member(
+                            TypeDefinition.Role.FORMER, null, names.get(((Enum<?>) constant).ordinal()))));
             names.forEach(name -> members.put(name, TypeDefinition.Member.current(null)));
             return TypeDefinition.of(TypeDefinition.Kind.ENUM, creator != null, members);
         });

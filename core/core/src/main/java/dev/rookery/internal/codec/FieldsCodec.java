@@ -1,19 +1,18 @@
 package dev.rookery.internal.codec;
-import dev.rookery.internal.codec.TypeDefinition.Role;
-import dev.rookery.internal.codec.TypeDefinition.Member;
-import dev.rookery.internal.codec.TypeDefinition.Kind;
-import dev.rookery.internal.bytes.Encoder;
-import java.util.HashMap;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.TypeDefinition.Kind;
+import dev.rookery.internal.codec.TypeDefinition.Member;
+import dev.rookery.internal.codec.TypeDefinition.Role;
 import java.lang.reflect.Constructor;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,11 @@ final class FieldsCodec extends ValueCodec {
      * @param expected the properties that every version's bytes have, unless they were renamed
      */
     record Layout(
-            List<Property> written, Map<String, Property> read, Set<String> skipped, boolean skipsAll, Set<Property> expected) {}
+            List<Property> written,
+            Map<String, Property> read,
+            Set<String> skipped,
+            boolean skipsAll,
+            Set<Property> expected) {}
 
     /** An entry before the fields, which names the class. */
     record TypeEntry(String key, String name) {}
@@ -73,7 +76,12 @@ final class FieldsCodec extends ValueCodec {
      * @param keepsUnknown whether the values are {@link UnknownFieldHolder}s that are to keep unknown fields
      */
     FieldsCodec(
-            ClassSchema schema, Creator creator, Layout layout, @Nullable TypeEntry entry, boolean isCompactIfEmpty, boolean keepsUnknown) {
+            ClassSchema schema,
+            Creator creator,
+            Layout layout,
+            @Nullable TypeEntry entry,
+            boolean isCompactIfEmpty,
+            boolean keepsUnknown) {
         this.keepsUnknown = keepsUnknown && !layout.skipsAll();
         this.type = schema.type();
         this.creator = creator;
@@ -165,7 +173,11 @@ final class FieldsCodec extends ValueCodec {
             layout.skipped().forEach(name -> members.put(name, new Member(Role.DROPPED, null, "")));
             layout.read().forEach((name, property) -> {
                 WireType read = property.codec().describe(graph);
-                members.put(name, name.equals(property.name()) ? Member.current(read) : new Member(Role.FORMER, read, property.name()));
+                members.put(
+                        name,
+                        name.equals(property.name())
+                                ? Member.current(read)
+                                : new Member(Role.FORMER, read, property.name()));
             });
             for (Property property : written) {
                 members.put(property.name(), Member.current(property.codec().describe(graph)));
@@ -182,7 +194,8 @@ final class FieldsCodec extends ValueCodec {
         }
         if (in.hasMore(count, done + next)) {
             Encoder unknown = new Encoder();
-            for (Map.Entry<Property, @Nullable Object> field : readByName(in, count, done + next, next, unknown).entrySet()) {
+            for (Map.Entry<Property, @Nullable Object> field :
+                    readByName(in, count, done + next, next, unknown).entrySet()) {
                 field.getKey().set(value, field.getValue());
             }
             keep(unknown, value);
@@ -251,7 +264,8 @@ final class FieldsCodec extends ValueCodec {
             for (int i = inOrder; i < written.length; i++) {
                 String expected = written[i].name();
                 if (layout.expected().contains(written[i])
-                        && values.keySet().stream().noneMatch(found -> found.name().equals(expected))) {
+                        && values.keySet().stream()
+                                .noneMatch(found -> found.name().equals(expected))) {
                     throw UnknownFields.refusal(type, unknown);
                 }
             }

@@ -1,6 +1,4 @@
 package dev.rookery.internal.codec;
-import java.util.TreeMap;
-import java.util.SortedMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +6,8 @@ import dev.rookery.internal.util.MessageText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a value of one of a type's {@link Subtypes}, with the name of its class. */
@@ -101,9 +101,11 @@ final class PolymorphicCodec extends ValueCodec {
             SortedMap<String, TypeDefinition.Member> cases = new TreeMap<>();
             byName.forEach((name, subtype) -> {
                 WireType type = subtype.codec().describe(graph);
-                cases.put(name, name.equals(subtype.name())
-                        ? TypeDefinition.Member.current(type)
-                        : new TypeDefinition.Member(TypeDefinition.Role.FORMER, type, subtype.name()));
+                cases.put(
+                        name,
+                        name.equals(subtype.name())
+                                ? TypeDefinition.Member.current(type)
+                                : new TypeDefinition.Member(TypeDefinition.Role.FORMER, type, subtype.name()));
             });
             return new TypeDefinition(TypeDefinition.Kind.SEALED, styleName, fallback != null, cases);
         });

@@ -1,6 +1,6 @@
 package dev.rookery.internal.codec;
-import java.lang.invoke.MethodType;
 
+import java.lang.invoke.MethodType;
 import java.time.DateTimeException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -89,7 +89,8 @@ final class ScalarCodec<T> extends ValueCodec {
 
     @Override
     WireType describe(TypeGraphBuilder graph) {
-        Class<?> declared = absent == null ? type : MethodType.methodType(type).unwrap().returnType();
+        Class<?> declared =
+                absent == null ? type : MethodType.methodType(type).unwrap().returnType();
         return WireType.of(declared.getSimpleName().replace("Atomic", ""));
     }
 

@@ -5,7 +5,6 @@ import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
-
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ public final class TypeCodec {
     private final String simpleName;
     private final byte[] label;
     private final Map<Class<?>, String> objectsWithin;
-    
+
     private final ValueCodec codec;
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;
@@ -40,7 +39,7 @@ public final class TypeCodec {
         name = nameOf(type.getRawClass());
         simpleName = type.getRawClass().getSimpleName();
         label = new Encoder().text(name).done().toArray();
-        
+
         limitsNumbers = use == Use.COMMAND;
         unknownFields = switch (use) {
             case STATE -> UnknownFields.KEEP;

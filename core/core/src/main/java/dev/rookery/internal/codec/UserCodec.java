@@ -1,12 +1,12 @@
 package dev.rookery.internal.codec;
-import java.util.HashMap;
-import java.util.Map;
 
 import dev.rookery.Codec;
 import dev.rookery.Encoded;
 import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a type marked {@link Encoded} with its own {@link Codec}, as one byte string. */
@@ -60,9 +60,11 @@ final class UserCodec extends ValueCodec {
         return graph.define(this, type, () -> {
             Map<String, TypeDefinition.Member> fields = new HashMap<>();
             FieldSchema.instanceFields(type).stream()
-                    .filter(field -> !Modifier.isTransient(field.getModifiers()) && field.getDeclaringClass() != Enum.class)
+                    .filter(field ->
+                            !Modifier.isTransient(field.getModifiers()) && field.getDeclaringClass() != Enum.class)
                     .forEach(field -> fields.put(
-                            field.getName() + "/" + field.getType().getSimpleName(), TypeDefinition.Member.current(null)));
+                            field.getName() + "/" + field.getType().getSimpleName(),
+                            TypeDefinition.Member.current(null)));
             return TypeDefinition.of(TypeDefinition.Kind.CODEC, false, fields);
         });
     }

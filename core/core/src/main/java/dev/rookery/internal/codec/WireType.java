@@ -81,7 +81,8 @@ public record WireType(String name, List<WireType> arguments) {
         return arguments.isEmpty()
                 ? of(names.apply(name))
                 : new WireType(
-                        name, arguments.stream().map(each -> each.renamed(names)).toList());
+                        name,
+                        arguments.stream().map(each -> each.renamed(names)).toList());
     }
 
     @Override

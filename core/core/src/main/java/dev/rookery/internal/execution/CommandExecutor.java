@@ -1,8 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codehash.CodeHash;
-import dev.rookery.internal.schema.DataCheck;
-import dev.rookery.internal.schema.SchemaComparison;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -13,12 +9,16 @@ import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.codehash.CodeHash;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.schema.DataCheck;
+import dev.rookery.internal.schema.SchemaComparison;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -41,11 +41,9 @@ public final class CommandExecutor {
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
+    private final ServiceSchema schema;
     private final long build;
     private @Nullable CommandInterceptor interceptor;
-
-    /** Made at first use. Threads that race make equal ones. */
-    private volatile @Nullable ServiceSchema schema;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
         this(machine, limits, Set.of());
@@ -63,9 +61,10 @@ public final class CommandExecutor {
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
+        this.schema = declarations.schema();
         List<Object> code = declarations.declaredCode();
         code.add(oracle);
-        long declared = Hashes.of(machine.serviceVersion(), declarations.schema());
+        long declared = Hashes.of(machine.serviceVersion(), schema.fingerprint());
         this.build = Math.max(1, Hashes.of(declared, CodeHash.ofService(machine, code)) >>> 1);
     }
 
@@ -102,27 +101,22 @@ public final class CommandExecutor {
 
     /** What this version of the service reads and writes. */
     public ServiceSchema serviceSchema() {
-        ServiceSchema known = schema;
-        if (known == null) {
-            known = declarations.schema();
-            schema = known;
-        }
-        return known;
+        return schema;
     }
 
     /** Why this version cannot follow one with the stored schema, whatever the objects are. */
     public List<String> schemaProblems(ServiceSchema stored) {
-        return SchemaComparison.of(stored, serviceSchema()).refusals();
+        return SchemaComparison.of(stored, schema).refusals();
     }
 
     /** Whether {@link #schemaProblems(ServiceSchema, ObjectReader)} has to read the store. */
     public boolean schemaNeedsScan(ServiceSchema stored) {
-        return SchemaComparison.of(stored, serviceSchema()).needsDataCheck();
+        return SchemaComparison.of(stored, schema).needsDataCheck();
     }
 
     /** Why this version cannot take over these objects. Nothing may write them meanwhile. It may wait for the disk. */
     public List<String> schemaProblems(ServiceSchema stored, ObjectReader store) {
-        SchemaComparison comparison = SchemaComparison.of(stored, serviceSchema());
+        SchemaComparison comparison = SchemaComparison.of(stored, schema);
         if (!comparison.refusals().isEmpty()) {
             return comparison.refusals();
         }

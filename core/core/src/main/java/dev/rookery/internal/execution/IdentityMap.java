@@ -1,11 +1,11 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codec.UnknownFieldHolder;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.ReferenceResolver;
+import dev.rookery.internal.codec.UnknownFieldHolder;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;

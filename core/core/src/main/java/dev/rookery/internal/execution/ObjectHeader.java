@@ -1,7 +1,7 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codec.UnknownFieldHolder;
 
 import dev.rookery.PRObject;
+import dev.rookery.internal.codec.UnknownFieldHolder;
 import org.jspecify.annotations.Nullable;
 
 /** The library's fields in a {@link PRObject}, hidden from users. */

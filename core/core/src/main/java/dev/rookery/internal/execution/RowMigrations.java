@@ -1,8 +1,4 @@
 package dev.rookery.internal.execution;
-import java.util.List;
-import dev.rookery.internal.codec.UnknownFields;
-import dev.rookery.internal.codec.TypeGraphBuilder;
-import dev.rookery.internal.schema.Declaration;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,12 +9,16 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.codec.TypeGraphBuilder;
+import dev.rookery.internal.codec.UnknownFields;
+import dev.rookery.internal.schema.Declaration;
 import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -1,11 +1,10 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.schema.TableSchema;
 
 import dev.rookery.PRObject;
-
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.Instantiator;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.schema.TableSchema;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.table.RowNames;

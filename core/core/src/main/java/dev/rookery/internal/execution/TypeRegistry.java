@@ -1,7 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codec.TypeGraphBuilder;
-import dev.rookery.internal.schema.ServiceSchema;
-import dev.rookery.internal.schema.Declaration;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +13,10 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.Instantiator;
 import dev.rookery.internal.codec.ReferenceResolver;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.codec.TypeGraphBuilder;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.schema.Declaration;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.util.MessageText;
@@ -31,7 +31,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
-
 import org.jspecify.annotations.Nullable;
 
 /** The commands and stored classes that a service's constructor declares. Nothing else is ever decoded. */
@@ -59,7 +58,7 @@ public final class TypeRegistry {
     private final TableRegistry tables = new TableRegistry();
     private final RowMigrations migrations = new RowMigrations();
     private Set<Class<?>> linked = Set.of();
-    
+
     private boolean hasOwnUndo;
     private boolean frozen;
 
@@ -164,7 +163,7 @@ public final class TypeRegistry {
                         .filter(stored -> !stored.type().isRecord())
                         .toList(),
                 messages);
-        }
+    }
 
     /** Describes what the service has declared, without the library's own classes. */
     ServiceSchema schema() {
@@ -172,7 +171,8 @@ public final class TypeRegistry {
         List<Declaration> declared = new ArrayList<>(migrations.describe(types));
         for (StoredType stored : storedByClass.values()) {
             if (stored.type() != Timer.class && stored.type() != ChunkedObject.class) {
-                Declaration.Kind kind = tables.isOnlyForRows(stored.type()) ? Declaration.Kind.ROW : Declaration.Kind.STORED;
+                Declaration.Kind kind =
+                        tables.isOnlyForRows(stored.type()) ? Declaration.Kind.ROW : Declaration.Kind.STORED;
                 declared.add(new Declaration(kind, stored.codec().name(), List.of(types.add(stored.codec()))));
             }
         }

@@ -1,6 +1,6 @@
 package dev.rookery.internal.replica;
-import dev.rookery.Faults;
 
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
 import dev.rookery.internal.bytes.Decoder;
@@ -12,7 +12,6 @@ import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
@@ -219,7 +218,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     /** Only for a partition that has read nothing. */
     public SnapshotReader snapshotReader() {
         return SnapshotReader.into(
-                state.executor(), context.config().faults() != Faults.BYZANTINE,
+                state.executor(),
+                context.config().faults() != Faults.BYZANTINE,
                 state.store(),
                 state.sessions(),
                 routing.snapshotSection()::load,

@@ -19,7 +19,6 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-
 import dev.rookery.internal.leader.PartitionRegistrar;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
@@ -78,8 +77,6 @@ public final class Replica {
     private boolean stateLoaded = true;
 
     private boolean draining;
-
-    
 
     private int leader = EngineListener.NO_LEADER;
 
@@ -168,7 +165,7 @@ public final class Replica {
                                     ? "leads"
                                     : "follows " + new NodeName(self.partition(), replica));
         }
-        
+
         leader = replica;
         if (knowsLeader()) {
             environment.problems().clear(Problems.Kind.JOINING);
@@ -185,17 +182,18 @@ public final class Replica {
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage storage = requireNonNull(environment.storage());
-        DurableStorage.Reopened checkpoint = storage.openCheckpoint(executor.objects().migrationsHash());
+        DurableStorage.Reopened checkpoint =
+                storage.openCheckpoint(executor.objects().migrationsHash());
         if (checkpoint != null) {
             replacePartition(checkpoint.entries());
             state().store().setSize(checkpoint.keyCount());
             DurableStorage.Stored rest = checkpoint.sequencerState();
-            return read(rest.blocks(),  rest.damage());
+            return read(rest.blocks(), rest.damage());
         }
         DurableStorage.Stored stored = storage.openSnapshot(0);
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
-                : load(stored.blocks(),  stored.damage());
+                : load(stored.blocks(), stored.damage());
     }
 
     /** As {@link EngineListener#restore}. It fails with an {@link IOException}, unless the replica must stop. */
@@ -204,7 +202,7 @@ public final class Replica {
         if (source == null) {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
-        
+
         LOG.info("{} asks {} for a snapshot", self.name(), source.name());
         setStateLoaded(false);
         return SnapshotFetcher.fromPeer(context, source, minPosition)
@@ -214,7 +212,7 @@ public final class Replica {
 
     /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
-        return load(snapshot,  damage -> damage);
+        return load(snapshot, damage -> damage);
     }
 
     public ReplicaContext context() {
@@ -356,7 +354,7 @@ public final class Replica {
 
     /** Replaces the state with that of a snapshot. */
     private CompletableFuture<LogPosition> load(
-            SnapshotBlocks snapshot,  Function<MalformedException, RuntimeException> damage) {
+            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
         replacePartition(environment.newStore());
         return read(snapshot, damage).thenApply(checkpoint -> {
             DurableStorage storage = environment.storage();
@@ -386,9 +384,8 @@ public final class Replica {
     }
 
     private CompletableFuture<LogPosition> read(
-            SnapshotBlocks snapshot,  Function<MalformedException, RuntimeException> damage) {
-        return new SnapshotLoader(
-                        environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
+            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
+        return new SnapshotLoader(environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
                 .done.thenApply(checkpoint -> {
                     LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
                     setStateLoaded(true);

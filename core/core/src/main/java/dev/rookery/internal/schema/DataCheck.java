@@ -82,7 +82,9 @@ public final class DataCheck implements ObjectReader.Visitor {
         if (why == null) {
             return;
         }
-        String what = timer != null ? "A timer" : name.isEmpty() ? "The object" : "The object with " + RowNames.describe(name);
+        String what = timer != null
+                ? "A timer"
+                : name.isEmpty() ? "The object" : "The object with " + RowNames.describe(name);
         refusals.add(what + " at the key " + MessageText.quote(key) + " does not fit this "
                 + (comparison.isGoingBack() ? "earlier " : "") + "release: " + why);
         for (Subject subject : subjects) {

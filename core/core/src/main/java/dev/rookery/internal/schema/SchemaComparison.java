@@ -81,7 +81,8 @@ public final class SchemaComparison {
     }
 
     boolean readsAll() {
-        return sentences(subject -> subject.place() != Place.CLIENTS, Severity.UNDECLARED).isEmpty()
+        return sentences(subject -> subject.place() != Place.CLIENTS, Severity.UNDECLARED)
+                        .isEmpty()
                 && retirements().isEmpty();
     }
 
@@ -119,15 +120,25 @@ public final class SchemaComparison {
         if (migrated != null) {
             compareForm(subject, was, migrated);
             // Objects of the class that are written after they have been loaded would stay as they are.
-            add(subject, Severity.OPAQUE, "Objects of the class " + quote(was.name())
-                    + " become rows only when a node starts; stop all nodes, and then start them with this release.");
+            add(
+                    subject,
+                    Severity.OPAQUE,
+                    "Objects of the class " + quote(was.name())
+                            + " become rows only when a node starts; stop all nodes, and then start them with this release.");
         } else if (now == null) {
-            add(subject, Severity.RETIRED, "The stored class " + quote(was.name()) + " is gone. If it was renamed, mark it"
-                    + " @WireName(" + quote(was.name()) + "). Otherwise keep declaring it until its objects are deleted.");
+            add(
+                    subject,
+                    Severity.RETIRED,
+                    "The stored class " + quote(was.name()) + " is gone. If it was renamed, mark it" + " @WireName("
+                            + quote(was.name()) + "). Otherwise keep declaring it until its objects are deleted.");
         } else {
             if (isOutsideTables && now.kind() == Declaration.Kind.ROW) {
-                add(subject, Severity.RETIRED, "The class " + quote(was.name()) + " is now only in tables; declare migrates("
-                        + TypeComparison.javaName(now.type()) + ".class, ...) to make rows of its other objects.");
+                add(
+                        subject,
+                        Severity.RETIRED,
+                        "The class " + quote(was.name()) + " is now only in tables; declare migrates("
+                                + TypeComparison.javaName(now.type())
+                                + ".class, ...) to make rows of its other objects.");
             }
             compareForm(subject, was, now);
         }
@@ -139,16 +150,23 @@ public final class SchemaComparison {
         String command = "The command " + quote(was.name());
         String cure = "; declare the new form as another command, with another name.";
         if (now == null) {
-            add(timers, Severity.RETIRED, command + " is gone. If it was renamed, mark it @WireName(" + quote(was.name())
-                    + "). Otherwise keep declaring it until no timer holds it and no client sends it.");
+            add(
+                    timers,
+                    Severity.RETIRED,
+                    command + " is gone. If it was renamed, mark it @WireName(" + quote(was.name())
+                            + "). Otherwise keep declaring it until no timer holds it and no client sends it.");
         } else if (now.kind() != was.kind()) {
             add(timers, Severity.UNDECLARED, command + " has changed between Command, Independent and Audit" + cure);
         } else {
             compareForm(timers, was, now);
             WireType before = was.types().get(1);
             WireType after = now.types().get(1);
-            compareTypes(new Subject(Place.CLIENTS, was.name()), before, after, command + " returned "
-                    + TypeComparison.javaName(before) + ", and now returns " + TypeComparison.javaName(after) + cure);
+            compareTypes(
+                    new Subject(Place.CLIENTS, was.name()),
+                    before,
+                    after,
+                    command + " returned " + TypeComparison.javaName(before) + ", and now returns "
+                            + TypeComparison.javaName(after) + cure);
         }
     }
 
@@ -169,21 +187,32 @@ public final class SchemaComparison {
             return;
         }
         if (!now.readsNamesOf(was)) {
-            add(subject, Severity.RETIRED, table + " names its rows in another form; keep it as it was, declare another"
-                    + " table for the new form, and move the rows with a command.");
+            add(
+                    subject,
+                    Severity.RETIRED,
+                    table + " names its rows in another form; keep it as it was, declare another"
+                            + " table for the new form, and move the rows with a command.");
         }
         for (String row : was.rows()) {
             if (!now.rows().contains(row)) {
-                add(subject, Severity.RETIRED, table + " no longer has rows of the class " + quote(row)
-                        + ". If that was renamed, mark it @WireName(" + quote(row) + ").");
+                add(
+                        subject,
+                        Severity.RETIRED,
+                        table + " no longer has rows of the class " + quote(row)
+                                + ". If that was renamed, mark it @WireName(" + quote(row) + ").");
             }
         }
     }
 
     private void compareForm(Subject subject, Declaration was, Declaration now) {
         int version = stored.types().versionsOf(was.type()).lastKey();
-        compareTypes(subject, was.type(), now.type(), quote(was.name()) + " is encoded in another way; give its class the method "
-                + TypeComparison.versionMigration(now.type(), version) + ", whose parameter is encoded as before.");
+        compareTypes(
+                subject,
+                was.type(),
+                now.type(),
+                quote(was.name()) + " is encoded in another way; give its class the method "
+                        + TypeComparison.versionMigration(now.type(), version)
+                        + ", whose parameter is encoded as before.");
     }
 
     private void compareTypes(Subject subject, WireType was, WireType now, String ifOtherType) {

@@ -60,8 +60,9 @@ final class SchemaText {
             out.append("table " + table.name() + ":");
             table.rows().forEach(row -> out.append(" " + escape(row)));
             out.append(" by:");
-            table.components().forEach(part -> out.append(
-                    " " + part.path() + ":" + part.type() + (part.isDescending() ? ":" + DESCENDING : "")));
+            table.components()
+                    .forEach(part -> out.append(
+                            " " + part.path() + ":" + part.type() + (part.isDescending() ? ":" + DESCENDING : "")));
             out.append('\n');
         }
         types.definitions().forEach((label, definition) -> {
@@ -69,15 +70,17 @@ final class SchemaText {
                     .append(definition.isOpen() ? " open" : "")
                     .append(definition.style().isEmpty() ? "" : " as " + escape(definition.style()))
                     .append('\n');
-            definition.members().forEach((name, member) -> out.append(INDENT + escape(name))
-                    .append(member.type() == null ? "" : ": " + member.type())
-                    .append(
-                            switch (member.role()) {
-                                case CURRENT -> "";
-                                case FORMER -> " becomes " + escape(member.target());
-                                case DROPPED, KEPT -> " " + word(member.role());
-                            })
-                    .append('\n'));
+            definition
+                    .members()
+                    .forEach((name, member) -> out.append(INDENT + escape(name))
+                            .append(member.type() == null ? "" : ": " + member.type())
+                            .append(
+                                    switch (member.role()) {
+                                        case CURRENT -> "";
+                                        case FORMER -> " becomes " + escape(member.target());
+                                        case DROPPED, KEPT -> " " + word(member.role());
+                                    })
+                            .append('\n'));
         });
         return out.toString();
     }
@@ -162,7 +165,10 @@ final class SchemaText {
         String name = unescape(type == null ? first : beforeColon(first));
         Member member = skip(words, "becomes")
                 ? new Member(Role.FORMER, type, unescape(next(words)))
-                : new Member(skip(words, "kept") ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT, type, "");
+                : new Member(
+                        skip(words, "kept") ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT,
+                        type,
+                        "");
         require(words.isEmpty() && members.put(name, member) == null);
         require(
                 switch (kind) {
@@ -223,13 +229,16 @@ final class SchemaText {
 
     private void require(boolean isWellFormed) {
         if (!isWellFormed) {
-            throw new MalformedException(
-                    "line " + linesRead + " of the schema is malformed: " + MessageText.quote(lines.get(linesRead - 1)));
+            throw new MalformedException("line " + linesRead + " of the schema is malformed: "
+                    + MessageText.quote(lines.get(linesRead - 1)));
         }
     }
 
     private static <E extends Enum<E>> @Nullable E constant(E[] constants, String word) {
-        return Stream.of(constants).filter(each -> word(each).equals(word)).findFirst().orElse(null);
+        return Stream.of(constants)
+                .filter(each -> word(each).equals(word))
+                .findFirst()
+                .orElse(null);
     }
 
     private static String word(Enum<?> constant) {

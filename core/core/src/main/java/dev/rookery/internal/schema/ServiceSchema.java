@@ -129,7 +129,9 @@ public final class ServiceSchema {
 
     /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
     public @Nullable String whyUnfit(String name, ByteSlice object, ServiceSchema target) {
-        return text.equals(target.text) ? null : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
+        return text.equals(target.text)
+                ? null
+                : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
     }
 
     /** The classes whose objects may have fields that the code keeps unread, as a schema for {@link #with}. */
@@ -183,13 +185,19 @@ public final class ServiceSchema {
     }
 
     private static ServiceSchema of(
-            TypeGraphBuilder types, List<Declaration> declarations, Collection<TableSchema> tables, List<Long> history) {
+            TypeGraphBuilder types,
+            List<Declaration> declarations,
+            Collection<TableSchema> tables,
+            List<Long> history) {
         TypeGraphBuilder.Built built = types.build(declarations.stream()
                 .sorted(Declaration.ORDER)
                 .flatMap(declaration -> declaration.types().stream())
                 .toList());
         return new ServiceSchema(
-                declarations.stream().map(each -> each.mapTypes(built.labels())).toList(), tables, built.graph(), history);
+                declarations.stream().map(each -> each.mapTypes(built.labels())).toList(),
+                tables,
+                built.graph(),
+                history);
     }
 
     /** This schema, plus the fields of the other's objects that its code keeps unread. */

@@ -42,7 +42,9 @@ final class TypeComparison {
     }
 
     static String javaName(WireType type) {
-        return TypeGraph.withoutSuffixes(type.toString()).replace(WireType.REFERENCE, "").replace(",", ", ");
+        return TypeGraph.withoutSuffixes(type.toString())
+                .replace(WireType.REFERENCE, "")
+                .replace(",", ", ");
     }
 
     Set<Difference> differences() {
@@ -65,7 +67,9 @@ final class TypeComparison {
             return compareVersions(stored, code);
         } else if (from != null && to != null) {
             return compareDefinitions(stored, from, code, to);
-        } else if (from != null || to != null || stored.arguments().size() != code.arguments().size()) {
+        } else if (from != null
+                || to != null
+                || stored.arguments().size() != code.arguments().size()) {
             return false;
         } else if (stored.isReference() && code.isReference() && !stored.equals(code)) {
             add(Severity.OPAQUE, "A reference to a " + javaName(stored) + " is now one to a " + javaName(code) + ".");
@@ -74,13 +78,13 @@ final class TypeComparison {
             return code.readsScalar(stored);
         }
         // A class that is encoded as its value can hold itself through a container alone.
-        return code.readsContainer(stored)
-                && (!compared.add(List.of(stored, code)) || compareArguments(stored, code));
+        return code.readsContainer(stored) && (!compared.add(List.of(stored, code)) || compareArguments(stored, code));
     }
 
     private boolean compareArguments(WireType stored, WireType code) {
         boolean reads = IntStream.range(0, code.arguments().size())
-                .allMatch(i -> compare(stored.arguments().get(i), code.arguments().get(i)));
+                .allMatch(
+                        i -> compare(stored.arguments().get(i), code.arguments().get(i)));
         compared.remove(List.of(stored, code));
         return reads;
     }
@@ -94,11 +98,14 @@ final class TypeComparison {
             if (form != null) {
                 reads &= compare(version.getValue(), form);
             } else if (version.getKey() > codeForms.lastKey()) {
-                add(Severity.UNDECLARED, javaName(code) + " is at version " + codeForms.lastKey() + ", and was at version "
-                        + version.getKey() + "; keep its method that is marked @MigratedFrom(version = "
-                        + (version.getKey() - 1) + ").");
+                add(
+                        Severity.UNDECLARED,
+                        javaName(code) + " is at version " + codeForms.lastKey() + ", and was at version "
+                                + version.getKey() + "; keep its method that is marked @MigratedFrom(version = "
+                                + (version.getKey() - 1) + ").");
             } else {
-                add(version.getKey().equals(storedForms.lastKey()) ? Severity.UNDECLARED : Severity.RETIRED,
+                add(
+                        version.getKey().equals(storedForms.lastKey()) ? Severity.UNDECLARED : Severity.RETIRED,
                         javaName(code) + " does not read its version " + version.getKey() + "; give it the method "
                                 + versionMigration(code, version.getKey()) + ".");
             }
@@ -112,7 +119,8 @@ final class TypeComparison {
     }
 
     private boolean compareDefinitions(WireType stored, TypeDefinition from, WireType code, TypeDefinition to) {
-        if (!(from.hasFields() && to.hasFields()) && !(from.kind() == to.kind() && from.style().equals(to.style()))) {
+        if (!(from.hasFields() && to.hasFields())
+                && !(from.kind() == to.kind() && from.style().equals(to.style()))) {
             return false;
         } else if (!compared.add(List.of(stored, code))) {
             return true;
@@ -120,8 +128,10 @@ final class TypeComparison {
         String owner = javaName(code);
         if (from.kind() == Kind.CODEC || from.kind() == Kind.VALUE) {
             if (!from.equals(to)) {
-                add(Severity.OPAQUE, owner + " has other fields; its Codec must still read what it wrote before, or the"
-                        + " class needs a method like " + versionMigration(code, 1) + ".");
+                add(
+                        Severity.OPAQUE,
+                        owner + " has other fields; its Codec must still read what it wrote before, or the"
+                                + " class needs a method like " + versionMigration(code, 1) + ".");
             }
             return true;
         }
@@ -131,15 +141,21 @@ final class TypeComparison {
             if (target == null) {
                 noteUnread(owner, name, from, to);
             } else if (member.role() == Role.DROPPED) {
-                add(Severity.RETIRED, owner + "." + name + " was dropped, and old objects may still have a value of that"
-                        + " name; give the new field another, and keep @JsonIgnoreProperties(" + quote(name) + ").");
+                add(
+                        Severity.RETIRED,
+                        owner + "." + name + " was dropped, and old objects may still have a value of that"
+                                + " name; give the new field another, and keep @JsonIgnoreProperties(" + quote(name)
+                                + ").");
             } else {
                 compareMember(owner, name, from, to);
                 String other = member.role() == Role.FORMER ? null : sources.put(target, name);
                 if (other != null && from.hasFields()) {
-                    add(Severity.UNDECLARED, owner + "." + target + " would take both " + quote(other) + " and "
-                            + quote(name) + "; drop one with @JsonIgnoreProperties, or merge them in a method like "
-                            + versionMigration(code, 1) + ".");
+                    add(
+                            Severity.UNDECLARED,
+                            owner + "." + target + " would take both " + quote(other) + " and "
+                                    + quote(name)
+                                    + "; drop one with @JsonIgnoreProperties, or merge them in a method like "
+                                    + versionMigration(code, 1) + ".");
                 }
             }
         });
@@ -151,21 +167,27 @@ final class TypeComparison {
         String target = requireNonNull(to.targetOf(name));
         String successor = stored.role() == Role.FORMER ? to.targetOf(stored.target()) : null;
         if (successor != null && !successor.equals(target)) {
-            add(Severity.RETIRED, owner + "." + name + " is a former name of " + quote(successor)
-                    + ", which old objects may still have; give the new one another name.");
+            add(
+                    Severity.RETIRED,
+                    owner + "." + name + " is a former name of " + quote(successor)
+                            + ", which old objects may still have; give the new one another name.");
         }
         WireType was = stored.type();
         WireType read = requireNonNull(to.members().get(name)).type();
         if (was == null || read == null || compare(was, read)) {
             return;
         }
-        String change = owner + "." + name + " had the type " + javaName(was) + ", which " + javaName(read) + " does not read; ";
+        String change = owner + "." + name + " had the type " + javaName(was) + ", which " + javaName(read)
+                + " does not read; ";
         if (from.hasFields()) {
             Member current = to.members().get(target);
             WireType type = current == null || current.type() == null ? read : current.type();
-            add(Severity.UNDECLARED, change + "give " + owner + " the method @MigratedFrom(field = " + quote(name)
-                    + ") static " + javaName(type) + " " + target.replaceFirst("#[0-9]+$", "") + "(" + javaName(was)
-                    + " old).");
+            add(
+                    Severity.UNDECLARED,
+                    change + "give " + owner + " the method @MigratedFrom(field = " + quote(name)
+                            + ") static " + javaName(type) + " " + target.replaceFirst("#[0-9]+$", "") + "("
+                            + javaName(was)
+                            + " old).");
         } else {
             add(Severity.UNDECLARED, change + "give the class a method like " + versionMigration(read, 1) + ".");
         }
@@ -182,27 +204,39 @@ final class TypeComparison {
             return;
         }
         if (stored.role() == Role.DROPPED) {
-            add(Severity.RETIRED, subject + " was dropped, and old objects may still have it; keep @JsonIgnoreProperties("
-                    + quoted + ") on the class.");
+            add(
+                    Severity.RETIRED,
+                    subject + " was dropped, and old objects may still have it; keep @JsonIgnoreProperties(" + quoted
+                            + ") on the class.");
         } else if (!isCurrent) {
-            add(Severity.RETIRED, subject + " became " + quote(stored.target()) + ", and old objects may still have it; keep"
-                    + " the @JsonAlias(" + quoted + "), or whatever else declared that.");
+            add(
+                    Severity.RETIRED,
+                    subject + " became " + quote(stored.target()) + ", and old objects may still have it; keep"
+                            + " the @JsonAlias(" + quoted + "), or whatever else declared that.");
         } else if (from.hasFields()) {
-            add(Severity.UNDECLARED, subject + " is gone. If it was renamed, mark the new field @JsonAlias(" + quoted
-                    + "). If it was dropped, mark the class @JsonIgnoreProperties(" + quoted + ").");
+            add(
+                    Severity.UNDECLARED,
+                    subject + " is gone. If it was renamed, mark the new field @JsonAlias(" + quoted
+                            + "). If it was dropped, mark the class @JsonIgnoreProperties(" + quoted + ").");
         } else if (from.kind() == Kind.ENUM) {
-            add(Severity.UNDECLARED,
+            add(
+                    Severity.UNDECLARED,
                     subject + " is gone. Mark the constant that takes its place @JsonAlias(" + quoted + ").");
         } else {
-            add(Severity.UNDECLARED, "The case " + quoted + " of " + owner + " is gone. If it was renamed, mark the class "
-                    + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted + "). To drop it, give the"
-                    + " field that holds it a new type, with a method that is marked @MigratedFrom.");
+            add(
+                    Severity.UNDECLARED,
+                    "The case " + quoted + " of " + owner + " is gone. If it was renamed, mark the class "
+                            + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted
+                            + "). To drop it, give the"
+                            + " field that holds it a new type, with a method that is marked @MigratedFrom.");
         }
     }
 
     /** A class that skips all unknown fields has declared their removal, but not that a new field is not their rename. */
     private static boolean isCoveredIfOpen(String name, TypeDefinition from, TypeDefinition to) {
-        return !from.hasFields() || from.has(name, Role.DROPPED) || (from.has(name, Role.CURRENT) && from.extendsAll(to));
+        return !from.hasFields()
+                || from.has(name, Role.DROPPED)
+                || (from.has(name, Role.CURRENT) && from.extendsAll(to));
     }
 
     private void add(Severity severity, String sentence) {

@@ -28,7 +28,8 @@ final class ObjectLoader implements SnapshotSink {
 
     @Override
     public void object(String key, String name, ByteSlice encoded) {
-        Map<String, ByteSlice> loaded = hasSchema ? codec.adopt(key, name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
+        Map<String, ByteSlice> loaded =
+                hasSchema ? codec.adopt(key, name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
         int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
         loaded.forEach((newName, value) -> {

@@ -1,13 +1,12 @@
 package dev.rookery.internal.snapshot;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.execution.CommandExecutor;
-
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.concurrent.Executor;

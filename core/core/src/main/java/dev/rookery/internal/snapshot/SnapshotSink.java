@@ -1,7 +1,7 @@
 package dev.rookery.internal.snapshot;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.rookery.internal.snapshot;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.Consumer;

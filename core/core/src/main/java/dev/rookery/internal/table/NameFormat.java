@@ -29,7 +29,8 @@ public final class NameFormat<N> {
                     && (isAlone || path.equals(stored.path))
                     && ((type + "|").startsWith(stored.type + "|")
                             || (type.equals("Double") && stored.type.equals("Float"))
-                            || (integers.contains(stored.type) && integers.indexOf(type) > integers.indexOf(stored.type)));
+                            || (integers.contains(stored.type)
+                                    && integers.indexOf(type) > integers.indexOf(stored.type)));
         }
     }
 

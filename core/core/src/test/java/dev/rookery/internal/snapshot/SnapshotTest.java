@@ -13,7 +13,6 @@ import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.execution.CommandExecutor;
-
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
@@ -50,12 +49,7 @@ class SnapshotTest {
 
         Target(CommandExecutor executor) {
             reader = SnapshotReader.into(
-                    executor,
-                    false,
-                    store,
-                    sessions,
-                    record -> crossing.add(record.rest()),
-                    control -> {});
+                    executor, false, store, sessions, record -> crossing.add(record.rest()), control -> {});
         }
     }
 
