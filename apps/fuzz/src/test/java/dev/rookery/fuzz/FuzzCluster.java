@@ -163,7 +163,15 @@ final class FuzzCluster {
         Link back = wire(listener, PeerIdentity.UNKNOWN);
         return loop.linkTo(frame -> {
             if (frame instanceof PollFrame.Ask) {
-                back.send(new PollFrame.Report(1, 0, loop.monotonicMillis(), 0, false, List.of(), List.of()));
+                back.send(new PollFrame.Report(
+                        1,
+                        0,
+                        loop.monotonicMillis(),
+                        0,
+                        false,
+                        List.of(),
+                        List.of(),
+                        new PollFrame.Standing(1, PollFrame.Readiness.FOLLOWING, 0, false)));
             }
             if ((frame instanceof AdminFrame.AskSnapshot || frame instanceof AdminFrame.NextChunk)
                     && blocks.hasNext()) {

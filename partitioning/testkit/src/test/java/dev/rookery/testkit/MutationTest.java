@@ -1,5 +1,6 @@
 package dev.rookery.testkit;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -174,8 +175,8 @@ class MutationTest {
                         directory,
                         1,
                         CORE + "monitor/StallDetector.java",
-                        "setFitToLead(overtaken == null && !holdsUpPeer)",
-                        "setFitToLead(true)"))
+                        "STALL, overtaken == null && !holdsUpPeer)",
+                        "STALL, true)"))
                 .contains("does not settle");
     }
 

@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -80,6 +81,7 @@ public final class AbortTable {
     private final LongPredicate isSkipped;
     private Votes votes = (partition, command, failure) -> {};
     private Runnable onAbort = () -> {};
+    private BooleanSupplier repairs = () -> false;
 
     /** The entries by command id, oldest first. The limit on unfinished commands bounds the open entries. */
     private final Map<Long, Entry> entries = new LinkedHashMap<>();
@@ -106,6 +108,14 @@ public final class AbortTable {
     public void connect(Votes sender, Runnable listener) {
         votes = sender;
         onAbort = listener;
+    }
+
+    /**
+     * Sets what is asked when this replica has finished a command that may be aborted. It returns whether the replica
+     * will repair its state, and so need not stop.
+     */
+    public void onDoubt(BooleanSupplier repair) {
+        repairs = repair;
     }
 
     /** Whether this partition has yet to decide about that command. */
@@ -214,7 +224,7 @@ public final class AbortTable {
     }
 
     private void doubt(long command) {
-        if (!isSkipped.test(command)) {
+        if (!isSkipped.test(command) && !repairs.getAsBoolean()) {
             inDoubt.add(command);
             checkServing();
         }

@@ -87,6 +87,9 @@ public abstract class AbortableTask implements Task {
     /** The outcome, or null until the last run has ended. */
     public abstract @Nullable Outcome outcome();
 
+    /** Whether the task is parked until the log has the effects that another build gave the command. */
+    public abstract boolean awaitsEffects();
+
     /** Whether flow control lets a run begin. If not, the resumer is called when it may. */
     abstract boolean beginRun(Resumer resumer);
 
@@ -157,7 +160,7 @@ public abstract class AbortableTask implements Task {
         if (mode == Mode.HELD || (mode == Mode.NORMAL && fault != null)) {
             return PollFrame.State.HELD;
         }
-        return waits ? PollFrame.State.WAITING : PollFrame.State.PENDING;
+        return waits || awaitsEffects() ? PollFrame.State.WAITING : PollFrame.State.PENDING;
     }
 
     /** The error that keeps the task from running, or null. */
@@ -187,7 +190,8 @@ public abstract class AbortableTask implements Task {
         }
     }
 
-    final void resumeIfUnfinished() {
+    /** Has a parked task try again. For the event loop only. */
+    public final void resumeIfUnfinished() {
         // The read of the flag also makes the resumer of every earlier run visible.
         boolean busy = running;
         Resumer resumer = lastResumer;

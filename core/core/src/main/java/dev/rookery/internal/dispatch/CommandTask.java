@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Faults;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.GrowthGuard;
@@ -26,7 +25,9 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private long build;
     private boolean hasBuild;
+
+    /** Null while all replicas have the task's build. */
+    private @Nullable HandlerRunner runner;
     /** The number of holds. The first is released when the last run has ended. */
     private int holds = 1;
     /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
@@ -102,14 +106,12 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return new CommandTask(context, placement, invocation, slot) {
             @Override
             boolean canRepeatRun() {
-                return context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
+                return !context.executor().runsInSteps(invocation.envelope());
             }
 
             @Override
             protected Status attempt(Resumer resumer) {
-                boolean atomic =
-                        context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
-                return finish(atomic ? execute(localView()) : executeSteps(key -> true));
+                return finish(canRepeatRun() ? execute(localView()) : executeSteps(key -> true));
             }
         };
     }
@@ -137,6 +139,21 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
             hasBuild = true;
             build = id;
         }
+    }
+
+    /** For the event loop, while the task is being sequenced. */
+    public final void runThrough(HandlerRunner next) {
+        runner = next;
+    }
+
+    @Override
+    public final boolean awaitsEffects() {
+        return runner != null && runner.awaitsEffects();
+    }
+
+    /** Gets a result of the service's code outside the handler. See {@link HandlerRunner#call}. */
+    public final @Nullable ByteSlice callService(long id, Supplier<@Nullable ByteSlice> code) {
+        return runner == null ? code.get() : runner.call(id, code);
     }
 
     /** Whether a run can be dropped at any read of the store. Only such a task may try the disk store on the event loop. */
@@ -236,6 +253,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     @Override
     final boolean beginRun(Resumer resumer) {
+        if (awaitsEffects()) {
+            return false;
+        }
         if (trace != null) {
             trace.runBegins();
         }
@@ -310,7 +330,20 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return view;
     }
 
+    /** Runs the handler, or at a standby replays its effects. */
     protected final Outcome execute(TransactionView view) {
+        return runner == null ? runHandler(view) : execute(view, this::runHandler);
+    }
+
+    /** As {@link #execute(TransactionView)}, for code that calls {@link #runHandler} and then does more with the view. */
+    protected final Outcome execute(TransactionView view, Function<TransactionView, Outcome> code) {
+        return runner == null
+                ? code.apply(view)
+                : runner.run(() -> view, isMultiPartition(), views -> code.apply(views.get()));
+    }
+
+    /** Only for the code that is given to {@link #execute(TransactionView, Function)}. */
+    protected final Outcome runHandler(TransactionView view) {
         if (isAborted()) {
             return context.executor().abort(invocation, view, abortedWith());
         }
@@ -326,6 +359,12 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
      * identical bytes from several replicas, so the steps' failure messages are left out.
      */
     protected final Outcome executeSteps(Predicate<String> ownsKey) {
+        return runner == null
+                ? runSteps(ownsKey, this::localView)
+                : runner.run(this::localView, false, views -> runSteps(ownsKey, views));
+    }
+
+    private Outcome runSteps(Predicate<String> ownsKey, Supplier<TransactionView> newViews) {
         if (isAborted()) {
             return context.executor().abortSteps(invocation, ownsKey, abortedWith());
         }
@@ -337,7 +376,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
                             ownsKey,
                             key -> placement.holds(context.self().partition(), key),
                             context.store().reader(),
-                            this::localView);
+                            newViews);
         } catch (Error e) {
             throw unwinding(e);
         }

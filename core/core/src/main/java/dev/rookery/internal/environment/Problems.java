@@ -29,6 +29,8 @@ public final class Problems {
         FILES,
         /** The other partitions have not confirmed this partition's identity. */
         IDENTITY,
+        /** The replica's build cannot read what the partition stores. */
+        RELEASE,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */

@@ -139,6 +139,12 @@ public final class CommandExecutor {
                 : declarations.knownCommand(command.type()).executionKind();
     }
 
+    /** Whether the command is one that this build declares as independent, or as an audit. */
+    public boolean runsInSteps(Envelope command) {
+        CommandType type = command.system() == null ? declarations.command(command.type()) : null;
+        return type != null && type.executionKind() != CommandType.ExecutionKind.ATOMIC;
+    }
+
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
     public Outcome execute(Invocation invocation, TransactionView view) {
         SystemCommand system = invocation.envelope().system();

@@ -70,7 +70,7 @@ public final class InPlaceChanges {
         }
     }
 
-    boolean hasChanges() {
+    public boolean hasChanges() {
         return !changes.isEmpty();
     }
 

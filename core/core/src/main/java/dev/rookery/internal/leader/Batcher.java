@@ -7,6 +7,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
+import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
@@ -97,6 +98,7 @@ public final class Batcher {
     private final Dispatcher dispatcher;
     private final UnaryOperator<LogRecord> validator;
     private final BooleanSupplier isBehind;
+    private final ReleaseState release;
     private final int workers;
     private final CoalescingTask send;
     private final CoalescingTask linger;
@@ -123,7 +125,9 @@ public final class Batcher {
             long instance,
             MajorityClock clock,
             UnaryOperator<LogRecord> validator,
+            ReleaseState release,
             BooleanSupplier isBehind) {
+        this.release = release;
         this.context = context;
         this.sessions = sessions;
         this.instance = instance;
@@ -198,7 +202,7 @@ public final class Batcher {
             return;
         }
         // Limit the batch, so that it cannot fill the scheduler before the validator has seen its effect on the load.
-        int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
+        int room = dispatcher.hasRoom() && !draining && release.mayAdmit() ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
                 || (commands.commandCount > 0
                         && !dispatcher.hasToRun((long) BACKLOG_FACTOR * workers * commands.commandCount));
@@ -237,7 +241,7 @@ public final class Batcher {
     private void propose(long stampMillis, List<LogRecord> records) {
         Invariant.check(inFlight == null, "a leader has one batch in flight");
         owesTick = false;
-        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, records).toBytes();
+        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, release.number(), records).toBytes();
         first = false;
         environment.metrics().proposed();
         environment.propose(inFlight);

@@ -35,6 +35,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
     private final CoalescingTask keepAlive;
 
     private @Nullable SessionState session;
+    private @Nullable SessionState postponed;
 
     ClientConnection(
             ReplicaContext context,
@@ -80,6 +81,19 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
                 new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, partitionId.getAsLong()));
         logged.attach(this);
         keepAlive.request();
+    }
+
+    /** In place of {@link #attached} at a standby, which answers no client. */
+    void postpone(SessionState logged) {
+        postponed = logged;
+    }
+
+    void attachIfPostponed() {
+        if (postponed != null) {
+            // The session may have ended meanwhile.
+            batcher.urgent.add(new LogRecord.Attach(token, postponed.id(), connection.peer()), connection);
+            postponed = null;
+        }
     }
 
     @Override

@@ -11,6 +11,8 @@ import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.release.ReleaseState;
+import dev.rookery.internal.release.SwitchCoordinator;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.sequencer.CommandCheck;
@@ -43,9 +45,14 @@ public final class LeaderState {
     private final ReplicatedState state;
     private final Routing routing;
     private final PeerMonitor peers;
+    private final ReleaseState release;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
     private final CoalescingTask stuckSessionCheck;
+
+    /** Whether a client waits for this replica's build to become the active one. */
+    private boolean hasPostponedClients;
+
     private long lastToken;
     private boolean resigned;
 
@@ -61,7 +68,9 @@ public final class LeaderState {
             PeerMonitor peers,
             StallDetector stalls,
             FillMonitor fill,
+            ReleaseState release,
             BooleanSupplier isBehind) {
+        this.release = release;
         this.context = context;
         this.state = state;
         this.routing = routing;
@@ -80,6 +89,7 @@ public final class LeaderState {
                 state.instance(),
                 peers.clock,
                 validator::validate,
+                release,
                 isBehind);
         this.timerDriver = new TimerDriver(
                 context,
@@ -122,6 +132,21 @@ public final class LeaderState {
             @Override
             public void tick() {
                 batcher.tick();
+            }
+        });
+        release.lead(new SwitchCoordinator.Leader() {
+            @Override
+            public void append(LogRecord record, boolean atOnce) {
+                batcher.urgent.add(record, null, atOnce);
+            }
+
+            @Override
+            public void resume() {
+                batcher.roomMade();
+                if (hasPostponedClients && release.mayServe()) {
+                    hasPostponedClients = false;
+                    clients.values().forEach(ClientConnection::attachIfPostponed);
+                }
             }
         });
         timerDriver.timersMayHaveChanged();
@@ -174,7 +199,10 @@ public final class LeaderState {
 
     public void attached(long token, @Nullable SessionState session) {
         ClientConnection client = clients.get(token);
-        if (client != null) {
+        if (client != null && session != null && !release.mayServe()) {
+            hasPostponedClients = true;
+            client.postpone(session);
+        } else if (client != null) {
             client.attached(session);
         }
     }
@@ -182,6 +210,7 @@ public final class LeaderState {
     /** Stops leading, and redirects every caller to the successor, which may be {@link EngineListener#NO_LEADER}. */
     public void resign(int successor) {
         resigned = true;
+        release.follow();
         batcher.close();
         timerDriver.close();
         routing.leadership().follow();

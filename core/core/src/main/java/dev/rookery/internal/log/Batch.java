@@ -13,8 +13,9 @@ import java.util.List;
  * @param id lets the proposer recognize the batch when it reads the log
  * @param stampMillis the time of the proposer's {@link MajorityClock}
  * @param renews whether this is a leader's first batch, which renews the lifetime of every session
+ * @param release the release during which the proposer has checked the batch's commands
  */
-public record Batch(int version, long id, long stampMillis, boolean renews, List<LogRecord> records) {
+public record Batch(int version, long id, long stampMillis, boolean renews, long release, List<LogRecord> records) {
     public static final int VERSION = 2;
 
     public byte[] toBytes() {
@@ -23,6 +24,7 @@ public record Batch(int version, long id, long stampMillis, boolean renews, List
                 .number(id)
                 .number(stampMillis)
                 .flag(renews)
+                .number(release)
                 .list(records, LogRecord::write)
                 .done()
                 .toArray();
@@ -41,6 +43,7 @@ public record Batch(int version, long id, long stampMillis, boolean renews, List
                             + "; upgrade it.",
                     null);
         }
-        return new Batch(version, in.number(), in.number(), in.flag(), in.list(LogRecord::read));
+        return new Batch(
+                version, in.number(), in.number(), in.flag(), version == 1 ? 0 : in.number(), in.list(LogRecord::read));
     }
 }

@@ -47,12 +47,83 @@ public sealed interface LogRecord {
                         readBits(in),
                         Failure.read(in.bytes()));
             case 16 -> new StoreFull(in.flag());
+            case 17 -> new Activate(in.number(), in.number(), in.bytes());
+            case 18 -> new Suspend(in.number());
+            case 19 -> new LogEffects(in.number(), in.flag());
+            case 20 -> new Effects(in.number(), in.number(), in.integer(), in.integer(), in.bytes());
+            case 21 -> new EffectsGap(in.number());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }
 
     private static BitSet readBits(Decoder in) {
         return BitSet.valueOf(in.bytes().toArray());
+    }
+
+    /** A record about the service's builds. One that names a release counts only during that release. */
+    sealed interface OfRelease extends LogRecord {}
+
+    /**
+     * Makes a build the active one, ends a suspension, and begins the next release.
+     *
+     * @param schema that of the build's code; empty if the build is active already
+     */
+    record Activate(long release, long build, ByteSlice schema) implements OfRelease {
+        @Override
+        public int size() {
+            return 32 + schema.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(17).number(release).number(build).bytes(schema);
+        }
+    }
+
+    /** From here to the next activation, new commands that run the service's code are answered as busy. */
+    record Suspend(long release) implements OfRelease {
+        @Override
+        public void write(Encoder out) {
+            out.number(18).number(release);
+        }
+    }
+
+    /** Says whether the commands that are sequenced from here on have their {@link Effects} logged. */
+    record LogEffects(long release, boolean enabled) implements OfRelease {
+        @Override
+        public void write(Encoder out) {
+            out.number(19).number(release).flag(enabled);
+        }
+    }
+
+    /**
+     * What the active build did for one command, or a piece of that.
+     *
+     * @param source the instance that recorded it, if it has several pieces
+     */
+    record Effects(long sequenceNumber, long source, int offset, int totalBytes, ByteSlice bytes) implements OfRelease {
+        @Override
+        public int size() {
+            return 32 + bytes.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(20)
+                    .number(sequenceNumber)
+                    .number(source)
+                    .number(offset)
+                    .number(totalBytes)
+                    .bytes(bytes);
+        }
+    }
+
+    /** Says that no more {@link Effects} will come for the commands below that sequence number. */
+    record EffectsGap(long sequenceBound) implements OfRelease {
+        @Override
+        public void write(Encoder out) {
+            out.number(21).number(sequenceBound);
+        }
     }
 
     /** Opens or renews a session. The token identifies the connection that waits at the leader, if there is one. */

@@ -109,6 +109,16 @@ public final class PeerMonitor {
         return silentPolls.getOrDefault(replica, 0) > timeouts * POLLS_PER_TIMEOUT;
     }
 
+    /** Whether each peer has either answered, or been silent for so many leader timeouts. */
+    public boolean hasHeardAllOrWaited(int timeouts) {
+        return members().stream()
+                .filter(node -> node.replica() != self.replica())
+                .allMatch(node -> {
+                    PeerConnection connection = connections.get(node);
+                    return (connection != null && connection.latest != null) || isSilent(node.replica(), timeouts);
+                });
+    }
+
     public boolean isMember(int replica) {
         return members().stream().anyMatch(node -> node.replica() == replica);
     }

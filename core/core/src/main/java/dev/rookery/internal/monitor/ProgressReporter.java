@@ -9,6 +9,7 @@ import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Builds the questions that a replica asks its peers about unfinished commands, and its answers to theirs. */
@@ -22,6 +23,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
     private final FillMonitor fill;
     private final LongSupplier readTicket;
     private final BooleanSupplier isRestoring;
+    private final Supplier<PollFrame.Standing> standing;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
@@ -34,7 +36,9 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
             FillMonitor fill,
             LongSupplier readTicket,
             BooleanSupplier isRestoring,
+            Supplier<PollFrame.Standing> standing,
             Runnable onPeersChanged) {
+        this.standing = standing;
         this.isRestoring = isRestoring;
         this.context = context;
         this.sessions = sessions;
@@ -61,7 +65,8 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
                 readTicket.getAsLong(),
                 fill.isFull(),
                 questions.stream().map(this::stateOf).toList(),
-                idsOf(undecided()));
+                idsOf(undecided()),
+                standing.get());
     }
 
     @Override
@@ -75,6 +80,10 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
 
     private PollFrame.State stateOf(PollFrame.CommandId command) {
         CommandTask task = dispatcher.findUnfinished(command.id());
+        if (task != null && task.awaitsEffects()) {
+            // Only the log can end this wait, so a standby counts towards the majority that an abort needs.
+            return PollFrame.State.HELD;
+        }
         PollFrame.State state = task != null
                 ? task.state()
                 : command.sequenceNumber() < sessions.nextSequenceNumber()

@@ -28,6 +28,7 @@ public final class StallDetector {
     private final ReplicaContext context;
     private final Dispatcher dispatcher;
     private final PeerMonitor peers;
+    private final LeaderFitness fitness;
     private final CoalescingTask tick;
 
     /** The tasks that have been running, or stopped by an error, for a leader timeout. */
@@ -46,7 +47,8 @@ public final class StallDetector {
     private int overtakenAtTicks;
     private boolean closed;
 
-    public StallDetector(ReplicaContext context, Dispatcher dispatcher, PeerMonitor peers) {
+    public StallDetector(ReplicaContext context, Dispatcher dispatcher, PeerMonitor peers, LeaderFitness fitness) {
+        this.fitness = fitness;
         this.context = context;
         this.dispatcher = dispatcher;
         this.peers = peers;
@@ -110,7 +112,7 @@ public final class StallDetector {
         // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
         // that this replica never made.
         boolean holdsUpPeer = stuck.stream().anyMatch(task -> peersIn(PollFrame.State.WAITING, task) > 0);
-        context.environment().setFitToLead(overtaken == null && !holdsUpPeer);
+        fitness.set(LeaderFitness.Concern.STALL, overtaken == null && !holdsUpPeer);
         for (CommandTask task : stuck) {
             int finishers = finishers(task);
             if (task.errorOfRetry() != null

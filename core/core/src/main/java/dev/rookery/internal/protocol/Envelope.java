@@ -31,6 +31,11 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
         return SystemCommand.runsNoHandler(system);
     }
 
+    /** Whether its effects depend on the service's build: it runs a handler, or decodes a backup's objects. */
+    public boolean runsServiceCode() {
+        return !runsNoHandler() || system == BackupCommandType.LOAD;
+    }
+
     /** The footprint and the payload. The type is sent separately, once for many commands. */
     public ByteSlice body() {
         Encoder out = new Encoder(payload.length() + 64);

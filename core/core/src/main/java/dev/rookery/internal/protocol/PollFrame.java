@@ -35,6 +35,42 @@ public sealed interface PollFrame extends Frame {
         WAITING
     }
 
+    /** How near a replica is to running the partition's commands with its own build. The order is part of the wire format. */
+    enum Readiness {
+        /** The replica is being restored, its state is not confirmed, or its build cannot read what is stored. */
+        UNABLE,
+        STOPPING,
+        FOLLOWING,
+        /** A standby checks the drained partition's objects against its build. */
+        SCANNING,
+        /** A standby will activate its build as soon as it leads. */
+        READY;
+
+        public boolean canTakeOver() {
+            return this != UNABLE && this != STOPPING;
+        }
+    }
+
+    /**
+     * A replica's place in the partition's releases.
+     *
+     * @param leads whether the log, as far as the replica has read it, names it as the leader
+     */
+    record Standing(long release, Readiness readiness, long finishedCommands, boolean leads) {
+        @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+        void write(Encoder out) {
+            out.number(release)
+                    .number(readiness.ordinal())
+                    .number(finishedCommands)
+                    .flag(leads);
+        }
+
+        static Standing read(Decoder in) {
+            Readiness[] values = Readiness.values();
+            return new Standing(in.number(), values[in.upTo(values.length - 1)], in.number(), in.flag());
+        }
+    }
+
     /** If {@code hasNews} is set, the receiver should poll the sender now. */
     record Ask(boolean requestsPoll, List<CommandId> commands) implements PollFrame {
         @Override
@@ -60,7 +96,12 @@ public sealed interface PollFrame extends Frame {
     record Report(
             long instance,
             long build,
-            long wallMillis, long readTicket, boolean full, List<State> states, List<CommandId> held)
+            long wallMillis,
+            long readTicket,
+            boolean full,
+            List<State> states,
+            List<CommandId> held,
+            Standing standing)
             implements PollFrame {
         @Override
         @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
@@ -73,6 +114,7 @@ public sealed interface PollFrame extends Frame {
                     .flag(full)
                     .list(states, (state, to) -> to.number(state.ordinal()))
                     .list(held, CommandId::write);
+            standing.write(out);
         }
 
         static Report read(Decoder in) {
@@ -84,7 +126,8 @@ public sealed interface PollFrame extends Frame {
                     in.number(),
                     in.flag(),
                     in.list(MAX_COMMANDS, from -> states[from.upTo(states.length - 1)]),
-                    in.list(MAX_COMMANDS, CommandId::read));
+                    in.list(MAX_COMMANDS, CommandId::read),
+                    Standing.read(in));
         }
     }
 }

@@ -1,5 +1,13 @@
 package dev.rookery.internal.release;
 
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.schema.ServiceSchema;
+
 /** The build of the service that the partition's log names. It is a function of the log. For the event loop only. */
 public final class ActiveBuild {
     /** The log names no build. Every replica runs such a command with its own code. */
@@ -10,24 +18,85 @@ public final class ActiveBuild {
 
     private long id = NONE;
     private long release;
+    private ServiceSchema schema = ServiceSchema.EMPTY;
     private boolean suspended;
+    private boolean logsEffects;
 
     /** The active build, or {@link #NONE}. */
     public long id() {
         return id;
     }
 
-    /** How many activations the log has had. */
+    /** How many activations the log has had. One that only ends a suspension counts too. */
     public long release() {
         return release;
+    }
+
+    /** The schema of what the partition stores. */
+    public ServiceSchema schema() {
+        return schema;
     }
 
     public boolean isSuspended() {
         return suspended;
     }
 
+    /** Whether the effects of the commands that are sequenced now will be in the log. */
+    public boolean logsEffects() {
+        return logsEffects;
+    }
+
     /** The build that must run a command which is logged or voted on now: {@link #id}, or {@link #SUSPENDED}. */
     public long idForNewCommands() {
         return suspended ? SUSPENDED : id;
+    }
+
+    /** Whether a replica of that build is a standby. */
+    public boolean isOtherThan(long build) {
+        return id != NONE && id != build;
+    }
+
+    /** Whether a command may run that a leader has checked during that release. */
+    public boolean admits(long checkedInRelease) {
+        return !suspended && checkedInRelease == release;
+    }
+
+    /** How the active build runs the command. A standby's own code may not declare it. */
+    public CommandType.ExecutionKind executionKind(Envelope command, CommandExecutor executor) {
+        CommandType.ExecutionKind stored = isOtherThan(executor.build()) ? schema.executionKind(command.type()) : null;
+        return stored == null ? executor.executionKind(command) : stored;
+    }
+
+    /** Replaces the schema by a wider one, when objects of another partition move in. */
+    public void remember(ServiceSchema wider) {
+        schema = wider;
+    }
+
+    /** Applies a record, unless it is a late one of an earlier release. */
+    public void read(LogRecord.OfRelease record) {
+        if (record instanceof LogRecord.LogEffects logging && logging.release() == release) {
+            logsEffects = logging.enabled();
+        } else if (record instanceof LogRecord.Suspend suspend && suspend.release() == release) {
+            suspended = true;
+        } else if (record instanceof LogRecord.Activate activate && activate.release() == release) {
+            if (activate.build() != id) {
+                schema = schema.after(ServiceSchema.fromBytes(activate.schema()));
+            }
+            id = activate.build();
+            release++;
+            suspended = false;
+        }
+    }
+
+    public void save(Encoder out) {
+        out.number(id).number(release).flag(suspended).flag(logsEffects).bytes(schema.toBytes());
+    }
+
+    public void load(Decoder in) {
+        id = in.number();
+        release = in.number();
+        suspended = in.flag();
+        logsEffects = in.flag();
+        schema = ServiceSchema.fromBytes(in.bytes());
     }
 }

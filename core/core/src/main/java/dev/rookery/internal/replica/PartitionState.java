@@ -13,8 +13,10 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.leader.LeaderState;
+import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
+import dev.rookery.internal.monitor.LeaderFitness;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.ProgressReporter;
 import dev.rookery.internal.monitor.SpaceReclaimer;
@@ -25,6 +27,9 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
+import dev.rookery.internal.release.Confirmation;
+import dev.rookery.internal.release.ReleaseState;
+import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
@@ -61,6 +66,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final DivergenceDetector divergence;
     final RateMeter meter;
     final StallDetector stalls;
+    final ReleaseState release;
     private final FillMonitor fill;
     private final SpaceReclaimer reclaimer;
     private final BooleanSupplier isRestoring;
@@ -96,6 +102,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             KeyValueStore entries,
             Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
+            StartCheck start,
             BooleanSupplier awaitsLayout,
             BooleanSupplier isRestoring,
             @Nullable ByzantineFrontEnd frontEnd) {
@@ -110,7 +117,20 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.load = routing.load();
         this.sequencer = new Sequencer(context, state, routing, this);
         this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
-        this.stalls = new StallDetector(context, state.dispatcher(), peers);
+        LeaderFitness fitness = new LeaderFitness(context.environment());
+        this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness);
+        this.release = new ReleaseState(
+                context,
+                state.dispatcher(),
+                state.activeBuild(),
+                state.sessions(),
+                state.instance(),
+                load,
+                peers,
+                fitness,
+                new DigestConfirmation(),
+                start,
+                isRestoring);
         this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
         this.reporter = new ProgressReporter(
@@ -123,6 +143,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 fill,
                 grant::ticket,
                 isRestoring,
+                release::standing,
                 this::peersChanged);
         this.backups =
                 new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
@@ -138,7 +159,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.reads = storage == null
                 ? null
                 : new ReadIndexQueue(
-                        context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
+                        context,
+                        state.identity(),
+                        storage,
+                        sequencer,
+                        this::position,
+                        () -> release.mayServe() && mayServe(),
+                        stalls);
         this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, state, storage, snapshots);
         this.reclaimer = new SpaceReclaimer(context, state.store(), fill, snapshotScheduler);
         this.isRestoring = isRestoring;
@@ -146,6 +173,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
 
         state.aborts().connect(router::sendAbortVote, this::aborted);
+        state.aborts().onDoubt(release::repairsAbortedRun);
         if (frontEnd != null || context.self().partition() == Node.ORACLE) {
             state.identity().confirm();
         }
@@ -171,8 +199,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     /** As {@link Replica#drain}. */
     boolean drain() {
+        boolean isHandedOver = release.drain();
         return leaderState == null
-                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0);
+                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0 && isHandedOver);
     }
 
     boolean leads() {
@@ -196,6 +225,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     boolean serves(Frame.Reads request, int leader) {
         return leader == context.self().replica()
                 || (request.fromFollowers()
+                        && !release.isStandby()
                         && leader != EngineListener.NO_LEADER
                         && divergence.problem().isEmpty());
     }
@@ -228,6 +258,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     public void restoredTo(LogPosition snapshot, long snapshotBytes) {
         checkpoint = snapshot;
+        release.restored();
         if (!hasControlRecord) {
             // The snapshot has format 1.
             state.identity().confirmAsUpgraded();
@@ -243,6 +274,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         unread.clear();
         closed = true;
         stalls.close();
+        release.close();
         divergence.close();
         if (snapshotScheduler != null) {
             snapshotScheduler.close();
@@ -313,6 +345,14 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
+    @Override
+    public void releaseRead(LogRecord.OfRelease record) {
+        release.read(record);
+        if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {
+            reads.redirect(request -> true, EngineListener.NO_LEADER);
+        }
+    }
+
     private void fullChanged() {
         if (frontEnd == null) {
             // The poll also has this replica decide, if it leads.
@@ -325,7 +365,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     private void lead() {
-        leaderState = new LeaderState(context, state, routing, peers, stalls, fill, () -> !unread.isEmpty());
+        leaderState = new LeaderState(context, state, routing, peers, stalls, fill, release, () -> !unread.isEmpty());
     }
 
     /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
@@ -342,6 +382,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
+        release.update();
         fill.measure();
         if (position() > 0 && !isRestoring.getAsBoolean()) {
             reclaimer.check(position());
@@ -376,6 +417,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             checkpoint = delivery.at();
             delivery.onRead().run();
             divergence.positionRead();
+            release.progressed();
             fill.measure();
             snapshots.advance();
             if (snapshotScheduler != null && reads != null) {
@@ -403,8 +445,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void sequencing(CommandTask task) {
-        task.assignBuild(state.activeBuild().id());
         divergence.sequencing(task);
+        release.sequencing(task);
         state.aborts().sequencing(task);
         stalls.sequencing();
         backups.sequencing(task.invocation().envelope());
@@ -414,6 +456,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     public void retired(CommandTask task) {
         snapshots.retired(task);
         divergence.retired(task);
+        release.retired(task);
         meter.retired(task);
         context.environment().metrics().retired(task);
         router.retired(task);
@@ -423,6 +466,23 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState != null) {
             leaderState.batcher.roomMade();
             leaderState.timerDriver.timersMayHaveChanged();
+        }
+    }
+
+    private final class DigestConfirmation implements Confirmation {
+        @Override
+        public boolean isConfirmed() {
+            return divergence.isConfirmed();
+        }
+
+        @Override
+        public void ranByOtherBuild(CommandTask task) {
+            divergence.ranByOtherBuild(task);
+        }
+
+        @Override
+        public void cannotConfirm(String why) {
+            divergence.cannotConfirm(why);
         }
     }
 }

@@ -25,6 +25,7 @@ import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -69,6 +70,7 @@ public final class Replica {
     private final ReplicaContext context;
     private final Membership membership;
     private final PeerMonitor peers;
+    private final StartCheck start;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
     /** Volatile, so that the watchdog's and the host's threads can inspect it. */
@@ -105,6 +107,7 @@ public final class Replica {
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
         this.executor =
                 new CommandExecutor(own, new SizeLimits(config.maxCommandBytes()), environment.skippedCommands());
+        this.start = new StartCheck(executor);
         this.initial = Placement.initial(own.oracle(), config);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
@@ -340,6 +343,7 @@ public final class Replica {
                 entries,
                 routings,
                 peers,
+                start,
                 () -> membership.awaitsLayout(state().placement()),
                 () -> !stateLoaded,
                 frontEnd);

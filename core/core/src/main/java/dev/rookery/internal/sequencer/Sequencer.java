@@ -55,6 +55,8 @@ public final class Sequencer {
         void decisionRead(long command);
 
         void storeFullRead();
+
+        void releaseRead(LogRecord.OfRelease record);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
@@ -67,6 +69,9 @@ public final class Sequencer {
     private final RouterLoad load;
     private final CommandCheck check;
     private final Observer observer;
+
+    /** The release during which a leader has checked the commands that are being read. */
+    private long checkedInRelease;
 
     public Sequencer(ReplicaContext context, ReplicatedState state, Routing routing, Observer observer) {
         this.context = context;
@@ -82,6 +87,7 @@ public final class Sequencer {
     public void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
+        checkedInRelease = batch.release();
         if (batch.version() == 1) {
             state.identity().confirmAsUpgraded();
         }
@@ -110,6 +116,11 @@ public final class Sequencer {
             sessions.close(detach.session());
         } else if (record instanceof LogRecord.Cancel cancel) {
             withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
+        } else if (record instanceof LogRecord.OfRelease ofRelease) {
+            state.activeBuild().read(ofRelease);
+            observer.releaseRead(ofRelease);
+        } else if (record instanceof LogRecord.Fire fire && !state.activeBuild().admits(checkedInRelease)) {
+            observer.fired(fire.token(), Outcome.BUSY);
         } else if (record instanceof LogRecord.Fire fire) {
             Invocation invocation = invocation(
                     Envelope.read(
@@ -184,7 +195,9 @@ public final class Sequencer {
                     return;
                 }
                 String name = requests.types().get(type);
-                if ((submit.unknownTypes() & (1L << type)) != 0) {
+                if (!state.activeBuild().admits(checkedInRelease)) {
+                    slot.answer(Outcome.BUSY);
+                } else if ((submit.unknownTypes() & (1L << type)) != 0) {
                     slot.answer(Outcome.refused("The service has no command " + MessageText.quote(name)
                             + "; declare it in the service's constructor."));
                 } else if (submit.unreadable().get(index)) {
@@ -302,7 +315,7 @@ public final class Sequencer {
                 && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
-        return switch (state.executor().executionKind(envelope)) {
+        return switch (state.executionKind(envelope)) {
             case ATOMIC ->
                 envelope.system() == SystemCommand.Subscription.SUBSCRIBE
                         ? sessions.subscriptions().refusal(footprint)

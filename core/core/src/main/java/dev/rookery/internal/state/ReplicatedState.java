@@ -1,10 +1,10 @@
 package dev.rookery.internal.state;
-import dev.rookery.internal.release.ActiveBuild;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -15,6 +15,8 @@ import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.ObjectStore;
@@ -111,6 +113,11 @@ public final class ReplicatedState {
         return activeBuild;
     }
 
+    /** How the active build runs the command. */
+    public CommandType.ExecutionKind executionKind(Envelope command) {
+        return activeBuild.executionKind(command, executor);
+    }
+
     /** Whether the log says that commands must not grow the state. See {@link LogRecord.StoreFull}. */
     public boolean isStoreFull() {
         return storeFull;
@@ -120,12 +127,13 @@ public final class ReplicatedState {
         storeFull = record.full();
     }
 
-    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, and whether it is full. */
+    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, the active build, and whether it is full. */
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);
         serving.save(out);
         aborts.save(out);
+        activeBuild.save(out);
         return out.flag(storeFull).done();
     }
 
@@ -133,6 +141,7 @@ public final class ReplicatedState {
         identity.load(in);
         serving.load(in);
         aborts.load(in);
+        activeBuild.load(in);
         storeFull = in.flag();
     }
 }

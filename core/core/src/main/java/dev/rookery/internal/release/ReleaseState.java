@@ -1,0 +1,284 @@
+package dev.rookery.internal.release;
+
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.Dispatcher;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.monitor.LeaderFitness;
+import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.protocol.PollFrame;
+import dev.rookery.internal.protocol.PollFrame.Readiness;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.transport.CoalescingTask;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replica's part in releases: it has each task run by the right build, and says whether the replica may serve and
+ * whether it should lead. The leader's part is the {@link SwitchCoordinator}. For the event loop only.
+ */
+public final class ReleaseState {
+    final ReplicaContext context;
+    final CommandExecutor executor;
+    final ActiveBuild active;
+    final EffectLog effects;
+    final PeerBuilds builds;
+    final Confirmation confirmation;
+    private final SessionTable sessions;
+    private final RouterLoad load;
+    private final PeerMonitor peers;
+    private final LeaderFitness fitness;
+    private final StartCheck start;
+    private final SchemaCheck schemaCheck;
+    private final BooleanSupplier isRestoring;
+    private final CoalescingTask update;
+    private @Nullable SwitchCoordinator coordinator;
+    private Readiness readiness = Readiness.UNABLE;
+    private int unretired;
+
+    /** Whether the replica serves, and no switch is under way. Commands and log entries then change nothing here. */
+    private boolean isSteady;
+
+    private boolean stopping;
+    private boolean closed;
+
+    public ReleaseState(
+            ReplicaContext context,
+            Dispatcher dispatcher,
+            ActiveBuild active,
+            SessionTable sessions,
+            long instance,
+            RouterLoad load,
+            PeerMonitor peers,
+            LeaderFitness fitness,
+            Confirmation confirmation,
+            StartCheck start,
+            BooleanSupplier isRestoring) {
+        this.context = context;
+        this.executor = dispatcher.taskContext().executor();
+        this.active = active;
+        this.sessions = sessions;
+        this.load = load;
+        this.peers = peers;
+        this.fitness = fitness;
+        this.confirmation = confirmation;
+        this.start = start;
+        this.isRestoring = isRestoring;
+        this.effects =
+                new EffectLog(executor.build(), instance, context.environment().capacity(), active, confirmation);
+        this.builds = new PeerBuilds(executor.build(), active, peers);
+        this.update = new CoalescingTask(context.loop(), this::update);
+        this.schemaCheck = new SchemaCheck(
+                context, executor, active, dispatcher.taskContext().store(), update::request);
+    }
+
+    /** See {@link ActiveBuild#release}. */
+    public long number() {
+        return active.release();
+    }
+
+    public boolean isStandby() {
+        return active.isOtherThan(executor.build());
+    }
+
+    /** Whether the replica may answer clients and run reads. */
+    public boolean mayServe() {
+        return !isStandby() && confirmation.isConfirmed();
+    }
+
+    /** Whether a leader may log new commands now. */
+    public boolean mayAdmit() {
+        return active.idForNewCommands() == executor.build()
+                && coordinator != null
+                && !coordinator.isSuspending()
+                && effects.hasRoom()
+                && confirmation.isConfirmed();
+    }
+
+    /** What the replica tells its peers. */
+    public PollFrame.Standing standing() {
+        return new PollFrame.Standing(active.release(), readiness, finishedCommands(), coordinator != null);
+    }
+
+    /** Called when a snapshot has been loaded. It throws if that refuses the start. */
+    public void restored() {
+        effects.startAt(sessions.nextSequenceNumber());
+        start.check(active);
+        update.request();
+    }
+
+    /** Called when the log names this replica as the leader. */
+    public void lead(SwitchCoordinator.Leader leader) {
+        coordinator = new SwitchCoordinator(this, leader);
+        start.joined();
+        update();
+    }
+
+    public void follow() {
+        coordinator = null;
+        effects.stopLogging();
+    }
+
+    public void sequencing(CommandTask task) {
+        unretired++;
+        task.assignBuild(active.id());
+        effects.sequencing(task);
+    }
+
+    public void retired(CommandTask task) {
+        if (task.isLogged()) {
+            unretired--;
+            effects.retired(task);
+            progressed();
+        }
+    }
+
+    /** Called after the {@link ActiveBuild} has read the record. */
+    public void read(LogRecord.OfRelease record) {
+        if (record instanceof LogRecord.Effects piece) {
+            effects.read(piece);
+            return;
+        }
+        if (record instanceof LogRecord.EffectsGap gap) {
+            effects.read(gap);
+        } else if (record instanceof LogRecord.Activate) {
+            start.check(active);
+        }
+        if (coordinator != null) {
+            coordinator.decisionRead();
+        }
+        update.request();
+    }
+
+    /** Called when the replica has finished a command that the log fails. A standby then asks for a repair. */
+    public boolean repairsAbortedRun() {
+        if (isStandby()) {
+            confirmation.cannotConfirm("Its build has finished a command that the active build has failed.");
+        }
+        return isStandby();
+    }
+
+    /** Called after each log position. */
+    public void progressed() {
+        if (!isSteady) {
+            update.request();
+        }
+    }
+
+    /** Says that no more entries will come, as in a recovery. Tasks that wait for effects then run this build's code. */
+    public void endOfLog() {
+        effects.endOfLog();
+    }
+
+    /**
+     * Begins a clean stop, and returns whether it may go on. A leader that is the last replica of the active build first
+     * suspends and drains the partition, since no other replica could finish its commands.
+     */
+    public boolean drain() {
+        if (!stopping) {
+            stopping = true;
+            update();
+        }
+        return coordinator == null || !leavesNoActiveBuild() || (isDrained() && effects.isEmpty());
+    }
+
+    public void close() {
+        closed = true;
+        context.environment().problems().clear(Problems.Kind.RELEASE);
+    }
+
+    /** Looks at the state and at the peers' answers again. Call only between two log positions. */
+    public void update() {
+        if (closed) {
+            return;
+        }
+        if (!start.hasJoined() && !isRestoring.getAsBoolean() && builds.haveLeaderNotAhead()) {
+            start.joined();
+        }
+        Readiness before = readiness;
+        readiness = findReadiness();
+        isSteady = mayServe() && !active.isSuspended();
+        reportSchema();
+        if (coordinator != null) {
+            coordinator.advance();
+        }
+        fitness.set(LeaderFitness.Concern.RELEASE, shouldLead());
+        if (readiness != before && (isStandby() || stopping)) {
+            peers.announce();
+        }
+    }
+
+    void requestUpdate() {
+        update.request();
+    }
+
+    Readiness readiness() {
+        return readiness;
+    }
+
+    long nextSequenceNumber() {
+        return sessions.nextSequenceNumber();
+    }
+
+    long finishedCommands() {
+        return sessions.nextSequenceNumber() - unretired;
+    }
+
+    /** Whether the active build has nothing left to run. Once that holds, it holds until the next activation. */
+    boolean isDrained() {
+        return active.isSuspended() && unretired == 0 && !load.hasUnsequenced(active.id());
+    }
+
+    /** Whether this replica is stopping as the last one of the active build, and could still log that. */
+    boolean leavesNoActiveBuild() {
+        return stopping && active.id() == executor.build() && !builds.haveActiveBuild() && builds.formQuorum();
+    }
+
+    /** Whether this standby's build should replace the active one. */
+    boolean isSuccessor() {
+        return builds.lackActiveBuild() || (builds.giveMajority() && (isDrained() || !builds.haveActiveBuild()));
+    }
+
+    private Readiness findReadiness() {
+        if (stopping) {
+            return Readiness.STOPPING;
+        } else if (isRestoring.getAsBoolean() || !confirmation.isConfirmed()) {
+            return Readiness.UNABLE;
+        } else if (!isStandby()) {
+            return Readiness.FOLLOWING;
+        }
+        schemaCheck.update(isDrained());
+        if (!schemaCheck.seemsReadable()) {
+            return Readiness.UNABLE;
+        } else if (!isDrained() || !isSuccessor()) {
+            return Readiness.FOLLOWING;
+        }
+        return schemaCheck.isReadable() ? Readiness.READY : Readiness.SCANNING;
+    }
+
+    private boolean shouldLead() {
+        if (isStandby()) {
+            return readiness.canTakeOver()
+                    && isSuccessor()
+                    && (readiness == Readiness.READY || !builds.haveActiveBuild());
+        }
+        // A leader first sends its last replies.
+        return !(active.isSuspended() && builds.include(Readiness.READY) && (coordinator == null || isDrained()));
+    }
+
+    private void reportSchema() {
+        List<String> problems = isStandby() ? schemaCheck.problems() : List.of();
+        context.environment()
+                .problems()
+                .set(
+                        Problems.Kind.RELEASE,
+                        problems.isEmpty()
+                                ? ""
+                                : "Its build cannot read what the partition stores, so it stays a standby. "
+                                        + String.join(" ", problems));
+    }
+}

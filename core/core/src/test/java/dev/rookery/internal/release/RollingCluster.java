@@ -1,0 +1,326 @@
+package dev.rookery.internal.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.InLineScheduler;
+import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.VirtualLoop;
+import dev.rookery.scheduling.Scheduler;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Three replicas and a client on a {@link VirtualLoop}. A replica can be restarted with another service, and then reads
+ * the whole log. As with the engines, a leader that is unfit gives way to a replica that is fit.
+ */
+final class RollingCluster {
+    static final int CAPACITY = 64;
+
+    private static final ClusterConfig CONFIG = ClusterConfig.builder()
+            .nodes(IntStream.range(0, 3)
+                    .mapToObj(replica -> new Node(0, replica, "127.0.0.1", 1 + replica, 11 + replica))
+                    .toList())
+            .build();
+
+    static final long TIMEOUT_MILLIS = CONFIG.leaderTimeout().toMillis();
+
+    private final VirtualLoop loop = new VirtualLoop((node, listener) -> connect(null, node, listener));
+    private final List<byte[]> log = new ArrayList<>();
+    private final Host[] hosts = new Host[3];
+    private final RequestRouter client;
+    private Predicate<LogRecord> isLost = record -> false;
+    private boolean transfersLeadership = true;
+    private int leader;
+
+    RollingCluster(Supplier<StateMachine> service) {
+        for (int replica = 0; replica < 3; replica++) {
+            start(replica, service.get());
+        }
+        client = new RequestRouter(
+                loop, new AddressBook(CONFIG), PartitioningOracle.byHash(), false, OptionalInt.empty());
+        pass(10);
+    }
+
+    void start(int replica, StateMachine service) {
+        hosts[replica] = new Host(replica, service);
+        loop.execute(this::runEngine);
+    }
+
+    void crash(int replica) {
+        hosts[replica].alive = false;
+        hosts[replica].onCrash.forEach(loop::execute);
+        loop.execute(this::runEngine);
+    }
+
+    /** Crashes the replica, and starts it with that service. */
+    void restart(int replica, StateMachine service) {
+        crash(replica);
+        pass(10);
+        start(replica, service);
+        pass(50);
+    }
+
+    /** Loses the entries that have such a record. */
+    void lose(Predicate<LogRecord> which) {
+        isLost = which;
+    }
+
+    void transferLeadership(boolean works) {
+        transfersLeadership = works;
+    }
+
+    void elect(int replica) {
+        leader = replica;
+        runEngine();
+    }
+
+    /** Appends an entry, as if a deposed leader's proposal had been late. */
+    void append(byte[] entry) {
+        log.add(entry);
+        runEngine();
+    }
+
+    /** Lets time pass, and throws what stops a replica. */
+    void pass(long millis) {
+        loop.pass(millis);
+    }
+
+    int leader() {
+        return leader;
+    }
+
+    Replica replica(int replica) {
+        return hosts[replica].replica;
+    }
+
+    ActiveBuild activeBuild() {
+        return replica(leader).state().activeBuild();
+    }
+
+    boolean isActive(int replica) {
+        return activeBuild().idForNewCommands()
+                == replica(replica).state().executor().build();
+    }
+
+    <T extends LogRecord> List<T> logged(Class<T> type) {
+        return log.stream()
+                .flatMap(entry -> Batch.read(entry).records().stream())
+                .filter(type::isInstance)
+                .map(type::cast)
+                .toList();
+    }
+
+    /** The replica's objects, as bytes. */
+    Map<String, ByteSlice> objects(int replica) {
+        Map<String, ByteSlice> objects = new TreeMap<>();
+        replica(replica).state().store().reader().forEach((key, name, bytes) -> objects.put(key + "/" + name, bytes));
+        return objects;
+    }
+
+    /** Returns the command's result, which must come well within a leader timeout. */
+    Object call(Command<?> command) {
+        List<Outcome> outcomes = submit(command);
+        for (int waited = 0; outcomes.isEmpty() && waited < TIMEOUT_MILLIS / 2; waited += 10) {
+            pass(10);
+        }
+        assertThat(outcomes).map(Outcome::kind).containsExactly(Outcome.Kind.DONE);
+        pass(20);
+        return CommandType.of(command.getClass())
+                .result()
+                .decode(outcomes.get(0).body());
+    }
+
+    /** The command's outcome is added to the list once the client has it. */
+    List<Outcome> submit(Command<?> command) {
+        List<Outcome> outcomes = new ArrayList<>();
+        client.start(new Call(CommandType.of(command.getClass()).envelope(command), false, Long.MAX_VALUE) {
+            @Override
+            protected void answered(Outcome outcome) {
+                outcomes.add(outcome);
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                throw new AssertionError(why);
+            }
+        });
+        return outcomes;
+    }
+
+    private void runEngine() {
+        List<Host> alive = Arrays.stream(hosts).filter(host -> host.alive).toList();
+        Optional<Host> fit = alive.stream().filter(host -> host.fit).findFirst();
+        if (!hosts[leader].alive && !alive.isEmpty()) {
+            leader = fit.orElse(alive.get(0)).self;
+        } else if (!hosts[leader].fit && transfersLeadership) {
+            leader = fit.orElse(hosts[leader]).self;
+        }
+        for (Host host : alive) {
+            while (host.position < log.size()) {
+                byte[] entry = log.get(host.position++);
+                host.replica.deliver(new LogPosition(host.position, 0), List.of(entry), () -> {});
+            }
+            host.replica.leaderChanged(leader);
+        }
+    }
+
+    private Link connect(Host caller, Node node, Link.Listener listener) {
+        Host callee = hosts[node.replica()];
+        BooleanSupplier callerIsUp = () -> caller == null || caller.alive;
+        Runnable breakAtCaller = () -> {
+            if (callerIsUp.getAsBoolean()) {
+                listener.broken("the replica is down");
+            }
+        };
+        if (callee == null || !callee.alive) {
+            loop.execute(breakAtCaller);
+            return loop.linkTo(frame -> {});
+        }
+        callee.onCrash.add(breakAtCaller);
+        Link.Listener accepted = callee.replica.accept(loop.linkTo(frame -> {
+            if (callerIsUp.getAsBoolean() && callee.alive) {
+                listener.received(frame);
+            }
+        }));
+        return loop.linkTo(frame -> {
+            if (callerIsUp.getAsBoolean() && callee.alive) {
+                accepted.received(frame);
+            }
+        });
+    }
+
+    /** One process of a replica. Nothing runs on its loop after its crash. */
+    private final class Host implements Environment, EventLoop {
+        final int self;
+        final List<Runnable> onCrash = new ArrayList<>();
+        final Problems problems = new Problems("replica");
+        final Replica replica;
+        boolean alive = true;
+        boolean fit = true;
+        int position;
+
+        Host(int self, StateMachine service) {
+            this.self = self;
+            this.replica = new Replica(CONFIG, CONFIG.nodes().get(self), service, this);
+        }
+
+        @Override
+        public void propose(byte[] entry) {
+            if (Batch.read(entry).records().stream().noneMatch(isLost)) {
+                schedule(1, () -> append(entry));
+            }
+        }
+
+        @Override
+        public void setFitToLead(boolean isFit) {
+            if (fit != isFit) {
+                fit = isFit;
+                loop.schedule(1, RollingCluster.this::runEngine);
+            }
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            schedule(0, task);
+        }
+
+        @Override
+        public void schedule(long delayMillis, Runnable task) {
+            loop.schedule(delayMillis, () -> {
+                if (alive) {
+                    task.run();
+                }
+            });
+        }
+
+        @Override
+        public long monotonicMillis() {
+            return loop.monotonicMillis();
+        }
+
+        @Override
+        public Link connect(Node node, Link.Listener listener) {
+            return RollingCluster.this.connect(this, node, listener);
+        }
+
+        @Override
+        public EventLoop loop() {
+            return this;
+        }
+
+        @Override
+        public long wallMillis() {
+            return 1_600_000_000_000L + loop.monotonicMillis();
+        }
+
+        @Override
+        public long nonce() {
+            return loop.nonce();
+        }
+
+        @Override
+        public int capacity() {
+            return CAPACITY;
+        }
+
+        @Override
+        public Scheduler startScheduler() {
+            return new InLineScheduler(this, task -> {});
+        }
+
+        @Override
+        public Problems problems() {
+            return problems;
+        }
+
+        @Override
+        public void inBackground(Runnable task) {
+            execute(task);
+        }
+
+        @Override
+        public Runnable newThrottle() {
+            return () -> {};
+        }
+
+        @Override
+        public SnapshotBlocks newSpool() {
+            return new MemorySnapshotBlocks();
+        }
+
+        @Override
+        public DurableStorage storage() {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package dev.rookery.internal.release;
+
+import static dev.rookery.internal.release.RollingCluster.TIMEOUT_MILLIS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.PRObject;
+import dev.rookery.StateMachine;
+import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.release.Ledger.Deposit;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.schema.ServiceSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SwitchTest {
+    /** A build whose accounts the others cannot read, nor it theirs. */
+    static final class Incompatible extends StateMachine {
+        @WireName("Account")
+        static final class TextAccount extends PRObject {
+            String cents = "";
+        }
+
+        Incompatible() {
+            stores(TextAccount.class);
+        }
+    }
+
+    private final RollingCluster cluster = new RollingCluster(() -> new Ledger(0));
+
+    @Test
+    void equalBuildsLogOneActivationAndNoEffects() {
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        cluster.restart(0, new Ledger(0));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(20L);
+
+        assertThat(cluster.logged(LogRecord.OfRelease.class)).singleElement().isInstanceOf(LogRecord.Activate.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,1,2", "0,2,1", "1,0,2", "1,2,0", "2,0,1", "2,1,0"})
+    void theNewHandlerTakesOverWhenAMajorityHasItInAnyOrderOfRestarts(int first, int second, int third) {
+        cluster.restart(first, new Ledger(1));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        cluster.restart(second, new Ledger(1));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+        assertThat(cluster.objects(third)).isEqualTo(cluster.objects(first));
+        cluster.restart(third, new Ledger(1));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(28L);
+
+        cluster.pass(TIMEOUT_MILLIS);
+        assertThat(cluster.activeBuild().logsEffects()).isFalse();
+        assertThat(cluster.activeBuild().release()).isEqualTo(2);
+    }
+
+    @Test
+    void goingBackIsAReleaseLikeAnyOther() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(1));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(9L);
+
+        cluster.restart(cluster.leader(), new Ledger(0));
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+        assertThat(cluster.objects(0)).isEqualTo(cluster.objects(1)).isEqualTo(cluster.objects(2));
+    }
+
+    @Test
+    void aStandbyThatIsElectedAnswersNobodyAndGivesWay() {
+        cluster.restart(1, new Ledger(1));
+        cluster.transferLeadership(false);
+        cluster.elect(1);
+        List<Outcome> outcomes = cluster.submit(new Deposit("a", 10));
+        cluster.pass(3 * TIMEOUT_MILLIS);
+        assertThat(outcomes).isEmpty();
+
+        cluster.transferLeadership(true);
+        cluster.elect(1);
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(20L);
+        assertThat(cluster.activeBuild().release()).isEqualTo(1);
+    }
+
+    @Test
+    void aHandOverThatFailsIsGivenUpAndTriedAgain() {
+        cluster.restart(1, new Ledger(1));
+        cluster.transferLeadership(false);
+        cluster.restart(2, new Ledger(1));
+        assertThat(cluster.activeBuild().isSuspended()).isTrue();
+
+        cluster.pass(TIMEOUT_MILLIS);
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+
+        cluster.transferLeadership(true);
+        cluster.pass(2 * TIMEOUT_MILLIS);
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+    }
+
+    @Test
+    void aDeposedLeadersLateRecordsChangeNothing() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(1));
+        long release = cluster.activeBuild().release();
+
+        cluster.append(new Batch(
+                        Batch.VERSION,
+                        1,
+                        0,
+                        false,
+                        release - 1,
+                        List.of(
+                                new LogRecord.Suspend(release - 1),
+                                new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes())))
+                .toBytes());
+
+        assertThat(cluster.activeBuild().release()).isEqualTo(release);
+        assertThat(cluster.isActive(1)).isTrue();
+    }
+
+    @Test
+    void aCommandThatAnEarlierReleasesLeaderCheckedDoesNotRun() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(1));
+        cluster.call(new Deposit("a", 10));
+        List<LogRecord> late = new ArrayList<>();
+        cluster.lose(record ->
+                record instanceof LogRecord.Submit submit && submit.requests().count() > 0 && late.add(record));
+        List<Outcome> outcomes = cluster.submit(new Deposit("a", 10));
+        cluster.pass(10);
+        assertThat(late).hasSize(1);
+        Map<String, ByteSlice> before = cluster.objects(1);
+
+        cluster.append(new Batch(Batch.VERSION, 1, 0, false, 1, late).toBytes());
+        assertThat(cluster.objects(1)).isEqualTo(before);
+
+        cluster.lose(record -> false);
+        cluster.pass(3 * TIMEOUT_MILLIS);
+        assertThat(outcomes).hasSize(1);
+        assertThat(cluster.call(new Deposit("a", 1))).isEqualTo(18L);
+    }
+
+    @Test
+    void theLastReplicaOfTheActiveBuildDrainsBeforeItStopsAndAStandbyTakesOver() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(2));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        Replica last = cluster.replica(0);
+
+        assertThat(last.drain()).isFalse();
+        cluster.pass(100);
+        assertThat(last.drain()).isTrue();
+        cluster.crash(0);
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+    }
+
+    @Test
+    void aStandbyTakesOverWhenTheActiveBuildIsGone() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(2));
+        cluster.call(new Deposit("a", 10));
+
+        cluster.crash(0);
+        cluster.pass(3 * TIMEOUT_MILLIS);
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+    }
+
+    @Test
+    void aBuildThatCannotReadTheSchemaDoesNotStart() {
+        cluster.call(new Deposit("a", 10));
+
+        assertThatThrownBy(() -> cluster.restart(1, new Incompatible()))
+                .isInstanceOf(ReplicaFatalError.class)
+                .hasMessageContainingAll("cannot read what the partition stores", "cents");
+    }
+}
