@@ -137,6 +137,45 @@ public final class Placement extends RoutingTable {
         return isEverywhere(key) ? EVERYWHERE_BUCKET : slotOf(key);
     }
 
+    /** What the oracle says about the key. It throws no exception. */
+    public KeySlot keySlot(String key) {
+        return KeySlot.of(oracle, key);
+    }
+
+    /** Whether the oracle puts the key in the same place as another oracle, which has said {@code other}. */
+    public boolean agrees(String key, KeySlot other) {
+        return locationOf(keySlot(key)) == locationOf(other);
+    }
+
+    /** With static placement, two slots of one partition are the same place. */
+    int locationOf(KeySlot key) {
+        if (key.isEverywhere()) {
+            return EVERYWHERE_BUCKET;
+        }
+        return dynamic || key.slot() == KeySlot.NO_SLOT ? key.slot() : slotPartitions[key.slot()];
+    }
+
+    /** This placement, with these slots in place of what the oracle says about their keys. */
+    public Placement withSlots(Map<String, KeySlot> slots) {
+        PartitioningOracle corrected = new PartitioningOracle() {
+            @Override
+            public int slot(String key) {
+                KeySlot given = slots.get(key);
+                if (given != null && given.slot() == KeySlot.NO_SLOT) {
+                    throw new IllegalArgumentException("The leader's oracle threw an exception.");
+                }
+                return given == null ? oracle.slot(key) : given.slot();
+            }
+
+            @Override
+            public boolean isEverywhere(String key) {
+                KeySlot given = slots.get(key);
+                return given == null ? oracle.isEverywhere(key) : given.isEverywhere();
+            }
+        };
+        return new Placement(corrected, dynamic, epoch, layout, slotPartitions, overrides, addedNodes);
+    }
+
     /** The partition of a slot. */
     public int partitionOfSlot(int slot) {
         return slotPartitions[slot];

@@ -8,12 +8,18 @@ import java.util.Arrays;
  * the order of the bytes is that of {@link String#compareTo}, and no character starts with a zero byte.
  */
 final class EntryKeys {
+    private static final byte LOCAL = 0;
     private static final byte COUNT = 1;
     private static final byte BUCKET = 2;
     private static final byte TIMER = 3;
     /** The highest kind, so a scan of the objects has passed all other entries when it begins. */
     private static final byte OBJECT = 4;
 
+    /** The entry that names the oracle with which all keys were checked. It is no part of the replicated state. */
+    static final byte[] CHECKED_ORACLE = {LOCAL};
+
+    static final byte[] BUCKETS_START = {BUCKET};
+    static final byte[] BUCKETS_END = {BUCKET + 1};
     static final byte[] TIMERS_START = {TIMER};
     static final byte[] TIMERS_END = {TIMER + 1};
     static final byte[] OBJECTS_START = {OBJECT};
@@ -70,6 +76,10 @@ final class EntryKeys {
 
     static String keyInBucket(byte[] entry) {
         return idAt(entry, BUCKET_PREFIX_BYTES).key();
+    }
+
+    static int bucketOf(byte[] entry) {
+        return ByteBuffer.wrap(entry).getShort(1);
     }
 
     static Timer.Due dueOf(byte[] timer) {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.store;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.ArrayList;
@@ -66,6 +68,22 @@ public final class ObjectReader {
             from = collector.seek;
         }
         return found;
+    }
+
+    /** Visits all keys in order. */
+    public void forEachKey(Consumer<String> visitor) {
+        keys("", 1, key -> {
+            visitor.accept(key);
+            return false;
+        });
+    }
+
+    /** Visits each key with its bucket, in a store that has buckets. It reads no object. */
+    public void forEachKeyByBucket(ObjIntConsumer<String> visitor) {
+        entries.scan(EntryKeys.BUCKETS_START, EntryKeys.BUCKETS_END, false, (entry, value) -> {
+            visitor.accept(EntryKeys.keyInBucket(entry), EntryKeys.bucketOf(entry));
+            return true;
+        });
     }
 
     /** The keys in one bucket, in order. */

@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import dev.rookery.internal.bytes.Encoder;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.List;
@@ -150,6 +151,16 @@ public final class ObjectStore implements AutoCloseable {
     /** For a store whose entries have come from a checkpoint. No command may have run. */
     public synchronized void setSize(long keys) {
         keyCount = keys;
+    }
+
+    /** Whether this store, or the one whose checkpoint it is, was marked with that hash. It may wait for the disk. */
+    public boolean wasCheckedWith(long oracleHash) {
+        return new Encoder().number(oracleHash).done().equals(entries.get(EntryKeys.CHECKED_ORACLE));
+    }
+
+    /** Notes that the oracle with this hash puts every key where it is. */
+    public void markCheckedWith(long oracleHash) {
+        entries.put(EntryKeys.CHECKED_ORACLE, new Encoder().number(oracleHash).done());
     }
 
     /** How many keys hold objects. */
