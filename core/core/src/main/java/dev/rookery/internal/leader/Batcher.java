@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +96,7 @@ public final class Batcher {
     private final long instance;
     private final MajorityClock clock;
     private final Dispatcher dispatcher;
-    private final UnaryOperator<LogRecord> validator;
+    private final Function<LogRecord, List<LogRecord>> validator;
     private final BooleanSupplier isBehind;
     private final ReleaseState release;
     private final int workers;
@@ -124,7 +124,7 @@ public final class Batcher {
             Dispatcher dispatcher,
             long instance,
             MajorityClock clock,
-            UnaryOperator<LogRecord> validator,
+            Function<LogRecord, List<LogRecord>> validator,
             ReleaseState release,
             BooleanSupplier isBehind) {
         this.release = release;
@@ -224,12 +224,14 @@ public final class Batcher {
                 break;
             }
             // The two queues take turns to go first, so that neither starves the other.
-            LogRecord record = admits && (id % 2 == 0 || urgent.records.isEmpty())
+            List<LogRecord> next = admits && (id % 2 == 0 || urgent.records.isEmpty())
                     ? validator.apply(commands.take())
-                    : urgent.take();
-            records.add(record);
-            bytes += record.size();
-            room -= commandsIn(record);
+                    : List.of(urgent.take());
+            for (LogRecord record : next) {
+                records.add(record);
+                bytes += record.size();
+                room -= commandsIn(record);
+            }
         }
         propose(stampMillis, records);
     }

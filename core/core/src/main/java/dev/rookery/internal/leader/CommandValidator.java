@@ -8,6 +8,7 @@ import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.sequencer.CommandCheck;
+import java.util.List;
 
 /**
  * Checks clients' commands as the leader batches them. Replicas could disagree on these checks, so the leader decides
@@ -19,9 +20,16 @@ final class CommandValidator {
     private final RouterLoad load;
     private final StallDetector stalls;
     private final GrowthController growth;
+    private final SlotRecorder slots;
 
     CommandValidator(
-            SizeLimits limits, CommandCheck check, RouterLoad load, StallDetector stalls, GrowthController growth) {
+            SizeLimits limits,
+            CommandCheck check,
+            RouterLoad load,
+            StallDetector stalls,
+            GrowthController growth,
+            SlotRecorder slots) {
+        this.slots = slots;
         this.limits = limits;
         this.check = check;
         this.load = load;
@@ -32,9 +40,9 @@ final class CommandValidator {
     /**
      * Marks the commands that cannot be decoded. Also marks as busy the commands that would wait for a stuck command,
      * or behind too many that wait for other partitions, so that they cannot fill the scheduler and block the rest.
-     * The same goes for writes that might overfill the store.
+     * The same goes for writes that might overfill the store. Returns the records to log, in order.
      */
-    LogRecord validate(LogRecord record) {
+    List<LogRecord> validate(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             try {
                 submit.requests().forEach((index, number, type, ordering, body) -> {
@@ -46,7 +54,8 @@ final class CommandValidator {
                 // The sequencer will close the session when it reaches the same command.
             }
         }
-        return record;
+        LogRecord.Slots before = slots.take(record);
+        return before == null ? List.of(record) : List.of(before, record);
     }
 
     private void validate(LogRecord.Submit submit, int index, String type, ByteSlice body) {
@@ -60,7 +69,8 @@ final class CommandValidator {
             submit.unreadable().set(index);
         } else if (stalls.blocks(command.footprint())
                 || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))
-                || (!command.footprint().isReadOnly() && !command.runsNoHandler() && !growth.tryAdmitWrite())) {
+                || (!command.footprint().isReadOnly() && !command.runsNoHandler() && !growth.tryAdmitWrite())
+                || !slots.tryAdd(submit.size(), index, command)) {
             submit.shed().set(index);
         }
     }

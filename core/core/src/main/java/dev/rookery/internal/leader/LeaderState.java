@@ -81,7 +81,8 @@ public final class LeaderState {
                 new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()),
                 routing.load(),
                 stalls,
-                growth);
+                growth,
+                new SlotRecorder(context, state.currentPlacement()));
         this.batcher = new Batcher(
                 context,
                 state.sessions(),

@@ -52,6 +52,7 @@ public sealed interface LogRecord {
             case 19 -> new LogEffects(in.number(), in.flag());
             case 20 -> new Effects(in.number(), in.number(), in.integer(), in.integer(), in.bytes());
             case 21 -> new EffectsGap(in.number());
+            case 27 -> new Slots(in.bytes());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }
@@ -290,6 +291,19 @@ public sealed interface LogRecord {
         @Override
         public void write(Encoder out) {
             out.number(16).flag(full);
+        }
+    }
+
+    /** For each command of the next record, the slots that the leader's oracle gives its keys. */
+    record Slots(ByteSlice commands) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + commands.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(27).bytes(commands);
         }
     }
 }

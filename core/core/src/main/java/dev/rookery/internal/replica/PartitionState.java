@@ -445,6 +445,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void sequencing(CommandTask task) {
+        state.loggedRouting().sequencing();
         divergence.sequencing(task);
         release.sequencing(task);
         state.aborts().sequencing(task);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
@@ -65,6 +66,7 @@ public final class Replica {
     private final Environment environment;
     private final CommandExecutor executor;
     private final Placement initial;
+    private final LoadedStateCheck oracleCheck;
     private final Function<ReplicatedState, Routing> routings;
     private final AddressBook book;
     private final ReplicaContext context;
@@ -108,7 +110,9 @@ public final class Replica {
         this.executor =
                 new CommandExecutor(own, new SizeLimits(config.maxCommandBytes()), environment.skippedCommands());
         this.start = new StartCheck(executor);
-        this.initial = Placement.initial(own.oracle(), config);
+        PartitioningOracle oracle = own.oracle();
+        this.initial = Placement.initial(oracle, config);
+        this.oracleCheck = new LoadedStateCheck(context, oracle);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
         } else if (config.partitionBound() > 1 || initial.isDynamic()) {
@@ -194,6 +198,9 @@ public final class Replica {
             return read(rest.blocks(), rest.damage());
         }
         DurableStorage.Stored stored = storage.openSnapshot(0);
+        if (stored == null) {
+            oracleCheck.startEmpty(state().store());
+        }
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
                 : load(stored.blocks(), stored.damage());
@@ -390,7 +397,9 @@ public final class Replica {
     private CompletableFuture<LogPosition> read(
             SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
         return new SnapshotLoader(environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
-                .done.thenApply(checkpoint -> {
+                .done
+                .thenCompose(checkpoint -> oracleCheck.check(state()).thenApply(fits -> checkpoint))
+                .thenApply(checkpoint -> {
                     LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
                     setStateLoaded(true);
                     return checkpoint;

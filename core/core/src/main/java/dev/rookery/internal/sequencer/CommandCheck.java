@@ -63,12 +63,8 @@ public final class CommandCheck {
      * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
      */
     private void locateKeys(Footprint footprint) {
-        try {
-            for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
-                placement.get().owner(footprint.key(i));
-            }
-        } catch (RuntimeException refusedByTheSequencer) {
-            // An exception is deterministic, so every replica's sequencer refuses the command alike.
+        for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
+            placement.get().keySlot(footprint.key(i));
         }
     }
 }

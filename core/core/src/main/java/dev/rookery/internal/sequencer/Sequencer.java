@@ -3,6 +3,7 @@ package dev.rookery.internal.sequencer;
 import dev.rookery.ListKeys;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
@@ -11,6 +12,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
@@ -61,6 +63,8 @@ public final class Sequencer {
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
+    private static final Decoder NO_SLOTS = new Decoder(ByteSlice.EMPTY);
+
     private final ReplicaContext context;
     private final ReplicatedState state;
     private final SessionTable sessions;
@@ -69,6 +73,9 @@ public final class Sequencer {
     private final RouterLoad load;
     private final CommandCheck check;
     private final Observer observer;
+
+    /** The rest of the slots that were logged for the record which is being read. */
+    private Decoder slots = NO_SLOTS;
 
     /** The release during which a leader has checked the commands that are being read. */
     private long checkedInRelease;
@@ -102,6 +109,19 @@ public final class Sequencer {
     }
 
     public void read(LogRecord record) {
+        if (record instanceof LogRecord.Slots logged) {
+            slots = new Decoder(logged.commands());
+        } else {
+            apply(record);
+            slots = NO_SLOTS;
+        }
+    }
+
+    private CommandSlots nextSlots() {
+        return slots.hasMore() ? new CommandSlots(slots.bytes()) : CommandSlots.NONE;
+    }
+
+    private void apply(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             withSession(submit.session(), session -> submit(session, submit));
         } else if (record instanceof LogRecord.PartitionMessages messages) {
@@ -128,7 +148,8 @@ public final class Sequencer {
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
                     Invocation.NO_CALLER);
-            router.sequence(invocation, ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
+            ReplySlot slot = ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome));
+            state.loggedRouting().route(invocation.envelope(), nextSlots(), () -> router.sequence(invocation, slot));
         } else {
             readControl(record);
         }
@@ -190,6 +211,7 @@ public final class Sequencer {
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
             requests.forEach((index, number, type, ordering, body) -> {
+                CommandSlots logged = nextSlots();
                 ReplySlot slot = session.accept(number, ordering);
                 if (slot == null) {
                     return;
@@ -210,7 +232,7 @@ public final class Sequencer {
                         || (ordering == SessionOrdering.NEXT && !session.isNextInOrder(number))) {
                     slot.answer(Outcome.BUSY);
                 } else {
-                    sequence(session, slot, name, body);
+                    sequence(session, slot, name, body, logged);
                 }
             });
         } catch (MalformedException brokenClient) {
@@ -230,8 +252,8 @@ public final class Sequencer {
             slot.answer(Outcome.BUSY);
             return;
         }
-        Envelope envelope = admit(slot, type, body);
-        if (envelope == null) {
+        Envelope envelope = decode(slot, type, body);
+        if (envelope == null || refuses(slot, envelope)) {
             return;
         }
         Footprint footprint = envelope.footprint();
@@ -246,39 +268,47 @@ public final class Sequencer {
         router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
-    /** Decodes and checks a command. If the command is refused, answers the reply slot and returns null. */
-    private @Nullable Envelope admit(ReplySlot slot, String type, ByteSlice body) {
+    /** Decodes a command. If it cannot, answers the reply slot and returns null. */
+    private @Nullable Envelope decode(ReplySlot slot, String type, ByteSlice body) {
         // Check the size first, because a decoded footprint can be many times as large as its encoding.
         String refusal = limits.refusal(body.length());
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
             return null;
         }
-        Envelope envelope;
         try {
             // A copy, so that a command that waits does not keep its whole batch in memory.
-            envelope = Envelope.read(type, body.copy());
+            return Envelope.read(type, body.copy());
         } catch (MalformedException e) {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
             return null;
         }
-        refusal = refusalDuringRestore(envelope, sessions.restoring());
+    }
+
+    /** Checks a command. If the command is refused, answers the reply slot. */
+    private boolean refuses(ReplySlot slot, Envelope envelope) {
+        String refusal = refusalDuringRestore(envelope, sessions.restoring());
         refusal = refusal == null ? refusal(envelope) : refusal;
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
-            return null;
         }
-        return envelope;
+        return refusal != null;
     }
 
-    private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body) {
+    private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body, CommandSlots logged) {
         String denial = AccessControl.refusal(session.owner(), SystemCommand.named(type));
         if (denial != null) {
             slot.answer(Outcome.refused(denial));
             return;
         }
-        Envelope envelope = admit(slot, type, body);
-        if (envelope == null) {
+        Envelope envelope = decode(slot, type, body);
+        if (envelope != null) {
+            state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
+        }
+    }
+
+    private void route(SessionState session, ReplySlot slot, Envelope envelope) {
+        if (refuses(slot, envelope)) {
             return;
         }
         router.sequence(

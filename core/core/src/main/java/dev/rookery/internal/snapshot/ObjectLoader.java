@@ -1,10 +1,11 @@
 package dev.rookery.internal.snapshot;
 
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ObjectCodec;
+import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.util.MessageText;
 import java.util.Map;
 
 /** Puts one snapshot's objects into an empty store, as they are. Objects that no schema describes are checked, and get the form that this version of the service gives them. */
@@ -31,12 +32,24 @@ final class ObjectLoader implements SnapshotSink {
         Map<String, ByteSlice> loaded =
                 hasSchema ? codec.adopt(key, name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
-        int bucket = MalformedException.ifUnplaceable(() -> store.bucketOf(key));
+        int bucket = bucketOf(key);
         loaded.forEach((newName, value) -> {
             if (hasMigrated) {
                 codec.requireVacant(store.reader(), key, newName);
             }
             store.load(new ObjectStore.Write(key, newName, value, bucket));
         });
+    }
+
+    private int bucketOf(String key) {
+        try {
+            return store.bucketOf(key);
+        } catch (RuntimeException e) {
+            throw new ReplicaFatalError(
+                    "This node's oracle cannot place the stored key " + MessageText.quote(key)
+                            + ". Start the node with the oracle that stored it. It throws "
+                            + MessageText.line(MessageText.truncate(e.toString(), 300)),
+                    e);
+        }
     }
 }

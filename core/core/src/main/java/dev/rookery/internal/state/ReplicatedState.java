@@ -15,6 +15,7 @@ import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.check.LoggedRouting;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.session.SessionTable;
@@ -32,6 +33,7 @@ public final class ReplicatedState {
     private final Node self;
     private final CommandExecutor executor;
     private final CurrentPlacement currentPlacement;
+    private final LoggedRouting loggedRouting;
     private final ObjectStore store;
     private final SessionTable sessions;
     private final Dispatcher dispatcher;
@@ -53,6 +55,7 @@ public final class ReplicatedState {
         this.self = context.self();
         this.executor = executor;
         this.currentPlacement = placement;
+        this.loggedRouting = new LoggedRouting(placement);
         this.store = new ObjectStore(entries, initial.isDynamic() ? initial::bucketOf : null);
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),
@@ -74,6 +77,10 @@ public final class ReplicatedState {
 
     public CurrentPlacement currentPlacement() {
         return currentPlacement;
+    }
+
+    public LoggedRouting loggedRouting() {
+        return loggedRouting;
     }
 
     public Placement placement() {
@@ -131,6 +138,7 @@ public final class ReplicatedState {
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);
+        loggedRouting.sample().save(out);
         serving.save(out);
         aborts.save(out);
         activeBuild.save(out);
@@ -139,6 +147,7 @@ public final class ReplicatedState {
 
     public void loadControl(Decoder in) {
         identity.load(in);
+        loggedRouting.sample().load(in);
         serving.load(in);
         aborts.load(in);
         activeBuild.load(in);

@@ -1,12 +1,12 @@
 package dev.rookery.internal.store;
-import java.util.function.ObjIntConsumer;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.rookery.internal.store;
-import dev.rookery.internal.bytes.Encoder;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;

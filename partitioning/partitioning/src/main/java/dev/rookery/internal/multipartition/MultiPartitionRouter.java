@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.release.ActiveBuild;
-import dev.rookery.internal.multipartition.message.VoterState;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -18,6 +16,7 @@ import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.multipartition.migration.MovedKeyEventBuffer;
 import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
@@ -31,6 +30,7 @@ import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.routing.RouterLoad;
@@ -43,6 +43,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private final AbortTable aborts;
     private final BooleanSupplier isStoreFull;
     private final ActiveBuild activeBuild;
+    private final OracleAgreement oracles;
     public final SkeenMulticast multicast;
     public final MultiPartitionCommandTable commandTable;
     public final ReliableChannels channels = new ReliableChannels();
@@ -95,6 +97,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.aborts = state.aborts();
         this.isStoreFull = state::isStoreFull;
         this.activeBuild = state.activeBuild();
+        this.oracles = new OracleAgreement(context, state);
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
@@ -124,8 +127,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 channels,
                 placementChanges,
                 sampler,
-                (channel, appender) ->
-                        new LeaderChannelTransport(context, currentPlacement, state.identity(), channel, appender));
+                (channel, appender) -> new LeaderChannelTransport(
+                        context, currentPlacement, state.identity(), channel, appender, oracles::withObjections));
         this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
         this.snapshotSection =
                 new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels);
@@ -202,7 +205,10 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     @Override
     public void logged(int from, ByteSlice messages) {
         ReliableChannel channel = channels.with(from);
+        PartitionMessage previous = null;
         for (PartitionMessage message : PartitionMessage.readAll(messages)) {
+            oracles.reading(message, previous);
+            previous = message;
             if (message instanceof PartitionMessage.Numbered numbered && channel.accept(numbered)) {
                 if (numbered.body() instanceof PartitionMessage.Proposal proposal) {
                     placementChanges.introduce(proposal.command().envelope());
@@ -237,27 +243,43 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     }
 
     @Override
-    public VoterState voterState() {
-        return new VoterState(isStoreFull.getAsBoolean(), activeBuild.idForNewCommands());
+    public VoterState voterState(MultiPartitionCommand command) {
+        return new VoterState(isStoreFull.getAsBoolean(), activeBuild.idForNewCommands(), oracles.vote(command));
     }
 
     @Override
     public void decide(long round, List<MultiPartitionCommand> commands) {
         for (MultiPartitionCommand command : commands) {
-            Envelope envelope = command.envelope();
-            boolean routed = currentPlacement.get().epoch() == 0
-                    || PlacementChangeCoordinator.isPlacementChange(envelope)
-                    || currentPlacement.get().destinations(envelope.footprint()).equals(command.destinations());
-            if (observer != null) {
-                observer.deciding(round, command, !routed);
-            }
-            if (routed) {
-                commandTable.start(command);
+            Outcome objection = OracleAgreement.refusal(command);
+            if (objection == null) {
+                oracles.route(command, () -> decide(round, command));
             } else {
-                commandTable.refuse(command, () -> redirect(envelope));
-                Arrays.stream(command.others(self)).forEach(other -> credit.release(other, command.id()));
+                refuse(round, command, () -> objection);
             }
         }
+    }
+
+    private void decide(long round, MultiPartitionCommand command) {
+        Envelope envelope = command.envelope();
+        boolean routed = currentPlacement.get().epoch() == 0
+                || PlacementChangeCoordinator.isPlacementChange(envelope)
+                || currentPlacement.get().destinations(envelope.footprint()).equals(command.destinations());
+        if (!routed) {
+            refuse(round, command, () -> redirect(envelope));
+            return;
+        }
+        if (observer != null) {
+            observer.deciding(round, command, false);
+        }
+        commandTable.start(command);
+    }
+
+    private void refuse(long round, MultiPartitionCommand command, Supplier<Outcome> why) {
+        if (observer != null) {
+            observer.deciding(round, command, true);
+        }
+        commandTable.refuse(command, why);
+        Arrays.stream(command.others(self)).forEach(other -> credit.release(other, command.id()));
     }
 
     /**

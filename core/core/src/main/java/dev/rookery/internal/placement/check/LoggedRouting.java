@@ -23,7 +23,13 @@ public final class LoggedRouting {
             " Start the node with the oracle that its leader has. The oracle may change only for keys that are not in use.";
 
     /** @param own the placement with this replica's own oracle */
-    private record Routed(Envelope command, Placement own, List<String> keys, List<KeySlot> slots, Map<String, KeySlot> differences) {}
+    private record Routed(
+            Envelope command,
+            CommandSlots logged,
+            Placement own,
+            List<String> keys,
+            List<KeySlot> slots,
+            Map<String, KeySlot> differences) {}
 
     private final CurrentPlacement current;
     private final KeySample sample = new KeySample();
@@ -58,7 +64,7 @@ public final class LoggedRouting {
                             + MessageText.quote(keys.get(slots.size())) + " on." + CURE,
                     null);
         }
-        routed = new Routed(command, placement, keys, slots, differences);
+        routed = new Routed(command, logged, placement, keys, slots, differences);
         if (differences.isEmpty()) {
             action.run();
         } else {
@@ -68,6 +74,11 @@ public final class LoggedRouting {
             current.enter(placement);
         }
         routed = null;
+    }
+
+    /** The slots of the command that is being routed. */
+    public CommandSlots slots() {
+        return routed == null ? CommandSlots.NONE : routed.logged();
     }
 
     /** Called when a logged command gets its sequence number. */

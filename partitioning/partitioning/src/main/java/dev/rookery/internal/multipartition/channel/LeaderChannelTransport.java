@@ -2,6 +2,7 @@ package dev.rookery.internal.multipartition.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SharedSettings;
@@ -19,6 +20,7 @@ import dev.rookery.internal.transport.Link;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +41,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final PartitionIdentity identity;
     private final ReliableChannel channel;
     private final LeadershipListener.LogAppender appender;
+    private final BiFunction<List<PartitionMessage>, ByteSlice, ByteSlice> toLog;
     private final CoalescingTask flush;
     private final CoalescingTask acknowledge;
     /** The incoming connections. There can be several while the other partition changes its leader. */
@@ -51,12 +54,15 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
 
+    /** @param toLog gives the bytes to log for the messages of one frame, which it gets decoded and encoded */
     public LeaderChannelTransport(
             ReplicaContext context,
             CurrentPlacement currentPlacement,
             PartitionIdentity identity,
             ReliableChannel channel,
-            LeadershipListener.LogAppender appender) {
+            LeadershipListener.LogAppender appender,
+            BiFunction<List<PartitionMessage>, ByteSlice, ByteSlice> toLog) {
+        this.toLog = toLog;
         this.context = context;
         this.currentPlacement = currentPlacement;
         this.identity = identity;
@@ -162,7 +168,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         List<PartitionMessage> received = PartitionMessage.readAll(batch.messages());
         // The leader uses values as they arrive, so only numbered messages are urgent to log.
         boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
-        appender.append(channel.partition, batch.messages(), atOnce, source);
+        appender.append(channel.partition, toLog.apply(received, batch.messages()), atOnce, source);
         return received;
     }
 

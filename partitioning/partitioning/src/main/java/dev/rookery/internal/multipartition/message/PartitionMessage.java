@@ -38,6 +38,7 @@ public sealed interface PartitionMessage {
             case 6 -> new Numbered(in.number(), new PlacementPage(in.bytes().copy()));
             case 7 ->
                 new Numbered(in.number(), new AbortVote(in.number(), in.flag() ? Failure.read(in.bytes()) : null));
+            case 12 -> new Objection(OracleVote.readObjection(in));
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -76,7 +77,8 @@ public sealed interface PartitionMessage {
                 proposal.command().write(out.number(8).number(number).number(proposal.round()));
                 proposal.voter().write(out);
             } else if (body instanceof Vote vote) {
-                vote.voter().write(out.number(9).number(number).number(vote.round()).number(vote.command()));
+                vote.voter()
+                        .write(out.number(9).number(number).number(vote.round()).number(vote.command()));
             } else if (body instanceof PlacementPage placementPage) {
                 out.number(6).number(number).bytes(placementPage.page());
             } else if (body instanceof AbortVote vote) {
@@ -136,6 +138,18 @@ public sealed interface PartitionMessage {
         @Override
         public void write(Encoder out) {
             id.write(out.number(5));
+        }
+    }
+
+    /**
+     * Never sent: a leader logs it right before a proposal whose slots its oracle does not confirm.
+     *
+     * @param index as {@link OracleVote#objection}
+     */
+    record Objection(int index) implements PartitionMessage {
+        @Override
+        public void write(Encoder out) {
+            OracleVote.writeObjection(index, out.number(12));
         }
     }
 }

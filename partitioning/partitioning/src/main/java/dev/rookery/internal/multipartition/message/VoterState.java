@@ -11,15 +11,15 @@ import dev.rookery.internal.release.ActiveBuild;
  * @param full whether the voter's store is full
  * @param build the voter's {@linkplain ActiveBuild#idForNewCommands build for new commands}
  */
-public record VoterState(boolean full, long build) {
+public record VoterState(boolean full, long build, OracleVote oracle) {
     /** Stands for a vote of the first release, which said nothing about the voter. */
-    public static final VoterState FIRST_RELEASE = new VoterState(false, ActiveBuild.NONE);
+    public static final VoterState FIRST_RELEASE = new VoterState(false, ActiveBuild.NONE, OracleVote.NONE);
 
     public void write(Encoder out) {
-        out.flag(full).number(build);
+        oracle.write(out.flag(full).number(build));
     }
 
     public static VoterState read(Decoder in) {
-        return new VoterState(in.flag(), in.number());
+        return new VoterState(in.flag(), in.number(), OracleVote.read(in));
     }
 }

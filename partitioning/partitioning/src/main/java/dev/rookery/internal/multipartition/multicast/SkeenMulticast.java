@@ -1,15 +1,14 @@
 package dev.rookery.internal.multipartition.multicast;
-import dev.rookery.internal.multipartition.message.VoterState;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Ordering;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.util.Invariant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -40,8 +39,8 @@ public final class SkeenMulticast {
     public interface Output {
         void send(int partition, PartitionMessage.MulticastMessage message);
 
-        /** What this partition says about itself if it votes now. */
-        VoterState voterState();
+        /** What this partition says about itself if it votes on the command now. */
+        VoterState voterState(MultiPartitionCommand command);
 
         /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
@@ -107,7 +106,7 @@ public final class SkeenMulticast {
 
     public void coordinate(MultiPartitionCommand command) {
         coordinated++;
-        VoterState own = output.voterState();
+        VoterState own = output.voterState(command);
         long vote = vote(command, 0, own);
         for (int other : command.others(self)) {
             output.send(other, new PartitionMessage.Proposal(vote, command, own));
@@ -117,7 +116,7 @@ public final class SkeenMulticast {
     public void receive(int from, PartitionMessage.MulticastMessage message) {
         if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
-            VoterState own = output.voterState();
+            VoterState own = output.voterState(command);
             long vote = vote(command, proposal.round(), own);
             count(command.id(), from, proposal.round(), proposal.voter());
             for (int other : command.others(self)) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.multicast;
-import dev.rookery.internal.multipartition.message.VoterState;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
@@ -131,7 +131,7 @@ final class MulticastRun {
         }
 
         @Override
-        public VoterState voterState() {
+        public VoterState voterState(MultiPartitionCommand command) {
             return VoterState.FIRST_RELEASE;
         }
 
