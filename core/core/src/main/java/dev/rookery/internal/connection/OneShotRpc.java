@@ -22,6 +22,12 @@ public final class OneShotRpc implements Link.Listener {
         new OneShotRpc(loop, config, node, question, listener);
     }
 
+    /** For an answer that may be larger than a handshake's frames. */
+    public static void ask(
+            EventLoop loop, ClusterConfig config, Node node, Frame question, int maxBytes, Consumer<Frame> listener) {
+        new OneShotRpc(loop, config, node, question, listener).connection.allowFrames(maxBytes);
+    }
+
     @Override
     public void received(Frame answer) {
         connection.close();

@@ -31,6 +31,8 @@ public final class Problems {
         IDENTITY,
         /** The replica's build cannot read what the partition stores. */
         RELEASE,
+        /** The replica's oracle differs from another partition's. */
+        ORACLE,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */

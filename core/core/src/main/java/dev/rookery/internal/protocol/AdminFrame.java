@@ -31,6 +31,8 @@ public sealed interface AdminFrame extends Frame {
             case 47 -> new Partitions(PartitionSet.read(in));
             case 48 -> new SaveSnapshot();
             case 49 -> new SnapshotSaved(in.number());
+            case 58 -> new AskKeySlots();
+            case 59 -> new KeySlots(in.number(), in.rest());
             default -> throw new MalformedException("unknown frame " + tag);
         };
     }
@@ -167,6 +169,22 @@ public sealed interface AdminFrame extends Frame {
         @Override
         public void write(Encoder out) {
             out.number(49).number(position);
+        }
+    }
+
+    /** Asks a replica of another partition for {@link KeySlots}. */
+    record AskKeySlots() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(58);
+        }
+    }
+
+    /** Two lists of keys with their slots: some that the partition stores, and some that every replica knows. */
+    record KeySlots(long build, ByteSlice keys) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(59).number(build).raw(keys);
         }
     }
 

@@ -252,7 +252,7 @@ public final class ReleaseState {
             return Readiness.FOLLOWING;
         }
         schemaCheck.update(isDrained());
-        if (!schemaCheck.seemsReadable()) {
+        if (!schemaCheck.seemsReadable() || !start.fitsOtherPartitions()) {
             return Readiness.UNABLE;
         } else if (!isDrained() || !isSuccessor()) {
             return Readiness.FOLLOWING;

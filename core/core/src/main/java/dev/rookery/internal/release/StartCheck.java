@@ -3,6 +3,7 @@ package dev.rookery.internal.release;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * Refuses the start of a build that cannot read the partition's schema. Once the replica has joined its partition, a
@@ -10,10 +11,17 @@ import java.util.List;
  */
 public final class StartCheck {
     private final CommandExecutor executor;
+    private final BooleanSupplier fitsOtherPartitions;
     private boolean hasJoined;
 
-    public StartCheck(CommandExecutor executor) {
+    /** @param fitsOtherPartitions whether the build's oracle agrees with the keys that the other partitions store */
+    public StartCheck(CommandExecutor executor, BooleanSupplier fitsOtherPartitions) {
+        this.fitsOtherPartitions = fitsOtherPartitions;
         this.executor = executor;
+    }
+
+    boolean fitsOtherPartitions() {
+        return fitsOtherPartitions.getAsBoolean();
     }
 
     void joined() {

@@ -55,6 +55,8 @@ final class AdminRequestHandler {
             ifAbleToTransfer(connection, () -> sendBackup(connection, ask.token()));
         } else if (request instanceof AdminFrame.SaveSnapshot) {
             saveSnapshot(connection);
+        } else if (request instanceof AdminFrame.AskKeySlots) {
+            sendKeySlots(connection);
         } else if (request instanceof AdminFrame.AskPartitions) {
             connection.finish(new AdminFrame.Partitions(context.book().layout()));
         } else if (request instanceof AdminFrame.Members members) {
@@ -65,6 +67,14 @@ final class AdminRequestHandler {
             membership.change(connection, engine -> engine.transferLeadership(handOver.successor()));
         } else {
             throw MalformedException.unexpected(request);
+        }
+    }
+
+    private void sendKeySlots(Connection connection) {
+        if (context.usesServiceOracle() && !replica.isRestoring() && replica.knowsLeader() && replica.position() > 0) {
+            replica.oracleSurvey.serve(connection, replica.state());
+        } else {
+            connection.finish(new Frame.Refused("it has not read its partition's state"));
         }
     }
 

@@ -67,6 +67,7 @@ public final class Replica {
     private final CommandExecutor executor;
     private final Placement initial;
     private final LoadedStateCheck oracleCheck;
+    final OracleSurvey oracleSurvey;
     private final Function<ReplicatedState, Routing> routings;
     private final AddressBook book;
     private final ReplicaContext context;
@@ -109,10 +110,12 @@ public final class Replica {
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
         this.executor =
                 new CommandExecutor(own, new SizeLimits(config.maxCommandBytes()), environment.skippedCommands());
-        this.start = new StartCheck(executor);
+
         PartitioningOracle oracle = own.oracle();
         this.initial = Placement.initial(oracle, config);
         this.oracleCheck = new LoadedStateCheck(context, oracle);
+        this.oracleSurvey = new OracleSurvey(context, initial, executor.build(), () -> partition.release.update());
+        this.start = new StartCheck(executor, oracleSurvey::allowsActivation);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
         } else if (config.partitionBound() > 1 || initial.isDynamic()) {
@@ -126,6 +129,9 @@ public final class Replica {
         membership.askWhetherRetired();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
+            if (context.usesServiceOracle()) {
+                oracleSurvey.start();
+            }
             environment.loop().execute(() -> watchIdentity(0));
         }
     }

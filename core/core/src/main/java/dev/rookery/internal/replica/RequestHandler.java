@@ -88,6 +88,9 @@ final class RequestHandler {
         boolean forCommands = AccessControl.carriesCommands(request);
         ReplicatedState state = replica.state();
         String retirement = membership.retirementReason(state.placement());
+        if (denial == null && forCommands) {
+            denial = replica.oracleSurvey.refusal(state);
+        }
         if (denial != null) {
             connection.finish(new Frame.Refused(denial));
         } else if (forCommands && membership.awaitsLayout(state.placement())) {
