@@ -1,0 +1,177 @@
+package dev.rookery.partitioning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rookery.PlacementKind;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.placement.CommandSlots;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.partitioning.Tallies.Add;
+import dev.rookery.partitioning.Tallies.AddLater;
+import dev.rookery.partitioning.Tallies.Remove;
+import dev.rookery.partitioning.Tallies.Sum;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ChangedOracleTest {
+    private static final String DONE = "null";
+
+    private VirtualPartitions cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), new Tallies());
+
+    @ParameterizedTest
+    @EnumSource(PlacementKind.class)
+    void aSnapshotIsRefusedIfTheOraclePutsOneOfItsKeysElsewhere(PlacementKind placement) {
+        for (Tallies changed : List.of(Tallies.with("0b", 1), Tallies.with("0b", Tallies.EVERYWHERE))) {
+            cluster = new VirtualPartitions(placement, new Tallies(), new Tallies());
+            cluster.call(new Add("0a", "0b", "1c"));
+
+            assertStopsOn("0b", () -> cluster.load(0, changed));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(PlacementKind.class)
+    void aSnapshotIsRefusedIfTheOracleThrowsForOneOfItsKeys(PlacementKind placement) {
+        cluster = new VirtualPartitions(placement, Tallies.with("new", 0), Tallies.with("new", 0));
+        cluster.call(new Add("new"));
+
+        assertStopsOn("new", () -> cluster.load(0, new Tallies()));
+    }
+
+    @Test
+    void anotherSlotOfTheSamePartitionMattersOnlyWhereSlotsMove() {
+        cluster.call(new Add("0a"));
+        cluster.replay(0, Tallies.with("0a", 2));
+        cluster.load(0, Tallies.with("0a", 4));
+        assertThat(cluster.call(new Sum("0a"))).isEqualTo("1");
+
+        cluster = new VirtualPartitions(PlacementKind.DYNAMIC, new Tallies(), new Tallies());
+        cluster.call(new Add("0a"));
+        assertStopsOn("0a", () -> cluster.load(0, Tallies.with("0a", 2)));
+    }
+
+    @Test
+    void aKeyThatHasBeenDeletedMayGetAnotherSlot() {
+        cluster.call(new Add("0a", "0b"));
+        cluster.call(new Remove("0a"));
+
+        cluster.load(0, Tallies.with("0a", 1));
+        cluster.load(1, Tallies.with("0a", 1));
+
+        assertThat(cluster.call(new Add("0a", "0b"))).isEqualTo(DONE);
+        assertThat(cluster.replica(1).state().store().reader().has("0a")).isTrue();
+    }
+
+    @Test
+    void aReplayStopsAtAWriteThatItsOraclePutsElsewhereAndTheEarlierOracleStillHasIt() {
+        cluster.call(new Add("0a"));
+        cluster.call(new Add("0b", "1b"));
+        cluster.call(new AddLater("1b", "1timed"));
+
+        assertStopsOn("0a", () -> cluster.replay(0, Tallies.with("0a", 1)));
+        cluster.replay(0, new Tallies());
+        assertStopsOn("1b", () -> cluster.replay(1, Tallies.with("1b", 0)));
+        assertStopsOn("1timed", () -> cluster.replay(1, Tallies.with("1timed", 0)));
+        cluster.replay(1, new Tallies());
+
+        assertThat(cluster.call(new Sum("0a", "0b", "1b", "1timed"))).isEqualTo("4");
+    }
+
+    @Test
+    void aKeyBeyondThoseThatTheLogListsIsCheckedToo() {
+        List<String> keys = IntStream.rangeClosed(0, CommandSlots.MAX_LISTED)
+                .mapToObj(i -> "0" + (100_000 + i))
+                .toList();
+        String last = keys.get(CommandSlots.MAX_LISTED);
+        assertThat(cluster.call(new Add(keys))).isEqualTo(DONE);
+
+        assertStopsOn(last, () -> cluster.replay(0, Tallies.with(last, 1)));
+    }
+
+    @Test
+    void aReleaseMayExtendItsOracleToKeysThatWereOnlyReadOrRefused() {
+        cluster.call(new Add("0a", "1a"));
+        assertThat(cluster.call(new Add("new"))).contains("oracle cannot place");
+        assertThat(cluster.call(new Sum("0unused"))).isEqualTo("0");
+        assertThat(cluster.call(new Sum("0unused", "1a"))).isEqualTo("1");
+
+        Map<String, Integer> extension = Map.of("new", 0, "0unused", 1);
+        cluster.replay(0, new Tallies(1, 0, extension));
+        cluster.replay(1, new Tallies(1, 0, extension));
+
+        assertThat(cluster.call(new Sum("new", "0unused"))).isEqualTo("0");
+        assertThat(cluster.call(new Add("new", "0unused"))).isEqualTo(DONE);
+        assertThat(cluster.call(new Sum("new", "0unused", "0a", "1a"))).isEqualTo("4");
+    }
+
+    @Test
+    void aCommandThatNoPartitionAcceptedDoesNotRunOnceTheOracleIsMended() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), Tallies.with("1x", 0));
+        assertThat(cluster.call(new Add("1x"))).startsWith("Not run").contains("same oracle");
+
+        cluster.replay(1, new Tallies());
+
+        assertThat(cluster.call(new Sum("1x"))).isEqualTo("0");
+    }
+
+    @Test
+    void aCommandWhoseDestinationsDisagreeIsRefusedForGood() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), Tallies.with("1x", 0));
+        assertThat(cluster.call(new Add("0a", "1x"))).contains("partitions 0 and 1", "\"1x\"");
+        assertThat(cluster.call(new Add("0a", "1a"))).isEqualTo(DONE);
+
+        cluster.replay(1, new Tallies());
+        cluster.replay(0, new Tallies());
+
+        assertThat(cluster.call(new Sum("0a", "1a", "1x"))).isEqualTo("2");
+    }
+
+    @Test
+    void aBuildThatWouldTakeAnotherPartitionsKeyIsNotActivatedUntilThatKeyIsGone() {
+        cluster.call(new Add("0a", "1a"));
+
+        cluster.load(1, new Tallies(1, 0, Map.of("0a", 1)));
+
+        ReplicatedState state = cluster.replica(1).state();
+        assertThat(state.activeBuild().id()).isNotEqualTo(state.executor().build());
+        assertThat(cluster.replica(1).status().problem()).contains("\"0a\"", "partition 0 stores it");
+
+        cluster.call(new Remove("0a"));
+        assertThat(state.activeBuild().id()).isEqualTo(state.executor().build());
+        assertThat(cluster.replica(1).status().problem()).isEmpty();
+    }
+
+    @Test
+    void newPartitionsWithOneBuildAndTwoOraclesServeNobodyUntilTheyAgree() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), new Tallies(0, 1, Map.of()));
+        assertThat(cluster.call(new Add("0a"))).startsWith("Not run").contains("another oracle than partition 1");
+        assertThat(cluster.replica(1).status().problem()).contains("p0r0, of the same build");
+
+        cluster.replay(1, new Tallies());
+
+        assertThat(cluster.call(new Add("0a"))).isEqualTo(DONE);
+    }
+
+    @Test
+    void aSingleStaticPartitionHasNoUseForItsOracle() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies());
+        cluster.call(new Add("0a"));
+
+        cluster.replay(0, Tallies.with("0a", Tallies.EVERYWHERE));
+        cluster.load(0, new Tallies(0, 1, Map.of()));
+
+        assertThat(cluster.call(new Sum("0a"))).isEqualTo("1");
+    }
+
+    private static void assertStopsOn(String key, ThrowingCallable start) {
+        assertThatThrownBy(start)
+                .isInstanceOf(ReplicaFatalError.class)
+                .hasMessageContainingAll("oracle", '"' + key + '"');
+    }
+}

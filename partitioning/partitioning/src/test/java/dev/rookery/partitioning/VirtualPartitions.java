@@ -1,0 +1,163 @@
+package dev.rookery.partitioning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
+import dev.rookery.Node;
+import dev.rookery.PlacementKind;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.client.Call;
+import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.VirtualEnvironment;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.VirtualLoop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Partitions of one replica each, on the virtual clock. A replica can be restarted with another service. */
+final class VirtualPartitions {
+    private final ClusterConfig config;
+    private final VirtualLoop loop = new VirtualLoop(this::connect);
+    private final List<List<byte[]>> logs = new ArrayList<>();
+    private final Host[] hosts;
+
+    VirtualPartitions(PlacementKind placement, StateMachine... services) {
+        int first = placement == PlacementKind.DYNAMIC ? Node.ORACLE : 0;
+        this.config = ClusterConfig.builder()
+                .placement(placement)
+                .nodes(IntStream.range(first, services.length)
+                        .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
+                        .toList())
+                .build();
+        this.hosts = new Host[services.length];
+        for (int partition = 0; partition < services.length; partition++) {
+            logs.add(new ArrayList<>());
+            hosts[partition] = new Host(partition, services[partition]);
+            hosts[partition].replica.leaderChanged(0);
+        }
+        pass();
+    }
+
+    Replica replica(int partition) {
+        return hosts[partition].replica;
+    }
+
+    /** Crashes the replica, and has another read the whole log. It throws what stops that one. */
+    void replay(int partition, StateMachine service) {
+        restart(partition, service).readLog();
+    }
+
+    /** Crashes the replica, and has another load its latest state. It throws what stops that one. */
+    void load(int partition, StateMachine service) {
+        CompletableFuture<SnapshotBlocks> snapshot = SnapshotFetcher.fromPeer(
+                replica(partition).context(), config.nodes(partition).get(0), 0);
+        pass();
+        Host host = restart(partition, service);
+        CompletableFuture<LogPosition> loaded = host.replica.restore(snapshot.getNow(null));
+        loop.pass(1);
+        host.position = (int) loaded.getNow(null).position();
+        host.readLog();
+    }
+
+    /** Sends the command from a new client, and returns its result, or why it has not run. */
+    String call(Command<?> command) {
+        CommandType type = CommandType.of(command.getClass());
+        List<String> ends = new ArrayList<>();
+        RequestRouter client = new RequestRouter(loop, new AddressBook(config), key -> 0, false, OptionalInt.empty());
+        client.start(new Call(type.envelope(command), false, loop.monotonicMillis() + timeoutMillis()) {
+            @Override
+            protected void answered(Outcome outcome) {
+                ends.add(
+                        outcome.kind() == Outcome.Kind.DONE
+                                ? String.valueOf(type.result().decode(outcome.body()))
+                                : outcome.reason());
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                ends.add((mayHaveRun ? "Unknown: " : "Not run: ") + why);
+            }
+        });
+        pass();
+        client.close("");
+        assertThat(ends).hasSize(1);
+        return ends.get(0);
+    }
+
+    void pass() {
+        loop.pass(3 * timeoutMillis());
+    }
+
+    private long timeoutMillis() {
+        return config.leaderTimeout().toMillis();
+    }
+
+    private Host restart(int partition, StateMachine service) {
+        hosts[partition].alive = false;
+        hosts[partition] = new Host(partition, service);
+        return hosts[partition];
+    }
+
+    /** The links of a crashed replica fall silent. */
+    private Link connect(Node node, Link.Listener listener) {
+        Host callee = node.partition() == Node.ORACLE ? null : hosts[node.partition()];
+        if (callee == null) {
+            return loop.linkTo(frame -> {});
+        }
+        Link.Listener accepted = callee.replica.accept(loop.linkTo(frame -> {
+            if (callee.alive) {
+                listener.received(frame);
+            }
+        }));
+        return loop.linkTo(frame -> {
+            if (callee.alive) {
+                accepted.received(frame);
+            }
+        });
+    }
+
+    private final class Host extends VirtualEnvironment {
+        final Replica replica;
+        final List<byte[]> log;
+        boolean alive = true;
+        int position;
+
+        Host(int partition, StateMachine service) {
+            super(loop, 64);
+            this.log = logs.get(partition);
+            this.replica = new Replica(config, config.nodes(partition).get(0), service, this);
+        }
+
+        void readLog() {
+            deliver();
+            replica.leaderChanged(0);
+            pass();
+        }
+
+        @Override
+        public void propose(byte[] entry) {
+            if (alive) {
+                log.add(entry);
+                loop.execute(this::deliver);
+            }
+        }
+
+        private void deliver() {
+            while (alive && position < log.size()) {
+                byte[] entry = log.get(position++);
+                replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
+            }
+        }
+    }
+}
