@@ -1,11 +1,12 @@
 package dev.rookery;
 
 import static dev.rookery.Clusters.eventually;
-import static dev.rookery.Clusters.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.rookery.internal.server.ReplicaServer;
+import dev.rookery.internal.storage.SavedState;
 import dev.rookery.scheduling.Footprint;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,27 +28,10 @@ class DivergenceTest {
         }
     }
 
-    /** Stays decoded, so the commands' digests leave it out. */
-    static final class InPlace extends PRObject {
-        long value;
-
-        @Override
-        protected Runnable prepareUndo() {
-            long before = value;
-            return () -> value = before;
-        }
-    }
-
-    record StampInPlace() implements Command<Void> {}
-
-    record Create() implements Command<Void> {}
-
     private static final class Clocked extends Counters {
         Clocked(long clock) {
-            stores(InPlace.class);
+
             onVoid(Stamp.class, stamp -> write(Counter.class, stamp.key()).value = clock);
-            onVoid(Create.class, create -> put("t", new InPlace()));
-            onVoid(StampInPlace.class, stamp -> write(InPlace.class, "t").value = clock);
         }
     }
 
@@ -57,56 +41,72 @@ class DivergenceTest {
     @ParameterizedTest
     @Execution(CONCURRENT)
     @ValueSource(strings = {"raft", "bft-smart"})
-    void theReplicaOnWhichOneCommandDidOtherwiseStopsAndCanBeRebuilt(String engine) throws IOException {
-        AtomicLong oddClock = new AtomicLong(2);
-        try (DurableCluster cluster = start(engine, node -> node.equals("p0r1") ? oddClock.getAndSet(1) : 1);
+    void followersThatDifferFromTheLeaderRepairThemselves(String engine) {
+        try (DurableCluster cluster = start(engine, 3, String::hashCode);
                 Client client = cluster.client().connect()) {
             client.call(new Stamp("t"));
+            long acknowledged = client.call(new Counters.Add("t", 0));
 
-            assertThat(failureOf(cluster.server("p0r1").stopped()))
-                    .hasMessageContaining("p0r1 has diverged: p0r0 and p0r2 agree");
-
-            cluster.stop("p0r1");
-            if (engine.equals("raft")) {
-                assertThatThrownBy(() -> cluster.start("p0r1")).hasMessageContainingAll("diverged", "rebuild");
-                cluster.wipe("p0r1");
-            }
-            assertThat(client.call(new Counters.Add("t", 0))).isEqualTo(1);
-            cluster.start("p0r1");
-            cluster.awaitReady();
             cluster.awaitAgreement();
+
+            if (engine.equals("raft")) {
+                // A replay of the command would differ again, so each follower must save what it has fetched.
+                eventually(() -> hasSnapshot(cluster, cluster.follower(0)));
+            }
+            cluster.awaitReady();
+            cluster.stop(cluster.leader(0));
+            assertThat(client.call(new Counters.Add("t", 0))).isEqualTo(acknowledged);
         }
     }
 
     @Test
     @Execution(CONCURRENT)
-    void aReplicaThatHasChangedAnObjectInPlaceOtherwiseStops() {
-        try (DurableCluster cluster = start("bft-smart", node -> node.equals("p0r2") ? 2 : 1);
-                Client client = cluster.client().connect()) {
-            client.call(new Create());
+    void aReplayThatDiffersIsNeitherServedNorSavedNorRecoveredWithoutTheOperatorsWord() throws IOException {
+        AtomicLong clock = new AtomicLong(1);
+        try (DurableCluster cluster = start("raft", 1, node -> clock.get())) {
+            try (Client client = cluster.client().connect()) {
+                client.call(new Stamp("t"));
+                // This command's entry brings the digest of the one before.
+                client.call(new Counters.Add("n", 1));
+            }
+            cluster.stop("p0r0");
+            clock.set(2);
 
-            client.call(new StampInPlace());
+            cluster.start("p0r0");
+            awaitCure(cluster);
+            cluster.stopCleanly("p0r0");
+            assertThat(hasSnapshot(cluster, "p0r0")).isFalse();
+            Recovery recovery = Recovery.of(cluster.config());
+            assertThatThrownBy(() -> recovery.plan(new Clocked(2)))
+                    .hasMessageContainingAll("Stamp", "is not what was acknowledged", ReplicaServer.ACCEPT_PROPERTY);
+            assertThat(recovery.plan(new Clocked(1)).objects()).isEqualTo(2);
 
-            assertThat(failureOf(cluster.server("p0r2").stopped())).hasMessageContainingAll("diverged", "the objects");
+            System.setProperty(ReplicaServer.ACCEPT_PROPERTY, "true");
+            try {
+                cluster.start("p0r0");
+            } finally {
+                System.clearProperty(ReplicaServer.ACCEPT_PROPERTY);
+            }
+            eventually(() -> hasSnapshot(cluster, "p0r0"));
+            cluster.stop("p0r0");
+            cluster.start("p0r0");
+            try (Client client = cluster.client().connect()) {
+                assertThat(client.call(new Counters.Get("t"))).isEqualTo(2);
+            }
         }
     }
 
-    @Test
-    @Execution(CONCURRENT)
-    void replicasThatAllDifferGoOnAndSaySo() {
-        try (DurableCluster cluster = start("bft-smart", String::hashCode);
-                Client client = cluster.client().connect()) {
-            client.call(new Stamp("t"));
-
-            eventually(() -> cluster.config().nodes().stream()
-                    .map(node -> cluster.status(node.name()).problem())
-                    .allMatch(problem -> problem != null && problem.contains("no majority agrees")));
-            assertThat(client.call(new Counters.Add("n", 1))).isEqualTo(1);
-        }
+    private static void awaitCure(DurableCluster cluster) {
+        eventually(() -> String.valueOf(cluster.status("p0r0").problem()).contains(ReplicaServer.ACCEPT_PROPERTY));
+        assertThat(cluster.status("p0r0").ready()).isFalse();
     }
 
-    private DurableCluster start(String engine, ToLongFunction<String> clocks) {
-        ClusterConfig config = DurableCluster.settings(data, 1, 3)
+    private static boolean hasSnapshot(DurableCluster cluster, String node) throws IOException {
+        return !SavedState.in(cluster.directory(node)).isEmpty();
+    }
+
+    private DurableCluster start(String engine, int replicas, ToLongFunction<String> clocks) {
+        ClusterConfig config = DurableCluster.settings(data, 1, replicas)
                 .engine(engine)
                 .leaderTimeout(Duration.ofMillis(500))
                 .build();

@@ -169,6 +169,7 @@ final class FuzzCluster {
                         loop.monotonicMillis(),
                         0,
                         false,
+                        true,
                         List.of(),
                         List.of(),
                         new PollFrame.Standing(1, PollFrame.Readiness.FOLLOWING, 0, false)));

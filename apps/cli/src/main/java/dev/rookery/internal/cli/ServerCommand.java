@@ -113,8 +113,7 @@ final class ServerCommand implements Callable<Integer> {
             }
             if (e.getCause() instanceof DivergedException diverged) {
                 throw new CliException(
-                        diverged.getMessage()
-                                + "; find the cause, move its data directory away if it has one, and start it again to have it rebuilt.");
+                        diverged.getMessage() + "; find the cause, and start it again to have it rebuilt.");
             }
             if (e.getCause() instanceof IOException || e.getCause() instanceof ReplicaFatalError) {
                 throw new CliException(node.name() + " stopped. "

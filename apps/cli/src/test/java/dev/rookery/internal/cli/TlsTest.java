@@ -135,7 +135,7 @@ class TlsTest {
         List<Frame> forReplicas = List.of(
                 new Frame.Join(1, SharedSettings.describe(servers.config()), 0),
                 new AdminFrame.AskSnapshot(0),
-                new AdminFrame.AskDigest(0, true, 0, 1),
+                new AdminFrame.AskDigest(true, 0, 1),
                 new AdminFrame.Members(1, GroupConfiguration.EMPTY));
         List<Frame> forAdmins = List.of(
                 new AdminFrame.AskBackup(1),

@@ -37,21 +37,21 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class CommandTask extends AbortableTask implements MetricsListener.Command {
 
+    /** The {@link #digestIndex} of a task whose digest is not compared with the log's. */
+    public static final long NO_DIGEST = -1;
+
     /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
 
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** These six fields are set on the event loop, before the task reaches a worker. */
+    /** These five fields are set on the event loop, before the task reaches a worker. */
     long sequenceNumber;
 
     long rank;
 
     @Nullable
     Consumer<CommandTask> onReleased;
-
-    @Nullable
-    DigestSpan span;
 
     @Nullable
     CopyOnWriteSnapshot capture;
@@ -61,8 +61,10 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     @Nullable
     Outcome outcome;
 
-    /** A hash of the command's effects, set when its last run ends. */
-    long effect;
+    private long effect;
+
+    /** Names the command among the log's digests. For the event loop only. */
+    public long digestIndex = NO_DIGEST;
 
     /** These four fields are for the event loop only: the dispatcher's list, and the stall detector's counters. */
     @Nullable
@@ -194,6 +196,11 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     /** The events that the command emitted. Call only after the last run. */
     public final List<Event> events() {
         return events;
+    }
+
+    /** A hash of a logged command's outcome, writes and events. Call only after the last run. */
+    public final long effect() {
+        return effect;
     }
 
     /** The sequence number: how many logged commands come before this command. */
@@ -394,7 +401,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
             }
         }
         outcome = result;
-        if (span != null) {
+        if (isLogged()) {
             effect = effectOf(result);
         }
         views.clear();
@@ -431,7 +438,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         for (Event event : events) {
             sum += Hashes.of(event.key().hashCode(), event.encoded());
         }
-        return Hashes.of(sequenceNumber, sum);
+        return Hashes.of(id(), sum);
     }
 
     private void chargeSession() {

@@ -27,6 +27,12 @@ public final class Dispatcher {
         /** A logged task is about to get its sequence number. */
         void sequencing(CommandTask task);
 
+        /** A logged command gets no sequence number, by a decision that this replica's code or settings had a part in. */
+        void refused(long command);
+
+        /** A task's last run has ended, and its outcome has not been sent. */
+        void ran(CommandTask task);
+
         /** A task has begun to wait for the log's decision to abort or retry it. */
         void held(CommandTask task);
 
@@ -124,6 +130,11 @@ public final class Dispatcher {
             overflow.add(task);
             drainOverflow.request();
         }
+    }
+
+    /** Reports that the logged command with that id has been refused, so that replicas compare that decision too. */
+    public void refused(long command) {
+        listener.refused(command);
     }
 
     public int unfinished() {
@@ -271,6 +282,7 @@ public final class Dispatcher {
             if (task.ranDespiteAbortVote()) {
                 listener.finishedDespiteVote(task);
             }
+            listener.ran(task);
             task.ran();
             task.release();
         }

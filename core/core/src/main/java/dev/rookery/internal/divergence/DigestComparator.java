@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a replica's digests with its peers', and stops the replica if a majority agrees on another digest. Each
- * replica judges only itself. If the digests differ and none has a majority, all replicas keep running and report the
- * problem.
+ * replica judges only itself. If no digest has a majority, and more peers differ from it than can be faulty, the
+ * replica is in doubt.
  */
 final class DigestComparator {
     /** The source of one kind of digest. */
@@ -122,10 +122,11 @@ final class DigestComparator {
         if (keepWaiting && answers.containsValue(AdminFrame.Digest.PENDING)) {
             return false;
         }
-        String others = names(digest -> digest.known() && !digest.equals(own));
-        if (!others.isEmpty()) {
-            onDoubt.accept("It differs from " + others + " on " + source.describe(question)
-                    + ", and no majority agrees; the service may not be deterministic.");
+        Predicate<AdminFrame.Digest> differs = digest -> digest.known() && !digest.equals(own);
+        int maxFaulty = answers.size() / 3;
+        if (answers.values().stream().filter(differs).count() > maxFaulty) {
+            onDoubt.accept("It differs from " + names(differs) + " on " + source.describe(question)
+                    + ", and no majority agrees, so it serves no client; the service may not be deterministic.");
         }
         return true;
     }

@@ -5,6 +5,7 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.snapshot.SnapshotDigest;
 import dev.rookery.internal.snapshot.SnapshotSink;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,6 +22,11 @@ public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer
     public DigestRequest(Connection connection, ReplicaStatus first) {
         this.connection = connection;
         this.first = first;
+    }
+
+    @Override
+    public CutDigests.Need need() {
+        return CutDigests.Need.NOTHING;
     }
 
     @Override

@@ -1,100 +1,345 @@
 package dev.rookery.internal.divergence;
 
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.dispatch.DigestSpan;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.release.Confirmation;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
-import dev.rookery.internal.store.ObjectStore;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.util.MessageText;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Detects that this replica has diverged from its peers, by comparing execution digests and state digests. */
-public final class DivergenceDetector {
-    private static final Logger LOG = LoggerFactory.getLogger(DivergenceDetector.class);
+/**
+ * Compares what each command did at this replica with the digest that the leader has logged for it. The log's digests
+ * are the truth, since the leader's results are the ones that were acknowledged.
+ *
+ * <p>A command whose digest is in the log already is compared when its last run ends, which is before its result or
+ * that of any later conflicting command is sent. A log in which no leader is named, as in Byzantine mode and in the
+ * first release, has no digests.
+ */
+public final class DivergenceDetector implements Confirmation {
+    /** Hears of changes, on the event loop. */
+    public interface Listener {
+        /** {@link #isConfirmed} has changed. */
+        void confirmationChanged();
 
-    private final long schema;
-    private final ExecutionDigest executionDigest;
-    private final StateDigest stateDigest;
-    private final List<DigestComparator> comparators;
-    private String problem = "";
+        /** The log has made this replica's state the truth. */
+        void resultsAccepted();
+    }
 
-    /**
-     * Creates the detector, and starts both comparisons.
-     *
-     * @param onProblem runs when {@link #problem()} changes from empty to a description
-     */
+    /** About 35 KB, which any log entry has room for. */
+    private static final int MAX_PAGES_PER_RECORD = 128;
+
+    private static final long POLL_MILLIS = 1;
+
+    private final ReplicaContext context;
+    private final ReplicatedState state;
+    private final LongSupplier position;
+    private final Listener listener;
+    private final DigestTable table = new DigestTable(this::commandDiffers);
+    private final LoggedStateDigest objects;
+    private final boolean maySkip;
+    /** What a worker has found. The event loop looks at it before it lets that worker's task end. */
+    private final AtomicReference<@Nullable String> reportedFault = new AtomicReference<>();
+
+    /** Why this copy of the state is wrong, or cannot be shown to be right. Only the operator's word clears it. */
+    private @Nullable String fault;
+
+    /** How many {@link LogRecord.AcceptResults} have counted. It is replicated state. */
+    private long acceptances;
+
+    private boolean wasConfirmed = true;
+    private int ofOtherBuildBefore;
+    private long lastConfirmationMillis;
+    private boolean hasSkipped;
+    private boolean mayAccept;
+    private boolean hasCaughtUp;
+    private boolean closed;
+
+    /** @param position that of the last log entry which has been read to its end */
     public DivergenceDetector(
             ReplicaContext context,
-            CommandExecutor executor,
-            ObjectStore store,
-            SessionTable sessions,
+            ReplicatedState state,
             SnapshotCoordinator snapshots,
-            BooleanSupplier leads,
-            Runnable onProblem) {
-        this.schema = executor.build();
-        this.executionDigest = new ExecutionDigest(executor, sessions);
-        this.stateDigest =
-                new StateDigest(context, executor, store, sessions, snapshots, leads, () -> !problem.isEmpty());
-        Consumer<String> onDoubt = found -> {
-            boolean first = problem.isEmpty();
-            problem = found;
-            if (first) {
-                LOG.error("{}: {}", context.self().name(), found);
-                onProblem.run();
-            }
-        };
-        // Later commands may agree although the objects differ, so only a matching state digest clears the problem.
-        this.comparators = List.of(
-                new DigestComparator(context, executionDigest, () -> {}, onDoubt),
-                new DigestComparator(context, stateDigest, () -> problem = "", onDoubt));
+            LongSupplier position,
+            Listener listener) {
+        this.context = context;
+        this.state = state;
+        this.position = position;
+        this.listener = listener;
+        this.maySkip = !context.environment().skippedCommands().isEmpty();
+        this.objects = new LoggedStateDigest(
+                context, state, snapshots, () -> fail("Its objects differ from those that the leader had."));
+    }
+
+    @Override
+    public boolean isConfirmed() {
+        return fault == null && table.ofOtherBuild() == 0;
+    }
+
+    /** Says in a sentence why the state is not confirmed, or returns null if it is. */
+    public @Nullable String whyUnconfirmed() {
+        return table.ofOtherBuild() > 0
+                ? "Its log has commands of another build, and no digests that confirm their results."
+                : fault;
+    }
+
+    /** Whether the state differs, or has waited in vain for the digests that would confirm it. */
+    public boolean needsRepair() {
+        return fault != null
+                || (table.ofOtherBuild() > 0
+                        && context.loop().monotonicMillis() - lastConfirmationMillis >= context.leaderTimeoutMillis());
+    }
+
+    /** Whether the operator has said that this replica's results may replace the acknowledged ones. */
+    public boolean hasOperatorsWord() {
+        return hasSkipped || context.environment().acceptsNewResults();
+    }
+
+    /** Says whether this replica, if it leads, has the log make its unconfirmed state the truth. */
+    public void setMayAccept(boolean may) {
+        mayAccept = may;
+    }
+
+    public boolean isFitToLead() {
+        return isConfirmed() || mayAccept;
+    }
+
+    /** Says that the replica has read the log that its partition had when the replica started. */
+    public void caughtUp() {
+        hasCaughtUp = true;
     }
 
     public void sequencing(CommandTask task) {
-        executionDigest.sequencing(task);
+        task.digestIndex = open(task.invocation().envelope().type());
     }
 
-    public void retired(CommandTask task) {
-        DigestSpan.retired(task);
+    @Override
+    public void ranByOtherBuild(CommandTask task) {
+        if (task.digestIndex != CommandTask.NO_DIGEST) {
+            table.markOfOtherBuild(task.digestIndex);
+            update();
+        }
     }
 
-    /** Whether nothing differs, and no command that another build ran awaits its logged digest. */
-    public boolean isConfirmed() {
-        return problem.isEmpty();
+    @Override
+    public void cannotConfirm(String why) {
+        reportedFault.compareAndSet(null, why);
+        context.loop().execute(this::takeReportedFault);
     }
 
-    /** Says, right after the task was sequenced, that this replica's code runs it in place of the task's build. */
-    public void ranByOtherBuild(CommandTask task) {}
+    /** Call when the task's last run has ended, and before its outcome is sent. */
+    public void ran(CommandTask task) {
+        takeReportedFault();
+        hasSkipped |= maySkip && state.executor().isSkipped(task.id());
+        if (task.digestIndex != CommandTask.NO_DIGEST) {
+            // A command that only reads may be aborted after an earlier leader has finished it.
+            table.ran(
+                    task.digestIndex,
+                    (int) task.effect(),
+                    task.isAborted() && task.footprint().isReadOnly());
+            update();
+        }
+    }
 
-    /** Says that this replica's state cannot be checked against the log, which starts a repair. For any thread. */
-    public void cannotConfirm(String why) {}
-
-    public void positionRead() {
-        executionDigest.positionRead();
-        stateDigest.positionRead();
+    /** Says that this replica's own code or settings have refused the logged command with that id. */
+    public void refused(long command) {
+        long index = open(null);
+        if (index != CommandTask.NO_DIGEST) {
+            table.ran(index, (int) Hashes.of(0, command), false);
+        }
     }
 
     /**
-     * Answers a peer's request for a digest. Different versions of a service encode the same state differently, so a
-     * request with another schema gets no digest.
+     * The records that a leader logs now. The same ones are due until they have been read from the log.
+     *
+     * @param isEstablished whether the leader serves; until then its own results may yet turn out to be wrong
      */
-    public AdminFrame.Digest answer(AdminFrame.AskDigest question) {
-        return question.schema() != schema
-                ? AdminFrame.Digest.NONE
-                : (question.ofState() ? stateDigest : executionDigest).answer(question);
+    public List<LogRecord> dueRecords(boolean isEstablished) {
+        List<LogRecord> records = new ArrayList<>(2);
+        if (!isConfirmed() && mayAccept && state.serving().isLeader(state.instance())) {
+            records.add(new LogRecord.AcceptResults(state.instance(), acceptances));
+        } else if (isConfirmed() && isEstablished) {
+            ByteSlice digests = table.unlogged(table.nextIndex(), MAX_PAGES_PER_RECORD);
+            if (digests.length() > 0) {
+                records.add(new LogRecord.Digests(state.instance(), digests));
+            }
+            LogRecord ofObjects = objects.dueRecord();
+            if (ofObjects != null) {
+                records.add(ofObjects);
+            }
+        }
+        return records;
     }
 
-    /** Describes a difference from peers that no majority resolves, or returns "" if there is none. */
-    public String problem() {
-        return problem;
+    /** A deposed leader's record is ignored, since its successor has already built on its own results. */
+    public void read(LogRecord.OfDigests record) {
+        if (!state.serving().isLeader(record.instance())) {
+            return;
+        }
+        if (record instanceof LogRecord.AcceptResults accept) {
+            accept(accept);
+        } else if (fault == null && record instanceof LogRecord.Digests digests) {
+            table.logged(digests.pages());
+        } else if (fault == null && record instanceof LogRecord.ScanState) {
+            objects.begin(position.getAsLong());
+        } else if (fault == null && record instanceof LogRecord.StateDigest digest) {
+            objects.read(digest);
+        }
+        update();
+    }
+
+    /**
+     * Runs the action once the digests that have been read from the log are compared, which may be at once. A command
+     * may be unable to end before this replica serves, so the wait also ends when none has ended for a while.
+     */
+    public void whenCompared(Runnable action) {
+        awaitRuns(table.nextIndex(), Integer.MAX_VALUE, 0, action);
+    }
+
+    /** For a snapshot that begins now. */
+    public CutDigests cut() {
+        return new Cut(table.nextIndex(), acceptances);
+    }
+
+    /** Loads what {@link CutDigests#save} wrote. */
+    public void load(Decoder in) {
+        acceptances = in.number();
+        table.load(in.number(), in.bytes());
+        if (in.flag()) {
+            fail("It has loaded a snapshot that the log does not confirm.");
+        }
     }
 
     public void close() {
-        comparators.forEach(DigestComparator::close);
+        closed = true;
+    }
+
+    private long open(@Nullable String commandType) {
+        if (state.serving().isLeader(ServingHistory.UNKNOWN)) {
+            return CommandTask.NO_DIGEST;
+        }
+        if (table.isFull()) {
+            fail("The log lacks the digests of too many commands.");
+        }
+        if (fault != null) {
+            table.skip();
+            return CommandTask.NO_DIGEST;
+        }
+        return table.open(commandType);
+    }
+
+    private void accept(LogRecord.AcceptResults record) {
+        if (record.earlier() != acceptances) {
+            return;
+        }
+        acceptances++;
+        mayAccept = false;
+        if (record.instance() == state.instance()) {
+            fault = null;
+            table.clear();
+            objects.clear();
+            update();
+            listener.resultsAccepted();
+        } else {
+            fail("An operator has accepted the results of another copy of the state.");
+        }
+    }
+
+    private void awaitRuns(long bound, int before, long sinceMillis, Runnable action) {
+        int awaited = table.countAwaitingRun(bound) + (objects.awaitsScan() ? 1 : 0);
+        long nowMillis = context.loop().monotonicMillis();
+        if (awaited == 0 || (awaited == before && nowMillis - sinceMillis >= context.leaderTimeoutMillis() / 2)) {
+            action.run();
+            return;
+        }
+        context.loop().schedule(POLL_MILLIS, () -> {
+            if (!closed) {
+                awaitRuns(bound, awaited, awaited == before ? sinceMillis : nowMillis, action);
+            }
+        });
+    }
+
+    private void commandDiffers(@Nullable String type) {
+        fail((type == null ? "A command" : "A command " + MessageText.quote(type))
+                + " had another result or effect here than the acknowledged one.");
+    }
+
+    private void takeReportedFault() {
+        String why = reportedFault.get();
+        if (why != null) {
+            reportedFault.set(null);
+            fail(why);
+        }
+    }
+
+    private void fail(String why) {
+        if (fault == null && !closed) {
+            fault = why;
+            table.clear();
+            objects.clear();
+            update();
+        }
+    }
+
+    private void update() {
+        if (table.ofOtherBuild() < ofOtherBuildBefore || (ofOtherBuildBefore == 0 && table.ofOtherBuild() > 0)) {
+            lastConfirmationMillis = context.loop().monotonicMillis();
+        }
+        ofOtherBuildBefore = table.ofOtherBuild();
+        if (wasConfirmed != isConfirmed()) {
+            wasConfirmed = !wasConfirmed;
+            listener.confirmationChanged();
+        }
+    }
+
+    private final class Cut implements CutDigests {
+        private final long bound;
+        private final long acceptancesAtCut;
+
+        Cut(long bound, long acceptancesAtCut) {
+            this.bound = bound;
+            this.acceptancesAtCut = acceptancesAtCut;
+        }
+
+        @Override
+        public boolean isWrong() {
+            return closed || fault != null || acceptances != acceptancesAtCut;
+        }
+
+        @Override
+        public boolean isConfirmed() {
+            return !isWrong() && table.countOfOtherBuild(bound) == 0;
+        }
+
+        @Override
+        public boolean isCompared() {
+            return !isWrong() && table.countOpen(bound) == 0 && (hasCaughtUp || !objects.isOpen());
+        }
+
+        @Override
+        public boolean isReplayOver() {
+            return hasCaughtUp;
+        }
+
+        @Override
+        public ByteSlice save(boolean markIfUnconfirmed) {
+            return new Encoder()
+                    .number(acceptancesAtCut)
+                    .number(bound)
+                    .bytes(table.unlogged(bound, Integer.MAX_VALUE))
+                    .flag(markIfUnconfirmed && !isConfirmed())
+                    .done();
+        }
     }
 }

@@ -48,6 +48,11 @@ public interface Environment {
         return Set.of();
     }
 
+    /** Whether the operator lets this replica's results replace acknowledged ones, where no peer has a good copy. */
+    default boolean acceptsNewResults() {
+        return false;
+    }
+
     /** Whether a command of this type may run on the event loop, which it would block if it hung. */
     default boolean mayRunOnLoop(String commandType) {
         return true;

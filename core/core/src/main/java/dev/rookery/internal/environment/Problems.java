@@ -33,6 +33,8 @@ public final class Problems {
         RELEASE,
         /** The replica's oracle differs from another partition's. */
         ORACLE,
+        /** The replica's state is not what was acknowledged, or cannot be shown to be. */
+        DIVERGENCE,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */

@@ -20,6 +20,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Batcher {
     private static final long LINGER_MILLIS = 5;
+
+    /** Digests get a batch of their own only when no other batch has been proposed for this long. */
+    private static final long IDLE_MILLIS = 20;
     /**
      * Commands keep accumulating while each worker has this many times as many still to run, because they would only
      * wait in the scheduler.
@@ -50,9 +54,7 @@ public final class Batcher {
         }
 
         void add(LogRecord record, @Nullable Link source, boolean atOnce) {
-            records.add(record);
-            bytes += record.size();
-            commandCount += commandsIn(record);
+            append(record);
             if (bytes > FULL_BYTES && source != null && paused.add(source)) {
                 source.pause(true);
             }
@@ -64,6 +66,12 @@ public final class Batcher {
             }
         }
 
+        private void append(LogRecord record) {
+            records.add(record);
+            bytes += record.size();
+            commandCount += commandsIn(record);
+        }
+
         private void markDue() {
             due = !records.isEmpty();
             send.request();
@@ -73,6 +81,7 @@ public final class Batcher {
             LogRecord record = records.remove();
             bytes -= record.size();
             commandCount -= commandsIn(record);
+            queuedDigests -= record instanceof LogRecord.OfDigests ? 1 : 0;
             due &= !records.isEmpty();
 
             if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
@@ -103,6 +112,10 @@ public final class Batcher {
     private final CoalescingTask send;
     private final CoalescingTask linger;
     private final CoalescingTask resend;
+    private final Supplier<List<LogRecord>> dueDigests;
+    private final CoalescingTask idleCheck;
+    private int queuedDigests;
+    private long idAtIdleCheck;
     private long id;
     private long idAtLastCheck;
     private byte @Nullable [] inFlight;
@@ -117,6 +130,7 @@ public final class Batcher {
      *
      * @param validator checks each record of new commands as it goes into a batch
      * @param isBehind whether the replica has unread log entries, which may include the batch in flight
+     * @param dueDigests the digests that the log, as far as it has been read, lacks
      */
     Batcher(
             ReplicaContext context,
@@ -126,8 +140,11 @@ public final class Batcher {
             MajorityClock clock,
             Function<LogRecord, List<LogRecord>> validator,
             ReleaseState release,
-            BooleanSupplier isBehind) {
+            BooleanSupplier isBehind,
+            Supplier<List<LogRecord>> dueDigests) {
         this.release = release;
+        this.dueDigests = dueDigests;
+        this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS, this::checkIdle);
         this.context = context;
         this.sessions = sessions;
         this.instance = instance;
@@ -165,6 +182,11 @@ public final class Batcher {
         send.request();
     }
 
+    /** Says that digests may be due. They join the next batch, or get their own if the leader is idle. */
+    public void digestsMayBeDue() {
+        idleCheck.request();
+    }
+
     public void roomMade() {
         if (inFlight == null && !commands.records.isEmpty()) {
             send.request();
@@ -175,10 +197,10 @@ public final class Batcher {
         return commands.commandCount;
     }
 
-    /** Stops logging new commands. Returns whether every proposed batch has appeared in the log. */
+    /** Stops logging new commands. Returns whether every proposed batch and every digest is in the log. */
     public boolean drain() {
         draining = true;
-        return inFlight == null;
+        return inFlight == null && !sendDigests();
     }
 
     void close() {
@@ -213,6 +235,7 @@ public final class Batcher {
         if (first) {
             records.add(lead());
         }
+        queueDigests();
         long logMillis = sessions.nowMillis();
         long stampMillis = clock.nowMillis(logMillis);
         if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
@@ -234,6 +257,42 @@ public final class Batcher {
             }
         }
         propose(stampMillis, records);
+    }
+
+    /**
+     * Call only while no batch is in flight. Digests queue behind the other partitions' values that their commands have
+     * used, so a log that has a command's digest also has what it takes to run the command.
+     */
+    private void queueDigests() {
+        if (queuedDigests == 0) {
+            for (LogRecord record : dueDigests.get()) {
+                urgent.append(record);
+                queuedDigests++;
+                // One record may not hold all that is due.
+                idleCheck.request();
+            }
+        }
+    }
+
+    /** Has the due digests proposed at once, and returns whether there are any. */
+    private boolean sendDigests() {
+        queueDigests();
+        if (queuedDigests > 0) {
+            urgent.markDue();
+        }
+        return queuedDigests > 0;
+    }
+
+    private void checkIdle() {
+        if (closed) {
+            return;
+        }
+        if (id != idAtIdleCheck || inFlight != null) {
+            idAtIdleCheck = id;
+            idleCheck.request();
+        } else {
+            sendDigests();
+        }
     }
 
     private LogRecord lead() {

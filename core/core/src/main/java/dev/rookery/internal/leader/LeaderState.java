@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.FillMonitor;
@@ -48,9 +49,10 @@ public final class LeaderState {
     private final ReleaseState release;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
+
     private final CoalescingTask stuckSessionCheck;
 
-    /** Whether a client waits for this replica's build to become the active one. */
+    /** Whether a client waits for this leader to be established, or for its build to become the active one. */
     private boolean hasPostponedClients;
 
     private long lastToken;
@@ -69,6 +71,7 @@ public final class LeaderState {
             StallDetector stalls,
             FillMonitor fill,
             ReleaseState release,
+            DivergenceDetector divergence,
             BooleanSupplier isBehind) {
         this.release = release;
         this.context = context;
@@ -91,7 +94,8 @@ public final class LeaderState {
                 peers.clock,
                 validator::validate,
                 release,
-                isBehind);
+                isBehind,
+                () -> divergence.dueRecords(isEstablished()));
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),
@@ -107,9 +111,15 @@ public final class LeaderState {
         stuckSessionCheck.request();
     }
 
-    /** Whether the log, as far as it has been read, names this replica as the leader. Until then it exposes nothing. */
+    /** Whether the log, as far as it has been read, names this replica as the leader, and its digests confirm the
+     * state. Until then it exposes nothing. */
     public boolean isEstablished() {
         return registrar != null;
+    }
+
+    /** Whether only {@link #resign} keeps this leader from exposing its state, or callers from waiting for it. */
+    public boolean hasCallersOrServes() {
+        return isEstablished() || !connections.isEmpty();
     }
 
     public void establish(BooleanSupplier layoutInDoubt) {
@@ -152,6 +162,7 @@ public final class LeaderState {
         });
         timerDriver.timersMayHaveChanged();
         peers.pollSoon();
+        batcher.digestsMayBeDue();
     }
 
     /** Logs any records that the partition identity, the held commands and the fill now need. */
@@ -200,7 +211,7 @@ public final class LeaderState {
 
     public void attached(long token, @Nullable SessionState session) {
         ClientConnection client = clients.get(token);
-        if (client != null && session != null && !release.mayServe()) {
+        if (client != null && session != null && !(isEstablished() && release.mayServe())) {
             hasPostponedClients = true;
             client.postpone(session);
         } else if (client != null) {

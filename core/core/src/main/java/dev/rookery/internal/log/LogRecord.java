@@ -52,6 +52,10 @@ public sealed interface LogRecord {
             case 19 -> new LogEffects(in.number(), in.flag());
             case 20 -> new Effects(in.number(), in.number(), in.integer(), in.integer(), in.bytes());
             case 21 -> new EffectsGap(in.number());
+            case 23 -> new Digests(in.number(), in.bytes());
+            case 24 -> new ScanState(in.number());
+            case 25 -> new StateDigest(in.number(), in.number(), in.number());
+            case 26 -> new AcceptResults(in.number(), in.number());
             case 27 -> new Slots(in.bytes());
             default -> throw new MalformedException("unknown log record " + tag);
         };
@@ -208,6 +212,52 @@ public sealed interface LogRecord {
         @Override
         public void write(Encoder out) {
             out.number(8).number(replica).number(instance);
+        }
+    }
+
+    /** A record that says what the leader's state is. It counts only while the log names its instance as the leader. */
+    sealed interface OfDigests extends LogRecord {
+        long instance();
+    }
+
+    /** The digests of what some earlier commands did at the leader. */
+    record Digests(long instance, ByteSlice pages) implements OfDigests {
+        @Override
+        public int size() {
+            return 24 + pages.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(23).number(instance).bytes(pages);
+        }
+    }
+
+    /** Has each replica compute a digest of all objects, as the commands that are sequenced so far leave them. */
+    record ScanState(long instance) implements OfDigests {
+        @Override
+        public void write(Encoder out) {
+            out.number(24).number(instance);
+        }
+    }
+
+    /** The leader's digest for the first {@link ScanState} after that log position. */
+    record StateDigest(long instance, long position, long digest) implements OfDigests {
+        @Override
+        public void write(Encoder out) {
+            out.number(25).number(instance).number(position).number(digest);
+        }
+    }
+
+    /**
+     * The operator's word that the leader's state is right, whatever earlier digests say. All other copies are replaced.
+     *
+     * @param earlier how many such records have counted, so that a repeated one does not
+     */
+    record AcceptResults(long instance, long earlier) implements OfDigests {
+        @Override
+        public void write(Encoder out) {
+            out.number(26).number(instance).number(earlier);
         }
     }
 

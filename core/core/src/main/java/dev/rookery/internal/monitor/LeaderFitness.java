@@ -9,6 +9,8 @@ public final class LeaderFitness {
     public enum Concern {
         /** A command that does not end here. */
         STALL,
+        /** The log's digests do not confirm the state. */
+        DIGESTS,
         /** Another build should lead. */
         RELEASE
     }

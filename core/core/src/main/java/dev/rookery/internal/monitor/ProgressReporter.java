@@ -24,6 +24,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
     private final LongSupplier readTicket;
     private final BooleanSupplier isRestoring;
     private final Supplier<PollFrame.Standing> standing;
+    private final BooleanSupplier isConfirmed;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
@@ -36,8 +37,10 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
             FillMonitor fill,
             LongSupplier readTicket,
             BooleanSupplier isRestoring,
+            BooleanSupplier isConfirmed,
             Supplier<PollFrame.Standing> standing,
             Runnable onPeersChanged) {
+        this.isConfirmed = isConfirmed;
         this.standing = standing;
         this.isRestoring = isRestoring;
         this.context = context;
@@ -64,6 +67,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
                 context.environment().wallMillis(),
                 readTicket.getAsLong(),
                 fill.isFull(),
+                isConfirmed.getAsBoolean() && !isRestoring.getAsBoolean(),
                 questions.stream().map(this::stateOf).toList(),
                 idsOf(undecided()),
                 standing.get());

@@ -16,7 +16,7 @@ public sealed interface AdminFrame extends Frame {
         return switch (tag) {
             case 32 -> new AskStatus(in.flag());
             case ReplicaStatus.TAG -> ReplicaStatus.read(in);
-            case 34 -> new AskSnapshot(in.number());
+            case 34 -> new AskSnapshot(in.number(), in.flag());
             case 35 -> new AskBackup(in.number());
             case 36 -> new Chunk(in.rest());
             case 37 -> new NextChunk();
@@ -25,7 +25,7 @@ public sealed interface AdminFrame extends Frame {
             case 41 -> new ChangeMembers(in.integer() - 1, in.flag() ? readMember(in) : null);
             case 42 -> new TransferLeadership(in.integer());
             case 43 -> new Done();
-            case 44 -> new AskDigest(in.number(), in.flag(), in.number(), in.number());
+            case 44 -> new AskDigest(in.flag(), in.number(), in.number());
             case 45 -> new Digest(in.flag(), in.flag(), in.number());
             case 46 -> new AskPartitions();
             case 47 -> new Partitions(PartitionSet.read(in));
@@ -45,10 +45,15 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    record AskSnapshot(long minPosition) implements AdminFrame {
+    /** @param takesUnconfirmed whether the caller wants even a state that the log's digests do not confirm */
+    record AskSnapshot(long minPosition, boolean takesUnconfirmed) implements AdminFrame {
+        public AskSnapshot(long minPosition) {
+            this(minPosition, false);
+        }
+
         @Override
         public void write(Encoder out) {
-            out.number(34).number(minPosition);
+            out.number(34).number(minPosition).flag(takesUnconfirmed);
         }
     }
 
@@ -113,17 +118,16 @@ public sealed interface AdminFrame extends Frame {
     }
 
     /**
-     * Asks a peer for a digest to compare.
+     * Asks a peer for a digest to compare, in Byzantine mode.
      *
-     * @param schema of the caller's service; digests of different schemas cannot be compared
      * @param ofState if true, the digest covers all objects once {@code to} commands have a sequence number, and {@code
      *     from} only identifies the comparison; otherwise it covers the effects of the commands between the two
      *     sequence numbers
      */
-    record AskDigest(long schema, boolean ofState, long from, long to) implements AdminFrame {
+    record AskDigest(boolean ofState, long from, long to) implements AdminFrame {
         @Override
         public void write(Encoder out) {
-            out.number(44).number(schema).flag(ofState).number(from).number(to);
+            out.number(44).flag(ofState).number(from).number(to);
         }
     }
 

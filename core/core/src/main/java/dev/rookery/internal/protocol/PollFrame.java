@@ -90,6 +90,7 @@ public sealed interface PollFrame extends Frame {
      * @param build the build of the service that the replica runs
      * @param readTicket other than 0 if the replica wants to serve reads or a backup as a follower
      * @param full whether the replica's own heap or disk has reached its limit
+     * @param confirmed whether its state is loaded, and agrees with the digests that it has read from the log
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision
      */
@@ -99,6 +100,7 @@ public sealed interface PollFrame extends Frame {
             long wallMillis,
             long readTicket,
             boolean full,
+            boolean confirmed,
             List<State> states,
             List<CommandId> held,
             Standing standing)
@@ -112,6 +114,7 @@ public sealed interface PollFrame extends Frame {
                     .number(wallMillis)
                     .number(readTicket)
                     .flag(full)
+                    .flag(confirmed)
                     .list(states, (state, to) -> to.number(state.ordinal()))
                     .list(held, CommandId::write);
             standing.write(out);
@@ -124,6 +127,7 @@ public sealed interface PollFrame extends Frame {
                     in.number(),
                     in.number(),
                     in.number(),
+                    in.flag(),
                     in.flag(),
                     in.list(MAX_COMMANDS, from -> states[from.upTo(states.length - 1)]),
                     in.list(MAX_COMMANDS, CommandId::read),

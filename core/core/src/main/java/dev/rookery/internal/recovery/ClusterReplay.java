@@ -119,6 +119,7 @@ final class ClusterReplay implements AutoCloseable {
     /** Call when all commands that can run have run. */
     void finishChecks() {
         checks.forEach(OldLogCheck::finish);
+        replays.forEach((partition, replay) -> replay.checkDigests(requireNonNull(chosen.get(partition)).root));
     }
 
     /** Writes each object to the sink, and returns the report. */

@@ -9,6 +9,7 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.ReplicaFatalError;
@@ -20,16 +21,22 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.replica.Replica;
+import dev.rookery.internal.server.ReplicaServer;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.util.MessageText;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A stopped replica's snapshot and log, run again by a replica that has no peers and never leads. For one thread. */
 public final class LogReplay {
+    private static final Logger LOG = LoggerFactory.getLogger(LogReplay.class);
+
     private final Replica replica;
     private final Runnable runUntilIdle;
     private int unread;
@@ -112,6 +119,19 @@ public final class LogReplay {
                 .toList();
         held.forEach(task -> aborts.read(new LogRecord.Retry(task.id(), task.sequenceNumber() + 1)));
         return !held.isEmpty() || requests.keySet().stream().anyMatch(command -> !aborts.isUndecided(command));
+    }
+
+    /** Refuses a replay that the log's digests do not confirm, unless the operator accepts its results. */
+    void checkDigests(Path root) {
+        DivergenceDetector divergence = replica.divergence();
+        String why = divergence.whyUnconfirmed();
+        if (why != null && divergence.hasOperatorsWord()) {
+            LOG.warn("The backup gets new results from {}. {}", root, why);
+        } else if (why != null) {
+            throw new IllegalArgumentException("The replay of " + root + " is not what was acknowledged. " + why
+                    + " Recover with the build and the settings that ran those commands, or accept new results with -D"
+                    + ReplicaServer.ACCEPT_PROPERTY + "=true.");
+        }
     }
 
     /** The single-partition commands that write, and that could not run. */

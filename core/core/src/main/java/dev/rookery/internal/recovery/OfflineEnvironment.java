@@ -98,6 +98,11 @@ final class OfflineEnvironment implements Environment, AutoCloseable {
     }
 
     @Override
+    public boolean acceptsNewResults() {
+        return OldLogCheck.isAcceptedByOperator();
+    }
+
+    @Override
     public Problems problems() {
         return problems;
     }

@@ -12,6 +12,7 @@ import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.plugins.Engines;
+import dev.rookery.internal.server.ReplicaServer;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DataDirectoryMetadata;
 import dev.rookery.internal.storage.DurableFiles;
@@ -33,9 +34,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class OldLogCheck {
     private static final Logger LOG = LoggerFactory.getLogger(OldLogCheck.class);
-
-    /** A start ignores this property: replicas with different snapshots would end with different states. */
-    private static final String ACCEPT_PROPERTY = "rookery.accept-new-results";
 
     /** Ends the reading of a log, whose old entries all come first. */
     private static final class LaterEntryFound extends RuntimeException {
@@ -84,8 +82,9 @@ public final class OldLogCheck {
         }
     }
 
+    /** A start does not ask, for such a log: replicas with different snapshots would end with different states. */
     static boolean isAcceptedByOperator() {
-        return Boolean.getBoolean(ACCEPT_PROPERTY);
+        return Boolean.getBoolean(ReplicaServer.ACCEPT_PROPERTY);
     }
 
     /** Begins to check a replay that has read nothing yet. Returns null if its log needs no check. */
@@ -102,7 +101,7 @@ public final class OldLogCheck {
                     + " would give other results with this release. " + difference
                     + " The directory is unchanged. Start the cluster with the earlier release, take a backup, and"
                     + " restore it into a new cluster of this release. If that cannot be done, rookery recover with -D"
-                    + ACCEPT_PROPERTY + "=true makes a backup with the new results.");
+                    + ReplicaServer.ACCEPT_PROPERTY + "=true makes a backup with the new results.");
         }
     }
 

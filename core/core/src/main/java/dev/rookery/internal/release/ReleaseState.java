@@ -212,7 +212,7 @@ public final class ReleaseState {
         }
     }
 
-    void requestUpdate() {
+    public void requestUpdate() {
         update.request();
     }
 
@@ -261,7 +261,10 @@ public final class ReleaseState {
     }
 
     private boolean shouldLead() {
-        if (isStandby()) {
+        if (!confirmation.isConfirmed()) {
+            // The build does not matter then: only the operator's word makes such a replica fit.
+            return true;
+        } else if (isStandby()) {
             return readiness.canTakeOver()
                     && isSuccessor()
                     && (readiness == Readiness.READY || !builds.haveActiveBuild());

@@ -4,6 +4,7 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.divergence.DigestRequest;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -11,6 +12,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.sequencer.AccessControl;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
@@ -45,12 +47,11 @@ final class AdminRequestHandler {
         if (request instanceof AdminFrame.AskStatus ask) {
             sendStatus(connection, ask.withDigest());
         } else if (request instanceof AdminFrame.AskDigest ask) {
+            MajorityComparison majority = replica.partition().majority;
             connection.finish(
-                    replica.isRestoring()
-                            ? AdminFrame.Digest.NONE
-                            : replica.partition().divergence.answer(ask));
+                    majority == null || replica.isRestoring() ? AdminFrame.Digest.NONE : majority.answer(ask));
         } else if (request instanceof AdminFrame.AskSnapshot ask) {
-            ifAbleToTransfer(connection, () -> sendSnapshot(connection, ask.minPosition()));
+            ifAbleToTransfer(connection, () -> sendSnapshot(connection, ask));
         } else if (request instanceof AdminFrame.AskBackup ask) {
             ifAbleToTransfer(connection, () -> sendBackup(connection, ask.token()));
         } else if (request instanceof AdminFrame.SaveSnapshot) {
@@ -126,8 +127,8 @@ final class AdminRequestHandler {
 
     private void sendBackup(Connection connection, long token) {
         PartitionState partition = replica.partition();
-        if (partition.leaderState() == null && !partition.divergence.problem().isEmpty()) {
-            connection.finish(new Frame.Refused("it differs from its peers"));
+        if (!replica.isConfirmed()) {
+            connection.finish(new Frame.Refused(CutDigests.UNCONFIRMED));
         } else {
             partition.backups.serve(connection, token);
         }
@@ -137,17 +138,17 @@ final class AdminRequestHandler {
      * Prefers the snapshot on disk, if it is recent enough. A new snapshot can need log entries that cannot be ordered
      * until the peer has caught up.
      */
-    private void sendSnapshot(Connection connection, long minPosition) {
+    private void sendSnapshot(Connection connection, AdminFrame.AskSnapshot ask) {
         DurableStorage storage = environment.storage();
         if (storage == null) {
-            sendSnapshot(connection, minPosition, null);
+            sendSnapshot(connection, ask, null);
             return;
         }
         if (!opening.add(connection)) {
             throw new MalformedException("it asks for a second snapshot");
         }
         environment.inBackground(() -> {
-            Runnable answer = openSnapshot(storage, connection, minPosition);
+            Runnable answer = openSnapshot(storage, connection, ask);
             environment.loop().execute(() -> {
                 opening.remove(connection);
                 answer.run();
@@ -156,10 +157,10 @@ final class AdminRequestHandler {
     }
 
     /** Runs in the background, and returns what the event loop does next. Only damage stops the replica. */
-    private Runnable openSnapshot(DurableStorage storage, Connection connection, long minPosition) {
+    private Runnable openSnapshot(DurableStorage storage, Connection connection, AdminFrame.AskSnapshot ask) {
         try {
-            DurableStorage.Stored stored = storage.openSnapshot(minPosition);
-            return () -> sendSnapshot(connection, minPosition, stored);
+            DurableStorage.Stored stored = storage.openSnapshot(ask.minPosition());
+            return () -> sendSnapshot(connection, ask, stored);
         } catch (UncheckedIOException e) {
             if (e.getCause() instanceof CorruptStorageException) {
                 throw e;
@@ -169,7 +170,8 @@ final class AdminRequestHandler {
         }
     }
 
-    private void sendSnapshot(Connection connection, long minPosition, DurableStorage.@Nullable Stored stored) {
+    private void sendSnapshot(
+            Connection connection, AdminFrame.AskSnapshot ask, DurableStorage.@Nullable Stored stored) {
         if (stored != null && connection.isOpen()) {
             SnapshotSender.sendStored(environment, connection, stored);
             return;
@@ -178,9 +180,7 @@ final class AdminRequestHandler {
             stored.blocks().close();
         }
         if (!replica.isRestoring() && connection.isOpen()) {
-            replica.partition()
-                    .snapshots
-                    .request(SnapshotSender.ofNewSnapshot(environment, connection, minPosition, () -> key -> true));
+            replica.partition().snapshots.request(SnapshotSender.forPeer(environment, connection, ask));
         } else {
             connection.close();
         }

@@ -3,6 +3,8 @@ package dev.rookery.internal.replica;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -26,13 +28,16 @@ public final class ByzantineReplicaPort {
     private final Routing routing;
     private final CommandCheck check;
     private final SnapshotCoordinator snapshots;
+    private final MajorityComparison majority;
 
     ByzantineReplicaPort(
             ReplicaContext context,
             ReplicatedState state,
             Sequencer sequencer,
             Routing routing,
-            SnapshotCoordinator snapshots) {
+            SnapshotCoordinator snapshots,
+            MajorityComparison majority) {
+        this.majority = majority;
         this.context = context;
         this.state = state;
         this.sequencer = sequencer;
@@ -100,7 +105,11 @@ public final class ByzantineReplicaPort {
         SessionState.Recipient recipient = new SessionState.Recipient() {
             @Override
             public void reply(long number, Outcome outcome) {
-                replyBuffer.reply(number, outcome);
+                if (majority.isInDoubt()) {
+                    connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
+                } else {
+                    replyBuffer.reply(number, outcome);
+                }
             }
 
             @Override

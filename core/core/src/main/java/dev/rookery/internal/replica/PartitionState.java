@@ -9,6 +9,7 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.divergence.DivergenceDetector;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
@@ -27,7 +28,6 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
-import dev.rookery.internal.release.Confirmation;
 import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.CommandRouter;
@@ -36,6 +36,7 @@ import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.state.ReplicatedState;
@@ -53,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * A replica's copy of its partition: the replicated state, and the components that apply the log to it. Loading a
  * snapshot replaces the entire object.
  */
-public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener {
+public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener, DivergenceDetector.Listener {
     private static final long CONGESTION_POLL_MILLIS = 1;
     private static final int COMMANDS_PER_FILL_MEASUREMENT = 64;
 
@@ -64,6 +65,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final SnapshotCoordinator snapshots;
     final BackupParticipant backups;
     final DivergenceDetector divergence;
+    /** Present in Byzantine mode, and only then. */
+    final @Nullable MajorityComparison majority;
+
     final RateMeter meter;
     final StallDetector stalls;
     final ReleaseState release;
@@ -84,11 +88,21 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private final PeerMonitor peers;
     private final ReadGrant grant;
     private final BooleanSupplier awaitsLayout;
+    private final LeaderFitness fitness;
+    private final Runnable onUnconfirmed;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
     private final CoalescingTask readAgain;
     private @Nullable LeaderState leaderState;
+    /** Whether the log has named this replica since the leader's state was created. */
+    private boolean isNamed;
+
+    /** Whether this replica has begun, and has finished, to compare its replay before it serves as a follower. */
+    private boolean comparesReplay;
+
+    private boolean hasComparedReplay;
+    private boolean knowsLeader;
     private boolean leads;
     private boolean hasControlRecord;
     private boolean closed;
@@ -105,7 +119,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             StartCheck start,
             BooleanSupplier awaitsLayout,
             BooleanSupplier isRestoring,
+            Runnable onUnconfirmed,
             @Nullable ByzantineFrontEnd frontEnd) {
+        this.onUnconfirmed = onUnconfirmed;
+        this.fitness = new LeaderFitness(context.environment());
         this.peers = peers;
         this.awaitsLayout = awaitsLayout;
         this.frontEnd = frontEnd;
@@ -116,8 +133,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.router = routing.router();
         this.load = routing.load();
         this.sequencer = new Sequencer(context, state, routing, this);
-        this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
-        LeaderFitness fitness = new LeaderFitness(context.environment());
+        this.snapshots =
+                new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint, this::cut);
+        this.divergence = new DivergenceDetector(context, state, snapshots, this::position, this);
+        this.majority = frontEnd == null ? null : new MajorityComparison(context, state, snapshots, () -> leads);
         this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness);
         this.release = new ReleaseState(
                 context,
@@ -128,9 +147,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 load,
                 peers,
                 fitness,
-                new DigestConfirmation(),
+                divergence,
                 start,
                 isRestoring);
+
         this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
         this.reporter = new ProgressReporter(
@@ -143,18 +163,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 fill,
                 grant::ticket,
                 isRestoring,
+                divergence::isConfirmed,
                 release::standing,
                 this::peersChanged);
         this.backups =
                 new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
-        this.divergence = new DivergenceDetector(
-                context,
-                state.executor(),
-                state.store(),
-                state.sessions(),
-                snapshots,
-                () -> leads,
-                this::divergenceSuspected);
+
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
                 ? null
@@ -177,8 +191,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (frontEnd != null || context.self().partition() == Node.ORACLE) {
             state.identity().confirm();
         }
-        if (frontEnd != null) {
-            frontEnd.attach(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots));
+        if (frontEnd != null && majority != null) {
+            frontEnd.attach(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots, majority));
         }
     }
 
@@ -218,16 +232,20 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         read();
     }
 
-    /**
-     * Whether this replica serves the request for reads, given the current leader. A follower that differs from its
-     * peers does not.
-     */
+    /** Whether this replica serves the request for reads, given the current leader. */
     boolean serves(Frame.Reads request, int leader) {
-        return leader == context.self().replica()
-                || (request.fromFollowers()
-                        && !release.isStandby()
-                        && leader != EngineListener.NO_LEADER
-                        && divergence.problem().isEmpty());
+        return divergence.isConfirmed()
+                && (leader == context.self().replica()
+                        || (request.fromFollowers() && !release.isStandby() && leader != EngineListener.NO_LEADER));
+    }
+
+    /** As {@link DivergenceDetector#setMayAccept}. */
+    void setMayAccept(boolean may) {
+        divergence.setMayAccept(may);
+        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        if (may && leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
+        }
     }
 
     void leaderChanged(int leader) {
@@ -235,6 +253,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             reads.redirect(request -> !serves(request, leader), leader);
         }
         leads = leader == context.self().replica();
+        knowsLeader = leader != EngineListener.NO_LEADER;
+        noteIfCaughtUp();
         if (leads) {
             if (leaderState == null && frontEnd == null) {
                 lead();
@@ -276,6 +296,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         stalls.close();
         release.close();
         divergence.close();
+        if (majority != null) {
+            majority.close();
+        }
         if (snapshotScheduler != null) {
             snapshotScheduler.close();
         }
@@ -314,13 +337,46 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState == null) {
             return;
         }
-        boolean own = state.serving().isLeader(state.instance());
-        if (own && !leaderState.isEstablished()) {
-            leaderState.establish(awaitsLayout);
-        } else if (!own && leaderState.isEstablished()) {
+        if (state.serving().isLeader(state.instance())) {
+            isNamed = true;
+            establishOnceCompared(leaderState);
+        } else if (isNamed) {
             // The engine may still name this replica, and be right. The replica then has to log its leadership again.
             leaderState.resign(EngineListener.NO_LEADER);
             lead();
+        }
+    }
+
+    @Override
+    public void digestsRead(LogRecord.OfDigests record) {
+        divergence.read(record);
+    }
+
+    @Override
+    public void confirmationChanged() {
+        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        release.requestUpdate();
+        peers.announce();
+        if (divergence.isConfirmed()) {
+            if (leaderState != null && isNamed) {
+                establishOnceCompared(leaderState);
+            }
+            return;
+        }
+        if (reads != null) {
+            reads.redirect(request -> true, EngineListener.NO_LEADER);
+        }
+        if (leaderState != null && leaderState.hasCallersOrServes()) {
+            leaderState.resign(EngineListener.NO_LEADER);
+            lead();
+        }
+        onUnconfirmed.run();
+    }
+
+    @Override
+    public void resultsAccepted() {
+        if (snapshotScheduler != null) {
+            snapshotScheduler.saveSoon();
         }
     }
 
@@ -365,12 +421,41 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     private void lead() {
-        leaderState = new LeaderState(context, state, routing, peers, stalls, fill, release, () -> !unread.isEmpty());
+        isNamed = false;
+        leaderState = new LeaderState(
+                context, state, routing, peers, stalls, fill, release, divergence, () -> !unread.isEmpty());
+    }
+
+    private void establishOnceCompared(LeaderState named) {
+        divergence.whenCompared(() -> {
+            if (named.equals(leaderState) && !named.isEstablished() && divergence.isConfirmed()) {
+                named.establish(awaitsLayout);
+            }
+        });
+    }
+
+    private CutDigests cut() {
+        return divergence.cut();
+    }
+
+    /** An engine names no leader until it has delivered what its group had committed when it started. */
+    private void noteIfCaughtUp() {
+        if (knowsLeader && unread.isEmpty()) {
+            divergence.caughtUp();
+        }
     }
 
     /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
     private boolean mayServe() {
-        return (leaderState != null && leaderState.isEstablished()) || grant.acquire();
+        if (leaderState != null && leaderState.isEstablished()) {
+            return true;
+        } else if (!divergence.isConfirmed() || !grant.acquire()) {
+            return false;
+        } else if (!comparesReplay) {
+            comparesReplay = true;
+            divergence.whenCompared(() -> hasComparedReplay = true);
+        }
+        return hasComparedReplay;
     }
 
     private void peersChanged() {
@@ -390,24 +475,28 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
             grant.changes().forEach(leaderState::log);
+            leaderState.batcher.digestsMayBeDue();
         }
     }
 
     private void aborted() {
         snapshots.aborted();
         if (snapshotScheduler != null) {
-            snapshotScheduler.aborted();
+            snapshotScheduler.saveSoon();
         }
     }
 
     private void loadControl(Decoder in) {
         hasControlRecord = true;
         state.loadControl(in);
+        divergence.load(in);
     }
 
     private void read() {
         while (!unread.isEmpty()) {
-            if (state.dispatcher().isCongested(load.isOverByteLimit())) {
+            // Commands of a state that differs may wait for values that never come.
+            if (state.dispatcher().isCongested(load.isOverByteLimit())
+                    || (state.dispatcher().isOverrun() && !divergence.isConfirmed())) {
                 readAgain.request();
                 return;
             }
@@ -416,7 +505,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             delivery.entries().forEach(frontEnd == null ? sequencer::read : frontEnd::read);
             checkpoint = delivery.at();
             delivery.onRead().run();
-            divergence.positionRead();
+            if (majority != null) {
+                majority.positionRead();
+            }
+            noteIfCaughtUp();
             release.progressed();
             fill.measure();
             snapshots.advance();
@@ -427,9 +519,22 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
-    private void divergenceSuspected() {
-        if (reads != null && leaderState == null) {
-            reads.redirect(request -> true, EngineListener.NO_LEADER);
+    @Override
+    public void refused(long command) {
+        divergence.refused(command);
+        if (leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
+        }
+    }
+
+    @Override
+    public void ran(CommandTask task) {
+        divergence.ran(task);
+        if (majority != null && task.isLogged()) {
+            majority.ran(task);
+        }
+        if (leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
         }
     }
 
@@ -447,6 +552,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     public void sequencing(CommandTask task) {
         state.loggedRouting().sequencing();
         divergence.sequencing(task);
+        if (majority != null) {
+            majority.sequencing(task);
+        }
         release.sequencing(task);
         state.aborts().sequencing(task);
         stalls.sequencing();
@@ -456,7 +564,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     @Override
     public void retired(CommandTask task) {
         snapshots.retired(task);
-        divergence.retired(task);
         release.retired(task);
         meter.retired(task);
         context.environment().metrics().retired(task);
@@ -467,23 +574,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState != null) {
             leaderState.batcher.roomMade();
             leaderState.timerDriver.timersMayHaveChanged();
-        }
-    }
-
-    private final class DigestConfirmation implements Confirmation {
-        @Override
-        public boolean isConfirmed() {
-            return divergence.isConfirmed();
-        }
-
-        @Override
-        public void ranByOtherBuild(CommandTask task) {
-            divergence.ranByOtherBuild(task);
-        }
-
-        @Override
-        public void cannotConfirm(String why) {
-            divergence.cannotConfirm(why);
         }
     }
 }

@@ -15,6 +15,8 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.divergence.DivergenceDetector;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
@@ -76,6 +78,7 @@ public final class Replica {
     private final StartCheck start;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
+    private final ReplicaRepair repair;
     /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
     /** False while the replica fetches or loads a snapshot. */
@@ -125,6 +128,7 @@ public final class Replica {
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
+        this.repair = new ReplicaRepair(this, context, peers);
         this.partition = newPartition(environment.newStore());
         membership.askWhetherRetired();
         if (frontEnd == null) {
@@ -143,7 +147,18 @@ public final class Replica {
 
     /** As {@link EngineListener#deliver}, but it calls {@code onRead} in place of blocking. */
     public void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
-        partition.deliver(at, entries, onRead);
+        repair.deliver(at, entries, onRead);
+    }
+
+    /** Whether the state agrees with the digests that it has been compared with, so that it may be served. */
+    public boolean isConfirmed() {
+        MajorityComparison majority = partition.majority;
+        return partition.divergence.isConfirmed() && (majority == null || !majority.isInDoubt());
+    }
+
+    /** The detector of the present copy of the state. */
+    public DivergenceDetector divergence() {
+        return partition.divergence;
     }
 
     /** Whether the replica has joined its partition, as its engine last said. */
@@ -154,11 +169,6 @@ public final class Replica {
     /** Whether the replica is fetching or loading a snapshot. */
     public boolean isRestoring() {
         return !stateLoaded;
-    }
-
-    /** Whether the state differs in nothing from the log's digests, and no part of it awaits them. */
-    public boolean isConfirmed() {
-        return partition.divergence.isConfirmed();
     }
 
     /** Whether another replica is known to be the leader. */
@@ -219,11 +229,29 @@ public final class Replica {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
 
+        if (repair.isRunning()) {
+            return CompletableFuture.failedFuture(new IOException("It is repairing its state."));
+        }
         LOG.info("{} asks {} for a snapshot", self.name(), source.name());
         setStateLoaded(false);
         return SnapshotFetcher.fromPeer(context, source, minPosition)
                 .whenComplete((blocks, failure) -> setStateLoaded(failure != null))
-                .thenCompose(this::restore);
+                .thenCompose(blocks -> {
+                    repair.engineRestored();
+                    return restore(blocks);
+                });
+    }
+
+    /** As {@link #restore(SnapshotBlocks)}, and the snapshot on disk is replaced once the replica has caught up. */
+    CompletableFuture<LogPosition> repair(SnapshotBlocks snapshot) {
+        return restore(snapshot).thenApply(checkpoint -> {
+            SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
+            if (snapshotScheduler != null && !snapshotScheduler.keepsEarlierForm()) {
+                snapshotScheduler.markOutdated();
+                saveOnceCaughtUp(partition);
+            }
+            return checkpoint;
+        });
     }
 
     /** Replaces the state with a snapshot that the caller has checked. */
@@ -256,7 +284,7 @@ public final class Replica {
                 isReady(),
                 partition.position(),
                 "",
-                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
+                environment.problems().describe(),
                 state().placement().epoch(),
                 state().store().size(),
                 partition.meter.read(),
@@ -281,7 +309,7 @@ public final class Replica {
      * IOException} if that does not happen within a leader timeout.
      */
     public CompletableFuture<Void> catchUp() {
-        return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null
+        return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null && !repair.isAheadOfEngine()
                 ? partition.reads.catchUp().thenRun(requireNonNull(partition.snapshotScheduler)::caughtUp)
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
@@ -359,6 +387,7 @@ public final class Replica {
                 start,
                 () -> membership.awaitsLayout(state().placement()),
                 () -> !stateLoaded,
+                repair::watch,
                 frontEnd);
     }
 
@@ -427,6 +456,7 @@ public final class Replica {
     private boolean isReady() {
         return stateLoaded
                 && !draining
+                && isConfirmed()
                 && leader != EngineListener.NO_LEADER
                 && state().identity().isConfirmed()
                 && !partition.stalls.isOvertaken()

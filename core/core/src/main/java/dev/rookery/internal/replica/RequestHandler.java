@@ -140,7 +140,7 @@ final class RequestHandler {
     private void ifLeading(Connection connection, Consumer<LeaderState> action) {
         membership.subscribe(connection);
         LeaderState leaderState = replica.partition().leaderState();
-        if (leaderState == null) {
+        if (leaderState == null || !replica.isConfirmed()) {
             connection.finish(redirection());
         } else {
             action.accept(leaderState);

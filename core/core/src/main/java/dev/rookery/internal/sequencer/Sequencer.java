@@ -59,6 +59,8 @@ public final class Sequencer {
         void storeFullRead();
 
         void releaseRead(LogRecord.OfRelease record);
+
+        void digestsRead(LogRecord.OfDigests record);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
@@ -124,6 +126,8 @@ public final class Sequencer {
     private void apply(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             withSession(submit.session(), session -> submit(session, submit));
+        } else if (record instanceof LogRecord.OfDigests digests) {
+            observer.digestsRead(digests);
         } else if (record instanceof LogRecord.PartitionMessages messages) {
             router.logged(messages.from(), messages.messages());
         } else if (record instanceof LogRecord.Attach attach) {
@@ -233,6 +237,10 @@ public final class Sequencer {
                     slot.answer(Outcome.BUSY);
                 } else {
                     sequence(session, slot, name, body, logged);
+                    if (slot.outcome() != null && slot.sequenceNumber() == ReplySlot.NO_SEQUENCE_NUMBER) {
+                        state.dispatcher()
+                                .refused(Invocation.seedOf(context.self().partition(), session.id(), number));
+                    }
                 }
             });
         } catch (MalformedException brokenClient) {

@@ -12,7 +12,6 @@ import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.LogRetention;
 import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.SnapshotOutput;
@@ -32,12 +31,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs a {@link DurableEngine} on a replica's data directory, and gets the replica admitted to its group. */
 final class DurableEngineRunner implements DurableStorage {
-    private static final Logger LOG = LoggerFactory.getLogger(DurableEngineRunner.class);
 
     final EngineRunner<DurableEngine> runner;
 
@@ -121,14 +117,6 @@ final class DurableEngineRunner implements DurableStorage {
 
     SnapshotFile newSpool() {
         return directory.newSnapshotFile();
-    }
-
-    void markDiverged(DivergedException fault) {
-        try {
-            directory.markDiverged(String.valueOf(fault.getMessage()));
-        } catch (IOException e) {
-            LOG.warn("{} could not note its divergence: {}", self.name(), e.toString());
-        }
     }
 
     /** Ends the threads that start and watch the engine. Call it once the loop has stopped. */

@@ -44,6 +44,9 @@ public final class ReplicaServer {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaServer.class);
     public static final int CAPACITY = 16_384;
 
+    /** The system property with which an operator lets new results replace acknowledged ones. */
+    public static final String ACCEPT_PROPERTY = "rookery.accept-new-results";
+
     /** How long to wait for the engine and the files to close, in case the disk hangs unnoticed. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
 
@@ -302,12 +305,7 @@ public final class ReplicaServer {
         if (durable != null && recovered.completeExceptionally(cause)) {
             return;
         }
-        if (durable != null && cause instanceof DivergedException diverged) {
-            Threads.runOrAbandon(
-                    "rookery-" + self.name() + "-stop-mark",
-                    Threads.STOP_TIMEOUT,
-                    () -> durable.markDiverged(diverged));
-        }
+
         Replica opened = replica;
         if (cause instanceof OutOfMemoryError && opened != null) {
             opened.runningCommands()

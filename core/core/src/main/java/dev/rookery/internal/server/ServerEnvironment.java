@@ -44,6 +44,7 @@ final class ServerEnvironment implements Environment {
     private final Consumer<Throwable> onFailure;
     private final HeapShare heapShare = new HeapShare(HeapShare.Heap.OF_PROCESS);
     private final SecureRandom random = new SecureRandom();
+    private final boolean acceptsNewResults = Boolean.getBoolean(ReplicaServer.ACCEPT_PROPERTY);
 
     ServerEnvironment(
             ClusterConfig config,
@@ -140,6 +141,11 @@ final class ServerEnvironment implements Environment {
     @Override
     public Set<String> skippedCommands() {
         return ReplicaServer.commandsToSkip();
+    }
+
+    @Override
+    public boolean acceptsNewResults() {
+        return acceptsNewResults;
     }
 
     @Override

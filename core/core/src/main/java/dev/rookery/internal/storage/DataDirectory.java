@@ -26,7 +26,9 @@ import org.slf4j.LoggerFactory;
 public final class DataDirectory implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
     public static final String IDENTITY = "identity";
+    /** The marker that the first release left in the directory of a replica that differed from its peers. */
     public static final String DIVERGED = "diverged";
+
     public static final String LOCK = "lock";
     public static final String LOG_DIRECTORY = "log";
     /** The directory of the disk stores that are open. */
@@ -147,11 +149,6 @@ public final class DataDirectory implements AutoCloseable {
 
     public SnapshotFile newSnapshotFile() {
         return SnapshotFile.in(root);
-    }
-
-    /** Leaves a marker file, so that a restart does not serve the same state again. */
-    public void markDiverged(String why) throws IOException {
-        DurableFiles.write(root.resolve(DIVERGED), (why + "\n").getBytes(UTF_8));
     }
 
     /** Wraps the failure in a message for the operator, which says how to repair a damaged directory. */

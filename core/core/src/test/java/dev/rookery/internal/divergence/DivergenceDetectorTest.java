@@ -1,13 +1,16 @@
 package dev.rookery.internal.divergence;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Command;
 import dev.rookery.Counters;
-import dev.rookery.internal.environment.DivergedException;
-import dev.rookery.internal.execution.LocalView;
+import dev.rookery.PRObject;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.ThreeReplicas;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DivergenceDetectorTest {
@@ -17,88 +20,152 @@ class DivergenceDetectorTest {
     /** Stores the replica's quirk. */
     record Keep() implements Command<Void> {}
 
-    private static final class Quirky extends Counters {
-        private final int version;
+    /** Stays decoded, so the commands' digests leave it out. */
+    static final class InPlace extends PRObject {
+        long value;
 
-        Quirky(int quirk, int version) {
-            this.version = version;
+        @Override
+        protected Runnable prepareUndo() {
+            long before = value;
+            return () -> value = before;
+        }
+    }
+
+    record Create() implements Command<Void> {}
+
+    record KeepInPlace() implements Command<Void> {}
+
+    private static final class Quirky extends Counters {
+        Quirky(int quirk) {
+            stores(InPlace.class);
+            onVoid(Create.class, create -> put("kept", new InPlace()));
+            onVoid(KeepInPlace.class, keep -> write(InPlace.class, "kept").value = quirk);
             on(Tell.class, tell -> quirk);
             onVoid(Keep.class, keep -> write(Counter.class, "kept").value = quirk);
         }
-
-        @Override
-        protected int serviceVersion() {
-            return version;
-        }
     }
 
     @Test
-    void aDoubtEndsSoonIfTheObjectsAgreeThoughNoCommandFollows() {
-        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica, 0));
-        // Once they are known to be this large, the objects are compared only every 50 leader timeouts.
-        trio.call(new Counters.Fill("large", "", 1_000_000));
-        trio.pass(7);
+    void aMajorityThatDiffersFromTheLeaderTakesItsState() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica == 0 ? 7 : 8));
+        trio.call(new Keep());
+        Object acknowledged = kept(trio, 0);
+        assertThat(kept(trio, 1)).isNotEqualTo(acknowledged);
 
-        trio.call(new Tell());
         trio.pass(1);
-        assertThat(trio.problems()).allMatch(problem -> problem.contains("no majority agrees"));
 
-        trio.pass(7);
+        assertThat(List.of(kept(trio, 1), kept(trio, 2))).containsOnly(acknowledged);
         assertThat(trio.problems()).containsOnly("");
     }
 
     @Test
-    void aDoubtOutlastsCommandsThatAgreeWhileTheObjectsDiffer() {
-        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica, 0));
-        trio.call(new Keep());
+    void aRepairedReplicaRunsTheCommandsThatCameDuringItsRepairOnce() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica / 2));
+        trio.slowDown(2, 1);
+        trio.call(new Tell());
 
-        for (int timeouts = 0; timeouts < 10; timeouts++) {
-            trio.pass(1);
-            assertThat(trio.problems()).allMatch(problem -> problem.contains("no majority agrees"));
-            trio.call(new Counters.Add("n", 1));
+        for (int i = 0; i < 300; i++) {
+            trio.call(new Counters.Add("kept", 1));
+            assertThat(i != 50 || !trio.replica(2).isConfirmed()).isTrue();
         }
+        trio.pass(1);
+
+        assertThat(kept(trio, 2)).isEqualTo(kept(trio, 0));
+        assertThat(trio.problems()).containsOnly("");
     }
 
     @Test
-    void aReplicaWhoseObjectsDifferWaitsForSlowPeersToOutvoteIt() {
-        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(0, 0));
-        trio.slowDown(1, 20);
-        trio.slowDown(2, 20);
+    void anObjectThatWasChangedInPlaceIsComparedThroughTheLog() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica % 2 + 1));
+        trio.call(new Create());
+        trio.call(new KeepInPlace());
+        trio.pass(1);
+        assertThat(kept(trio, 1)).isNotEqualTo(kept(trio, 0));
+
+        trio.pass(6);
+
+        assertThat(kept(trio, 1)).isEqualTo(kept(trio, 0));
+    }
+
+    @Test
+    void digestsTakeNoEntryOfTheirOwnUnderLoadAndStopWhenTheLeaderIsIdle() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(0));
+        IntStream.range(0, 50).forEach(i -> trio.call(new Keep()));
+
+        assertThat(trio.log())
+                .anyMatch(batch -> batch.records().stream().anyMatch(LogRecord.Digests.class::isInstance))
+                .noneMatch(batch -> batch.records().stream().allMatch(LogRecord.Digests.class::isInstance));
+
+        trio.pass(7);
+        int idle = trio.log().size();
+        trio.pass(12);
+        assertThat(trio.log().stream().skip(idle).flatMap(batch -> batch.records().stream()))
+                .noneMatch(LogRecord.OfDigests.class::isInstance);
+    }
+
+    @Test
+    void aNewLeaderLogsTheDigestsThatItsPredecessorDidNot() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica / 2));
         trio.call(new Keep());
 
-        LocalView altered = new LocalView(trio.replica(0).state().store());
-        altered.set("kept", "", null);
-        altered.commit();
+        trio.changeLeader(1);
+        trio.pass(1);
 
-        // The commands go on, so a comparison that is given up cannot be made again.
-        assertThatThrownBy(() -> {
-                    for (int timeouts = 0; timeouts < 100; timeouts++) {
-                        trio.call(new Counters.Add("n", 1));
-                        trio.pass(1);
-                    }
-                })
-                .isInstanceOf(DivergedException.class)
-                .hasMessageContaining("p0r0 has diverged: p0r1 and p0r2 agree with each other on the objects");
+        assertThat(kept(trio, 2)).isEqualTo(kept(trio, 0));
     }
 
     @Test
-    void theFirstReplicaOfAReleaseThatChangesAResultStops() {
-        ThreeReplicas trio = new ThreeReplicas(replica -> replica == 2 ? new Quirky(1, 0) : new Quirky(0, 0));
+    void withoutAGoodCopyReplicasServeNothingAndNameTheCure() {
+        ThreeReplicas trio = withoutGoodCopy();
 
-        trio.call(new Tell());
-
-        assertThatThrownBy(() -> trio.pass(10))
-                .isInstanceOf(DivergedException.class)
-                .hasMessageStartingWith("p0r2");
+        assertThat(trio.replica(1).status().problem())
+                .contains("Keep", "no peer that is up has a good copy", "rookery.accept-new-results");
+        assertThat(trio.replica(1).status().ready()).isFalse();
+        assertThat(trio.isFitToLead(1)).isFalse();
+        assertThat(trio.ask(1, new Frame.Attach(Frame.Attach.NEW))).hasOnlyElementsOfType(Frame.Redirect.class);
+        assertThat(trio.ask(1, new AdminFrame.AskSnapshot(0))).singleElement().isInstanceOf(Frame.Refused.class);
+        assertThat(trio.ask(1, new AdminFrame.AskBackup(1))).singleElement().isInstanceOf(Frame.Refused.class);
     }
 
     @Test
-    void aReleaseThatRaisesTheServiceVersionMayChangeAResult() {
-        ThreeReplicas trio = new ThreeReplicas(replica -> replica == 2 ? new Quirky(1, 1) : new Quirky(0, 0));
+    void allReplicasFollowTheOneThatHasTheOperatorsWord() {
+        ThreeReplicas trio = withoutGoodCopy();
+        Object accepted = kept(trio, 2);
 
-        trio.call(new Tell());
+        trio.giveOperatorsWord(2);
+        trio.pass(1);
+        assertThat(trio.isFitToLead(2)).isTrue();
+        trio.changeLeader(2);
         trio.pass(10);
 
-        assertThat(trio.problems()).containsOnly("");
+        assertThat(List.of(kept(trio, 0), kept(trio, 1), kept(trio, 2))).containsOnly(accepted);
+        assertThat(List.of(0, 1, 2)).allMatch(replica -> trio.replica(replica).isConfirmed());
+    }
+
+    @Test
+    void theOperatorsWordCountsForNothingWhileAPeerHasAGoodCopy() {
+        ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica / 2));
+        trio.giveOperatorsWord(2);
+        trio.call(new Keep());
+        Object acknowledged = kept(trio, 0);
+
+        trio.pass(5);
+
+        assertThat(List.of(kept(trio, 0), kept(trio, 2))).containsOnly(acknowledged);
+    }
+
+    /** Each replica has stored another value, the leader has logged its digest, and then replica 1 leads. */
+    private static ThreeReplicas withoutGoodCopy() {
+        ThreeReplicas trio = new ThreeReplicas(Quirky::new);
+        trio.call(new Keep());
+        trio.silence(0);
+        trio.pass(2);
+        trio.changeLeader(1);
+        trio.pass(3);
+        return trio;
+    }
+
+    private static Object kept(ThreeReplicas trio, int replica) {
+        return List.of(trio.replica(replica).state().store().reader().get("kept", ""));
     }
 }

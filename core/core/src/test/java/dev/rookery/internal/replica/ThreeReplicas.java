@@ -17,6 +17,7 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.InLineScheduler;
 import dev.rookery.internal.environment.VirtualEnvironment;
+import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
@@ -58,10 +59,12 @@ public final class ThreeReplicas {
     private final RequestRouter router;
     private final DurableStorage storage;
     private Link.Listener lastAccepted;
-    private long position;
+    private final List<Batch> log = new ArrayList<>();
     private int laggard = -1;
     private boolean losesReplies;
     private final Set<Integer> silent = new HashSet<>();
+    private final Set<Integer> withOperatorsWord = new HashSet<>();
+    private final Set<Integer> unfit = new HashSet<>();
 
     public ThreeReplicas(IntFunction<StateMachine> serviceOfReplica) {
         this(serviceOfReplica, null);
@@ -104,7 +107,7 @@ public final class ThreeReplicas {
     }
 
     /** Tells every replica of a new leader, or of {@link EngineListener#NO_LEADER}. */
-    void changeLeader(int leader) {
+    public void changeLeader(int leader) {
         replicas.forEach(replica -> replica.leaderChanged(leader));
     }
 
@@ -129,6 +132,18 @@ public final class ThreeReplicas {
         heldBack.forEach(Runnable::run);
         heldBack.clear();
         return replica.queueDepths().unfinishedCommands();
+    }
+
+    public List<Batch> log() {
+        return log;
+    }
+
+    public void giveOperatorsWord(int replica) {
+        withOperatorsWord.add(replica);
+    }
+
+    public boolean isFitToLead(int replica) {
+        return !unfit.contains(replica);
     }
 
     public Replica replica(int replica) {
@@ -213,7 +228,8 @@ public final class ThreeReplicas {
 
         @Override
         public void propose(byte[] entry) {
-            LogPosition at = new LogPosition(++position, 0);
+            log.add(Batch.read(entry));
+            LogPosition at = new LogPosition(log.size(), 0);
             loop.execute(() -> replicas.forEach(replica -> {
                 Runnable delivery = () -> replica.deliver(at, List.of(entry), () -> {});
                 if (replica.state().self().replica() == laggard) {
@@ -222,6 +238,20 @@ public final class ThreeReplicas {
                     delivery.run();
                 }
             }));
+        }
+
+        @Override
+        public boolean acceptsNewResults() {
+            return withOperatorsWord.contains(self);
+        }
+
+        @Override
+        public void setFitToLead(boolean fit) {
+            if (fit) {
+                unfit.remove(self);
+            } else {
+                unfit.add(self);
+            }
         }
 
         @Override

@@ -279,6 +279,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             observer.deciding(round, command, true);
         }
         commandTable.refuse(command, why);
+        dispatcher.refused(command.invocation().seed());
         Arrays.stream(command.others(self)).forEach(other -> credit.release(other, command.id()));
     }
 

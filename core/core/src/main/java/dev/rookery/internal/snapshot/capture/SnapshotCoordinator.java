@@ -1,6 +1,7 @@
 package dev.rookery.internal.snapshot.capture;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -31,6 +32,10 @@ public final class SnapshotCoordinator {
 
         default boolean isWaiting() {
             return true;
+        }
+
+        default CutDigests.Need need() {
+            return CutDigests.Need.COMPARED;
         }
 
         SnapshotSink begin(LogPosition at);
@@ -68,6 +73,7 @@ public final class SnapshotCoordinator {
     private final ReplicatedState state;
     private final SnapshotSection section;
     private final Supplier<LogPosition> checkpoint;
+    private final Supplier<CutDigests> cuts;
 
     private final long timeoutMillis;
     /** The consumers that wait for a snapshot. Each has a connection, so the connection limit bounds the list. */
@@ -78,7 +84,12 @@ public final class SnapshotCoordinator {
     private @Nullable PendingSnapshot scanning;
 
     public SnapshotCoordinator(
-            ReplicaContext context, ReplicatedState state, SnapshotSection section, Supplier<LogPosition> checkpoint) {
+            ReplicaContext context,
+            ReplicatedState state,
+            SnapshotSection section,
+            Supplier<LogPosition> checkpoint,
+            Supplier<CutDigests> cuts) {
+        this.cuts = cuts;
 
         this.context = context;
         this.state = state;
@@ -177,6 +188,7 @@ public final class SnapshotCoordinator {
         final Supplier<List<ByteSlice>> routerRecords;
         final ByteSlice controlRecord;
         final CopyOnWriteSnapshot capture;
+        final CutDigests digests = cuts.get();
         int unfinished = state.dispatcher().unfinished();
 
         PendingSnapshot(
@@ -194,7 +206,14 @@ public final class SnapshotCoordinator {
         }
 
         void start() {
-            if (unfinished == 0) {
+            if (digests.isWrong() && consumer.need() != CutDigests.Need.NOTHING) {
+                // Deferred, because the caller may be going through the waiting consumers.
+                unfinished = Integer.MAX_VALUE;
+                context.loop().execute(() -> {
+                    end(CutDigests.UNCONFIRMED);
+                    advance();
+                });
+            } else if (unfinished == 0) {
                 scanStore();
             } else {
                 scheduleTimeout();
@@ -219,8 +238,14 @@ public final class SnapshotCoordinator {
                     unfinished == 0, "a snapshot reads the store only after all earlier commands have been released");
             SessionTable.Saved sessions = sessionRecords.get();
             List<ByteSlice> records = routerRecords.get();
+            ByteSlice control = controlRecord.length() == 0
+                    ? controlRecord
+                    : new Encoder()
+                            .raw(controlRecord)
+                            .raw(digests.save(consumer.need() == CutDigests.Need.NOTHING))
+                            .done();
             context.environment().inBackground(() -> {
-                String failure = write(sessions, records);
+                String failure = write(sessions, records, control);
                 context.loop().execute(() -> {
                     end(failure);
                     advance();
@@ -230,11 +255,11 @@ public final class SnapshotCoordinator {
 
         /** Passes the state to the sink, and returns why that has failed, or null. */
         @Nullable
-        String write(SessionTable.Saved sessions, List<ByteSlice> records) {
+        String write(SessionTable.Saved sessions, List<ByteSlice> records, ByteSlice control) {
             try {
                 String failure = objectSaver.apply(capture);
                 if (failure == null) {
-                    sink.finish(sessions, records, controlRecord);
+                    sink.finish(sessions, records, control);
                 }
                 return failure;
             } catch (UncheckedIOException e) {
@@ -251,6 +276,14 @@ public final class SnapshotCoordinator {
                 return;
             }
             capture.abandon();
+            if (why == null) {
+                digests.await(context, consumer.need(), this::handOver);
+            } else {
+                handOver(why);
+            }
+        }
+
+        void handOver(@Nullable String why) {
             if (why == null) {
                 consumer.taken();
             } else {

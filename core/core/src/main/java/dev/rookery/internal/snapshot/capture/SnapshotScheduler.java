@@ -156,10 +156,10 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Schedules a snapshot soon after an abort, so that a restart does not run the aborted command again. Another
-     * version of the service might finish that command.
+     * Schedules a snapshot soon, so that a restart does not run the commands so far again. Another version of the
+     * service might finish one that has been aborted, and results that an operator has accepted match no digest.
      */
-    public void aborted() {
+    public void saveSoon() {
         if (!owesSnapshot) {
             owesSnapshot = true;
             context.loop()
@@ -318,7 +318,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         answer(future -> future.complete(savedPosition));
         if (owesSnapshot) {
             owesSnapshot = false;
-            aborted();
+            saveSoon();
         }
         beginIfDue();
     }

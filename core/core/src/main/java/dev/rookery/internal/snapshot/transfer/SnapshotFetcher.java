@@ -64,6 +64,19 @@ public final class SnapshotFetcher implements Link.Listener {
 
     /** Fetches a trusted peer's snapshot into a spool, and with a durable engine makes it the snapshot on disk. */
     public static CompletableFuture<SnapshotBlocks> fromPeer(ReplicaContext context, Node peer, long minPosition) {
+        DurableStorage storage = context.environment().storage();
+        // Without a disk, the operator's word comes with a restart that has left this replica no state to accept.
+        boolean takesUnconfirmed = storage == null && context.environment().acceptsNewResults();
+        return fetch(context, peer, new AdminFrame.AskSnapshot(minPosition, takesUnconfirmed), storage);
+    }
+
+    /** As {@link #fromPeer}, but the disk keeps its snapshot, since the engine's log may not have got that far. */
+    public static CompletableFuture<SnapshotBlocks> forRepair(ReplicaContext context, Node peer, long minPosition) {
+        return fetch(context, peer, new AdminFrame.AskSnapshot(minPosition), null);
+    }
+
+    private static CompletableFuture<SnapshotBlocks> fetch(
+            ReplicaContext context, Node peer, AdminFrame.AskSnapshot request, @Nullable DurableStorage storage) {
         Environment environment = context.environment();
         SnapshotBlocks blocks = environment.newSpool();
         SnapshotReader check = SnapshotReader.checking();
@@ -73,7 +86,6 @@ public final class SnapshotFetcher implements Link.Listener {
             public boolean store(ByteSlice block) {
                 check.read(block);
                 blocks.append(block);
-                DurableStorage storage = environment.storage();
                 if (storage != null && check.isComplete()) {
                     storage.keep(blocks, check.checkpoint());
                 } else if (storage != null) {
@@ -93,7 +105,7 @@ public final class SnapshotFetcher implements Link.Listener {
                 }
             }
         };
-        Frame request = new AdminFrame.AskSnapshot(minPosition);
+
         new SnapshotFetcher(context.loop(), environment::inBackground, context.config(), peer, request, receiver)
                 .expectBlocks(SizeLimits.MAX_BLOCK_BYTES);
         return done;

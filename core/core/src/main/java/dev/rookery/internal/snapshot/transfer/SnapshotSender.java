@@ -14,6 +14,7 @@ import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
@@ -32,6 +33,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     private final Environment environment;
     private final Connection connection;
     private final long minPosition;
+    private CutDigests.Need need = CutDigests.Need.COMPARED;
     private final Supplier<Predicate<String>> keys;
     private final SnapshotBlocks blocks;
     private final SnapshotReader check = SnapshotReader.checking();
@@ -61,6 +63,13 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
         return new SnapshotSender(environment, connection, minPosition, keys, environment.newSpool(), e -> e);
     }
 
+    /** A sender of a new snapshot of all keys, for a replica of the same partition. */
+    public static SnapshotSender forPeer(Environment environment, Connection connection, AdminFrame.AskSnapshot ask) {
+        SnapshotSender sender = ofNewSnapshot(environment, connection, ask.minPosition(), () -> key -> true);
+        sender.need = ask.takesUnconfirmed() ? CutDigests.Need.NOTHING : CutDigests.Need.CONFIRMED;
+        return sender;
+    }
+
     public static void sendStored(Environment environment, Connection connection, DurableStorage.Stored stored) {
         new SnapshotSender(environment, connection, 0, () -> key -> true, stored.blocks(), stored.damage()).sendNext();
     }
@@ -68,6 +77,11 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     @Override
     public long minPosition() {
         return minPosition;
+    }
+
+    @Override
+    public CutDigests.Need need() {
+        return need;
     }
 
     @Override

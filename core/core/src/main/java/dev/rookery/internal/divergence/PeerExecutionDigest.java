@@ -1,46 +1,58 @@
 package dev.rookery.internal.divergence;
 
 import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.dispatch.DigestSpan;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.session.SessionTable;
 import java.util.Collection;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Digests of the effects of the latest commands: their results, their events and the objects that they wrote. Each
- * command's worker computes its hash, so the cost depends on the writes and not on the size of the state.
- */
-public final class ExecutionDigest implements DigestComparator.DigestSource {
+/** The digests of the latest commands, summed by log position, for a {@link MajorityComparison}. */
+final class PeerExecutionDigest implements DigestComparator.DigestSource {
 
     private static final int MAX_SPANS = 32_768;
 
-    private final CommandExecutor executor;
+    /** The commands that got their sequence numbers at one position of the log. */
+    private static final class Span {
+        /** One more than the last sequence number. */
+        long end;
+
+        long sum;
+        int unfinished;
+    }
+
     private final SessionTable sessions;
     /** The spans, by their first sequence number. */
-    private final NavigableMap<Long, DigestSpan> spans = new TreeMap<>();
+    private final NavigableMap<Long, Span> spans = new TreeMap<>();
 
-    private @Nullable DigestSpan current;
+    private @Nullable Span current;
     private long compared;
 
-    ExecutionDigest(CommandExecutor executor, SessionTable sessions) {
-        this.executor = executor;
+    PeerExecutionDigest(SessionTable sessions) {
         this.sessions = sessions;
     }
 
     void sequencing(CommandTask task) {
         if (current == null) {
-            current = new DigestSpan();
+            current = new Span();
             spans.put(task.sequenceNumber(), current);
             if (spans.size() > MAX_SPANS) {
                 spans.pollFirstEntry();
             }
         }
-        current.add(task);
+        current.end = task.sequenceNumber() + 1;
+        current.unfinished++;
+    }
+
+    void ran(CommandTask task) {
+        Map.Entry<Long, Span> span = spans.floorEntry(task.sequenceNumber());
+        if (span != null) {
+            span.getValue().sum += task.effect();
+            span.getValue().unfinished--;
+        }
     }
 
     void positionRead() {
@@ -51,13 +63,13 @@ public final class ExecutionDigest implements DigestComparator.DigestSource {
     public AdminFrame.@Nullable AskDigest next() {
         long from = Objects.requireNonNullElse(spans.ceilingKey(compared), compared);
         compared = from;
-        for (DigestSpan span : spans.tailMap(from).values()) {
-            if (!span.isComplete()) {
+        for (Span span : spans.tailMap(from).values()) {
+            if (span.unfinished > 0) {
                 break;
             }
-            compared = span.end();
+            compared = span.end;
         }
-        return compared == from ? null : new AdminFrame.AskDigest(executor.build(), false, from, compared);
+        return compared == from ? null : new AdminFrame.AskDigest(false, from, compared);
     }
 
     @Override
@@ -68,12 +80,11 @@ public final class ExecutionDigest implements DigestComparator.DigestSource {
         if (question.from() >= question.to() || !spans.containsKey(question.from())) {
             return AdminFrame.Digest.NONE;
         }
-        Collection<DigestSpan> range =
-                spans.subMap(question.from(), question.to()).values();
-        return range.stream().anyMatch(span -> !span.isComplete())
+        Collection<Span> range = spans.subMap(question.from(), question.to()).values();
+        return range.stream().anyMatch(span -> span.unfinished > 0)
                 ? AdminFrame.Digest.PENDING
                 : AdminFrame.Digest.of(
-                        range.stream().mapToLong(span -> span.sum()).sum());
+                        range.stream().mapToLong(span -> span.sum).sum());
     }
 
     @Override
