@@ -46,8 +46,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <aspectj.version>1.9.27</aspectj.version>
-    <!-- Tests are short, and the second compiler would take a core from them. -->
-    <argLine>-XX:TieredStopAtLevel=1 ${test.jvm.options}</argLine>
+    <!-- Tests are short, and the second compiler or a concurrent collector would take a core from them. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC ${test.jvm.options}</argLine>
     <test.jvm.options/>
     <ratis.version>3.2.2</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
