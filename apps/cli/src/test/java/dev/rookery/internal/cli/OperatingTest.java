@@ -160,9 +160,9 @@ class OperatingTest {
             String[] words = {"cannot reach p0r0 at Shop_node_1:", "does not resolve"};
 
             await().atMost(Servers.PATIENCE)
-                    .untilAsserted(() -> assertThat(servers.status().out()).contains(words));
-            await().atMost(Servers.PATIENCE)
                     .untilAsserted(() -> assertThat(servers.log("p0r1")).contains(words));
+            await().atMost(Servers.PATIENCE)
+                    .untilAsserted(() -> assertThat(servers.status().out()).contains(words));
             Files.writeString(hosts, "127.0.0.1 Shop_node_1\n");
             servers.awaitAgreement();
 
