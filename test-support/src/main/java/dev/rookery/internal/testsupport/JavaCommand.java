@@ -24,11 +24,16 @@ public final class JavaCommand {
         StringJoiner classPath = new StringJoiner(File.pathSeparator);
         overrides.forEach(entry -> classPath.add(entry.toString()));
         classPath.add(System.getProperty("java.class.path"));
+        return withClassPath(classPath.toString(), jvmOptions, mainClass, arguments);
+    }
+
+    public static ProcessBuilder withClassPath(
+            String classPath, List<String> jvmOptions, String mainClass, List<String> arguments) {
 
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", classPath.toString(), mainClass));
+        command.addAll(List.of("-cp", classPath, mainClass));
         command.addAll(arguments);
         return new ProcessBuilder(command);
     }

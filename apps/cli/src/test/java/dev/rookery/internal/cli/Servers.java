@@ -7,9 +7,10 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
+import dev.rookery.NodeStatus;
 import dev.rookery.Server;
+import dev.rookery.internal.admin.StatusProbe;
 import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,6 +34,8 @@ public final class Servers implements AutoCloseable {
     private record Child(Process process, Queue<String> log, CompletableFuture<Void> logEnds) {}
 
     static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
     static final String CLASSPATH = System.getProperty("java.class.path");
 
@@ -133,7 +136,7 @@ public final class Servers implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC"));
         options.addAll(jvmOptions);
-        ProcessBuilder builder = JavaCommand.of(options, Main.class.getName(), List.of(args));
+        ProcessBuilder builder = ClassArchive.command(options, Main.class.getName(), List.of(args));
         builder.environment().putAll(environment);
         return run(name, builder);
     }
@@ -183,7 +186,14 @@ public final class Servers implements AutoCloseable {
 
     /** Waits until every node is ready and has its peers' digest, and returns that status. */
     JsonNode awaitAgreement() {
+        // A call of the command takes much processor time from servers that are starting, so it comes second.
+        ClusterConfig config = config();
+        await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(POLL_INTERVAL)
+                .until(() -> StatusProbe.ask(config, false).stream().allMatch(NodeStatus::ready));
         return await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
                 .until(
                         () -> status().json(),
                         status -> status.get("canServe").asBoolean()
