@@ -25,7 +25,7 @@ services:
     volumes: ["p0r2:/var/lib/rookery"]
   prometheus:
     image: prom/prometheus:v3.5.0
-    volumes: ["./prometheus.yaml:/etc/prometheus/prometheus.yml:ro"]
+    volumes: ["./prometheus.yaml:/etc/prometheus/prometheus.yml:ro", "../alerts.yaml:/etc/prometheus/alerts.yaml:ro"]
   grafana:
     image: grafana/grafana:12.1.0
     ports: ["127.0.0.1:3000:3000"]

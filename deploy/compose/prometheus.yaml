@@ -1,5 +1,6 @@
 global:
   scrape_interval: 5s
+rule_files: [alerts.yaml]
 scrape_configs:
   - job_name: rookery
     static_configs:

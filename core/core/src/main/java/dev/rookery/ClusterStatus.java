@@ -34,14 +34,18 @@ public record ClusterStatus(List<NodeStatus> nodes) {
     }
 
     /**
-     * Whether the partition has a leader and a majority of its replicas ready. False for a partition that the settings
+     * Whether the partition has a leader that serves, and a majority of replicas that are ready, standbys or
+     * repairing, all of which vote. False for a partition that the settings
      * do not list, since it was not queried.
      */
     public boolean canServe(int partition) {
         List<NodeStatus> group =
                 nodes.stream().filter(node -> node.partition() == partition).toList();
-        return group.stream().anyMatch(NodeStatus::leader)
-                && group.stream().filter(NodeStatus::ready).count() > group.size() / 2;
+        return group.stream().anyMatch(node -> node.leader() && !node.standby() && !node.repairing())
+                && group.stream()
+                                .filter(node -> node.ready() || node.standby() || node.repairing())
+                                .count()
+                        > group.size() / 2;
     }
 
     /** The cluster's partitions, according to the node with the highest epoch, or to the settings if no node is up. */

@@ -2,7 +2,10 @@ package dev.rookery;
 
 /** The health of a {@link Server}, for liveness and readiness checks. */
 public enum Health {
-    /** The server can serve: it has loaded its state, and knows its partition's leader. */
+    /**
+     * The server can serve: it has loaded its state, and knows its partition's leader. A {@linkplain
+     * NodeStatus#standby standby} is ready once it has caught up, unless its build waits to become the active one.
+     */
     READY,
 
     /**

@@ -18,7 +18,8 @@ public interface NodeStatus {
 
     /**
      * Whether the node can serve. False while it starts, installs a snapshot or is disconnected from a quorum, and
-     * while its disk or a command hangs.
+     * while its disk or a command hangs. A {@linkplain #standby standby} is ready once the next node may be restarted: it has
+     * caught up, and its build is not waiting to become the active one.
      */
     boolean ready();
 
@@ -46,4 +47,18 @@ public interface NodeStatus {
 
     /** The cluster's partitions, as far as the node knows. */
     List<Integer> partitions();
+
+    /** The build of the service that the node runs: a hash of its code, in hexadecimal. Null if it did not say. */
+    @Nullable
+    String build();
+
+    /** The build that runs the partition's commands, as far as the node has read the log. Null if the log names none. */
+    @Nullable
+    String activeBuild();
+
+    /** Whether the node has another build than the active one. It then stores and votes, and answers no client. */
+    boolean standby();
+
+    /** Whether the node serves nothing because its state differs from what was acknowledged, or is not yet confirmed. */
+    boolean repairing();
 }

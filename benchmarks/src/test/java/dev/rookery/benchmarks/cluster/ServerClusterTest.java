@@ -46,6 +46,10 @@ class ServerClusterTest {
                 0,
                 0,
                 new Rates(0, 0, 0),
-                List.of(0));
+                List.of(0),
+                null,
+                null,
+                false,
+                false);
     }
 }

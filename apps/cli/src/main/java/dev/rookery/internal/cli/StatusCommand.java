@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -24,9 +25,9 @@ import picocli.CommandLine.Spec;
 final class StatusCommand implements Callable<Integer> {
     private static final long WATCH_MILLIS = 1000;
     private static final String CLEAR_SCREEN = "\033[H\033[2J";
-    private static final String ROW = "%-8s %-9s %12s  %s";
+    private static final String ROW = "%-8s %-9s %12s  %-16s  %s";
 
-    private static final String PARTITION_ROW = "%-9s %17s %12s";
+    private static final String PARTITION_ROW = "%-9s %17s %12s  %s";
 
     record Report(
             boolean canServe,
@@ -36,7 +37,11 @@ final class StatusCommand implements Callable<Integer> {
             List<Partition> partitions,
             List<NodeStatus> nodes) {}
 
-    record Partition(int partition, long keys, long commandsPerSecond) {}
+    record Partition(
+            int partition,
+            long keys,
+            long commandsPerSecond,
+            @Nullable String activeBuild) {}
 
     @Spec
     CommandSpec spec;
@@ -84,7 +89,7 @@ final class StatusCommand implements Callable<Integer> {
     private void print(ClusterStatus status, PrintWriter out) {
         List<Partition> partitions = status.byPartition().stream()
                 .map(node -> new Partition(
-                        node.partition(), node.keys(), Math.round(node.rates().commands())))
+                        node.partition(), node.keys(), Math.round(node.rates().commands()), node.activeBuild()))
                 .toList();
         if (json) {
             out.println(Json.write(new Report(
@@ -95,14 +100,14 @@ final class StatusCommand implements Callable<Integer> {
                     partitions,
                     status.nodes())));
         } else {
-            out.println(ROW.formatted("NODE", "STATE", "POSITION", "DIGEST"));
+            out.println(ROW.formatted("NODE", "STATE", "POSITION", "BUILD", "DIGEST"));
             status.nodes().forEach(node -> out.println(row(node)));
         }
         if (!json && !partitions.isEmpty()) {
             out.println();
-            out.println(PARTITION_ROW.formatted("PARTITION", "KEYS", "COMMANDS/S"));
-            partitions.forEach(
-                    one -> out.println(PARTITION_ROW.formatted(one.partition(), one.keys(), one.commandsPerSecond())));
+            out.println(PARTITION_ROW.formatted("PARTITION", "KEYS", "COMMANDS/S", "ACTIVE BUILD"));
+            partitions.forEach(one -> out.println(PARTITION_ROW.formatted(
+                    one.partition(), one.keys(), one.commandsPerSecond(), orDash(one.activeBuild()))));
             out.printf(
                     Locale.ROOT,
                     "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n",
@@ -114,15 +119,32 @@ final class StatusCommand implements Callable<Integer> {
     private static String row(NodeStatus node) {
         if (!node.up()) {
             return ROW.formatted(
-                    node.name(), "down", "-", "- " + MessageText.line(Objects.requireNonNullElse(node.problem(), "")));
+                    node.name(),
+                    "down",
+                    "-",
+                    "-",
+                    "- " + MessageText.line(Objects.requireNonNullElse(node.problem(), "")));
         }
-        String state = node.leader() ? "leader" : node.ready() ? "follower" : "joining";
+
         return ROW.formatted(
                 node.name(),
-                state,
+                state(node),
                 node.position(),
-                MessageText.line(Objects.requireNonNullElse(node.digest(), "-")
-                        + (node.problem() == null ? "" : " " + node.problem())));
+                orDash(node.build()),
+                MessageText.line(orDash(node.digest()) + (node.problem() == null ? "" : " " + node.problem())));
+    }
+
+    private static String state(NodeStatus node) {
+        if (node.repairing()) {
+            return "repairing";
+        } else if (node.standby()) {
+            return node.ready() ? "standby" : "joining";
+        }
+        return node.leader() ? "leader" : node.ready() ? "follower" : "joining";
+    }
+
+    private static String orDash(@Nullable String text) {
+        return Objects.requireNonNullElse(text, "-");
     }
 
     /** Explains why the first unavailable partition cannot serve. */
@@ -146,6 +168,12 @@ final class StatusCommand implements Callable<Integer> {
         if (down.isEmpty() && troubled.isPresent()) {
             return "Partition " + partition + " cannot serve. " + troubled.get().name() + " says: "
                     + troubled.get().problem();
+        }
+        if (group.stream().anyMatch(node -> node.leader() && node.standby())) {
+            return "Partition " + partition
+                    + " cannot serve until its leader has activated its build, or has handed over to"
+                    + " a node of the active build; ask again in a moment"
+                    + (down.isEmpty() ? "." : ", or start " + down + ".");
         }
         return "Partition " + partition + " cannot serve, as it lacks a leader with a majority; "
                 + (down.isEmpty()

@@ -53,7 +53,10 @@ class ClusterCallsTest {
         assertThat(nodes.findValuesAsText("name")).containsExactly("p0r0", "p0r1", "p0r2", "p1r0", "p1r1", "p1r2");
         assertThat(nodes.get(0).fieldNames())
                 .toIterable()
-                .contains("name", "partition", "up", "leader", "position", "digest");
+                .contains("name", "partition", "up", "leader", "position", "digest", "standby", "repairing");
+        assertThat(nodes.findValuesAsText("activeBuild"))
+                .hasSize(6)
+                .containsOnly(nodes.get(0).get("build").textValue());
         // A busy machine may be between two leaders.
         await().atMost(PATIENCE).untilAsserted(() -> {
             assertThat(servers.status()

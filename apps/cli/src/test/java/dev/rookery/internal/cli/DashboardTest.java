@@ -38,12 +38,13 @@ class DashboardTest {
         List<String> queries = CliCall.parse(Files.readString(DASHBOARD)).findValuesAsText("expr");
         assertThat(queries).isNotEmpty();
         List<Integer> ports = LoopbackNodes.nodes(3, 1).stream().map(Node::port).toList();
-        Path settings =
-                Files.writeString(directory.resolve("prometheus.yaml"), """
+        Path settings = Files.writeString(directory.resolve("prometheus.yaml"), """
                 global: {scrape_interval: 1s}
+                rule_files: ["%s"]
                 scrape_configs:
                   - {job_name: rookery, static_configs: [{targets: ["127.0.0.1:%d", "127.0.0.1:%d"]}]}
-                """.formatted(ports.get(0), ports.get(1)));
+                """.formatted(
+                        DASHBOARD.resolveSibling("alerts.yaml").toRealPath(), ports.get(0), ports.get(1)));
         String address = "127.0.0.1:" + ports.get(2);
 
         try (Servers servers = new Servers(directory, 2, 1)) {

@@ -109,7 +109,7 @@ class OperatingTest {
 
                 assertThat(tables.lines().anyMatch(line -> line.matches("p0r0 +leader .*")))
                         .isTrue();
-                assertThat(tables.lines().anyMatch(line -> line.matches("0 +1 +\\d+")))
+                assertThat(tables.lines().anyMatch(line -> line.matches("0 +1 +\\d+ +\\p{XDigit}{16}")))
                         .as("one key")
                         .isTrue();
             }

@@ -21,7 +21,11 @@ public record ProbedStatus(
         long epoch,
         long keys,
         Rates rates,
-        List<Integer> partitions)
+        List<Integer> partitions,
+        @Nullable String build,
+        @Nullable String activeBuild,
+        boolean standby,
+        boolean repairing)
         implements NodeStatus {
     static ProbedStatus of(Node node, ReplicaStatus status) {
         return new ProbedStatus(
@@ -36,7 +40,11 @@ public record ProbedStatus(
                 status.epoch(),
                 status.keys(),
                 status.rates(),
-                status.layout().stream().boxed().toList());
+                status.layout().stream().boxed().toList(),
+                format(status.builds().own()),
+                format(status.builds().active()),
+                status.builds().isStandby(),
+                status.builds().repairing());
     }
 
     static ProbedStatus down(Node node, String cause) {
@@ -52,6 +60,14 @@ public record ProbedStatus(
                 0,
                 0,
                 new Rates(0, 0, 0),
-                List.of());
+                List.of(),
+                null,
+                null,
+                false,
+                false);
+    }
+
+    private static @Nullable String format(long build) {
+        return build == 0 ? null : ReplicaStatus.BuildInfo.format(build);
     }
 }

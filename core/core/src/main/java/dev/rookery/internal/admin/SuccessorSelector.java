@@ -19,7 +19,8 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * Picks the replica that should lead in place of a node: among the other replicas that are ready, the one that leads
- * already, or else the one that has read the most of the log.
+ * already, or else the one that has read the most of the log. It never picks a standby, which could not serve: the
+ * engine hands over to one of those when that is ready to activate its build.
  */
 public final class SuccessorSelector {
     private static final long TIMEOUT_MILLIS = 30_000;
@@ -61,7 +62,9 @@ public final class SuccessorSelector {
         loop.schedule(others.isEmpty() ? 0 : TIMEOUT_MILLIS, decide);
         for (Node node : others) {
             OneShotRpc.ask(loop, config, node, new AdminFrame.AskStatus(false), answer -> {
-                if (answer instanceof ReplicaStatus status && status.ready()) {
+                if (answer instanceof ReplicaStatus status
+                        && status.ready()
+                        && !status.builds().isStandby()) {
                     ready.put(node, status);
                     loop.schedule(graceMillis, decide);
                 }

@@ -142,6 +142,20 @@ public final class ReplicaMetrics implements MetricsListener {
                 "problem",
                 "1 if its status names a problem",
                 now -> problems.describe().isEmpty() ? 0 : 1);
+        gauge(
+                "build",
+                "1, with its build of the service as a label",
+                now -> 1,
+                "build",
+                ReplicaStatus.BuildInfo.format(status.builds().own()));
+        gauge(
+                "standby",
+                "1 if its build is not the active one",
+                now -> now.builds().isStandby() ? 1 : 0);
+        gauge(
+                "repairing",
+                "1 while its state differs or is not confirmed",
+                now -> now.builds().repairing() ? 1 : 0);
         gauge("position", "How far it has read its log", ReplicaStatus::position);
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
         gauge("epoch", "The number of placement changes so far", ReplicaStatus::epoch);

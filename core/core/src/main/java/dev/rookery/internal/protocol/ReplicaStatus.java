@@ -6,6 +6,7 @@ import dev.rookery.Rates;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.consensus.GroupConfiguration;
+import java.util.HexFormat;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public record ReplicaStatus(
         int sessions,
         int connections,
         QueueDepths queues,
+        BuildInfo builds,
         @Nullable MemberInfo member)
         implements Frame {
     static final int TAG = 33;
@@ -44,6 +46,25 @@ public record ReplicaStatus(
      */
     public record MemberInfo(
             long incarnation, String settings, String initialMembers, GroupConfiguration configuration) {}
+
+    /**
+     * The replica's part in releases. A build of 0 is unknown.
+     *
+     * @param active the build that the log names, as far as the replica has read it
+     * @param repairing whether the replica's state differs from what was acknowledged, or is not yet confirmed
+     */
+    public record BuildInfo(long own, long active, boolean repairing) {
+        public static final BuildInfo UNKNOWN = new BuildInfo(0, 0, false);
+
+        /** A build as operators see it. */
+        public static String format(long build) {
+            return HexFormat.of().toHexDigits(build);
+        }
+
+        public boolean isStandby() {
+            return active != 0 && active != own;
+        }
+    }
 
     /**
      * How much waits at each stage of a replica.
@@ -67,18 +88,57 @@ public record ReplicaStatus(
     /** The status of a replica of which only the problem is known. */
     public static ReplicaStatus unavailable(String problem, PartitionSet layout) {
         return new ReplicaStatus(
-                false, false, 0, "", problem, 0, 0, new Rates(0, 0, 0), layout, 0, 0, QueueDepths.NONE, null);
+                false,
+                false,
+                0,
+                "",
+                problem,
+                0,
+                0,
+                new Rates(0, 0, 0),
+                layout,
+                0,
+                0,
+                QueueDepths.NONE,
+                BuildInfo.UNKNOWN,
+                null);
     }
 
     /** Leaves out what a client's certificate may not learn. */
     public ReplicaStatus forClient() {
         return new ReplicaStatus(
-                leader, ready, position, digest, problem, epoch, keys, rates, layout, 0, 0, QueueDepths.NONE, null);
+                leader,
+                ready,
+                position,
+                digest,
+                problem,
+                epoch,
+                keys,
+                rates,
+                layout,
+                0,
+                0,
+                QueueDepths.NONE,
+                builds,
+                null);
     }
 
     public ReplicaStatus withDigest(long at, String value) {
         return new ReplicaStatus(
-                leader, ready, at, value, problem, epoch, keys, rates, layout, sessions, connections, queues, member);
+                leader,
+                ready,
+                at,
+                value,
+                problem,
+                epoch,
+                keys,
+                rates,
+                layout,
+                sessions,
+                connections,
+                queues,
+                builds,
+                member);
     }
 
     /** For a status whose {@link #member} is known. */
@@ -96,6 +156,7 @@ public record ReplicaStatus(
         out.number(sessions).number(connections);
         out.number(queues.admitting).number(queues.unread).number(queues.unordered);
         out.number(queues.running).number(queues.settling).number(queues.outgoing);
+        out.number(builds.own).number(builds.active).flag(builds.repairing);
         out.flag(member != null);
         if (member != null) {
             out.number(member.incarnation).text(member.settings).text(member.initialMembers);
@@ -117,6 +178,7 @@ public record ReplicaStatus(
                 in.integer(),
                 in.integer(),
                 new QueueDepths(in.integer(), in.integer(), in.integer(), in.integer(), in.integer(), in.integer()),
+                new BuildInfo(in.number(), in.number(), in.flag()),
                 in.flag() ? new MemberInfo(in.number(), in.text(), in.text(), AdminFrame.readConfiguration(in)) : null);
     }
 

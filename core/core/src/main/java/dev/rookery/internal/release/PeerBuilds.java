@@ -73,6 +73,15 @@ final class PeerBuilds {
                         report -> report.standing().leads() && report.standing().release() <= active.release());
     }
 
+    /** Whether the leader of the present release has said that it has finished no more than so many commands. */
+    boolean haveLeaderWithin(long finishedCommands) {
+        return reports()
+                .map(PollFrame.Report::standing)
+                .anyMatch(peer -> peer.leads()
+                        && peer.release() == active.release()
+                        && peer.finishedCommands() <= finishedCommands);
+    }
+
     private static Readiness readiness(PollFrame.Report report) {
         return report.standing().readiness();
     }

@@ -43,6 +43,9 @@ public final class ReleaseState {
     /** Whether the replica serves, and no switch is under way. Commands and log entries then change nothing here. */
     private boolean isSteady;
 
+    /** Whether this copy of the state has once been as far as the leader's. */
+    private boolean hasCaughtUp;
+
     private boolean stopping;
     private boolean closed;
 
@@ -88,6 +91,19 @@ public final class ReleaseState {
     /** Whether the replica may answer clients and run reads. */
     public boolean mayServe() {
         return !isStandby() && confirmation.isConfirmed();
+    }
+
+    /**
+     * Whether a rolling restart should wait before it stops the next replica. That may be the last one of the active
+     * build, which a standby needs until it has caught up, and until its own build is active if that has a majority.
+     */
+    public boolean holdsUpRollout() {
+        return isStandby()
+                && !(hasCaughtUp
+                        && readiness.canTakeOver()
+                        && builds.haveActiveBuild()
+                        && peers.hasHeardAllOrWaited(1)
+                        && !builds.giveMajority());
     }
 
     /** Whether a leader may log new commands now. */
@@ -199,6 +215,10 @@ public final class ReleaseState {
         if (!start.hasJoined() && !isRestoring.getAsBoolean() && builds.haveLeaderNotAhead()) {
             start.joined();
         }
+        hasCaughtUp = hasCaughtUp
+                || (isStandby()
+                        ? active.logsEffects() && builds.haveLeaderWithin(finishedCommands())
+                        : active.id() != ActiveBuild.NONE && start.hasJoined());
         Readiness before = readiness;
         readiness = findReadiness();
         isSteady = mayServe() && !active.isSuspended();

@@ -28,6 +28,7 @@ import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
@@ -205,6 +206,16 @@ public final class Replica {
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage storage = requireNonNull(environment.storage());
+        return openSaved(storage).thenApply(position -> {
+            if (storage.hasFormat1() && state().activeBuild().id() == ActiveBuild.NONE) {
+                // The first release's log names no build, so nothing would keep a later one from running it again.
+                saveOnceCaughtUp(partition);
+            }
+            return position;
+        });
+    }
+
+    private CompletableFuture<LogPosition> openSaved(DurableStorage storage) {
         DurableStorage.Reopened checkpoint =
                 storage.openCheckpoint(executor.objects().migrationsHash());
         if (checkpoint != null) {
@@ -292,6 +303,8 @@ public final class Replica {
                 state().sessions().count(),
                 requests.connections(),
                 queueDepths(),
+                new ReplicaStatus.BuildInfo(
+                        executor.build(), state().activeBuild().id(), !isConfirmed()),
                 frontEnd == null ? membership.memberInfo() : null);
     }
 
@@ -459,6 +472,7 @@ public final class Replica {
                 && isConfirmed()
                 && leader != EngineListener.NO_LEADER
                 && state().identity().isConfirmed()
+                && !partition.release.holdsUpRollout()
                 && !partition.stalls.isOvertaken()
                 && !diskHangs();
     }

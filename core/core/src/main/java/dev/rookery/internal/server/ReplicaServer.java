@@ -15,6 +15,7 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.plugins.Engines;
+import dev.rookery.internal.protocol.ReplicaStatus.BuildInfo;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DiskStoreProvider;
@@ -143,11 +144,12 @@ public final class ReplicaServer {
             throw e;
         }
         LOG.info(
-                "{} of the cluster {} listens on {}:{}. Engine {}: {}",
+                "{} of the cluster {} listens on {}:{} with build {}. Engine {}: {}",
                 self.name(),
                 config.name(),
                 self.host(),
                 self.port(),
+                BuildInfo.format(requireNonNull(host.replica).state().executor().build()),
                 provider.name(),
                 Engines.guarantees(config));
         if (BindPolicy.isOutOfReach(config, self)) {
@@ -170,8 +172,11 @@ public final class ReplicaServer {
     /** Stops after a last snapshot, so that the next start has no command to run again. */
     public void close() {
         synchronized (this) {
-            if (durable != null && !loop.isStopped() && !watchdog.isStalled()) {
+            boolean answers = !loop.isStopped() && !watchdog.isStalled();
+            if (answers && durable != null) {
                 control.saveBeforeStop(() -> eligibility.set(LeaderEligibility.Obstacle.STOPPING, true));
+            } else if (answers) {
+                control.finishIfStandbysDepend();
             }
         }
         crash();

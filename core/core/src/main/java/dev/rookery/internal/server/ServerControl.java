@@ -9,6 +9,7 @@ import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.metrics.ReplicaMetrics;
 import dev.rookery.internal.netty.NettyLoop;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.util.MessageText;
@@ -97,7 +98,7 @@ public final class ServerControl {
     public void drain() {
         finishCommands();
         if (storage != null && leads()) {
-            successor().ifPresent(successor -> transferLeadership(storage, successor));
+            successor().ifPresentOrElse(successor -> transferLeadership(storage, successor), this::awaitStandby);
         }
     }
 
@@ -130,6 +131,14 @@ public final class ServerControl {
         }
     }
 
+    /** For an engine in memory. Standbys cannot finish what a leader of the active build leaves open. */
+    void finishIfStandbysDepend() {
+        if (ask(() -> replica.get().state().activeBuild().logsEffects(), config.leaderTimeout())
+                .orElse(false)) {
+            finishCommands();
+        }
+    }
+
     MetricsListener metrics() {
         MetricsListener published = metrics;
         return published == null ? MetricsListener.NONE : published;
@@ -156,6 +165,20 @@ public final class ServerControl {
         waitUntil(
                 () -> ask(() -> replica.get().follows(), config.leaderTimeout()).orElse(true),
                 done ? config.leaderTimeout() : SHORT_TIMEOUT);
+    }
+
+    /** After a suspension, the engine hands over to a standby once that is ready. A stop before that costs an election. */
+    private void awaitStandby() {
+        Duration timeout = config.leaderTimeout();
+        waitUntil(
+                () -> ask(
+                                () -> {
+                                    ActiveBuild active = replica.get().state().activeBuild();
+                                    return replica.get().follows() || !active.isSuspended() || !active.logsEffects();
+                                },
+                                timeout)
+                        .orElse(true),
+                timeout);
     }
 
     private boolean leads() {

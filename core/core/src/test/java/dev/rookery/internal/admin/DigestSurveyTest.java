@@ -41,7 +41,22 @@ class DigestSurveyTest {
     private static List<NodeStatus> at(long... positions) {
         return LongStream.of(positions)
                 .<NodeStatus>mapToObj(position -> new ProbedStatus(
-                        "node", 0, true, false, true, position, null, null, 0, 0, new Rates(0, 0, 0), List.of(0)))
+                        "node",
+                        0,
+                        true,
+                        false,
+                        true,
+                        position,
+                        null,
+                        null,
+                        0,
+                        0,
+                        new Rates(0, 0, 0),
+                        List.of(0),
+                        null,
+                        null,
+                        false,
+                        false))
                 .toList();
     }
 }
