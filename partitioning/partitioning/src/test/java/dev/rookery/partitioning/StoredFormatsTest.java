@@ -19,8 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,13 +64,13 @@ class StoredFormatsTest {
     }
 
     /** The key {@code k1} is in slot 1. */
-    static final class Notes extends StateMachine {
+    static class Notes extends StateMachine {
         Notes() {
             stores(Note.class);
             onVoid(
                     Append.class,
-                    append ->
-                            append.keys().forEach(key -> write(Note.class, key, append.name()).text += append.text()));
+                    append -> append.keys()
+                            .forEach(key -> write(Note.class, key, append.name()).text += format(append.text())));
             onVoid(Remind.class, remind -> setTimer(remind.append().keys().get(0), "t", remind.due(), remind.append()));
             on(
                     Show.class,
@@ -78,6 +82,17 @@ class StoredFormatsTest {
         @Override
         public PartitioningOracle oracle() {
             return key -> key.charAt(1) - '0';
+        }
+
+        String format(String text) {
+            return text;
+        }
+    }
+
+    static final class CapitalNotes extends Notes {
+        @Override
+        String format(String text) {
+            return text.toUpperCase(Locale.ROOT);
         }
     }
 
@@ -104,6 +119,35 @@ class StoredFormatsTest {
             eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
             assertThat(client.call(new Show("k0", ""))).isEqualTo("both, on its way");
             assertThat(client.call(new Show("k2", ""))).isEqualTo("in the log");
+            assertHoldsTheEarlyState(client);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void anUpgradeSavesTheOldLogsResultsAndIsFollowedByAnOrdinaryRelease(Path release) throws IOException {
+        copyData(release, "p0r0");
+        copyData(release, "p1r0");
+        Set<String> changed = ConcurrentHashMap.newKeySet();
+
+        try (DurableCluster cluster = cluster(copy, node -> changed.contains(node) ? new CapitalNotes() : new Notes());
+                Client client = cluster.client().connect()) {
+            List<Path> oldSnapshots = cluster.files("p0r0", "snapshot-");
+            cluster.startAll();
+            eventually(() -> !cluster.files("p0r0", "snapshot-").equals(oldSnapshots));
+            eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
+            assertHoldsTheEarlyState(client);
+
+            for (String node : List.of("p1r0", "p0r0")) {
+                cluster.stopCleanly(node);
+                changed.add(node);
+                cluster.start(node);
+                cluster.awaitReady();
+            }
+            client.call(new Append(List.of("k1", "k2"), "", ", new"));
+
+            assertThat(client.call(new Show("k1", ""))).isEqualTo("both, on its way, NEW");
+            assertThat(client.call(new Show("k2", ""))).isEqualTo("in the log, NEW");
             assertHoldsTheEarlyState(client);
         }
     }
@@ -184,11 +228,15 @@ class StoredFormatsTest {
     }
 
     private static DurableCluster cluster(Path data) {
+        return cluster(data, node -> new Notes());
+    }
+
+    private static DurableCluster cluster(Path data, Function<String, StateMachine> services) {
         return new DurableCluster(
                 DurableCluster.settings(data, 2, 1)
                         .name("stored")
                         .snapshotAfterBytes(1 << 10)
                         .build(),
-                node -> new Notes());
+                services);
     }
 }
