@@ -184,12 +184,12 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     }
 
     /**
-     * Whether the command counts as load on the service: it ran a handler, and will not be retried with a wider
-     * footprint. Call only after the last run.
+     * Whether the command counts as load on the service: it ran a handler, and will not be sent again. Call only after the last run.
      */
     @Override
     public final boolean isLoad() {
         return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
+                && outcome.kind() != Outcome.Kind.BUSY
                 && !invocation.envelope().runsNoHandler();
     }
 
@@ -367,11 +367,17 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
      */
     protected final Outcome executeSteps(Predicate<String> ownsKey) {
         return runner == null
-                ? runSteps(ownsKey, this::localView)
-                : runner.run(this::localView, false, views -> runSteps(ownsKey, views));
+                ? runSteps(ownsKey, this::isHeld, this::localView)
+                : runner.run(this::localView, false, views -> runSteps(ownsKey, this::isHeld, views));
     }
 
-    private Outcome runSteps(Predicate<String> ownsKey, Supplier<TransactionView> newViews) {
+    private boolean isHeld(String key) {
+        return placement.holds(context.self().partition(), key);
+    }
+
+    /** As {@link #runHandler}, for steps, which may use the keys that {@code reachable} accepts. */
+    protected final Outcome runSteps(
+            Predicate<String> ownsKey, Predicate<String> reachable, Supplier<TransactionView> newViews) {
         if (isAborted()) {
             return context.executor().abortSteps(invocation, ownsKey, abortedWith());
         }
@@ -379,11 +385,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         try {
             steps = context.executor()
                     .executeSteps(
-                            invocation,
-                            ownsKey,
-                            key -> placement.holds(context.self().partition(), key),
-                            context.store().reader(),
-                            newViews);
+                            invocation, ownsKey, reachable, context.store().reader(), newViews);
         } catch (Error e) {
             throw unwinding(e);
         }

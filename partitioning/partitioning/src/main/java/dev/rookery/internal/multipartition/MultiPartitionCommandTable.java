@@ -2,30 +2,17 @@ package dev.rookery.internal.multipartition;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rookery.Execution;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.dispatch.Dispatcher;
-import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.multipartition.borrow.DynaStarBorrowTask;
-import dev.rookery.internal.multipartition.borrow.DynaStarLendTask;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
-import dev.rookery.internal.multipartition.exchange.SsmrExchangeTask;
-import dev.rookery.internal.multipartition.execution.GenepiIndependentTask;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
-import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
-import dev.rookery.internal.multipartition.migration.MigrationTask;
-import dev.rookery.internal.multipartition.migration.MovedKeyEventBuffer;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
-import dev.rookery.internal.placement.CurrentPlacement;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.routing.LeadershipListener;
@@ -75,13 +62,12 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     }
 
     private final ReplicaContext context;
-    private final CurrentPlacement currentPlacement;
     private final SessionTable sessions;
     private final Dispatcher dispatcher;
     private final ReliableChannels channels;
-    private final MovedKeyEventBuffer movedKeyEvents;
+
     private final SettleRule settleRule;
-    private final RemoteObjectCache caches;
+    private final MultiPartitionTaskFactory tasks;
     private final Mailbox<Runnable> made;
     /** The unsettled commands, by id. Credit and admission control bound the map. */
     private final Map<Long, Entry> byCommand = new LinkedHashMap<>();
@@ -103,22 +89,20 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
 
     MultiPartitionCommandTable(
             ReplicaContext context,
-            CurrentPlacement currentPlacement,
             SessionTable sessions,
             Dispatcher dispatcher,
             ReliableChannels channels,
             SettleRule settleRule,
-            RemoteObjectCache caches,
-            MovedKeyEventBuffer movedKeyEvents,
+            MultiPartitionTaskFactory tasks,
             ByteBudget budget) {
-        this.movedKeyEvents = movedKeyEvents;
+
         this.context = context;
-        this.currentPlacement = currentPlacement;
+
         this.sessions = sessions;
         this.dispatcher = dispatcher;
         this.channels = channels;
         this.settleRule = settleRule;
-        this.caches = caches;
+        this.tasks = tasks;
         this.budget = budget;
         this.made = new Mailbox<>(context.loop(), Runnable::run);
     }
@@ -128,21 +112,32 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         byCommand.computeIfAbsent(command, unused -> new Entry()).slot = slot;
     }
 
-    /** Sequences and dispatches a command. */
-    void start(MultiPartitionCommand command) {
+    /** Sequences and dispatches a command, as planned. */
+    void start(MultiPartitionCommand command, ExecutionPlanner.Plan plan) {
         Entry entry = requireNonNull(byCommand.get(command.id()));
-        MultiPartitionTask task = taskFor(command, entry.slot, entry.inbox);
+        MultiPartitionTask task = tasks.create(command, plan, entry.slot, entry.inbox, this);
         Invariant.check(entry.task == null, "a multi-partition command starts once");
         entry.task = task;
         entry.node = settleRule.addMultiPartition(task, () -> signal(entry, task));
         dispatcher.dispatch(task);
     }
 
-    /** Drops a misrouted command, which no destination sequences. */
+    /** Drops a command that no destination sequences. */
     void refuse(MultiPartitionCommand command, Supplier<Outcome> why) {
         ReplySlot slot = requireNonNull(byCommand.remove(command.id())).slot;
         if (slot != null) {
             slot.answer(why.get());
+        }
+    }
+
+    /**
+     * Drops a command that must wait for a release. Its client keeps sending it, so the coordinator gets its credit back
+     * only by a signal: otherwise such commands would pile up at a destination that cannot decide them.
+     */
+    void refuseAsBusy(MultiPartitionCommand command) {
+        refuse(command, () -> Outcome.BUSY);
+        if (command.coordinator() != context.self().partition()) {
+            channels.with(command.coordinator()).keep(signalOf(command));
         }
     }
 
@@ -274,60 +269,16 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         return isNew;
     }
 
-    private MultiPartitionTask taskFor(MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox) {
-        TaskContext tasks = dispatcher.taskContext();
-        Placement placement = currentPlacement.get();
-        if (PlacementChangeCoordinator.isPlacementChange(command.envelope())) {
-            MigrationTask task = new MigrationTask(
-                    tasks,
-                    placement,
-                    command,
-                    slot,
-                    inbox,
-                    this,
-                    sessions.subscriptions().keys(),
-                    this::migrated);
-            currentPlacement.enter(task.after());
-            return task;
-        }
-        if (command.envelope().system() == BackupCommandType.MARK) {
-            return new MultiPartitionTask(tasks, placement, command, slot, inbox, this) {
-                @Override
-                protected Status attempt(Resumer resumer) {
-                    return finish(Outcome.NOTHING);
-                }
-            };
-        }
-        if (tasks.executor().executionKind(command.envelope()) != CommandType.ExecutionKind.ATOMIC) {
-            return new GenepiIndependentTask(tasks, placement, command, slot, inbox, this);
-        }
-        // A restore from a backup always uses the exchange: it brings its objects to every destination, and an object
-        // that is placed everywhere may not fit in a completion.
-        if (context.config().execution() == Execution.EXCHANGE
-                || command.envelope().runsNoHandler()) {
-            return new SsmrExchangeTask(tasks, placement, command, slot, inbox, this, caches.claim(command));
-        }
-        return command.coordinator() == context.self().partition()
-                ? new DynaStarBorrowTask(tasks, placement, command, slot, inbox, this)
-                : new DynaStarLendTask(tasks, placement, command, inbox, this);
-    }
-
-    private void migrated(Placement before, Placement after, boolean tookPart, int keysSent) {
-        context.environment().metrics().keysMoved(keysSent);
-        if (tookPart) {
-            movedKeyEvents.placementChanged(before, after);
-        }
-    }
-
     private void signal(Entry entry, MultiPartitionTask task) {
         Invariant.check(!entry.signalled, "a partition signals a command once");
         entry.signalled = true;
-        post(
-                task.others,
-                new PartitionMessage.Value(
-                        new PartitionMessage.MessageId(task.command.id(), PartitionMessage.MessageId.SIGNAL),
-                        ByteSlice.EMPTY));
+        post(task.others, signalOf(task.command));
         trySettle(entry);
+    }
+
+    private static PartitionMessage.Value signalOf(MultiPartitionCommand command) {
+        return new PartitionMessage.Value(
+                new PartitionMessage.MessageId(command.id(), PartitionMessage.MessageId.SIGNAL), ByteSlice.EMPTY);
     }
 
     /**

@@ -81,6 +81,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     public final ReliableChannels channels = new ReliableChannels();
     private final CreditFlowControl credit;
     private final SettleRule settleRule;
+    private final ExecutionPlanner planner;
     private final PlacementChangeCoordinator placementChanges;
     private final MovedKeyEventBuffer movedKeyEvents;
     private final WorkloadSampler sampler;
@@ -107,16 +108,15 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.credit = new CreditFlowControl(capacity / 4);
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
         this.settleRule = new SettleRule(capacity / 4, budget);
+        this.planner = new ExecutionPlanner(context.self().name());
         RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
         this.commandTable = new MultiPartitionCommandTable(
                 context,
-                currentPlacement,
                 state.sessions(),
                 dispatcher,
                 channels,
                 settleRule,
-                caches,
-                movedKeyEvents,
+                new MultiPartitionTaskFactory(context, state, planner, caches, movedKeyEvents),
                 budget);
         this.placementChanges =
                 new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
@@ -244,7 +244,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public VoterState voterState(MultiPartitionCommand command) {
-        return new VoterState(isStoreFull.getAsBoolean(), activeBuild.idForNewCommands(), oracles.vote(command));
+        return VoterState.of(isStoreFull.getAsBoolean(), activeBuild, oracles.vote(command));
     }
 
     @Override
@@ -268,10 +268,15 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             refuse(round, command, () -> redirect(envelope));
             return;
         }
+        ExecutionPlanner.Plan plan = planner.plan(command);
         if (observer != null) {
-            observer.deciding(round, command, false);
+            observer.deciding(round, command, plan == ExecutionPlanner.Everywhere.BUSY);
         }
-        commandTable.start(command);
+        if (plan == ExecutionPlanner.Everywhere.BUSY) {
+            commandTable.refuseAsBusy(command);
+        } else {
+            commandTable.start(command, plan);
+        }
     }
 
     private void refuse(long round, MultiPartitionCommand command, Supplier<Outcome> why) {
@@ -325,7 +330,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         boolean borrows = context.config().execution() == Execution.BORROW
                 && destinations.cardinality() > 1
                 && slot.sessionId() != Frame.Attach.NEW
-                && dispatcher.taskContext().executor().executionKind(command) == CommandType.ExecutionKind.ATOMIC;
+                && activeBuild.executionKind(command, dispatcher.taskContext().executor())
+                        == CommandType.ExecutionKind.ATOMIC;
         return destinations.get(self) && (!borrows || currentPlacement.get().hasMost(self, command.footprint()));
     }
 

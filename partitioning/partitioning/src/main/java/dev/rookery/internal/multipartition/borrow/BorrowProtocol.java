@@ -6,16 +6,21 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.ObjectCodec;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes the messages from a borrower to one lender: requests for objects, and then one completion with the writes and
  * events. An instance builds one completion.
  */
 final class BorrowProtocol {
+    /** The index of the outcome that a borrower sends to a lending coordinator. No request's index is that high. */
+    static final int OUTCOME = 1 << 20;
+
     private static final int WRITE = 0;
     private static final int EVENT = 1;
 
@@ -54,7 +59,8 @@ final class BorrowProtocol {
         return new Decoder(completion).integer();
     }
 
-    static void complete(ByteSlice completion, CommandExecutor executor, TransactionView lender) {
+    /** @param converter for a command without builds, whose objects may be in the first release's encoding */
+    static void complete(ByteSlice completion, @Nullable ObjectCodec converter, TransactionView lender) {
         Decoder in = new Decoder(completion);
         in.integer();
         while (in.hasMore()) {
@@ -65,12 +71,16 @@ final class BorrowProtocol {
             } else {
                 String name = in.text();
                 ByteSlice encoded = in.bytes();
-                lender.set(
-                        key,
-                        name,
-                        encoded.length() == 0
-                                ? null
-                                : executor.objects().restore(key, name, encoded, EncodingOrigin.PEER));
+                if (encoded.length() == 0) {
+                    lender.set(key, name, null);
+                } else {
+                    lender.set(
+                            key,
+                            name,
+                            converter == null
+                                    ? encoded.copy()
+                                    : converter.restore(key, name, encoded, EncodingOrigin.PEER));
+                }
             }
         }
     }

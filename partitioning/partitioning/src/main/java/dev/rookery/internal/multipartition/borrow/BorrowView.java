@@ -54,6 +54,7 @@ final class BorrowView implements TransactionView {
 
     private final List<Event> events = new ArrayList<>();
     private @Nullable Map<Integer, ByteSlice> completions;
+    private boolean limitsSize = true;
 
     BorrowView(
             TaskContext context,
@@ -77,6 +78,15 @@ final class BorrowView implements TransactionView {
     /** The value that this run needed and that has not arrived, or null. */
     Inbox.@Nullable Key missing() {
         return remoteReads.missing();
+    }
+
+    Map<ObjectId, ByteSlice> written() {
+        return written;
+    }
+
+    /** Leaves it to the caller to check the size of the completions. */
+    void waiveSizeLimit() {
+        limitsSize = false;
     }
 
     /** Returns a completion for each lender, even if nothing was written there. */
@@ -136,6 +146,7 @@ final class BorrowView implements TransactionView {
             local.emit(event);
         }
         if (placement.owner(event.key()) != self) {
+            completions = null;
             events.add(event);
         }
     }
@@ -145,10 +156,12 @@ final class BorrowView implements TransactionView {
      */
     @Override
     public void finish() {
-        completions()
-                .values()
-                .forEach(
-                        completion -> executor.withinLimit(completion, "What the command writes at another partition"));
+        if (limitsSize) {
+            completions()
+                    .values()
+                    .forEach(completion ->
+                            executor.withinLimit(completion, "What the command writes at another partition"));
+        }
     }
 
     @Override

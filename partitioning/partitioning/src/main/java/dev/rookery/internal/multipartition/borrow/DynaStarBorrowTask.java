@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Partitioning for Scalable State Machine Replication". The target is the command's coordinator. Only the target runs
  * the handler, on objects that the {@linkplain DynaStarLendTask lenders} send, and it sends each lender one completion.
  */
-public final class DynaStarBorrowTask extends MultiPartitionTask {
+public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedBuildBorrowTask {
     private final Footprint ownFootprint;
 
     /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
@@ -57,22 +57,32 @@ public final class DynaStarBorrowTask extends MultiPartitionTask {
             return Status.PARKED;
         }
         if (prefetched == null) {
-            prefetched = new PrefetchedObjects(
-                    context, placement(), command.envelope().footprint(), Map.of());
+            prefetched = new PrefetchedObjects(context, this, command.envelope().footprint(), Map.of());
             for (int lender : others) {
                 prefetched.unpack(
                         lender, requireNonNull(inbox.get(new Inbox.Key(lender, PartitionMessage.MessageId.SHARE))));
             }
         }
         BorrowView view = new BorrowView(context, placement(), localView(), prefetched.values, others, this::ask);
-        Outcome outcome = execute(view);
+        Outcome ofRun = run(view);
         awaited = view.missing();
         if (awaited != null) {
             view.undo();
             return Status.PARKED;
         }
+        Outcome outcome = conclude(view, ofRun);
         view.completions().forEach((lender, completion) -> send(lender, PartitionMessage.MessageId.SHARE, completion));
         return finish(outcome);
+    }
+
+    /** Makes one run, which may yet turn out to lack an object. */
+    Outcome run(BorrowView view) {
+        return execute(view);
+    }
+
+    /** Returns the command's outcome after the last run, before the lenders are sent what the view then holds. */
+    Outcome conclude(BorrowView view, Outcome ofRun) {
+        return ofRun;
     }
 
     /**

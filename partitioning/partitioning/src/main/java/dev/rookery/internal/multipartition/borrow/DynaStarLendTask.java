@@ -1,6 +1,7 @@
 package dev.rookery.internal.multipartition.borrow;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
@@ -10,6 +11,7 @@ import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * A source partition's side of a command that another partition {@linkplain DynaStarBorrowTask runs}: Algorithm 3 of Le
  * et al., "DynaStar: Optimized Dynamic Partitioning for Scalable State Machine Replication". The task sends the objects
  * that the footprint names, answers requests for more, and holds its keys until the completion brings the writes. Only
- * copies are sent, so a crash anywhere loses nothing.
+ * copies are sent, so a crash anywhere loses nothing. The task runs none of the service's code, so a standby needs no
+ * effects for it.
  */
 public final class DynaStarLendTask extends MultiPartitionTask {
     private final int borrower;
@@ -27,9 +30,15 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     private int answered;
 
     public DynaStarLendTask(
-            TaskContext context, Placement placement, MultiPartitionCommand command, Inbox inbox, Port port) {
-        super(context, placement, command, null, inbox, port);
-        this.borrower = command.coordinator();
+            TaskContext context,
+            Placement placement,
+            MultiPartitionCommand command,
+            @Nullable ReplySlot slot,
+            Inbox inbox,
+            Port port,
+            int borrower) {
+        super(context, placement, command, slot, inbox, port);
+        this.borrower = borrower;
         this.ownFootprint = ownPart();
     }
 
@@ -39,11 +48,16 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     }
 
     @Override
+    public boolean runsServiceCode() {
+        return false;
+    }
+
+    @Override
     protected Status attempt(Resumer resumer) {
         if (view == null) {
             view = localView();
             inbox.resumeOnArrival(resumer);
-            PrefetchedObjects prefetched = new PrefetchedObjects(context, placement(), ownFootprint, Map.of());
+            PrefetchedObjects prefetched = new PrefetchedObjects(context, this, ownFootprint, Map.of());
             prefetched.gather();
             send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
         }
@@ -54,12 +68,15 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                     BorrowProtocol.answer(request, context.executor(), view));
         }
         ByteSlice completion = received(0);
+        ByteSlice outcome = inbox.get(new Inbox.Key(borrower, BorrowProtocol.OUTCOME));
+        boolean coordinates = command.coordinator() == context.self().partition();
         // Any replica may have to resend an answer, so every replica computes all the answers before it finishes.
-        if (completion == null || BorrowProtocol.requests(completion) > answered) {
+        if (completion == null || BorrowProtocol.requests(completion) > answered || (coordinates && outcome == null)) {
             return Status.PARKED;
         }
-        BorrowProtocol.complete(completion, context.executor(), view);
-        return finish(Outcome.NOTHING);
+        BorrowProtocol.complete(
+                completion, ownVote().hasBuild() ? null : context.executor().objects(), view);
+        return finish(outcome == null ? Outcome.NOTHING : Outcome.read(new Decoder(outcome)));
     }
 
     private @Nullable ByteSlice received(int request) {

@@ -50,14 +50,17 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
         super(context, placement, command, slot, inbox, port);
         this.uses = uses;
-        this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE;
+        // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
+        this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
+                && (!ownVote().hasBuild()
+                        || ownVote().build() == context.executor().build());
         Arrays.stream(others).forEach(awaitedOwners::set);
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (prefetched == null) {
-            prefetched = new PrefetchedObjects(context, placement(), footprint(), uses);
+            prefetched = new PrefetchedObjects(context, this, footprint(), uses);
             inbox.resumeOnArrival(resumer);
         }
         if (!exchange(prefetched, resumer)) {

@@ -6,6 +6,7 @@ import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
@@ -58,6 +59,16 @@ public abstract class MultiPartitionTask extends CommandTask {
                 : Footprint.of(whole.entries().stream()
                         .filter(entry -> placement().holds(context.self().partition(), entry.key()))
                         .toArray(Footprint.Entry[]::new));
+    }
+
+    /** What this partition has said about itself with its vote. */
+    public final VoterState ownVote() {
+        return command.voteOf(context.self().partition());
+    }
+
+    /** Whether this partition's part depends on its build. If not, a standby runs the task like any other replica. */
+    public boolean runsServiceCode() {
+        return command.envelope().runsServiceCode();
     }
 
     /** Whether every other destination has signalled the command. */

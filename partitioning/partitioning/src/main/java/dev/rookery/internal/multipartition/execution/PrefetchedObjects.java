@@ -7,8 +7,8 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.TaskContext;
-import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
@@ -35,6 +35,7 @@ public final class PrefetchedObjects {
     public final Map<ObjectId, ByteSlice> values = new HashMap<>();
 
     private final TaskContext context;
+    private final CommandTask task;
     private final int self;
     private final Footprint footprint;
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
@@ -42,15 +43,16 @@ public final class PrefetchedObjects {
 
     public PrefetchedObjects(
             TaskContext context,
-            Placement placement,
+            CommandTask task,
             Footprint footprint,
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
         this.context = context;
+        this.task = task;
         this.self = context.self().partition();
         this.footprint = footprint;
         this.uses = uses;
         this.objectsByOwner = ObjectId.namedBy(footprint).stream()
-                .collect(Collectors.groupingBy(objectId -> placement.owner(objectId.key())));
+                .collect(Collectors.groupingBy(objectId -> task.placement().owner(objectId.key())));
     }
 
     /**
@@ -85,7 +87,9 @@ public final class PrefetchedObjects {
     /** Encodes this partition's objects for one other destination, in the footprint's order. */
     public ByteSlice pack(int receiver) {
         Encoder out = new Encoder();
+        long call = callsOf(receiver, false);
         for (ObjectId objectId : objectsOf(self)) {
+            call++;
             ByteSlice value = values.get(objectId);
             ByteSlice cached = cached(new RemoteObjectCache.Line(self, receiver, objectId));
             if (value == null || value.equals(cached)) {
@@ -94,7 +98,7 @@ public final class PrefetchedObjects {
             }
             ByteSlice diff = value.length() == 0 || cached == null || cached.length() == 0
                     ? null
-                    : context.executor().objects().diff(cached, value);
+                    : task.callService(call, () -> context.executor().objects().diff(cached, value));
             out.number(diff == null ? FULL : DIFF).bytes(diff == null ? value : diff);
         }
         return out.done();
@@ -102,13 +106,14 @@ public final class PrefetchedObjects {
 
     public void unpack(int owner, ByteSlice packed) {
         Decoder in = new Decoder(packed);
+        long call = callsOf(owner, true);
         for (ObjectId objectId : objectsOf(owner)) {
+            call++;
             ByteSlice cached = cached(new RemoteObjectCache.Line(owner, self, objectId));
             switch (in.upTo(LEFT_OUT)) {
                 case FULL -> values.put(objectId, in.bytes());
                 case UNCHANGED -> values.put(objectId, requireNonNull(cached));
-                case DIFF ->
-                    values.put(objectId, context.executor().objects().patch(requireNonNull(cached), in.bytes()));
+                case DIFF -> values.put(objectId, patch(call, requireNonNull(cached), in.bytes()));
                 default -> {}
             }
         }
@@ -151,6 +156,17 @@ public final class PrefetchedObjects {
                 use.after().complete(cacheable(values.get(line.objectId())));
             }
         });
+    }
+
+    /** A standby gets no result only if it has asked for a repair, which replaces whatever it computes meanwhile. */
+    private ByteSlice patch(long call, ByteSlice cached, ByteSlice diff) {
+        return requireNonNullElse(
+                task.callService(call, () -> context.executor().objects().patch(cached, diff)), cached);
+    }
+
+    /** Where the ids of the service's calls for one message begin. Each object in the message takes the next. */
+    private static long callsOf(int peer, boolean receiving) {
+        return (2L * peer + (receiving ? 1 : 0)) << Integer.SIZE;
     }
 
     private Optional<ByteSlice> cacheable(@Nullable ByteSlice value) {

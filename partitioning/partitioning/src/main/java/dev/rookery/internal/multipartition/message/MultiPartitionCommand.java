@@ -1,16 +1,20 @@
 package dev.rookery.internal.multipartition.message;
-import java.util.TreeSet;
-import java.util.SortedMap;
-import java.util.Set;
-import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.protocol.Envelope;
 import java.util.BitSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
 
 /**
  * A command with several destinations.
@@ -38,9 +42,22 @@ public record MultiPartitionCommand(
         return new MultiPartitionCommand(id, destinations, invocation.withFullPartitions(full), all);
     }
 
-
     public int coordinator() {
         return (int) (id % SizeLimits.MAX_PARTITIONS);
+    }
+
+    /** For a decided command. */
+    public VoterState voteOf(int destination) {
+        return requireNonNull(votes.get(destination));
+    }
+
+    /** How the build with which that destination has voted runs the command. A standby's code may not declare it. */
+    public CommandType.ExecutionKind executionKindAt(int destination, CommandExecutor executor) {
+        CommandType.ExecutionKind declared =
+                envelope().system() == null && voteOf(destination).hasBuild()
+                        ? voteOf(destination).schema().executionKind(envelope().type())
+                        : null;
+        return declared == null ? executor.executionKind(envelope()) : declared;
     }
 
     public Envelope envelope() {

@@ -13,6 +13,7 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
@@ -22,9 +23,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects that a placement change moves from one partition to another, encoded as values. Objects go in chunks of a
- * fixed count, so replicas with different versions of a service still send the same message ids. Only a chunk that is
- * too large for one value is split into pieces.
+ * The objects that a placement change moves from one partition to another, encoded as values. Objects go in chunks
+ * of a fixed count. Only a chunk that is too large for one value is split into pieces.
  */
 public final class MigrationPayload {
     private static final int OBJECTS_PER_CHUNK = 64;
@@ -33,11 +33,16 @@ public final class MigrationPayload {
 
     private final CommandExecutor executor;
     private final int source;
+    private final boolean converts;
     private int chunks = 1;
     private int unpacked;
 
-    /** Creates the receiver's side of a payload from {@code source}. */
-    public MigrationPayload(CommandExecutor executor, int source) {
+    /**
+     * Creates the receiver's side of a payload from {@code source}. Keys move only within one build, so objects
+     * keep their bytes, and a standby stores the same. Only those from a vote without a build are converted.
+     */
+    public MigrationPayload(CommandExecutor executor, int source, VoterState sourceVote) {
+        this.converts = !sourceVote.hasBuild();
         this.executor = executor;
         this.source = source;
     }
@@ -84,9 +89,14 @@ public final class MigrationPayload {
             for (Decoder in = new Decoder(chunk); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
-                executor.objects()
-                        .load(key, name, in.bytes(), EncodingOrigin.PEER)
-                        .forEach((newName, encoded) -> view.set(key, newName, encoded));
+                ByteSlice object = in.bytes();
+                if (converts) {
+                    executor.objects()
+                            .load(key, name, object, EncodingOrigin.PEER)
+                            .forEach((newName, encoded) -> view.set(key, newName, encoded));
+                } else {
+                    view.set(key, name, object.copy());
+                }
             }
         }
         return true;

@@ -104,6 +104,11 @@ public final class MigrationTask extends MultiPartitionTask {
         return after;
     }
 
+    /** The partitions from which this one gets objects. Call only before the task is dispatched. */
+    public List<Integer> sources() {
+        return List.copyOf(awaited.keySet());
+    }
+
     @Override
     public Footprint footprint() {
         return ownFootprint;
@@ -136,7 +141,7 @@ public final class MigrationTask extends MultiPartitionTask {
             targets.add(target);
             out.add(what);
         } else if (target == self) {
-            awaited.putIfAbsent(source, new MigrationPayload(context.executor(), source));
+            awaited.putIfAbsent(source, new MigrationPayload(context.executor(), source, command.voteOf(source)));
         }
         return source == self || target == self;
     }

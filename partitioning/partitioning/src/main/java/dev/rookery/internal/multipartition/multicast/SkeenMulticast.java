@@ -69,6 +69,8 @@ public final class SkeenMulticast {
     private static final int CLOCK = 0;
     private static final int FIRST_RELEASE_BALLOT = 1;
     private static final int BALLOT = 2;
+    private static final int SENT_SCHEMA = 3;
+    private static final int RECEIVED_SCHEMA = 4;
 
     private final int self;
 
@@ -80,6 +82,12 @@ public final class SkeenMulticast {
 
     private final NavigableSet<Ballot> open = byRound();
     private final NavigableSet<Ballot> agreed = byRound();
+
+    private final LastSchemas sent = new LastSchemas();
+    private final LastSchemas received = new LastSchemas();
+
+    /** The votes in a snapshot are a stream for each voter too. */
+    private final LastSchemas loaded = new LastSchemas();
     /**
      * The current round. This partition votes only for later rounds, so this and earlier rounds get no new commands.
      */
@@ -109,7 +117,7 @@ public final class SkeenMulticast {
         VoterState own = output.voterState(command);
         long vote = vote(command, 0, own);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command, own));
+            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own)));
         }
     }
 
@@ -118,12 +126,12 @@ public final class SkeenMulticast {
             MultiPartitionCommand command = proposal.command();
             VoterState own = output.voterState(command);
             long vote = vote(command, proposal.round(), own);
-            count(command.id(), from, proposal.round(), proposal.voter());
+            count(command.id(), from, proposal.round(), received.complete(from, proposal.voter()));
             for (int other : command.others(self)) {
-                output.send(other, new PartitionMessage.Vote(vote, command.id(), own));
+                output.send(other, new PartitionMessage.Vote(vote, command.id(), sent.omitIfKnown(other, own)));
             }
         } else if (message instanceof PartitionMessage.Vote vote) {
-            count(vote.command(), from, vote.round(), vote.voter());
+            count(vote.command(), from, vote.round(), received.complete(from, vote.voter()));
         }
         decide();
     }
@@ -169,12 +177,18 @@ public final class SkeenMulticast {
 
     public void save(Supplier<Encoder> records) {
         records.get().number(CLOCK).number(round).number(lastMillis).number(coordinated);
+        sent.save(() -> records.get().number(SENT_SCHEMA));
+        received.save(() -> records.get().number(RECEIVED_SCHEMA));
+        LastSchemas saved = new LastSchemas();
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
                     .number(BALLOT)
                     .number(ballot.id)
                     .number(ballot.round)
-                    .list(ballot.votes.entrySet(), (vote, to) -> vote.getValue().write(to.number(vote.getKey())));
+                    .list(
+                            ballot.votes.entrySet(),
+                            (vote, to) -> saved.omitIfKnown(vote.getKey(), vote.getValue())
+                                    .write(to.number(vote.getKey())));
             if (ballot.command != null) {
                 ballot.command.write(out);
             }
@@ -182,13 +196,19 @@ public final class SkeenMulticast {
     }
 
     public void load(Decoder in) {
-        int kind = in.upTo(BALLOT);
+        int kind = in.upTo(RECEIVED_SCHEMA);
         if (kind == CLOCK) {
             round = in.number();
             lastMillis = in.number();
             coordinated = in.number();
-            return;
+        } else if (kind == SENT_SCHEMA || kind == RECEIVED_SCHEMA) {
+            (kind == SENT_SCHEMA ? sent : received).load(in);
+        } else {
+            loadBallot(kind, in);
         }
+    }
+
+    private void loadBallot(int kind, Decoder in) {
         Ballot ballot = ballots.computeIfAbsent(in.number(), Ballot::new);
         ballot.round = in.number();
         if (kind == FIRST_RELEASE_BALLOT) {
@@ -196,7 +216,8 @@ public final class SkeenMulticast {
                     .forEach(voter -> ballot.votes.put(voter, VoterState.FIRST_RELEASE));
         } else {
             for (int left = in.count(); left > 0; left--) {
-                ballot.votes.put(in.integer(), VoterState.read(in));
+                int voter = in.integer();
+                ballot.votes.put(voter, loaded.complete(voter, VoterState.read(in)));
             }
         }
         ballot.command = in.hasMore() ? MultiPartitionCommand.read(in) : null;

@@ -5,9 +5,11 @@ import dev.rookery.RecoveryReport;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.migration.MigrationPayload;
 import dev.rookery.internal.multipartition.migration.MigrationTask;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
@@ -76,11 +78,12 @@ final class LatestCopies {
     }
 
     /** Adds the objects that a placement change sent to a partition that has not stored them. */
-    void addPayload(long epoch, int source, Inbox values) {
+    void addPayload(MultiPartitionCommand change, int source, Inbox values) {
+        long epoch = PlacementChange.epochOf(change.envelope());
         CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
         LocalView view = new LocalView(store);
-        boolean complete = new MigrationPayload(executor, source).unpack(values, view);
+        boolean complete = new MigrationPayload(executor, source, change.voteOf(source)).unpack(values, view);
         view.commit();
         holders.add(new Holder(
                 store.reader(), key -> !store.reader().has(key) ? NO_CLAIM : complete ? epoch : LAST_RESORT));

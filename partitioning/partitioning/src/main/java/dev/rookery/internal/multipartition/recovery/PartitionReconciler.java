@@ -163,7 +163,7 @@ public final class PartitionReconciler implements Reconciler {
         payloads.forEach((payload, values) -> {
             Entry change = requireNonNull(openChanges.get(payload.change()));
             if (missingAt(change).get(payload.target())) {
-                latest.addPayload(PlacementChange.epochOf(change.command.envelope()), payload.source(), values);
+                latest.addPayload(change.command, payload.source(), values);
             }
         });
         copies = latest;

@@ -3,14 +3,21 @@ package dev.rookery.internal.multipartition.multicast;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Ordering;
+import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.OracleVote;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.partitioning.TwoReleases;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
@@ -27,6 +35,15 @@ import java.util.stream.IntStream;
  * each link delivers, how each clock drifts, and when a partition is rebuilt from what it saved.
  */
 final class MulticastRun {
+    private static final int STEPS_PER_RELEASE = 100;
+
+    /** A member goes through these, one after the other. */
+    private static final List<VoterState> STATES = List.of(
+            VoterState.FIRST_RELEASE,
+            stateOf(1, new TwoReleases.First()),
+            new VoterState(false, ActiveBuild.SUSPENDED, ServiceSchema.EMPTY, OracleVote.NONE),
+            stateOf(2, new TwoReleases.Second()));
+
     record Sent(int from, int to, long command, long round, boolean isProposal) {}
 
     record Decision(int partition, long round, List<Long> commands) {}
@@ -38,6 +55,14 @@ final class MulticastRun {
     final List<Sent> sent = new ArrayList<>();
     final List<Decision> decisions = new ArrayList<>();
     final List<Member> members = new ArrayList<>();
+
+    /** By command, what each destination has said about itself. */
+    final Map<Long, Map<Integer, VoterState>> cast = new LinkedHashMap<>();
+
+    final List<MultiPartitionCommand> decided = new ArrayList<>();
+
+    /** The sender, the receiver and the build of each message that had a schema. */
+    final List<List<Number>> schemasSent = new ArrayList<>();
 
     private final Ordering ordering;
     private final int partitions;
@@ -54,6 +79,7 @@ final class MulticastRun {
         int deliveries = 1 + random.nextInt(12);
         for (int step = 0; step < 300; step++) {
             Member member = members.get(random.nextInt(partitions));
+            member.release = (step + 20 * member.self) / STEPS_PER_RELEASE;
             switch (random.nextInt(3 + deliveries)) {
                 case 0 -> member.coordinate(random);
                 case 1 -> member.pass(random.nextInt(random.nextInt(10) == 0 ? 200 : 8));
@@ -66,6 +92,11 @@ final class MulticastRun {
             }
         }
         drain(random);
+    }
+
+    private static VoterState stateOf(long build, StateMachine service) {
+        return new VoterState(
+                false, build, new CommandExecutor(service, new SizeLimits(1 << 20)).serviceSchema(), OracleVote.NONE);
     }
 
     List<Decision> decisionsAt(int partition) {
@@ -105,6 +136,7 @@ final class MulticastRun {
         private final List<Link> links;
         private long millis;
         private long lastDecided;
+        int release;
 
         private Member(int self) {
             this.self = self;
@@ -121,6 +153,12 @@ final class MulticastRun {
             } else if (step instanceof PartitionMessage.Vote vote) {
                 sent.add(new Sent(self, partition, vote.command(), vote.round(), false));
             }
+            VoterState voter = step instanceof PartitionMessage.Vote vote
+                    ? vote.voter()
+                    : ((PartitionMessage.Proposal) step).voter();
+            if (!voter.schema().equals(ServiceSchema.EMPTY)) {
+                schemasSent.add(List.of(self, partition, voter.build()));
+            }
             Link link = links.get(partition);
             if (link.messages().isEmpty()) {
                 busyLinks.add(link);
@@ -132,12 +170,15 @@ final class MulticastRun {
 
         @Override
         public VoterState voterState(MultiPartitionCommand command) {
-            return VoterState.FIRST_RELEASE;
+            VoterState state = STATES.get(Math.min(release, STATES.size() - 1));
+            cast.computeIfAbsent(command.id(), unused -> new TreeMap<>()).put(self, state);
+            return state;
         }
 
         @Override
         public void decide(long round, List<MultiPartitionCommand> commands) {
             lastDecided = round;
+            decided.addAll(commands);
             decisions.add(new Decision(
                     self,
                     round,

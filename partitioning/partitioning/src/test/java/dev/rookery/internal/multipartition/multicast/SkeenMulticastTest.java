@@ -3,6 +3,7 @@ package dev.rookery.internal.multipartition.multicast;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Ordering;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Decision;
 import dev.rookery.internal.multipartition.multicast.MulticastRun.Sent;
 import dev.rookery.internal.testsupport.Seeds;
@@ -112,6 +113,16 @@ class SkeenMulticastTest {
 
             assertThat(restored.sent).isEqualTo(unbroken.sent);
             assertThat(restored.decisions).isEqualTo(unbroken.decisions);
+        });
+    }
+
+    @Test
+    void everyDestinationLearnsEveryVotersSchemaThoughEachIsSentOnlyOnce() {
+        inEveryRun(run -> {
+            assertThat(run.schemasSent).isNotEmpty().doesNotHaveDuplicates();
+            for (MultiPartitionCommand command : run.decided) {
+                assertThat(command.votes()).isEqualTo(run.cast.get(command.id()));
+            }
         });
     }
 

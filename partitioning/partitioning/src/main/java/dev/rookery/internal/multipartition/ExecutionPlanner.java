@@ -1,0 +1,122 @@
+package dev.rookery.internal.multipartition;
+
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.VoterState;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.schema.ServiceSchema;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides how a multi-partition command runs, given its destinations' builds, so that it never has two behaviours. The
+ * plan follows from the command and the votes alone, and never from this replica's code, so every replica of every
+ * destination makes the same one. For the event loop only.
+ */
+final class ExecutionPlanner {
+    /** What becomes of a decided command. */
+    sealed interface Plan {}
+
+    enum Everywhere implements Plan {
+        /** The command runs as the cluster's settings say. */
+        AS_CONFIGURED,
+        /** No destination runs the command, and its client or timer sends it again. */
+        BUSY
+    }
+
+    /** One destination runs the whole command, and the others lend it their objects. */
+    record OnlyAt(int partition) implements Plan {}
+
+    private record Pair(ServiceSchema reader, ServiceSchema writer) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(ExecutionPlanner.class);
+    private static final int MAX_COMPARISONS = 256;
+    private static final int MAX_WARNINGS = 64;
+
+    private final String node;
+    private final Map<Pair, Boolean> comparisons = new HashMap<>();
+    private final Set<String> warnings = new HashSet<>();
+
+    ExecutionPlanner(String node) {
+        this.node = node;
+    }
+
+    Plan plan(MultiPartitionCommand command) {
+        Envelope envelope = command.envelope();
+        boolean moves = PlacementChangeCoordinator.isPlacementChange(envelope);
+        if (!moves && !envelope.runsServiceCode()) {
+            return Everywhere.AS_CONFIGURED;
+        }
+        long common = ActiveBuild.NONE;
+        boolean differ = false;
+        boolean lacksBuild = false;
+        for (VoterState voter : command.votes().values()) {
+            if (voter.build() == ActiveBuild.SUSPENDED) {
+                return Everywhere.BUSY;
+            } else if (voter.hasBuild()) {
+                differ |= common != ActiveBuild.NONE && common != voter.build();
+                common = voter.build();
+            } else {
+                lacksBuild = true;
+            }
+        }
+        if (!differ) {
+            // A vote without a build is from before the upgrade from the first release, for which all partitions stop.
+            // Only a move needs to know more, since it does not convert the objects of a partition that has a build.
+            return moves && lacksBuild && common != ActiveBuild.NONE ? Everywhere.BUSY : Everywhere.AS_CONFIGURED;
+        }
+        if (lacksBuild || envelope.runsNoHandler()) {
+            return busy(command, moves ? "keys move only within one build." : "all its partitions need one build.");
+        }
+        return planAcrossBuilds(command);
+    }
+
+    /** Logs, once for each reason, that a command must wait for the end of a release. */
+    void warn(MultiPartitionCommand command, String why) {
+        if (warnings.size() < MAX_WARNINGS && warnings.add(command.envelope().type() + why)) {
+            LOG.warn(
+                    "{} has the command {} wait until the partitions {} run the same build, since {}",
+                    node,
+                    command.invocation().describe(),
+                    command.destinations(),
+                    why);
+        }
+    }
+
+    private Plan planAcrossBuilds(MultiPartitionCommand command) {
+        String type = command.envelope().type();
+        if (command.voteOf(command.coordinator()).schema().executionKind(type)
+                == CommandType.ExecutionKind.PER_PARTITION) {
+            // The library's own audits are in every schema, and are the same in every build.
+            return ServiceSchema.EMPTY.executionKind(type) == null
+                    ? busy(command, "an audit runs at each of them.")
+                    : Everywhere.AS_CONFIGURED;
+        }
+        // The coordinator comes first, since it then need not wait for the outcome.
+        return IntStream.concat(IntStream.of(command.coordinator()), command.destinations().stream())
+                .filter(partition -> readsAll(command.voteOf(partition).schema(), command))
+                .<Plan>mapToObj(OnlyAt::new)
+                .findFirst()
+                .orElseGet(() -> busy(command, "none of their builds can read all that the others store."));
+    }
+
+    private boolean readsAll(ServiceSchema reader, MultiPartitionCommand command) {
+        if (comparisons.size() >= MAX_COMPARISONS) {
+            comparisons.clear();
+        }
+        return command.votes().values().stream()
+                .allMatch(voter -> comparisons.computeIfAbsent(
+                        new Pair(reader, voter.schema()), pair -> pair.reader().canRead(pair.writer())));
+    }
+
+    private Plan busy(MultiPartitionCommand command, String why) {
+        warn(command, why);
+        return Everywhere.BUSY;
+    }
+}
