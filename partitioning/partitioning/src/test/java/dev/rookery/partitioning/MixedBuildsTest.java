@@ -31,8 +31,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Partition 0 has the first of {@link TwoReleases} and partition 1 the second, until the last test. The partition with
- * the most keys of a command coordinates it.
+ * Partition 0 has the first of {@link TwoReleases} and partition 1 the second, until the last test. The partition of a
+ * command's lowest key coordinates it.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -63,10 +63,10 @@ class MixedBuildsTest {
             subscriber.subscribe("0a", String.class, events::add);
 
             assertThat(client.call(new Add(List.of("0a", "0b", "1a")))).isEqualTo(301);
-            assertThat(client.call(new Add(List.of("0a", "1a", "1b")))).isEqualTo(501);
+            assertThat(client.call(new Add(List.of("1a", "2a")))).isEqualTo(300);
 
-            assertThat(List.of(show("0a"), show("0b"), show("1a"))).containsExactly("201", "100", "200 new");
-            eventually(() -> List.copyOf(events).equals(List.of("added to 0a", "added to 0a")));
+            assertThat(List.of(show("0a"), show("1a"), show("2a"))).containsExactly("101", "200 new", "100");
+            eventually(() -> List.copyOf(events).equals(List.of("added to 0a")));
         }
     }
 
@@ -100,10 +100,10 @@ class MixedBuildsTest {
 
     @Test
     void aCommandThatTheOlderPartitionLacksRunsIfItsWritesThereFit() {
-        client.call(new Award(List.of("0g", "1g", "1h")));
+        client.call(new Award(List.of("2g", "3g", "1g")));
 
-        assertThat(show("0g")).isEqualTo("100");
-        assertThat(client.call(new ListKeys("0g", 1))).containsExactly("0g");
+        assertThat(show("2g")).isEqualTo("100");
+        assertThat(client.call(new ListKeys("2g", 1))).containsExactly("2g");
     }
 
     @Test
@@ -113,20 +113,20 @@ class MixedBuildsTest {
         client.call(new Add(List.of("0kept")));
         int awards = second.awards.get();
         List<CompletableFuture<?>> waiting = List.of(
-                client.submit(new Award(List.of("1x", "1y", "0x"))),
-                client.submit(new AwardLater(List.of("1x", "1y", "0z"))),
+                client.submit(new Award(List.of("1x", "2x"))),
+                client.submit(new AwardLater(List.of("1x", "2z"))),
                 client.submit(new CountPartitions()));
         eventually(() -> second.awards.get() >= awards + 3);
         assertThat(waiting).noneMatch(CompletableFuture::isDone);
-        assertThat(List.of(show("1x"), show("0x"))).containsOnly("none");
+        assertThat(List.of(show("1x"), show("2x"))).containsOnly("none");
 
         isReleased = true;
         cluster.stopCleanly("p0r0");
         cluster.start("p0r0");
 
         waiting.forEach(CompletableFuture::join);
-        eventually(() -> show("0z").equals("100 new"));
-        assertThat(List.of(show("1x"), show("0x"))).containsOnly("100 new");
+        eventually(() -> show("2z").equals("100 new"));
+        assertThat(List.of(show("1x"), show("2x"))).containsOnly("100 new");
         assertThat(show("0kept"))
                 .as("a new field that the older build has rewritten")
                 .isEqualTo("101 new");

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Two releases of one service. The first adds 1 to each key, and the second adds 100 and sets a new field. A key's first
- * character is its partition, and the key "*" is placed everywhere.
+ * character is its slot, and the key "*" is placed everywhere.
  */
 public final class TwoReleases {
     public record Add(List<String> keys) implements Command<Long> {

@@ -274,6 +274,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         }
         if (plan == ExecutionPlanner.Everywhere.BUSY) {
             commandTable.refuseAsBusy(command);
+            dispatcher.refused(command.invocation().seed());
         } else {
             commandTable.start(command, plan);
         }
