@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Faults;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
-import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.GrowthGuard;
@@ -26,7 +25,9 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,21 +37,21 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class CommandTask extends AbortableTask implements MetricsListener.Command {
 
+    /** The {@link #digestIndex} of a task whose digest is not compared with the log's. */
+    public static final long NO_DIGEST = -1;
+
     /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
 
     final @Nullable ReplySlot slot;
     final List<Event> events = new ArrayList<>(0);
-    /** These six fields are set on the event loop, before the task reaches a worker. */
+    /** These five fields are set on the event loop, before the task reaches a worker. */
     long sequenceNumber;
 
     long rank;
 
     @Nullable
     Consumer<CommandTask> onReleased;
-
-    @Nullable
-    DigestSpan span;
 
     @Nullable
     CopyOnWriteSnapshot capture;
@@ -60,8 +61,10 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     @Nullable
     Outcome outcome;
 
-    /** A hash of the command's effects, set when its last run ends. */
-    long effect;
+    private long effect;
+
+    /** Names the command among the log's digests. For the event loop only. */
+    public long digestIndex = NO_DIGEST;
 
     /** These four fields are for the event loop only: the dispatcher's list, and the stall detector's counters. */
     @Nullable
@@ -75,6 +78,12 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
+
+    private long build;
+    private boolean hasBuild;
+
+    /** Null while all replicas have the task's build. */
+    private @Nullable HandlerRunner runner;
     /** The number of holds. The first is released when the last run has ended. */
     private int holds = 1;
     /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
@@ -99,14 +108,12 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return new CommandTask(context, placement, invocation, slot) {
             @Override
             boolean canRepeatRun() {
-                return context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
+                return !context.executor().runsInSteps(invocation.envelope());
             }
 
             @Override
             protected Status attempt(Resumer resumer) {
-                boolean atomic =
-                        context.executor().executionKind(invocation.envelope()) == CommandType.ExecutionKind.ATOMIC;
-                return finish(atomic ? execute(localView()) : executeSteps(key -> true));
+                return finish(canRepeatRun() ? execute(localView()) : executeSteps(key -> true));
             }
         };
     }
@@ -118,6 +125,37 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     public final Placement placement() {
         return placement;
+    }
+
+    /** The build that must run the command's handler, or 0 if every build may. */
+    public final long build() {
+        return build;
+    }
+
+    /**
+     * Names the build before the task is dispatched. The first call counts: a router gives its partition's vote, and
+     * any other task gets the active build when it is sequenced.
+     */
+    public final void assignBuild(long id) {
+        if (!hasBuild) {
+            hasBuild = true;
+            build = id;
+        }
+    }
+
+    /** For the event loop, while the task is being sequenced. */
+    public final void runThrough(HandlerRunner next) {
+        runner = next;
+    }
+
+    @Override
+    public final boolean awaitsEffects() {
+        return runner != null && runner.awaitsEffects();
+    }
+
+    /** Gets a result of the service's code outside the handler. See {@link HandlerRunner#call}. */
+    public final @Nullable ByteSlice callService(long id, Supplier<@Nullable ByteSlice> code) {
+        return runner == null ? code.get() : runner.call(id, code);
     }
 
     /** Whether a run can be dropped at any read of the store. Only such a task may try the disk store on the event loop. */
@@ -146,18 +184,23 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     }
 
     /**
-     * Whether the command counts as load on the service: it ran a handler, and will not be retried with a wider
-     * footprint. Call only after the last run.
+     * Whether the command counts as load on the service: it ran a handler, and will not be sent again. Call only after the last run.
      */
     @Override
     public final boolean isLoad() {
         return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
+                && outcome.kind() != Outcome.Kind.BUSY
                 && !invocation.envelope().runsNoHandler();
     }
 
     /** The events that the command emitted. Call only after the last run. */
     public final List<Event> events() {
         return events;
+    }
+
+    /** A hash of a logged command's outcome, writes and events. Call only after the last run. */
+    public final long effect() {
+        return effect;
     }
 
     /** The sequence number: how many logged commands come before this command. */
@@ -217,6 +260,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     @Override
     final boolean beginRun(Resumer resumer) {
+        if (awaitsEffects()) {
+            return false;
+        }
         if (trace != null) {
             trace.runBegins();
         }
@@ -291,7 +337,20 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return view;
     }
 
+    /** Runs the handler, or at a standby replays its effects. */
     protected final Outcome execute(TransactionView view) {
+        return runner == null ? runHandler(view) : execute(view, this::runHandler);
+    }
+
+    /** As {@link #execute(TransactionView)}, for code that calls {@link #runHandler} and then does more with the view. */
+    protected final Outcome execute(TransactionView view, Function<TransactionView, Outcome> code) {
+        return runner == null
+                ? code.apply(view)
+                : runner.run(() -> view, isMultiPartition(), views -> code.apply(views.get()));
+    }
+
+    /** Only for the code that is given to {@link #execute(TransactionView, Function)}. */
+    protected final Outcome runHandler(TransactionView view) {
         if (isAborted()) {
             return context.executor().abort(invocation, view, abortedWith());
         }
@@ -307,6 +366,18 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
      * identical bytes from several replicas, so the steps' failure messages are left out.
      */
     protected final Outcome executeSteps(Predicate<String> ownsKey) {
+        return runner == null
+                ? runSteps(ownsKey, this::isHeld, this::localView)
+                : runner.run(this::localView, false, views -> runSteps(ownsKey, this::isHeld, views));
+    }
+
+    private boolean isHeld(String key) {
+        return placement.holds(context.self().partition(), key);
+    }
+
+    /** As {@link #runHandler}, for steps, which may use the keys that {@code reachable} accepts. */
+    protected final Outcome runSteps(
+            Predicate<String> ownsKey, Predicate<String> reachable, Supplier<TransactionView> newViews) {
         if (isAborted()) {
             return context.executor().abortSteps(invocation, ownsKey, abortedWith());
         }
@@ -314,11 +385,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         try {
             steps = context.executor()
                     .executeSteps(
-                            invocation,
-                            ownsKey,
-                            key -> placement.holds(context.self().partition(), key),
-                            context.store().reader(),
-                            this::localView);
+                            invocation, ownsKey, reachable, context.store().reader(), newViews);
         } catch (Error e) {
             throw unwinding(e);
         }
@@ -336,7 +403,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
             }
         }
         outcome = result;
-        if (span != null) {
+        if (isLogged()) {
             effect = effectOf(result);
         }
         views.clear();
@@ -373,7 +440,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         for (Event event : events) {
             sum += Hashes.of(event.key().hashCode(), event.encoded());
         }
-        return Hashes.of(sequenceNumber, sum);
+        return Hashes.of(id(), sum);
     }
 
     private void chargeSession() {

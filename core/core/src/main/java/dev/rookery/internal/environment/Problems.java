@@ -29,6 +29,12 @@ public final class Problems {
         FILES,
         /** The other partitions have not confirmed this partition's identity. */
         IDENTITY,
+        /** The replica's build cannot read what the partition stores. */
+        RELEASE,
+        /** The replica's oracle differs from another partition's. */
+        ORACLE,
+        /** The replica's state is not what was acknowledged, or cannot be shown to be. */
+        DIVERGENCE,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */

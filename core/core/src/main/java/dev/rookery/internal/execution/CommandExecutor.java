@@ -9,12 +9,16 @@ import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.codehash.CodeHash;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.schema.DataCheck;
+import dev.rookery.internal.schema.SchemaComparison;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -37,6 +41,8 @@ public final class CommandExecutor {
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
+    private final ServiceSchema schema;
+    private final long build;
     private @Nullable CommandInterceptor interceptor;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
@@ -55,6 +61,11 @@ public final class CommandExecutor {
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
+        this.schema = declarations.schema();
+        List<Object> code = declarations.declaredCode();
+        code.add(oracle);
+        long declared = Hashes.of(machine.serviceVersion(), schema.fingerprint());
+        this.build = Math.max(1, Hashes.of(declared, CodeHash.ofService(machine, code)) >>> 1);
     }
 
     public static TypeRegistry declarations(StateMachineBase machine) {
@@ -88,18 +99,50 @@ public final class CommandExecutor {
                 || SystemCommand.runsNoHandler(SystemCommand.named(commandType));
     }
 
+    /** What this version of the service reads and writes. */
+    public ServiceSchema serviceSchema() {
+        return schema;
+    }
+
+    /** Why this version cannot follow one with the stored schema, whatever the objects are. */
+    public List<String> schemaProblems(ServiceSchema stored) {
+        return SchemaComparison.of(stored, schema).refusals();
+    }
+
+    /** Whether {@link #schemaProblems(ServiceSchema, ObjectReader)} has to read the store. */
+    public boolean schemaNeedsScan(ServiceSchema stored) {
+        return SchemaComparison.of(stored, schema).needsDataCheck();
+    }
+
+    /** Why this version cannot take over these objects. Nothing may write them meanwhile. It may wait for the disk. */
+    public List<String> schemaProblems(ServiceSchema stored, ObjectReader store) {
+        SchemaComparison comparison = SchemaComparison.of(stored, schema);
+        if (!comparison.refusals().isEmpty()) {
+            return comparison.refusals();
+        }
+        DataCheck check = new DataCheck(comparison, objects::requireReadable);
+        check.visitAll(store);
+        return check.refusals();
+    }
+
     /**
-     * A hash that differs between two versions of a service if their {@code serviceVersion()} differs, or if one has a
-     * command, class or field that the other lacks.
+     * The hash that names this release of the service: its {@code serviceVersion()}, its schema and its
+     * {@linkplain CodeHash code}. It is positive.
      */
-    public long schema() {
-        return Hashes.of(machine.serviceVersion(), declarations.schema());
+    public long build() {
+        return build;
     }
 
     public CommandType.ExecutionKind executionKind(Envelope command) {
         return command.system() != null
                 ? CommandType.ExecutionKind.ATOMIC
                 : declarations.knownCommand(command.type()).executionKind();
+    }
+
+    /** Whether the command is one that this build declares as independent, or as an audit. */
+    public boolean runsInSteps(Envelope command) {
+        CommandType type = command.system() == null ? declarations.command(command.type()) : null;
+        return type != null && type.executionKind() != CommandType.ExecutionKind.ATOMIC;
     }
 
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.PRObject;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.ReferenceResolver;
+import dev.rookery.internal.codec.UnknownFieldHolder;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
@@ -201,6 +202,7 @@ final class IdentityMap implements ReferenceResolver {
         // The constructor may have let the temporary instance escape, say into a lambda. A change to that instance
         // would be lost, so make any use of it fail.
         ((ObjectHeader) decoded).handle = new ReferenceHandle(handle.target, decoded, null);
+        UnknownFieldHolder.copyUnknownFields(decoded, handle.object);
         handle.original = stored;
         handle.state = ReferenceHandle.State.FULL;
     }

@@ -9,12 +9,16 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.codec.TypeGraphBuilder;
+import dev.rookery.internal.codec.UnknownFields;
+import dev.rookery.internal.schema.Declaration;
 import dev.rookery.internal.table.NameFormat;
 import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -27,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class RowMigrations {
     private record Declared<O, N, R>(Class<O> oldType, NameFormat<N> format, RowMigration<O, N, R> migration) {
         Map<String, ByteSlice> apply(TypeRegistry declarations, String key, String name, ByteSlice fields) {
-            O old = oldType.cast(TypeCodec.stored(oldType).decodeObjectStrictly(fields, null));
+            O old = oldType.cast(TypeCodec.stored(oldType).decodeObject(fields, null, UnknownFields.REFUSE));
             Map<String, ByteSlice> rows = new LinkedHashMap<>();
             for (Row<N, R> row : migration.rows(key, name, old)) {
                 String rowName = format.encode(row.name());
@@ -83,6 +87,10 @@ final class RowMigrations {
         return tables.contains(RowNames.tableOf(name));
     }
 
+    boolean appliesTo(String name, ByteSlice encoded) {
+        return !isEmpty() && RowNames.tableOf(name) == null && byWireName.containsKey(new Decoder(encoded).text());
+    }
+
     /** The encoded rows that replace an object, by stored name, or null if the object has no migration. */
     @Nullable
     Map<String, ByteSlice> rowsOf(TypeRegistry declarations, String key, String name, ByteSlice encoded) {
@@ -101,12 +109,19 @@ final class RowMigrations {
         }
     }
 
-    /** A part of the schema, so that a store on disk is loaded again when a migration is added. */
-    long shape() {
-        return byWireName.values().stream()
-                .mapToLong(declared -> Hashes.of(
-                        TypeCodec.stored(declared.oldType()).shape(),
-                        declared.format().table().hashCode()))
+    List<Declaration> describe(TypeGraphBuilder types) {
+        return byWireName.entrySet().stream()
+                .map(migration -> new Declaration(
+                        Declaration.Kind.MIGRATED,
+                        migration.getKey(),
+                        List.of(types.add(TypeCodec.stored(migration.getValue().oldType())))))
+                .toList();
+    }
+
+    /** See {@link ObjectCodec#migrationsHash}. */
+    long hash() {
+        return byWireName.keySet().stream()
+                .mapToLong(name -> Hashes.of(0, name.hashCode()))
                 .sum();
     }
 }

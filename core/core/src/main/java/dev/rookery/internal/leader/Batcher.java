@@ -7,6 +7,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
+import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
@@ -18,7 +19,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Batcher {
     private static final long LINGER_MILLIS = 5;
+
+    /** Digests get a batch of their own only when no other batch has been proposed for this long. */
+    private static final long IDLE_MILLIS = 20;
     /**
      * Commands keep accumulating while each worker has this many times as many still to run, because they would only
      * wait in the scheduler.
@@ -49,9 +54,7 @@ public final class Batcher {
         }
 
         void add(LogRecord record, @Nullable Link source, boolean atOnce) {
-            records.add(record);
-            bytes += record.size();
-            commandCount += commandsIn(record);
+            append(record);
             if (bytes > FULL_BYTES && source != null && paused.add(source)) {
                 source.pause(true);
             }
@@ -63,6 +66,12 @@ public final class Batcher {
             }
         }
 
+        private void append(LogRecord record) {
+            records.add(record);
+            bytes += record.size();
+            commandCount += commandsIn(record);
+        }
+
         private void markDue() {
             due = !records.isEmpty();
             send.request();
@@ -72,6 +81,7 @@ public final class Batcher {
             LogRecord record = records.remove();
             bytes -= record.size();
             commandCount -= commandsIn(record);
+            queuedDigests -= record instanceof LogRecord.OfDigests ? 1 : 0;
             due &= !records.isEmpty();
 
             if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
@@ -95,12 +105,17 @@ public final class Batcher {
     private final long instance;
     private final MajorityClock clock;
     private final Dispatcher dispatcher;
-    private final UnaryOperator<LogRecord> validator;
+    private final Function<LogRecord, List<LogRecord>> validator;
     private final BooleanSupplier isBehind;
+    private final ReleaseState release;
     private final int workers;
     private final CoalescingTask send;
     private final CoalescingTask linger;
     private final CoalescingTask resend;
+    private final Supplier<List<LogRecord>> dueDigests;
+    private final CoalescingTask idleCheck;
+    private int queuedDigests;
+    private long idAtIdleCheck;
     private long id;
     private long idAtLastCheck;
     private byte @Nullable [] inFlight;
@@ -115,6 +130,7 @@ public final class Batcher {
      *
      * @param validator checks each record of new commands as it goes into a batch
      * @param isBehind whether the replica has unread log entries, which may include the batch in flight
+     * @param dueDigests the digests that the log, as far as it has been read, lacks
      */
     Batcher(
             ReplicaContext context,
@@ -122,8 +138,13 @@ public final class Batcher {
             Dispatcher dispatcher,
             long instance,
             MajorityClock clock,
-            UnaryOperator<LogRecord> validator,
-            BooleanSupplier isBehind) {
+            Function<LogRecord, List<LogRecord>> validator,
+            ReleaseState release,
+            BooleanSupplier isBehind,
+            Supplier<List<LogRecord>> dueDigests) {
+        this.release = release;
+        this.dueDigests = dueDigests;
+        this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS, this::checkIdle);
         this.context = context;
         this.sessions = sessions;
         this.instance = instance;
@@ -161,6 +182,11 @@ public final class Batcher {
         send.request();
     }
 
+    /** Says that digests may be due. They join the next batch, or get their own if the leader is idle. */
+    public void digestsMayBeDue() {
+        idleCheck.request();
+    }
+
     public void roomMade() {
         if (inFlight == null && !commands.records.isEmpty()) {
             send.request();
@@ -171,10 +197,10 @@ public final class Batcher {
         return commands.commandCount;
     }
 
-    /** Stops logging new commands. Returns whether every proposed batch has appeared in the log. */
+    /** Stops logging new commands. Returns whether every proposed batch and every digest is in the log. */
     public boolean drain() {
         draining = true;
-        return inFlight == null;
+        return inFlight == null && !sendDigests();
     }
 
     void close() {
@@ -198,7 +224,7 @@ public final class Batcher {
             return;
         }
         // Limit the batch, so that it cannot fill the scheduler before the validator has seen its effect on the load.
-        int room = dispatcher.hasRoom() && !draining ? environment.capacity() / 4 : 0;
+        int room = dispatcher.hasRoom() && !draining && release.mayAdmit() ? environment.capacity() / 4 : 0;
         boolean wanted = commands.due
                 || (commands.commandCount > 0
                         && !dispatcher.hasToRun((long) BACKLOG_FACTOR * workers * commands.commandCount));
@@ -209,6 +235,7 @@ public final class Batcher {
         if (first) {
             records.add(lead());
         }
+        queueDigests();
         long logMillis = sessions.nowMillis();
         long stampMillis = clock.nowMillis(logMillis);
         if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
@@ -220,14 +247,52 @@ public final class Batcher {
                 break;
             }
             // The two queues take turns to go first, so that neither starves the other.
-            LogRecord record = admits && (id % 2 == 0 || urgent.records.isEmpty())
+            List<LogRecord> next = admits && (id % 2 == 0 || urgent.records.isEmpty())
                     ? validator.apply(commands.take())
-                    : urgent.take();
-            records.add(record);
-            bytes += record.size();
-            room -= commandsIn(record);
+                    : List.of(urgent.take());
+            for (LogRecord record : next) {
+                records.add(record);
+                bytes += record.size();
+                room -= commandsIn(record);
+            }
         }
         propose(stampMillis, records);
+    }
+
+    /**
+     * Call only while no batch is in flight. Digests queue behind the other partitions' values that their commands have
+     * used, so a log that has a command's digest also has what it takes to run the command.
+     */
+    private void queueDigests() {
+        if (queuedDigests == 0) {
+            for (LogRecord record : dueDigests.get()) {
+                urgent.append(record);
+                queuedDigests++;
+                // One record may not hold all that is due.
+                idleCheck.request();
+            }
+        }
+    }
+
+    /** Has the due digests proposed at once, and returns whether there are any. */
+    private boolean sendDigests() {
+        queueDigests();
+        if (queuedDigests > 0) {
+            urgent.markDue();
+        }
+        return queuedDigests > 0;
+    }
+
+    private void checkIdle() {
+        if (closed) {
+            return;
+        }
+        if (id != idAtIdleCheck || inFlight != null) {
+            idAtIdleCheck = id;
+            idleCheck.request();
+        } else {
+            sendDigests();
+        }
     }
 
     private LogRecord lead() {
@@ -237,7 +302,7 @@ public final class Batcher {
     private void propose(long stampMillis, List<LogRecord> records) {
         Invariant.check(inFlight == null, "a leader has one batch in flight");
         owesTick = false;
-        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, records).toBytes();
+        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, release.number(), records).toBytes();
         first = false;
         environment.metrics().proposed();
         environment.propose(inFlight);

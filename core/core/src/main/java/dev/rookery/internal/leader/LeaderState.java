@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.release.ReleaseState;
+import dev.rookery.internal.release.SwitchCoordinator;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.sequencer.CommandCheck;
@@ -43,9 +46,15 @@ public final class LeaderState {
     private final ReplicatedState state;
     private final Routing routing;
     private final PeerMonitor peers;
+    private final ReleaseState release;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
+
     private final CoalescingTask stuckSessionCheck;
+
+    /** Whether a client waits for this leader to be established, or for its build to become the active one. */
+    private boolean hasPostponedClients;
+
     private long lastToken;
     private boolean resigned;
 
@@ -61,7 +70,10 @@ public final class LeaderState {
             PeerMonitor peers,
             StallDetector stalls,
             FillMonitor fill,
+            ReleaseState release,
+            DivergenceDetector divergence,
             BooleanSupplier isBehind) {
+        this.release = release;
         this.context = context;
         this.state = state;
         this.routing = routing;
@@ -72,7 +84,8 @@ public final class LeaderState {
                 new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()),
                 routing.load(),
                 stalls,
-                growth);
+                growth,
+                new SlotRecorder(context, state.currentPlacement()));
         this.batcher = new Batcher(
                 context,
                 state.sessions(),
@@ -80,7 +93,9 @@ public final class LeaderState {
                 state.instance(),
                 peers.clock,
                 validator::validate,
-                isBehind);
+                release,
+                isBehind,
+                () -> divergence.dueRecords(isEstablished()));
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),
@@ -96,9 +111,15 @@ public final class LeaderState {
         stuckSessionCheck.request();
     }
 
-    /** Whether the log, as far as it has been read, names this replica as the leader. Until then it exposes nothing. */
+    /** Whether the log, as far as it has been read, names this replica as the leader, and its digests confirm the
+     * state. Until then it exposes nothing. */
     public boolean isEstablished() {
         return registrar != null;
+    }
+
+    /** Whether only {@link #resign} keeps this leader from exposing its state, or callers from waiting for it. */
+    public boolean hasCallersOrServes() {
+        return isEstablished() || !connections.isEmpty();
     }
 
     public void establish(BooleanSupplier layoutInDoubt) {
@@ -124,8 +145,24 @@ public final class LeaderState {
                 batcher.tick();
             }
         });
+        release.lead(new SwitchCoordinator.Leader() {
+            @Override
+            public void append(LogRecord record, boolean atOnce) {
+                batcher.urgent.add(record, null, atOnce);
+            }
+
+            @Override
+            public void resume() {
+                batcher.roomMade();
+                if (hasPostponedClients && release.mayServe()) {
+                    hasPostponedClients = false;
+                    clients.values().forEach(ClientConnection::attachIfPostponed);
+                }
+            }
+        });
         timerDriver.timersMayHaveChanged();
         peers.pollSoon();
+        batcher.digestsMayBeDue();
     }
 
     /** Logs any records that the partition identity, the held commands and the fill now need. */
@@ -174,7 +211,10 @@ public final class LeaderState {
 
     public void attached(long token, @Nullable SessionState session) {
         ClientConnection client = clients.get(token);
-        if (client != null) {
+        if (client != null && session != null && !(isEstablished() && release.mayServe())) {
+            hasPostponedClients = true;
+            client.postpone(session);
+        } else if (client != null) {
             client.attached(session);
         }
     }
@@ -182,6 +222,7 @@ public final class LeaderState {
     /** Stops leading, and redirects every caller to the successor, which may be {@link EngineListener#NO_LEADER}. */
     public void resign(int successor) {
         resigned = true;
+        release.follow();
         batcher.close();
         timerDriver.close();
         routing.leadership().follow();

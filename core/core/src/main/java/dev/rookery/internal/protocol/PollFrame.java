@@ -35,6 +35,42 @@ public sealed interface PollFrame extends Frame {
         WAITING
     }
 
+    /** How near a replica is to running the partition's commands with its own build. The order is part of the wire format. */
+    enum Readiness {
+        /** The replica is being restored, its state is not confirmed, or its build cannot read what is stored. */
+        UNABLE,
+        STOPPING,
+        FOLLOWING,
+        /** A standby checks the drained partition's objects against its build. */
+        SCANNING,
+        /** A standby will activate its build as soon as it leads. */
+        READY;
+
+        public boolean canTakeOver() {
+            return this != UNABLE && this != STOPPING;
+        }
+    }
+
+    /**
+     * A replica's place in the partition's releases.
+     *
+     * @param leads whether the log, as far as the replica has read it, names it as the leader
+     */
+    record Standing(long release, Readiness readiness, long finishedCommands, boolean leads) {
+        @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
+        void write(Encoder out) {
+            out.number(release)
+                    .number(readiness.ordinal())
+                    .number(finishedCommands)
+                    .flag(leads);
+        }
+
+        static Standing read(Decoder in) {
+            Readiness[] values = Readiness.values();
+            return new Standing(in.number(), values[in.upTo(values.length - 1)], in.number(), in.flag());
+        }
+    }
+
     /** If {@code hasNews} is set, the receiver should poll the sender now. */
     record Ask(boolean requestsPoll, List<CommandId> commands) implements PollFrame {
         @Override
@@ -51,24 +87,37 @@ public sealed interface PollFrame extends Frame {
      * The answer to an {@link Ask}.
      *
      * @param instance names the replica's copy of the state; a restart or a restore makes another
+     * @param build the build of the service that the replica runs
      * @param readTicket other than 0 if the replica wants to serve reads or a backup as a follower
      * @param full whether the replica's own heap or disk has reached its limit
+     * @param confirmed whether its state is loaded, and agrees with the digests that it has read from the log
      * @param states one for each command that was asked about
      * @param held the commands that wait there for the log's decision
      */
     record Report(
-            long instance, long wallMillis, long readTicket, boolean full, List<State> states, List<CommandId> held)
+            long instance,
+            long build,
+            long wallMillis,
+            long readTicket,
+            boolean full,
+            boolean confirmed,
+            List<State> states,
+            List<CommandId> held,
+            Standing standing)
             implements PollFrame {
         @Override
         @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
         public void write(Encoder out) {
             out.number(REPORT_TAG)
                     .number(instance)
+                    .number(build)
                     .number(wallMillis)
                     .number(readTicket)
                     .flag(full)
+                    .flag(confirmed)
                     .list(states, (state, to) -> to.number(state.ordinal()))
                     .list(held, CommandId::write);
+            standing.write(out);
         }
 
         static Report read(Decoder in) {
@@ -77,9 +126,12 @@ public sealed interface PollFrame extends Frame {
                     in.number(),
                     in.number(),
                     in.number(),
+                    in.number(),
+                    in.flag(),
                     in.flag(),
                     in.list(MAX_COMMANDS, from -> states[from.upTo(states.length - 1)]),
-                    in.list(MAX_COMMANDS, CommandId::read));
+                    in.list(MAX_COMMANDS, CommandId::read),
+                    Standing.read(in));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.rookery.internal.replica;
 
+import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.backup.BackupParticipant;
 import dev.rookery.internal.bytes.Decoder;
@@ -8,13 +9,15 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.divergence.DivergenceDetector;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.leader.LeaderState;
+import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
+import dev.rookery.internal.monitor.LeaderFitness;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.ProgressReporter;
 import dev.rookery.internal.monitor.SpaceReclaimer;
@@ -25,12 +28,15 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
+import dev.rookery.internal.release.ReleaseState;
+import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.snapshot.SnapshotReader;
+import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.state.ReplicatedState;
@@ -48,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * A replica's copy of its partition: the replicated state, and the components that apply the log to it. Loading a
  * snapshot replaces the entire object.
  */
-public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener {
+public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener, DivergenceDetector.Listener {
     private static final long CONGESTION_POLL_MILLIS = 1;
     private static final int COMMANDS_PER_FILL_MEASUREMENT = 64;
 
@@ -59,8 +65,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final SnapshotCoordinator snapshots;
     final BackupParticipant backups;
     final DivergenceDetector divergence;
+    /** Present in Byzantine mode, and only then. */
+    final @Nullable MajorityComparison majority;
+
     final RateMeter meter;
     final StallDetector stalls;
+    final ReleaseState release;
     private final FillMonitor fill;
     private final SpaceReclaimer reclaimer;
     private final BooleanSupplier isRestoring;
@@ -78,11 +88,21 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private final PeerMonitor peers;
     private final ReadGrant grant;
     private final BooleanSupplier awaitsLayout;
+    private final LeaderFitness fitness;
+    private final Runnable onUnconfirmed;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
     private final CoalescingTask readAgain;
     private @Nullable LeaderState leaderState;
+    /** Whether the log has named this replica since the leader's state was created. */
+    private boolean isNamed;
+
+    /** Whether this replica has begun, and has finished, to compare its replay before it serves as a follower. */
+    private boolean comparesReplay;
+
+    private boolean hasComparedReplay;
+    private boolean knowsLeader;
     private boolean leads;
     private boolean hasControlRecord;
     private boolean closed;
@@ -96,9 +116,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             KeyValueStore entries,
             Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
+            StartCheck start,
             BooleanSupplier awaitsLayout,
             BooleanSupplier isRestoring,
+            Runnable onUnconfirmed,
             @Nullable ByzantineFrontEnd frontEnd) {
+        this.onUnconfirmed = onUnconfirmed;
+        this.fitness = new LeaderFitness(context.environment());
         this.peers = peers;
         this.awaitsLayout = awaitsLayout;
         this.frontEnd = frontEnd;
@@ -109,8 +133,24 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.router = routing.router();
         this.load = routing.load();
         this.sequencer = new Sequencer(context, state, routing, this);
-        this.snapshots = new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint);
-        this.stalls = new StallDetector(context, state.dispatcher(), peers);
+        this.snapshots =
+                new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint, this::cut);
+        this.divergence = new DivergenceDetector(context, state, snapshots, this::position, this);
+        this.majority = frontEnd == null ? null : new MajorityComparison(context, state, snapshots, () -> leads);
+        this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness);
+        this.release = new ReleaseState(
+                context,
+                state.dispatcher(),
+                state.activeBuild(),
+                state.sessions(),
+                state.instance(),
+                load,
+                peers,
+                fitness,
+                divergence,
+                start,
+                isRestoring);
+
         this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
         this.reporter = new ProgressReporter(
@@ -123,22 +163,23 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 fill,
                 grant::ticket,
                 isRestoring,
+                divergence::isConfirmed,
+                release::standing,
                 this::peersChanged);
         this.backups =
                 new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
-        this.divergence = new DivergenceDetector(
-                context,
-                state.executor(),
-                state.store(),
-                state.sessions(),
-                snapshots,
-                () -> leads,
-                this::divergenceSuspected);
+
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
                 ? null
                 : new ReadIndexQueue(
-                        context, state.identity(), storage, sequencer, this::position, this::mayServe, stalls);
+                        context,
+                        state.identity(),
+                        storage,
+                        sequencer,
+                        this::position,
+                        () -> release.mayServe() && mayServe(),
+                        stalls);
         this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, state, storage, snapshots);
         this.reclaimer = new SpaceReclaimer(context, state.store(), fill, snapshotScheduler);
         this.isRestoring = isRestoring;
@@ -146,11 +187,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.readAgain = new CoalescingTask(context.loop(), CONGESTION_POLL_MILLIS, this::read);
 
         state.aborts().connect(router::sendAbortVote, this::aborted);
+        state.aborts().onDoubt(release::repairsAbortedRun);
         if (frontEnd != null || context.self().partition() == Node.ORACLE) {
             state.identity().confirm();
         }
-        if (frontEnd != null) {
-            frontEnd.attach(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots));
+        if (frontEnd != null && majority != null) {
+            frontEnd.attach(new ByzantineReplicaPort(context, state, sequencer, routing, snapshots, majority));
         }
     }
 
@@ -171,8 +213,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     /** As {@link Replica#drain}. */
     boolean drain() {
+        boolean isHandedOver = release.drain();
         return leaderState == null
-                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0);
+                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0 && isHandedOver);
     }
 
     boolean leads() {
@@ -189,15 +232,20 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         read();
     }
 
-    /**
-     * Whether this replica serves the request for reads, given the current leader. A follower that differs from its
-     * peers does not.
-     */
+    /** Whether this replica serves the request for reads, given the current leader. */
     boolean serves(Frame.Reads request, int leader) {
-        return leader == context.self().replica()
-                || (request.fromFollowers()
-                        && leader != EngineListener.NO_LEADER
-                        && divergence.problem().isEmpty());
+        return divergence.isConfirmed()
+                && (leader == context.self().replica()
+                        || (request.fromFollowers() && !release.isStandby() && leader != EngineListener.NO_LEADER));
+    }
+
+    /** As {@link DivergenceDetector#setMayAccept}. */
+    void setMayAccept(boolean may) {
+        divergence.setMayAccept(may);
+        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        if (may && leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
+        }
     }
 
     void leaderChanged(int leader) {
@@ -208,6 +256,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             snapshotScheduler.leaderKnown();
         }
         leads = leader == context.self().replica();
+        knowsLeader = leader != EngineListener.NO_LEADER;
+        noteIfCaughtUp();
         if (leads) {
             if (leaderState == null && frontEnd == null) {
                 lead();
@@ -219,10 +269,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     /** Only for a partition that has read nothing. */
-    public SnapshotReader snapshotReader(EncodingOrigin source) {
+    public SnapshotReader snapshotReader() {
         return SnapshotReader.into(
                 state.executor(),
-                source,
+                context.config().faults() != Faults.BYZANTINE,
                 state.store(),
                 state.sessions(),
                 routing.snapshotSection()::load,
@@ -231,6 +281,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     public void restoredTo(LogPosition snapshot, long snapshotBytes) {
         checkpoint = snapshot;
+        release.restored();
         if (!hasControlRecord) {
             // The snapshot has format 1.
             state.identity().confirmAsUpgraded();
@@ -246,7 +297,11 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         unread.clear();
         closed = true;
         stalls.close();
+        release.close();
         divergence.close();
+        if (majority != null) {
+            majority.close();
+        }
         if (snapshotScheduler != null) {
             snapshotScheduler.close();
         }
@@ -285,13 +340,46 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState == null) {
             return;
         }
-        boolean own = state.serving().isLeader(state.instance());
-        if (own && !leaderState.isEstablished()) {
-            leaderState.establish(awaitsLayout);
-        } else if (!own && leaderState.isEstablished()) {
+        if (state.serving().isLeader(state.instance())) {
+            isNamed = true;
+            establishOnceCompared(leaderState);
+        } else if (isNamed) {
             // The engine may still name this replica, and be right. The replica then has to log its leadership again.
             leaderState.resign(EngineListener.NO_LEADER);
             lead();
+        }
+    }
+
+    @Override
+    public void digestsRead(LogRecord.OfDigests record) {
+        divergence.read(record);
+    }
+
+    @Override
+    public void confirmationChanged() {
+        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        release.requestUpdate();
+        peers.announce();
+        if (divergence.isConfirmed()) {
+            if (leaderState != null && isNamed) {
+                establishOnceCompared(leaderState);
+            }
+            return;
+        }
+        if (reads != null) {
+            reads.redirect(request -> true, EngineListener.NO_LEADER);
+        }
+        if (leaderState != null && leaderState.hasCallersOrServes()) {
+            leaderState.resign(EngineListener.NO_LEADER);
+            lead();
+        }
+        onUnconfirmed.run();
+    }
+
+    @Override
+    public void resultsAccepted() {
+        if (snapshotScheduler != null) {
+            snapshotScheduler.saveSoon();
         }
     }
 
@@ -316,6 +404,14 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
+    @Override
+    public void releaseRead(LogRecord.OfRelease record) {
+        release.read(record);
+        if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {
+            reads.redirect(request -> true, EngineListener.NO_LEADER);
+        }
+    }
+
     private void fullChanged() {
         if (frontEnd == null) {
             // The poll also has this replica decide, if it leads.
@@ -328,12 +424,41 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     private void lead() {
-        leaderState = new LeaderState(context, state, routing, peers, stalls, fill, () -> !unread.isEmpty());
+        isNamed = false;
+        leaderState = new LeaderState(
+                context, state, routing, peers, stalls, fill, release, divergence, () -> !unread.isEmpty());
+    }
+
+    private void establishOnceCompared(LeaderState named) {
+        divergence.whenCompared(() -> {
+            if (named.equals(leaderState) && !named.isEstablished() && divergence.isConfirmed()) {
+                named.establish(awaitsLayout);
+            }
+        });
+    }
+
+    private CutDigests cut() {
+        return divergence.cut();
+    }
+
+    /** An engine names no leader until it has delivered what its group had committed when it started. */
+    private void noteIfCaughtUp() {
+        if (knowsLeader && unread.isEmpty()) {
+            divergence.caughtUp();
+        }
     }
 
     /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
     private boolean mayServe() {
-        return (leaderState != null && leaderState.isEstablished()) || grant.acquire();
+        if (leaderState != null && leaderState.isEstablished()) {
+            return true;
+        } else if (!divergence.isConfirmed() || !grant.acquire()) {
+            return false;
+        } else if (!comparesReplay) {
+            comparesReplay = true;
+            divergence.whenCompared(() -> hasComparedReplay = true);
+        }
+        return hasComparedReplay;
     }
 
     private void peersChanged() {
@@ -345,6 +470,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
+        release.update();
         fill.measure();
         if (position() > 0 && !isRestoring.getAsBoolean()) {
             reclaimer.check(position());
@@ -352,24 +478,28 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
             grant.changes().forEach(leaderState::log);
+            leaderState.batcher.digestsMayBeDue();
         }
     }
 
     private void aborted() {
         snapshots.aborted();
         if (snapshotScheduler != null) {
-            snapshotScheduler.aborted();
+            snapshotScheduler.saveSoon();
         }
     }
 
     private void loadControl(Decoder in) {
         hasControlRecord = true;
         state.loadControl(in);
+        divergence.load(in);
     }
 
     private void read() {
         while (!unread.isEmpty()) {
-            if (state.dispatcher().isCongested(load.isOverByteLimit())) {
+            // Commands of a state that differs may wait for values that never come.
+            if (state.dispatcher().isCongested(load.isOverByteLimit())
+                    || (state.dispatcher().isOverrun() && !divergence.isConfirmed())) {
                 readAgain.request();
                 return;
             }
@@ -378,7 +508,11 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             delivery.entries().forEach(frontEnd == null ? sequencer::read : frontEnd::read);
             checkpoint = delivery.at();
             delivery.onRead().run();
-            divergence.positionRead();
+            if (majority != null) {
+                majority.positionRead();
+            }
+            noteIfCaughtUp();
+            release.progressed();
             fill.measure();
             snapshots.advance();
             if (snapshotScheduler != null && reads != null) {
@@ -388,9 +522,22 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
     }
 
-    private void divergenceSuspected() {
-        if (reads != null && leaderState == null) {
-            reads.redirect(request -> true, EngineListener.NO_LEADER);
+    @Override
+    public void refused(long command) {
+        divergence.refused(command);
+        if (leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
+        }
+    }
+
+    @Override
+    public void ran(CommandTask task) {
+        divergence.ran(task);
+        if (majority != null && task.isLogged()) {
+            majority.ran(task);
+        }
+        if (leaderState != null) {
+            leaderState.batcher.digestsMayBeDue();
         }
     }
 
@@ -406,7 +553,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void sequencing(CommandTask task) {
+        state.loggedRouting().sequencing();
         divergence.sequencing(task);
+        if (majority != null) {
+            majority.sequencing(task);
+        }
+        release.sequencing(task);
         state.aborts().sequencing(task);
         stalls.sequencing();
         backups.sequencing(task.invocation().envelope());
@@ -415,7 +567,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     @Override
     public void retired(CommandTask task) {
         snapshots.retired(task);
-        divergence.retired(task);
+        release.retired(task);
         meter.retired(task);
         context.environment().metrics().retired(task);
         router.retired(task);

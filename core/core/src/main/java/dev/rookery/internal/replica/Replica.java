@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
@@ -14,18 +15,21 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.divergence.DivergenceDetector;
+import dev.rookery.internal.divergence.MajorityComparison;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.leader.PartitionRegistrar;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -65,24 +69,23 @@ public final class Replica {
     private final Environment environment;
     private final CommandExecutor executor;
     private final Placement initial;
+    private final LoadedStateCheck oracleCheck;
+    final OracleSurvey oracleSurvey;
     private final Function<ReplicatedState, Routing> routings;
     private final AddressBook book;
     private final ReplicaContext context;
     private final Membership membership;
     private final PeerMonitor peers;
+    private final StartCheck start;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
+    private final ReplicaRepair repair;
     /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
     /** False while the replica fetches or loads a snapshot. */
     private boolean stateLoaded = true;
 
     private boolean draining;
-
-    /**
-     * Whether the replica has ever been ready. From then on, it could have computed all that a peer's snapshot holds.
-     */
-    private boolean hasServed;
 
     private int leader = EngineListener.NO_LEADER;
 
@@ -111,7 +114,12 @@ public final class Replica {
         StateMachine own = isOracle ? partitioning().newOracle() : machine;
         this.executor =
                 new CommandExecutor(own, new SizeLimits(config.maxCommandBytes()), environment.skippedCommands());
-        this.initial = Placement.initial(own.oracle(), config);
+
+        PartitioningOracle oracle = own.oracle();
+        this.initial = Placement.initial(oracle, config);
+        this.oracleCheck = new LoadedStateCheck(context, oracle);
+        this.oracleSurvey = new OracleSurvey(context, initial, executor.build(), () -> partition.release.update());
+        this.start = new StartCheck(executor, oracleSurvey::allowsActivation);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
         } else if (config.partitionBound() > 1 || initial.isDynamic()) {
@@ -121,10 +129,14 @@ public final class Replica {
         }
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
+        this.repair = new ReplicaRepair(this, context, peers);
         this.partition = newPartition(environment.newStore());
         membership.askWhetherRetired();
         if (frontEnd == null) {
             environment.loop().execute(peers::pollSoon);
+            if (context.usesServiceOracle()) {
+                oracleSurvey.start();
+            }
             environment.loop().execute(() -> watchIdentity(0));
         }
     }
@@ -136,7 +148,18 @@ public final class Replica {
 
     /** As {@link EngineListener#deliver}, but it calls {@code onRead} in place of blocking. */
     public void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
-        partition.deliver(at, entries, onRead);
+        repair.deliver(at, entries, onRead);
+    }
+
+    /** Whether the state agrees with the digests that it has been compared with, so that it may be served. */
+    public boolean isConfirmed() {
+        MajorityComparison majority = partition.majority;
+        return partition.divergence.isConfirmed() && (majority == null || !majority.isInDoubt());
+    }
+
+    /** The detector of the present copy of the state. */
+    public DivergenceDetector divergence() {
+        return partition.divergence;
     }
 
     /** Whether the replica has joined its partition, as its engine last said. */
@@ -166,7 +189,7 @@ public final class Replica {
                                     ? "leads"
                                     : "follows " + new NodeName(self.partition(), replica));
         }
-        hasServed |= isReady();
+
         leader = replica;
         if (knowsLeader()) {
             environment.problems().clear(Problems.Kind.JOINING);
@@ -183,17 +206,31 @@ public final class Replica {
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage storage = requireNonNull(environment.storage());
-        DurableStorage.Reopened checkpoint = storage.openCheckpoint(executor.schema());
+        return openSaved(storage).thenApply(position -> {
+            if (storage.hasFormat1() && state().activeBuild().id() == ActiveBuild.NONE) {
+                // The first release's log names no build, so nothing would keep a later one from running it again.
+                saveOnceCaughtUp(partition);
+            }
+            return position;
+        });
+    }
+
+    private CompletableFuture<LogPosition> openSaved(DurableStorage storage) {
+        DurableStorage.Reopened checkpoint =
+                storage.openCheckpoint(executor.objects().migrationsHash());
         if (checkpoint != null) {
             replacePartition(checkpoint.entries());
             state().store().setSize(checkpoint.keyCount());
             DurableStorage.Stored rest = checkpoint.sequencerState();
-            return read(rest.blocks(), EncodingOrigin.STORAGE, rest.damage());
+            return read(rest.blocks(), rest.damage());
         }
         DurableStorage.Stored stored = storage.openSnapshot(0);
+        if (stored == null) {
+            oracleCheck.startEmpty(state().store());
+        }
         return stored == null
                 ? CompletableFuture.completedFuture(LogPosition.START)
-                : load(stored.blocks(), EncodingOrigin.STORAGE, stored.damage());
+                : load(stored.blocks(), stored.damage());
     }
 
     /** As {@link EngineListener#restore}. It fails with an {@link IOException}, unless the replica must stop. */
@@ -202,17 +239,35 @@ public final class Replica {
         if (source == null) {
             return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
         }
-        hasServed |= isReady();
+
+        if (repair.isRunning()) {
+            return CompletableFuture.failedFuture(new IOException("It is repairing its state."));
+        }
         LOG.info("{} asks {} for a snapshot", self.name(), source.name());
         setStateLoaded(false);
         return SnapshotFetcher.fromPeer(context, source, minPosition)
                 .whenComplete((blocks, failure) -> setStateLoaded(failure != null))
-                .thenCompose(this::restore);
+                .thenCompose(blocks -> {
+                    repair.engineRestored();
+                    return restore(blocks);
+                });
+    }
+
+    /** As {@link #restore(SnapshotBlocks)}, and the snapshot on disk is replaced once the replica has caught up. */
+    CompletableFuture<LogPosition> repair(SnapshotBlocks snapshot) {
+        return restore(snapshot).thenApply(checkpoint -> {
+            SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
+            if (snapshotScheduler != null && !snapshotScheduler.keepsEarlierForm()) {
+                snapshotScheduler.markOutdated();
+                saveOnceCaughtUp(partition);
+            }
+            return checkpoint;
+        });
     }
 
     /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
-        return load(snapshot, hasServed ? EncodingOrigin.PEER : EncodingOrigin.STORAGE, damage -> damage);
+        return load(snapshot, damage -> damage);
     }
 
     public ReplicaContext context() {
@@ -240,7 +295,7 @@ public final class Replica {
                 isReady(),
                 partition.position(),
                 "",
-                (partition.divergence.problem() + " " + environment.problems().describe()).strip(),
+                environment.problems().describe(),
                 state().placement().epoch(),
                 state().store().size(),
                 partition.meter.read(),
@@ -248,6 +303,8 @@ public final class Replica {
                 state().sessions().count(),
                 requests.connections(),
                 queueDepths(),
+                new ReplicaStatus.BuildInfo(
+                        executor.build(), state().activeBuild().id(), !isConfirmed()),
                 frontEnd == null ? membership.memberInfo() : null);
     }
 
@@ -265,7 +322,7 @@ public final class Replica {
      * IOException} if that does not happen within a leader timeout.
      */
     public CompletableFuture<Void> catchUp() {
-        return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null
+        return stateLoaded && leader != EngineListener.NO_LEADER && partition.reads != null && !repair.isAheadOfEngine()
                 ? partition.reads.catchUp().thenRun(requireNonNull(partition.snapshotScheduler)::caughtUp)
                 : CompletableFuture.failedFuture(new IOException("it is not ready"));
     }
@@ -340,8 +397,10 @@ public final class Replica {
                 entries,
                 routings,
                 peers,
+                start,
                 () -> membership.awaitsLayout(state().placement()),
                 () -> !stateLoaded,
+                repair::watch,
                 frontEnd);
     }
 
@@ -354,9 +413,9 @@ public final class Replica {
 
     /** Replaces the state with that of a snapshot. */
     private CompletableFuture<LogPosition> load(
-            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
+            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
         replacePartition(environment.newStore());
-        return read(snapshot, source, damage).thenApply(checkpoint -> {
+        return read(snapshot, damage).thenApply(checkpoint -> {
             DurableStorage storage = environment.storage();
             if (storage != null && (storage.takesCheckpoints() || storage.hasCheckpoint())) {
                 requireNonNull(partition.snapshotScheduler).markOutdated();
@@ -384,10 +443,11 @@ public final class Replica {
     }
 
     private CompletableFuture<LogPosition> read(
-            SnapshotBlocks snapshot, EncodingOrigin source, Function<MalformedException, RuntimeException> damage) {
-        return new SnapshotLoader(
-                        environment, partition.snapshotReader(source), partition::restoredTo, snapshot, damage)
-                .done.thenApply(checkpoint -> {
+            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
+        return new SnapshotLoader(environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
+                .done
+                .thenCompose(checkpoint -> oracleCheck.check(state()).thenApply(fits -> checkpoint))
+                .thenApply(checkpoint -> {
                     LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
                     setStateLoaded(true);
                     return checkpoint;
@@ -409,8 +469,10 @@ public final class Replica {
     private boolean isReady() {
         return stateLoaded
                 && !draining
+                && isConfirmed()
                 && leader != EngineListener.NO_LEADER
                 && state().identity().isConfirmed()
+                && !partition.release.holdsUpRollout()
                 && !partition.stalls.isOvertaken()
                 && !diskHangs();
     }

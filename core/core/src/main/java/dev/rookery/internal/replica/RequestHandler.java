@@ -88,6 +88,9 @@ final class RequestHandler {
         boolean forCommands = AccessControl.carriesCommands(request);
         ReplicatedState state = replica.state();
         String retirement = membership.retirementReason(state.placement());
+        if (denial == null && forCommands) {
+            denial = replica.oracleSurvey.refusal(state);
+        }
         if (denial != null) {
             connection.finish(new Frame.Refused(denial));
         } else if (forCommands && membership.awaitsLayout(state.placement())) {
@@ -137,7 +140,7 @@ final class RequestHandler {
     private void ifLeading(Connection connection, Consumer<LeaderState> action) {
         membership.subscribe(connection);
         LeaderState leaderState = replica.partition().leaderState();
-        if (leaderState == null) {
+        if (leaderState == null || !replica.isConfirmed()) {
             connection.finish(redirection());
         } else {
             action.accept(leaderState);

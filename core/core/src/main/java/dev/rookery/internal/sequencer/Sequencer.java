@@ -3,6 +3,7 @@ package dev.rookery.internal.sequencer;
 import dev.rookery.ListKeys;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
@@ -11,6 +12,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
@@ -55,9 +57,15 @@ public final class Sequencer {
         void decisionRead(long command);
 
         void storeFullRead();
+
+        void releaseRead(LogRecord.OfRelease record);
+
+        void digestsRead(LogRecord.OfDigests record);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
+
+    private static final Decoder NO_SLOTS = new Decoder(ByteSlice.EMPTY);
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -67,6 +75,12 @@ public final class Sequencer {
     private final RouterLoad load;
     private final CommandCheck check;
     private final Observer observer;
+
+    /** The rest of the slots that were logged for the record which is being read. */
+    private Decoder slots = NO_SLOTS;
+
+    /** The release during which a leader has checked the commands that are being read. */
+    private long checkedInRelease;
 
     public Sequencer(ReplicaContext context, ReplicatedState state, Routing routing, Observer observer) {
         this.context = context;
@@ -82,6 +96,7 @@ public final class Sequencer {
     public void read(byte[] entry) {
         Batch batch = Batch.read(entry);
         observer.batchRead(batch.id());
+        checkedInRelease = batch.release();
         if (batch.version() == 1) {
             state.identity().confirmAsUpgraded();
         }
@@ -96,8 +111,23 @@ public final class Sequencer {
     }
 
     public void read(LogRecord record) {
+        if (record instanceof LogRecord.Slots logged) {
+            slots = new Decoder(logged.commands());
+        } else {
+            apply(record);
+            slots = NO_SLOTS;
+        }
+    }
+
+    private CommandSlots nextSlots() {
+        return slots.hasMore() ? new CommandSlots(slots.bytes()) : CommandSlots.NONE;
+    }
+
+    private void apply(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             withSession(submit.session(), session -> submit(session, submit));
+        } else if (record instanceof LogRecord.OfDigests digests) {
+            observer.digestsRead(digests);
         } else if (record instanceof LogRecord.PartitionMessages messages) {
             router.logged(messages.from(), messages.messages());
         } else if (record instanceof LogRecord.Attach attach) {
@@ -110,6 +140,11 @@ public final class Sequencer {
             sessions.close(detach.session());
         } else if (record instanceof LogRecord.Cancel cancel) {
             withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
+        } else if (record instanceof LogRecord.OfRelease ofRelease) {
+            state.activeBuild().read(ofRelease);
+            observer.releaseRead(ofRelease);
+        } else if (record instanceof LogRecord.Fire fire && !state.activeBuild().admits(checkedInRelease)) {
+            observer.fired(fire.token(), Outcome.BUSY);
         } else if (record instanceof LogRecord.Fire fire) {
             Invocation invocation = invocation(
                     Envelope.read(
@@ -117,7 +152,8 @@ public final class Sequencer {
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
                     Invocation.NO_CALLER);
-            router.sequence(invocation, ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome)));
+            ReplySlot slot = ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome));
+            state.loggedRouting().route(invocation.envelope(), nextSlots(), () -> router.sequence(invocation, slot));
         } else {
             readControl(record);
         }
@@ -179,12 +215,15 @@ public final class Sequencer {
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
             requests.forEach((index, number, type, ordering, body) -> {
+                CommandSlots logged = nextSlots();
                 ReplySlot slot = session.accept(number, ordering);
                 if (slot == null) {
                     return;
                 }
                 String name = requests.types().get(type);
-                if ((submit.unknownTypes() & (1L << type)) != 0) {
+                if (!state.activeBuild().admits(checkedInRelease)) {
+                    slot.answer(Outcome.BUSY);
+                } else if ((submit.unknownTypes() & (1L << type)) != 0) {
                     slot.answer(Outcome.refused("The service has no command " + MessageText.quote(name)
                             + "; declare it in the service's constructor."));
                 } else if (submit.unreadable().get(index)) {
@@ -197,7 +236,11 @@ public final class Sequencer {
                         || (ordering == SessionOrdering.NEXT && !session.isNextInOrder(number))) {
                     slot.answer(Outcome.BUSY);
                 } else {
-                    sequence(session, slot, name, body);
+                    sequence(session, slot, name, body, logged);
+                    if (slot.outcome() != null && slot.sequenceNumber() == ReplySlot.NO_SEQUENCE_NUMBER) {
+                        state.dispatcher()
+                                .refused(Invocation.seedOf(context.self().partition(), session.id(), number));
+                    }
                 }
             });
         } catch (MalformedException brokenClient) {
@@ -217,8 +260,8 @@ public final class Sequencer {
             slot.answer(Outcome.BUSY);
             return;
         }
-        Envelope envelope = admit(slot, type, body);
-        if (envelope == null) {
+        Envelope envelope = decode(slot, type, body);
+        if (envelope == null || refuses(slot, envelope)) {
             return;
         }
         Footprint footprint = envelope.footprint();
@@ -233,39 +276,47 @@ public final class Sequencer {
         router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
-    /** Decodes and checks a command. If the command is refused, answers the reply slot and returns null. */
-    private @Nullable Envelope admit(ReplySlot slot, String type, ByteSlice body) {
+    /** Decodes a command. If it cannot, answers the reply slot and returns null. */
+    private @Nullable Envelope decode(ReplySlot slot, String type, ByteSlice body) {
         // Check the size first, because a decoded footprint can be many times as large as its encoding.
         String refusal = limits.refusal(body.length());
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
             return null;
         }
-        Envelope envelope;
         try {
             // A copy, so that a command that waits does not keep its whole batch in memory.
-            envelope = Envelope.read(type, body.copy());
+            return Envelope.read(type, body.copy());
         } catch (MalformedException e) {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
             return null;
         }
-        refusal = refusalDuringRestore(envelope, sessions.restoring());
+    }
+
+    /** Checks a command. If the command is refused, answers the reply slot. */
+    private boolean refuses(ReplySlot slot, Envelope envelope) {
+        String refusal = refusalDuringRestore(envelope, sessions.restoring());
         refusal = refusal == null ? refusal(envelope) : refusal;
         if (refusal != null) {
             slot.answer(Outcome.refused(refusal));
-            return null;
         }
-        return envelope;
+        return refusal != null;
     }
 
-    private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body) {
+    private void sequence(SessionState session, ReplySlot slot, String type, ByteSlice body, CommandSlots logged) {
         String denial = AccessControl.refusal(session.owner(), SystemCommand.named(type));
         if (denial != null) {
             slot.answer(Outcome.refused(denial));
             return;
         }
-        Envelope envelope = admit(slot, type, body);
-        if (envelope == null) {
+        Envelope envelope = decode(slot, type, body);
+        if (envelope != null) {
+            state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
+        }
+    }
+
+    private void route(SessionState session, ReplySlot slot, Envelope envelope) {
+        if (refuses(slot, envelope)) {
             return;
         }
         router.sequence(
@@ -302,7 +353,7 @@ public final class Sequencer {
                 && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
             return "The command is for a partition with dynamic placement.";
         }
-        return switch (state.executor().executionKind(envelope)) {
+        return switch (state.executionKind(envelope)) {
             case ATOMIC ->
                 envelope.system() == SystemCommand.Subscription.SUBSCRIBE
                         ? sessions.subscriptions().refusal(footprint)

@@ -3,6 +3,7 @@ package dev.rookery.internal.snapshot;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,6 +24,11 @@ public final class SnapshotWriter implements SnapshotSink {
                 .number(at.position())
                 .number(at.term())
                 .done());
+    }
+
+    @Override
+    public void schema(ServiceSchema schema) {
+        add(new Encoder().number(SnapshotFormat.SCHEMA).raw(schema.toBytes()).done());
     }
 
     @Override

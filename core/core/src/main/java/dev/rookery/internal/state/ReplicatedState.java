@@ -4,6 +4,7 @@ import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -14,6 +15,9 @@ import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.check.LoggedRouting;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.ObjectStore;
@@ -29,6 +33,7 @@ public final class ReplicatedState {
     private final Node self;
     private final CommandExecutor executor;
     private final CurrentPlacement currentPlacement;
+    private final LoggedRouting loggedRouting;
     private final ObjectStore store;
     private final SessionTable sessions;
     private final Dispatcher dispatcher;
@@ -36,6 +41,7 @@ public final class ReplicatedState {
     private final PartitionIdentity identity;
     private final ServingHistory serving = new ServingHistory();
     private final AbortTable aborts;
+    private final ActiveBuild activeBuild = new ActiveBuild();
     private boolean storeFull;
 
     /** Makes a state that has nothing but the given entries, and starts its scheduler. */
@@ -49,6 +55,7 @@ public final class ReplicatedState {
         this.self = context.self();
         this.executor = executor;
         this.currentPlacement = placement;
+        this.loggedRouting = new LoggedRouting(placement);
         this.store = new ObjectStore(entries, initial.isDynamic() ? initial::bucketOf : null);
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),
@@ -70,6 +77,10 @@ public final class ReplicatedState {
 
     public CurrentPlacement currentPlacement() {
         return currentPlacement;
+    }
+
+    public LoggedRouting loggedRouting() {
+        return loggedRouting;
     }
 
     public Placement placement() {
@@ -105,6 +116,15 @@ public final class ReplicatedState {
         return aborts;
     }
 
+    public ActiveBuild activeBuild() {
+        return activeBuild;
+    }
+
+    /** How the active build runs the command. */
+    public CommandType.ExecutionKind executionKind(Envelope command) {
+        return activeBuild.executionKind(command, executor);
+    }
+
     /** Whether the log says that commands must not grow the state. See {@link LogRecord.StoreFull}. */
     public boolean isStoreFull() {
         return storeFull;
@@ -114,19 +134,23 @@ public final class ReplicatedState {
         storeFull = record.full();
     }
 
-    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, and whether it is full. */
+    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, the active build, and whether it is full. */
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);
+        loggedRouting.sample().save(out);
         serving.save(out);
         aborts.save(out);
+        activeBuild.save(out);
         return out.flag(storeFull).done();
     }
 
     public void loadControl(Decoder in) {
         identity.load(in);
+        loggedRouting.sample().load(in);
         serving.load(in);
         aborts.load(in);
+        activeBuild.load(in);
         storeFull = in.flag();
     }
 }

@@ -180,12 +180,15 @@ public class WireTest {
                 new PollFrame.Ask(
                         random.nextBoolean(), List.of(new PollFrame.CommandId(number(random), number(random)))),
                 new PollFrame.Report(
+                        -7,
                         number(random),
                         number(random),
                         number(random),
                         random.nextBoolean(),
+                        random.nextBoolean(),
                         List.of(PollFrame.State.values()),
-                        List.of(new PollFrame.CommandId(number(random), number(random)))),
+                        List.of(new PollFrame.CommandId(number(random), number(random))),
+                        new PollFrame.Standing(number(random), PollFrame.Readiness.READY, number(random), true)),
                 new AdminFrame.SaveSnapshot(),
                 new AdminFrame.SnapshotSaved(number(random)),
                 new Frame.Reads(random.nextBoolean()),
@@ -209,6 +212,7 @@ public class WireTest {
                         random.nextInt(1000),
                         random.nextInt(1000),
                         new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
+                        new ReplicaStatus.BuildInfo(random.nextLong(), random.nextLong(), random.nextBoolean()),
                         random.nextBoolean()
                                 ? new ReplicaStatus.MemberInfo(
                                         number(random), text(random), text(random), roster(random))
@@ -217,13 +221,13 @@ public class WireTest {
                 new AdminFrame.Partitions(
                         PartitionSet.initial(2).with(2 + random.nextInt(1000)).without(0)),
                 new Frame.Join(Node.ORACLE, text(random), 0),
-                new AdminFrame.AskSnapshot(number(random)),
+                new AdminFrame.AskSnapshot(number(random), random.nextBoolean()),
                 new AdminFrame.AskBackup(number(random)),
                 new AdminFrame.Members(random.nextInt(1024), roster(random)),
                 new AdminFrame.ChangeMembers(random.nextInt(4) - 1, random.nextBoolean() ? member(random) : null),
                 new AdminFrame.TransferLeadership(random.nextInt(100)),
                 new AdminFrame.Done(),
-                new AdminFrame.AskDigest(number(random), random.nextBoolean(), number(random), number(random)),
+                new AdminFrame.AskDigest(random.nextBoolean(), number(random), number(random)),
                 new AdminFrame.Digest(random.nextBoolean(), random.nextBoolean(), number(random)),
                 new AdminFrame.Chunk(bytes(random)),
                 new AdminFrame.NextChunk(),

@@ -99,7 +99,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Says that what is on disk was saved by the other store or with another schema. No request settles for it, and no
+     * Says that what is on disk was saved by the other store or with other migrations. No request settles for it, and no
      * snapshot replaces it before {@link #caughtUp}.
      */
     public void markOutdated() {
@@ -162,10 +162,10 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Schedules a snapshot soon after an abort, so that a restart does not run the aborted command again. Another
-     * version of the service might finish that command.
+     * Schedules a snapshot soon, so that a restart does not run the commands so far again. Another version of the
+     * service might finish one that has been aborted, and results that an operator has accepted match no digest.
      */
-    public void aborted() {
+    public void saveSoon() {
         if (!owesSnapshot) {
             owesSnapshot = true;
             context.loop()
@@ -229,7 +229,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         owesSnapshot = false;
         SnapshotOutput opened = isCheckpoint()
                 ? storage.newCheckpoint(
-                        at, state.store().entries(), state.executor().schema())
+                        at, state.store().entries(), state.executor().objects().migrationsHash())
                 : new SpooledSnapshot(storage, context.environment().newSpool(), at);
         output = opened;
         return opened.sink();
@@ -325,7 +325,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         answer(future -> future.complete(savedPosition));
         if (owesSnapshot) {
             owesSnapshot = false;
-            aborted();
+            saveSoon();
         }
         beginIfDue();
     }

@@ -3,12 +3,12 @@ package dev.rookery.internal.multipartition.multicast;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Ordering;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.util.Invariant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,7 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -38,8 +39,8 @@ public final class SkeenMulticast {
     public interface Output {
         void send(int partition, PartitionMessage.MulticastMessage message);
 
-        /** Whether this partition's log says that its store is full. */
-        boolean isStoreFull();
+        /** What this partition says about itself if it votes on the command now. */
+        VoterState voterState(MultiPartitionCommand command);
 
         /** Delivers a decided round. Rounds come in ascending order, and rounds without commands are skipped. */
         void decide(long round, List<MultiPartitionCommand> commands);
@@ -48,9 +49,7 @@ public final class SkeenMulticast {
     /** The votes on one command. A vote can arrive before its command, because it comes from another partition. */
     private static final class Ballot {
         final long id;
-        final BitSet voters = new BitSet();
-        /** The voters whose stores were full when they voted. */
-        final BitSet full = new BitSet(0);
+        final SortedMap<Integer, VoterState> votes = new TreeMap<>();
 
         @Nullable
         MultiPartitionCommand command;
@@ -61,23 +60,17 @@ public final class SkeenMulticast {
             this.id = id;
         }
 
-        MultiPartitionCommand decided() {
-            MultiPartitionCommand voted = requireNonNull(command);
-            Set<Integer> partitions =
-                    full.isEmpty() ? Set.of() : Set.copyOf(full.stream().boxed().toList());
-            return new MultiPartitionCommand(
-                    id, voted.destinations(), voted.invocation().withFullPartitions(partitions));
-        }
-
         boolean isComplete() {
-            return command != null && voters.equals(command.destinations());
+            return command != null && votes.size() == command.destinations().cardinality();
         }
     }
 
     // The kinds of record in a snapshot.
     private static final int CLOCK = 0;
-    private static final int BALLOT = 1;
-    private static final int BALLOT_WITH_FULL_VOTERS = 2;
+    private static final int FIRST_RELEASE_BALLOT = 1;
+    private static final int BALLOT = 2;
+    private static final int SENT_SCHEMA = 3;
+    private static final int RECEIVED_SCHEMA = 4;
 
     private final int self;
 
@@ -89,6 +82,12 @@ public final class SkeenMulticast {
 
     private final NavigableSet<Ballot> open = byRound();
     private final NavigableSet<Ballot> agreed = byRound();
+
+    private final LastSchemas sent = new LastSchemas();
+    private final LastSchemas received = new LastSchemas();
+
+    /** The votes in a snapshot are a stream for each voter too. */
+    private final LastSchemas loaded = new LastSchemas();
     /**
      * The current round. This partition votes only for later rounds, so this and earlier rounds get no new commands.
      */
@@ -115,22 +114,24 @@ public final class SkeenMulticast {
 
     public void coordinate(MultiPartitionCommand command) {
         coordinated++;
-        long vote = vote(command, 0);
+        VoterState own = output.voterState(command);
+        long vote = vote(command, 0, own);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command, output.isStoreFull()));
+            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own)));
         }
     }
 
     public void receive(int from, PartitionMessage.MulticastMessage message) {
         if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
-            long vote = vote(command, proposal.round());
-            count(command.id(), from, proposal.round(), proposal.full());
+            VoterState own = output.voterState(command);
+            long vote = vote(command, proposal.round(), own);
+            count(command.id(), from, proposal.round(), received.complete(from, proposal.voter()));
             for (int other : command.others(self)) {
-                output.send(other, new PartitionMessage.Vote(vote, command.id(), output.isStoreFull()));
+                output.send(other, new PartitionMessage.Vote(vote, command.id(), sent.omitIfKnown(other, own)));
             }
         } else if (message instanceof PartitionMessage.Vote vote) {
-            count(vote.command(), from, vote.round(), vote.full());
+            count(vote.command(), from, vote.round(), received.complete(from, vote.voter()));
         }
         decide();
     }
@@ -160,7 +161,14 @@ public final class SkeenMulticast {
 
     /** The partitions whose votes on that unsequenced command have arrived. */
     public IntStream voters(MultiPartitionCommand command) {
-        return requireNonNull(ballots.get(command.id())).voters.stream();
+        return requireNonNull(ballots.get(command.id())).votes.keySet().stream().mapToInt(Integer::intValue);
+    }
+
+    /** Whether a command on which this partition has voted with that build is not yet sequenced. */
+    public boolean hasUnsequenced(long build) {
+        return ballots.values().stream()
+                .map(ballot -> ballot.votes.get(self))
+                .anyMatch(own -> own != null && own.build() == build);
     }
 
     public int size() {
@@ -169,15 +177,18 @@ public final class SkeenMulticast {
 
     public void save(Supplier<Encoder> records) {
         records.get().number(CLOCK).number(round).number(lastMillis).number(coordinated);
+        sent.save(() -> records.get().number(SENT_SCHEMA));
+        received.save(() -> records.get().number(RECEIVED_SCHEMA));
+        LastSchemas saved = new LastSchemas();
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
-                    .number(ballot.full.isEmpty() ? BALLOT : BALLOT_WITH_FULL_VOTERS)
+                    .number(BALLOT)
                     .number(ballot.id)
                     .number(ballot.round)
-                    .bytes(ByteSlice.of(ballot.voters.toByteArray()));
-            if (!ballot.full.isEmpty()) {
-                out.bytes(ByteSlice.of(ballot.full.toByteArray()));
-            }
+                    .list(
+                            ballot.votes.entrySet(),
+                            (vote, to) -> saved.omitIfKnown(vote.getKey(), vote.getValue())
+                                    .write(to.number(vote.getKey())));
             if (ballot.command != null) {
                 ballot.command.write(out);
             }
@@ -185,34 +196,44 @@ public final class SkeenMulticast {
     }
 
     public void load(Decoder in) {
-        int kind = in.upTo(BALLOT_WITH_FULL_VOTERS);
+        int kind = in.upTo(RECEIVED_SCHEMA);
         if (kind == CLOCK) {
             round = in.number();
             lastMillis = in.number();
             coordinated = in.number();
-            return;
+        } else if (kind == SENT_SCHEMA || kind == RECEIVED_SCHEMA) {
+            (kind == SENT_SCHEMA ? sent : received).load(in);
+        } else {
+            loadBallot(kind, in);
         }
+    }
+
+    private void loadBallot(int kind, Decoder in) {
         Ballot ballot = ballots.computeIfAbsent(in.number(), Ballot::new);
         ballot.round = in.number();
-        ballot.voters.or(BitSet.valueOf(in.bytes().toArray()));
-        if (kind == BALLOT_WITH_FULL_VOTERS) {
-            ballot.full.or(BitSet.valueOf(in.bytes().toArray()));
+        if (kind == FIRST_RELEASE_BALLOT) {
+            BitSet.valueOf(in.bytes().toArray()).stream()
+                    .forEach(voter -> ballot.votes.put(voter, VoterState.FIRST_RELEASE));
+        } else {
+            for (int left = in.count(); left > 0; left--) {
+                int voter = in.integer();
+                ballot.votes.put(voter, loaded.complete(voter, VoterState.read(in)));
+            }
         }
         ballot.command = in.hasMore() ? MultiPartitionCommand.read(in) : null;
         index(ballot);
     }
 
-    private long vote(MultiPartitionCommand command, long proposed) {
+    private long vote(MultiPartitionCommand command, long proposed, VoterState own) {
         long vote = Math.max(proposed, round + Math.max(1, roundsAhead));
         ballots.computeIfAbsent(command.id(), Ballot::new).command = command;
-        count(command.id(), self, vote, output.isStoreFull());
+        count(command.id(), self, vote, own);
         return vote;
     }
 
-    private void count(long id, int voter, long vote, boolean full) {
+    private void count(long id, int voter, long vote, VoterState state) {
         Ballot ballot = ballots.computeIfAbsent(id, Ballot::new);
-        ballot.voters.set(voter);
-        ballot.full.set(voter, full);
+        ballot.votes.put(voter, state);
         round = Math.max(round, vote - roundsAhead);
         if (vote > ballot.round || voter == self || ballot.isComplete()) {
             open.remove(ballot);
@@ -236,7 +257,7 @@ public final class SkeenMulticast {
             while (!agreed.isEmpty() && agreed.first().round == next) {
                 Ballot ballot = requireNonNull(agreed.pollFirst());
                 ballots.remove(ballot.id);
-                commands.add(ballot.decided());
+                commands.add(requireNonNull(ballot.command).decided(ballot.votes));
             }
             lastDecided = next;
             output.decide(next, commands);
