@@ -98,6 +98,11 @@ class StoredKeyCheckTest {
     /** A store counts as one on disk if it has a reader of its own for the event loop. */
     private record OnDisk(MemoryStore entries) implements KeyValueStore {
         @Override
+        public Frozen freeze() {
+            return entries.freeze();
+        }
+
+        @Override
         public KeyValueReader cached() {
             return entries;
         }
