@@ -45,11 +45,11 @@ public final class TypeGraphBuilder {
         });
     }
 
-    /** Gives a definition one more member, unless it has one of that name. */
+    /** Gives a definition a member, in place of any of that name. */
     public void addMember(WireType type, String name, TypeDefinition.Member member) {
         TypeDefinition old = requireNonNull(definitions.get(type.name()));
         SortedMap<String, TypeDefinition.Member> members = new TreeMap<>(old.members());
-        members.putIfAbsent(name, member);
+        members.put(name, member);
         definitions.put(type.name(), new TypeDefinition(old.kind(), old.style(), old.isOpen(), members));
     }
 

@@ -78,7 +78,11 @@ final class SchemaText {
                                     switch (member.role()) {
                                         case CURRENT -> "";
                                         case FORMER -> " becomes " + escape(member.target());
-                                        case DROPPED, KEPT -> " " + word(member.role());
+                                        case DROPPED -> " dropped";
+                                        case KEPT ->
+                                            member.target().isEmpty()
+                                                    ? " kept"
+                                                    : " kept becomes " + escape(member.target());
                                     })
                             .append('\n'));
         });
@@ -163,12 +167,10 @@ final class SchemaText {
         String first = next(words);
         WireType type = first.endsWith(":") ? type(next(words)) : null;
         String name = unescape(type == null ? first : beforeColon(first));
+        boolean isKept = skip(words, "kept");
         Member member = skip(words, "becomes")
-                ? new Member(Role.FORMER, type, unescape(next(words)))
-                : new Member(
-                        skip(words, "kept") ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT,
-                        type,
-                        "");
+                ? new Member(isKept ? Role.KEPT : Role.FORMER, type, unescape(next(words)))
+                : new Member(isKept ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT, type, "");
         require(words.isEmpty() && members.put(name, member) == null);
         require(
                 switch (kind) {

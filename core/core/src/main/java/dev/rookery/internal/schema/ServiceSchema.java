@@ -228,8 +228,17 @@ public final class ServiceSchema {
         stored.members().forEach((name, member) -> {
             WireType type = member.type();
             if (type != null && TypeComparison.keeps(stored, own, name)) {
-                builder.addMember(
-                        builder.add(types, form), name, new Member(Role.KEPT, builder.add(storedTypes, type), ""));
+                Member known = own.members().get(name);
+                WireType keptAs = known == null || known.type() == null
+                        ? builder.add(storedTypes, type)
+                        : builder.add(types, known.type());
+                // No object has both a field and its former name, unless a release that uses the former name writes it.
+                String target = known != null
+                                && member.role() == Role.KEPT
+                                && member.target().isEmpty()
+                        ? known.target()
+                        : member.target();
+                builder.addMember(builder.add(types, form), name, new Member(Role.KEPT, keptAs, target));
             }
         });
     }

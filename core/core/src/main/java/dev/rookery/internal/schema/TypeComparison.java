@@ -148,7 +148,7 @@ final class TypeComparison {
                                 + ").");
             } else {
                 compareMember(owner, name, from, to);
-                String other = member.role() == Role.FORMER ? null : sources.put(target, name);
+                String other = !member.target().isEmpty() ? null : sources.put(target, name);
                 if (other != null && from.hasFields()) {
                     add(
                             Severity.UNDECLARED,
@@ -165,7 +165,7 @@ final class TypeComparison {
     private void compareMember(String owner, String name, TypeDefinition from, TypeDefinition to) {
         Member stored = requireNonNull(from.members().get(name));
         String target = requireNonNull(to.targetOf(name));
-        String successor = stored.role() == Role.FORMER ? to.targetOf(stored.target()) : null;
+        String successor = stored.target().isEmpty() ? null : to.targetOf(stored.target());
         if (successor != null && !successor.equals(target)) {
             add(
                     Severity.RETIRED,
