@@ -1,4 +1,5 @@
 package dev.rookery.testkit;
+import dev.rookery.internal.schema.ServiceSchema;
 import java.util.List;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.config.SizeLimits;
@@ -130,7 +131,22 @@ public final class Simulation {
         return with(new Version(next, partitionCount -> workload));
     }
 
-    
+    /**
+     * What the schema check would say of these releases: one message for each change that a cluster refuses whatever
+     * it stores. If there is any, every run fails.
+     */
+    public List<String> schemaProblems() {
+        List<String> problems = new ArrayList<>();
+        ServiceSchema stored = ServiceSchema.EMPTY;
+        for (int index = 0; index < versions.size(); index++) {
+            CommandExecutor code = new CommandExecutor(versions.get(index).service().get(), LIMITS);
+            for (String problem : code.schemaProblems(stored)) {
+                problems.add("Version " + (index + 1) + ": " + problem);
+            }
+            stored = stored.after(code.serviceSchema());
+        }
+        return problems;
+    }
 
     /** Sets the initial number of partitions. By default the seed picks 1 to 8. */
     public Simulation withPartitions(int count) {
@@ -173,7 +189,10 @@ public final class Simulation {
                         only.service(),
                         requireNonNull(only.workloads()).apply(scenario.config().initialPartitions()));
             }
-            
+            List<String> problems = schemaProblems();
+            if (!problems.isEmpty()) {
+                throw new SimulationFailure(seed, "The schema check refuses a release. " + String.join(" ", problems), null);
+            }
             return SimulationRun.run(scenario, ReleasePlan.through(seed, versionsFor(scenario)));
         } catch (Violation e) {
             throw new SimulationFailure(

@@ -49,6 +49,7 @@ final class SimulateCommand implements Callable<Integer> {
             long restores,
             long steps,
             long resizes,
+            long switches,
             String trace) {}
 
     @Spec
@@ -134,7 +135,7 @@ final class SimulateCommand implements Callable<Integer> {
     private static String summary(Report report, String setting) {
         return String.format(
                 Locale.ROOT,
-                "%s%n%,d commands gave a result; %,d ran across partitions; %,d faults; %,d restores from snapshots%n%,d steps of placement; %,d partitions added or removed%nTrace %s",
+                "%s%n%,d commands gave a result; %,d ran across partitions; %,d faults; %,d restores from snapshots%n%,d steps of placement; %,d partitions added or removed; %,d switches of a partition to another version%nTrace %s",
                 report.runs() == 1
                         ? "Seed " + report.firstSeed() + " of " + report.app() + " passes (" + setting + ")."
                         : String.format(
@@ -149,6 +150,7 @@ final class SimulateCommand implements Callable<Integer> {
                 report.restores(),
                 report.steps(),
                 report.resizes(),
+                report.switches(),
                 report.trace());
     }
 
@@ -164,6 +166,7 @@ final class SimulateCommand implements Callable<Integer> {
         private long restores;
         private long steps;
         private long resizes;
+        private long switches;
         private long trace;
 
         /** Runs the seeds in parallel, up to the first seed that fails. */
@@ -201,6 +204,7 @@ final class SimulateCommand implements Callable<Integer> {
                     restores,
                     steps,
                     resizes,
+                    switches,
                     HexFormat.of().toHexDigits(trace));
         }
 
@@ -213,6 +217,7 @@ final class SimulateCommand implements Callable<Integer> {
             restores += run.restores();
             steps += run.steps();
             resizes += run.resizes();
+            switches += run.switches();
             trace = 31 * trace + run.trace();
         }
     }
