@@ -44,13 +44,15 @@ record AllFeaturesVersion(int number, int mixSalt, int moveSalt, Schema schema, 
         /** Gives every key the next slot. */
         SHIFTED;
 
+        static final String UNKNOWN_KEY = "The oracle does not know the key ";
+
         @Override
         public int slot(String key) {
             if (isEverywhere(key)) {
                 return 1;
             }
             if (!key.startsWith("k") && !(key.startsWith("x") && this != ORIGINAL)) {
-                throw new IllegalArgumentException("The key " + key + " is of no known kind.");
+                throw new IllegalArgumentException(UNKNOWN_KEY + key);
             }
             return Integer.parseInt(key.substring(1)) + (this == SHIFTED ? 1 : 0);
         }

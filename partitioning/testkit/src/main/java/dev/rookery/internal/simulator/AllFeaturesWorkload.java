@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.CommandFailedException;
 
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
@@ -66,6 +67,13 @@ public final class AllFeaturesWorkload implements Workload {
         if (misfires > 0) {
             throw new IllegalStateException("Timers fired " + misfires + " times when they were not set.");
         }
+    }
+
+    /** A newer client may name a key before the version that knows it is active. */
+    @Override
+    public boolean isBug(CommandFailedException failure) {
+        return Workload.super.isBug(failure)
+                && !String.valueOf(failure.getMessage()).contains(AllFeaturesVersion.Oracle.UNKNOWN_KEY);
     }
 
     private record Draw(RandomGenerator random, int keyCount, boolean everywhere, boolean hasAddedKeys) {

@@ -216,7 +216,16 @@ final class ExecutionHistory {
         return sum[0];
     }
 
-    /** Whether the partition holds the key. An oracle throws for the keys that only a later version knows. */
+    /** Whether the placement's oracle knows the key. It may throw for the keys of a later version. */
+    static boolean isPlaceable(Placement placement, String key) {
+        try {
+            placement.slotOf(key);
+            return true;
+        } catch (RuntimeException unknownKey) {
+            return false;
+        }
+    }
+
     static boolean holds(Placement placement, int partition, String key) {
         try {
             return placement.holds(partition, key);

@@ -117,6 +117,9 @@ final class PlacementChangeInjector {
         for (int left = keys.isEmpty() ? 0 : events.random.nextInt(1, 4); left > 0; left--) {
             String key = events.oneOf(keys);
             int target = events.oneOf(members);
+            if (!ExecutionHistory.isPlaceable(placement, key)) {
+                continue;
+            }
             if (events.oneIn(4) && placement.partitionOfSlot(placement.slotOf(key)) != target) {
                 move.slots().put(placement.slotOf(key), target);
             } else if (placement.mayOverride(key) && placement.owner(key) != target) {

@@ -54,6 +54,7 @@ final class SimulatedReplica implements Environment {
     private boolean delivering;
     private boolean restoring;
     private boolean fit = true;
+    private boolean hasStarted;
     private boolean isStopping;
     private boolean hasStoppedLeading;
     private boolean onLargeStack;
@@ -64,6 +65,8 @@ final class SimulatedReplica implements Environment {
 
     /** Whether it has stopped for that reason. Its snapshot may hold the command, so the operator deletes it. */
     private boolean isToBeRebuilt;
+    /** Whether the present copy of the state has been a standby. */
+    private boolean hasBeenStandby;
     /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
@@ -297,6 +300,13 @@ final class SimulatedReplica implements Environment {
     @Override
     public Scheduler startScheduler() {
         hang.forget();
+        if (hasStarted) {
+            checkConfirmation();
+            // A repair may bring the state of a peer that is in doubt.
+            inDoubt |= !restoring && log.hasHadDoubt;
+        }
+        hasStarted = true;
+        hasBeenStandby = false;
         recorder = new ReplicaRecorder(context.history());
         return new SimulatedWorkers(
                 events, process, context.scenario(), hang, this::sequenced, miscalculation::aboutToRun, this::ran);
@@ -380,7 +390,17 @@ final class SimulatedReplica implements Environment {
         recorder.ran(state(), task, counts(), inDoubt);
     }
 
+    /** Replicas repair themselves, which would hide a bug that makes them differ. */
+    private void checkConfirmation() {
+        hasBeenStandby |= !isActive();
+        if (!isConfirmed() && !hasBeenStandby && !log.hasHadDoubt && !miscalculation.hasStruck()) {
+            throw new Violation(node.name() + " differs from the logged digests for no cause: "
+                    + replica.divergence().whyUnconfirmed());
+        }
+    }
+
     private boolean counts() {
+        checkConfirmation();
         return isActive() && isConfirmed() && !miscalculation.hasStruck();
     }
 
@@ -427,6 +447,7 @@ final class SimulatedReplica implements Environment {
     private void deliver() {
         delivering = false;
         while (!restoring && position < log.log.size()) {
+            checkConfirmation();
             byte[] entry = log.log.get(position++);
             replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
             checkBound();
