@@ -59,7 +59,7 @@ public final class AllFeaturesReleases {
 
     private void tryWrong(Schema schema, Oracle oracle) {
         ServiceVersion wrong = add(next(schema, oracle), ServiceVersion.WRONG, latestVersion.workload);
-        releases.add(new Release(wrong, dice.oneIn(3)));
+        releases.add(new Release(wrong, dice.oneIn(3), oracle == Oracle.SHIFTED));
         releases.add(new Release(latestVersion, false));
     }
 

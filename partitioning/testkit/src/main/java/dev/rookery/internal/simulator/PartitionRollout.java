@@ -7,15 +7,22 @@ import java.util.stream.Collectors;
  * without an earlier version, it starts that version on one node, and then tries again with clean stops.
  */
 final class PartitionRollout {
+    /** Which nodes get the version. */
+    enum Extent {
+        IN_TURN,
+        ALL_AT_ONCE,
+        /** A trial, which never completes. */
+        ONE_NODE
+    }
+
     /**
      * How the operator goes about a release.
      *
-     * @param isFullStop whether all nodes stop at once, and not in turn
      * @param crashShare the share of the stops that are crashes
      * @param isHasty whether the next node stops as soon as the last one runs, though it may not be ready
      */
-    record Style(boolean isFullStop, double crashShare, boolean isHasty) {
-        static final Style CAREFUL = new Style(false, 0, false);
+    record Style(Extent extent, double crashShare, boolean isHasty) {
+        static final Style CAREFUL = new Style(Extent.IN_TURN, 0, false);
     }
 
     /** How long the operator waits, in leader timeouts, before it acts on a problem or gives a version up. */
@@ -78,9 +85,10 @@ final class PartitionRollout {
         List<SimulatedReplica> left = log.members.stream()
                 .filter(member -> !log.installedOn(member).equals(target))
                 .toList();
-        if (allRun && !left.isEmpty() && isReadyForNextStop()) {
+        boolean hasNext = !left.isEmpty() && (style.extent() != Extent.ONE_NODE || left.size() == log.members.size());
+        if (allRun && hasNext && isReadyForNextStop()) {
             isRescuing = false;
-            (style.isFullStop() ? left : List.of(events.oneOf(left))).forEach(member -> restart(member, target));
+            (style.extent() == Extent.ALL_AT_ONCE ? left : List.of(events.oneOf(left))).forEach(member -> restart(member, target));
         } else if (isLongAgo(lastServedMicros)
                 && isLongAgo(lastActionMicros)
                 && log.members.stream().anyMatch(SimulatedReplica::hasProblem)) {

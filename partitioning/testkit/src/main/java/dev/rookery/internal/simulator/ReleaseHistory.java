@@ -33,6 +33,9 @@ final class ReleaseHistory {
             return;
         }
         ServiceVersion version = plan.withBuild(active.id());
+        if (version.level == ServiceVersion.WRONG) {
+            throw new Violation(node.name() + " has activated " + version + ", which does not fit the data.");
+        }
         SortedMap<Long, ServiceVersion> known = activations.computeIfAbsent(node.partition(), any -> new TreeMap<>());
         ServiceVersion before = activeAt(node.partition());
         ServiceVersion other = known.putIfAbsent(active.release(), version);

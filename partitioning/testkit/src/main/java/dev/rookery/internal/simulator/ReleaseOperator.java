@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.Node;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.simulator.PartitionRollout.Extent;
 import java.util.List;
 import java.util.ArrayDeque;
 import java.util.stream.Collectors;
@@ -94,9 +97,13 @@ final class ReleaseOperator {
         target = release.version();
         boolean isDurable = context.scenario().isDurable();
         style = new Style(
-                isDurable && events.oneIn(6),
+                isDurable && events.oneIn(6) ? Extent.ALL_AT_ONCE : Extent.IN_TURN,
                 events.oneOf(List.of(0.0, 0.0, 0.3, 1.0)),
                 isDurable && events.oneIn(5));
+        if (release.movesKeys() && context.scenario().isDynamic()) {
+            // A move may take the partition's last key away, and a majority would then activate the version.
+            style = new Style(Extent.ONE_NODE, style.crashShare(), false);
+        }
         isTogether = events.random.nextInt(logs.size() + 1) > 1;
         if (!style.equals(Style.CAREFUL) || (isTogether && logs.size() > 1) || !rolloutsAreComplete()) {
             context.releases().disturb();
@@ -108,7 +115,9 @@ final class ReleaseOperator {
         }
         rollouts.clear();
         untouched.clear();
-        for (List<SimulatedLog> left = new ArrayList<>(logs); !left.isEmpty(); ) {
+        List<SimulatedLog> left = new ArrayList<>(logs);
+        left.removeIf(log -> release.movesKeys() && !canShowMovedKeys(log));
+        while (!left.isEmpty()) {
             untouched.add(left.remove(events.random.nextInt(left.size())));
         }
         progress++;
@@ -171,6 +180,22 @@ final class ReleaseOperator {
         if (events.random.nextDouble() * MEAN_BURST_COMMANDS < share) {
             load.allow(events.random.nextInt(1, 2 * Math.max(MEAN_BURST_COMMANDS, (int) share)));
         }
+    }
+
+    private boolean canShowMovedKeys(SimulatedLog log) {
+        List<String> owned = new ArrayList<>();
+        ReplicatedState state = log.members.get(0).state();
+        if (log.partition != Node.ORACLE && log.members.get(0).hasGoodState()) {
+            // Named objects may be deleted again.
+            state.store().reader().forEach((key, name, encoded) -> {
+                if (name.isEmpty() && !state.placement().isEverywhere(key)) {
+                    owned.add(key);
+                }
+            });
+        }
+        Scenario scenario = context.scenario();
+        return !owned.isEmpty()
+                && (scenario.isDynamic() ? log.members.size() > 2 : scenario.config().partitionBound() > 1);
     }
 
     private boolean rolloutsAreComplete() {

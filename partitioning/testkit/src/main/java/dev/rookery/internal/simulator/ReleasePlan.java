@@ -19,8 +19,16 @@ import java.util.SplittableRandom;
  */
 public record ReleasePlan(
         List<ServiceVersion> versions, List<Release> releases, PartitioningOracle clientOracle, boolean isAllFeatures) {
-    /** @param isAbandoned whether the operator goes on to the next release before all nodes have this one */
-    record Release(ServiceVersion version, boolean isAbandoned) {}
+    /**
+     * @param isAbandoned whether the operator goes on to the next release before all nodes have this one
+     * @param movesKeys whether the version's oracle puts every key elsewhere. Only stored keys can show that, so the
+     *     operator tries it only where there are some.
+     */
+    record Release(ServiceVersion version, boolean isAbandoned, boolean movesKeys) {
+        Release(ServiceVersion version, boolean isAbandoned) {
+            this(version, isAbandoned, false);
+        }
+    }
 
     /** A run without releases. */
     static ReleasePlan of(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
