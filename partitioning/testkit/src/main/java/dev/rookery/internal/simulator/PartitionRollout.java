@@ -102,7 +102,7 @@ final class PartitionRollout {
             return false;
         }
         return style.isHasty()
-                || log.members.stream().allMatch(member -> !member.version.equals(target) || member.isSettled());
+                || log.members.stream().allMatch(member -> !member.version.equals(target) || member.isReady());
     }
 
     private void rescue() {

@@ -151,7 +151,7 @@ final class SimulatedDisk implements DurableStorage {
 
     @Override
     public CompletableFuture<Void> transferLeadership(int replica) {
-        return log.transferLeadership(replica);
+        throw new Violation("The seed picks the leaders in a simulation.");
     }
 
     private final class Blocks implements SnapshotBlocks {

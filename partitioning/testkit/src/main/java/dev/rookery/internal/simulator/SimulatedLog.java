@@ -130,24 +130,7 @@ final class SimulatedLog {
         }
     }
 
-    /** Completes, after a delay, when that replica leads, or fails. */
-    CompletableFuture<Void> transferLeadership(int replica) {
-        int from = leader;
-        CompletableFuture<Void> done = new CompletableFuture<>();
-        events.after(events.spanMicros(20), () -> {
-            SimulatedReplica successor = members.get(replica);
-            if (leader != from
-                    || !successor.isUpAndRestored()
-                    || successor.miscalculation.isUnnoticed()
-                    || (unreliable && events.oneIn(2))) {
-                done.completeExceptionally(new IOException("The replica has not taken over."));
-            } else {
-                announce(replica);
-                done.complete(null);
-            }
-        });
-        return done;
-    }
+    
 
     ServiceVersion installedOn(SimulatedReplica member) {
         return installed.get(member.node.replica());

@@ -165,6 +165,11 @@ final class SimulatedReplica implements Environment {
         return hasGoodState() && !isStopping && replica.position() >= log.log.size();
     }
 
+    /** Whether a rolling restart may go on. A standby's readiness also holds the rollout until a switch is over. */
+    boolean isReady() {
+        return isSettled() && (isActive() || !state().identity().isConfirmed() || replica.status().ready());
+    }
+
     boolean isNotToBeStopped() {
         return (isStopping && process.isAlive()) || miscalculation.isUnnoticed();
     }
