@@ -1,27 +1,27 @@
 package dev.rookery.testkit;
-import dev.rookery.internal.schema.ServiceSchema;
-import java.util.List;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.simulator.ServiceVersion;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.rookery.internal.simulator.ReleasePlan;
-import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.simulator.ReleasePlan;
 import dev.rookery.internal.simulator.Scenario;
+import dev.rookery.internal.simulator.ServiceVersion;
 import dev.rookery.internal.simulator.SimulationRun;
 import dev.rookery.internal.simulator.Violation;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
 
 /**
@@ -71,7 +71,8 @@ public final class Simulation {
 
     /** A version that has no workload of its own keeps that of the version before it. */
     private record Version(
-            Supplier<? extends StateMachine> service, @Nullable IntFunction<? extends Workload> workloads) {
+            Supplier<? extends StateMachine> service,
+            @Nullable IntFunction<? extends Workload> workloads) {
         Version {
             requireNonNull(service, "service");
         }
@@ -139,7 +140,8 @@ public final class Simulation {
         List<String> problems = new ArrayList<>();
         ServiceSchema stored = ServiceSchema.EMPTY;
         for (int index = 0; index < versions.size(); index++) {
-            CommandExecutor code = new CommandExecutor(versions.get(index).service().get(), LIMITS);
+            CommandExecutor code =
+                    new CommandExecutor(versions.get(index).service().get(), LIMITS);
             for (String problem : code.schemaProblems(stored)) {
                 problems.add("Version " + (index + 1) + ": " + problem);
             }
@@ -191,7 +193,8 @@ public final class Simulation {
             }
             List<String> problems = schemaProblems();
             if (!problems.isEmpty()) {
-                throw new SimulationFailure(seed, "The schema check refuses a release. " + String.join(" ", problems), null);
+                throw new SimulationFailure(
+                        seed, "The schema check refuses a release. " + String.join(" ", problems), null);
             }
             return SimulationRun.run(scenario, ReleasePlan.through(seed, versionsFor(scenario)));
         } catch (Violation e) {

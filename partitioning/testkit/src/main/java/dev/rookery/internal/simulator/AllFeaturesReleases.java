@@ -1,12 +1,12 @@
 package dev.rookery.internal.simulator;
-import java.util.List;
-import java.util.ArrayList;
 
 import dev.rookery.internal.simulator.AllFeaturesVersion.Oracle;
 import dev.rookery.internal.simulator.AllFeaturesVersion.Schema;
 import dev.rookery.internal.simulator.ReleasePlan.Release;
 import dev.rookery.testkit.Workload;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 
 /** Draws the versions of {@link AllFeaturesService} that a seed releases, both sound ones and wrong ones. */
 public final class AllFeaturesReleases {

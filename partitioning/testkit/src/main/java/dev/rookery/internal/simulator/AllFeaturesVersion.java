@@ -1,8 +1,8 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.PartitioningOracle;
-import java.util.function.Supplier;
 
+import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.simulator.Cells.Cell;
+import java.util.function.Supplier;
 
 /**
  * What sets one version of {@link AllFeaturesService} apart.
@@ -44,15 +44,13 @@ record AllFeaturesVersion(int number, int mixSalt, int moveSalt, Schema schema, 
         /** Gives every key the next slot. */
         SHIFTED;
 
-        static final String UNKNOWN_KEY = "The oracle does not know the key ";
-
         @Override
         public int slot(String key) {
             if (isEverywhere(key)) {
                 return 1;
             }
             if (!key.startsWith("k") && !(key.startsWith("x") && this != ORIGINAL)) {
-                throw new IllegalArgumentException(UNKNOWN_KEY + key);
+                throw new IllegalArgumentException("The oracle does not know the key " + key + ".");
             }
             return Integer.parseInt(key.substring(1)) + (this == SHIFTED ? 1 : 0);
         }

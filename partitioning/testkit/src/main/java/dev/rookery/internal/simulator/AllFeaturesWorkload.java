@@ -1,5 +1,5 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.CommandFailedException;
+
 
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
@@ -47,13 +47,15 @@ public final class AllFeaturesWorkload implements Workload {
         Draw draw = new Draw(
                 new SplittableRandom(seed * users() + index),
                 Math.max(2, partitions * shared.nextInt(1, 4)),
-                shared.nextInt(3) == 0,
-                version.oracle() == AllFeaturesVersion.Oracle.EXTENDED);
+                shared.nextInt(3) == 0);
         List<Supplier<Command<?>>> all = draw.kinds();
         List<Supplier<Command<?>>> chosen = new ArrayList<>(all.subList(0, 2));
         all.forEach(kind -> chosen.addAll(Collections.nCopies(shared.nextBoolean() ? 0 : shared.nextInt(1, 4), kind)));
         if (version.schema().hasAddedCommands()) {
             chosen.addAll(Collections.nCopies(2, draw::blend));
+        }
+        if (version.oracle() == AllFeaturesVersion.Oracle.EXTENDED) {
+            chosen.addAll(Collections.nCopies(2, draw::onAddedKey));
         }
         boolean poisoned = shared.nextInt(4) == 0;
         return () -> poisoned && draw.random().nextInt(16) == 0
@@ -69,14 +71,7 @@ public final class AllFeaturesWorkload implements Workload {
         }
     }
 
-    /** A newer client may name a key before the version that knows it is active. */
-    @Override
-    public boolean isBug(CommandFailedException failure) {
-        return Workload.super.isBug(failure)
-                && !String.valueOf(failure.getMessage()).contains(AllFeaturesVersion.Oracle.UNKNOWN_KEY);
-    }
-
-    private record Draw(RandomGenerator random, int keyCount, boolean everywhere, boolean hasAddedKeys) {
+    private record Draw(RandomGenerator random, int keyCount, boolean everywhere) {
         List<Supplier<Command<?>>> kinds() {
             return List.of(
                     () -> new AllFeaturesService.Mix(keys(1), List.of(), false),
@@ -109,6 +104,15 @@ public final class AllFeaturesWorkload implements Workload {
             return new AllFeaturesService.Blend(keys(random.nextInt(2)), keys(random.nextInt(3)));
         }
 
+        /** Only footprints name the added keys. A handler that reached one under the original oracle would fail. */
+        Command<?> onAddedKey() {
+            List<String> added = List.of("x" + random.nextInt(keyCount));
+            List<String> other = keys(random.nextInt(2));
+            return random.nextInt(3) == 0
+                    ? new AllFeaturesService.Mix(added, other, false)
+                    : new AllFeaturesService.Mix(other, added, false);
+        }
+
         Command<?> poison() {
             return new AllFeaturesService.Recurse(keys(random.nextInt(2)), keys(random.nextInt(3)));
         }
@@ -122,7 +126,7 @@ public final class AllFeaturesWorkload implements Workload {
         }
 
         private String ownedKey() {
-            return (hasAddedKeys && random.nextInt(6) == 0 ? "x" : "k") + random.nextInt(keyCount);
+            return "k" + random.nextInt(keyCount);
         }
     }
 }

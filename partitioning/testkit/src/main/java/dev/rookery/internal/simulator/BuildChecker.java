@@ -1,12 +1,19 @@
 package dev.rookery.internal.simulator;
-import java.util.List;
+
+import dev.rookery.ListKeys;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.ActiveBuild;
-
 import dev.rookery.internal.simulator.ExecutionHistory.SequencedCommand;
+import java.util.List;
+import java.util.Set;
 
 /** Checks that each partition changes its build at one point of its order, and that each command has one build. */
 final class BuildChecker {
+    private static final Set<String> LISTINGS = Set.of(
+            CommandType.of(ListKeys.class).name(),
+            CommandType.of(ListKeys.WithPrefix.class).name());
+
     private BuildChecker() {}
 
     /** Checks one partition's commands. */
@@ -28,8 +35,8 @@ final class BuildChecker {
                 .distinct()
                 .toList();
         if (versions.size() > 1) {
-            throw new Violation(ExecutionHistory.describe(runs.get(0).invocation) + " is split between " + versions.get(0)
-                    + " and " + versions.get(1) + ".");
+            throw new Violation(ExecutionHistory.describe(runs.get(0).invocation) + " is split between "
+                    + versions.get(0) + " and " + versions.get(1) + ".");
         }
         return versions.isEmpty() ? plan.withBuild(runs.get(0).activeBuild) : versions.get(0);
     }
@@ -39,10 +46,12 @@ final class BuildChecker {
         return run.effect != null && run.effect.outcome().kind() == Outcome.Kind.BUSY;
     }
 
+    /** The library's own commands, such as a listing of keys, are the same in every build. */
     private static boolean runsHandler(SequencedCommand run) {
         return run.build != ActiveBuild.NONE
                 && run.build != ActiveBuild.SUSPENDED
                 && !run.invocation.envelope().runsNoHandler()
+                && !LISTINGS.contains(run.invocation.envelope().type())
                 && !isPutOff(run);
     }
 }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
@@ -53,9 +53,9 @@ final class ExecutionHistory {
 
         @Nullable
         Effect effect;
-        /** Whether the effect comes only from replicas that may rightly differ. */
-        private boolean isEffectTentative;
-        /** Whether only such replicas have reached the command. */
+
+        private Trust trust = Trust.UNCONFIRMED;
+        /** Whether only unconfirmed replicas have reached the command. */
         private boolean isTentative;
 
         SequencedCommand(ReplicatedState state, CommandTask task) {
@@ -87,13 +87,20 @@ final class ExecutionHistory {
         }
     }
 
+    /** How far an effect can be relied on, from least to most. */
+    enum Trust {
+        /** It is from a replica that does not claim to be right. */
+        UNCONFIRMED,
+        /** It is from a replica that has finished a command which may still be aborted. */
+        IN_DOUBT,
+        SURE
+    }
+
     /** A command's outcome, and a hash of the objects under the keys that it could write. */
     record Effect(Node node, Outcome outcome, long written, boolean isAborted) {}
 
     /** A client sent a command, or got its result. */
     record Moment(long command, boolean returned) {}
-
-    
 
     /** Each partition's commands, by sequence number. */
     private final SortedMap<Integer, SortedMap<Long, SequencedCommand>> orders = new TreeMap<>();
@@ -139,8 +146,6 @@ final class ExecutionHistory {
         reads.put(read.invocation.seed(), read);
     }
 
-    
-
     /** Records a logged command, or checks it against the record of another replica. */
     void sequenced(SequencedCommand command) {
         SequencedCommand first = orderAt(command).get(command.sequenceNumber);
@@ -151,8 +156,9 @@ final class ExecutionHistory {
             throw new Violation(first.node.name() + " and " + command.node.name()
                     + " have different commands at sequence number " + command.sequenceNumber + ".");
         } else if (first.build != command.build || first.release != command.release) {
-            throw new Violation(first.node.name() + " and " + command.node.name() + " switch builds at different points: "
-                    + describe(command.invocation) + " belongs to one release on each.");
+            throw new Violation(
+                    first.node.name() + " and " + command.node.name() + " switch builds at different points: "
+                            + describe(command.invocation) + " belongs to one release on each.");
         }
     }
 
@@ -165,16 +171,16 @@ final class ExecutionHistory {
         }
     }
 
-    /** Records or compares a finished command's effect. A tentative effect stands in until another is known. */
-    void ran(SequencedCommand command, Effect effect, boolean isTentative) {
+    /** Records or compares a finished command's effect. An effect that is not sure stands in until a better is known. */
+    void ran(SequencedCommand command, Effect effect, Trust trust) {
         SequencedCommand first = requireNonNull(orderAt(command).get(command.sequenceNumber));
         if (!first.isSameCommand(command)) {
             return;
         }
-        if (first.effect == null || first.isEffectTentative) {
+        if (first.trust != Trust.SURE && trust.compareTo(first.trust) >= 0) {
             first.effect = effect;
-            first.isEffectTentative = isTentative;
-        } else if (!isTentative) {
+            first.trust = trust;
+        } else if (trust == Trust.SURE) {
             compare(first, effect.outcome(), effect.written(), effect.node().name());
         }
     }
@@ -237,7 +243,7 @@ final class ExecutionHistory {
     private void replace(@Nullable SequencedCommand tentative, SequencedCommand command) {
         if (tentative != null && tentative.isSameCommand(command)) {
             command.effect = tentative.effect;
-            command.isEffectTentative = true;
+            command.trust = tentative.trust;
         }
         orderAt(command).put(command.sequenceNumber, command);
     }

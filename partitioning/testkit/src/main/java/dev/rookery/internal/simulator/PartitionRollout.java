@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -88,7 +89,8 @@ final class PartitionRollout {
         boolean hasNext = !left.isEmpty() && (style.extent() != Extent.ONE_NODE || left.size() == log.members.size());
         if (allRun && hasNext && isReadyForNextStop()) {
             isRescuing = false;
-            (style.extent() == Extent.ALL_AT_ONCE ? left : List.of(events.oneOf(left))).forEach(member -> restart(member, target));
+            (style.extent() == Extent.ALL_AT_ONCE ? left : List.of(events.oneOf(left)))
+                    .forEach(member -> restart(member, target));
         } else if (isLongAgo(lastServedMicros)
                 && isLongAgo(lastActionMicros)
                 && log.members.stream().anyMatch(SimulatedReplica::hasProblem)) {
@@ -107,11 +109,12 @@ final class PartitionRollout {
 
     private void rescue() {
         if (context.releases().isUndisturbed() && !context.releases().mayRefuse(target)) {
-            throw new Violation("A release with clean stops and no faults leaves a partition unable to serve: "
-                    + describe() + ".");
+            throw new Violation(
+                    "A release with clean stops and no faults leaves a partition unable to serve: " + describe() + ".");
         }
         if (rescues == MAX_RESCUES) {
-            throw new Violation("A partition does not serve, whichever earlier version is started: " + describe() + ".");
+            throw new Violation(
+                    "A partition does not serve, whichever earlier version is started: " + describe() + ".");
         }
         List<ServiceVersion> earlier = context.releases().everActiveAt(log.partition);
         style = Style.CAREFUL;

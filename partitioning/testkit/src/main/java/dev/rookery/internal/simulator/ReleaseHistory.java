@@ -1,15 +1,16 @@
 package dev.rookery.internal.simulator;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.rookery.internal.release.ActiveBuild;
-import java.util.TreeMap;
-import dev.rookery.Node;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Node;
+import dev.rookery.internal.release.ActiveBuild;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** The versions that each partition's log has activated, as its replicas have read them. */
 final class ReleaseHistory {
@@ -44,8 +45,8 @@ final class ReleaseHistory {
             switches += before.equals(activeAt(node.partition())) ? 0 : 1;
             highest = version.level >= highest.level ? version : highest;
         } else if (!other.equals(version)) {
-            throw new Violation(node.name() + " has " + version + " as release " + active.release() + ", and a peer has "
-                    + other + ".");
+            throw new Violation(node.name() + " has " + version + " as release " + active.release()
+                    + ", and a peer has " + other + ".");
         }
     }
 
@@ -60,10 +61,12 @@ final class ReleaseHistory {
 
     /** The versions that have been active at the partition, the latest first. */
     List<ServiceVersion> everActiveAt(int partition) {
-        List<ServiceVersion> versions =
-                new ArrayList<>(activations.getOrDefault(partition, new TreeMap<>()).values());
+        List<ServiceVersion> versions = new ArrayList<>(
+                activations.getOrDefault(partition, new TreeMap<>()).values());
         Collections.reverse(versions);
-        return versions.isEmpty() ? List.of(plan.first()) : versions.stream().distinct().toList();
+        return versions.isEmpty()
+                ? List.of(plan.first())
+                : versions.stream().distinct().toList();
     }
 
     /** The latest of the activated versions with the highest level. It can read all that the cluster stores. */

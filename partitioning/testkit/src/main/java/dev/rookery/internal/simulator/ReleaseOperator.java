@@ -1,15 +1,15 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.Node;
-import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.simulator.PartitionRollout.Extent;
-import java.util.List;
-import java.util.ArrayDeque;
-import java.util.stream.Collectors;
-import java.util.ArrayList;
 
+import dev.rookery.Node;
+import dev.rookery.internal.simulator.PartitionRollout.Extent;
 import dev.rookery.internal.simulator.PartitionRollout.Style;
 import dev.rookery.internal.simulator.ReleasePlan.Release;
+import dev.rookery.internal.state.ReplicatedState;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Carries out a {@link ReleasePlan} while the users send their commands. If the cluster refuses a version that it may
@@ -84,7 +84,8 @@ final class ReleaseOperator {
 
     private void awaitOpening() {
         if ((load.isDone() || load.sent() >= commandsBeforeRelease)
-                && logs.stream().allMatch(log -> log.isShutDown() || context.releases().hasActiveBuild(log.partition))) {
+                && logs.stream()
+                        .allMatch(log -> log.isShutDown() || context.releases().hasActiveBuild(log.partition))) {
             activationsSeen = context.releases().changes();
             begin(planned.remove());
             poll();
@@ -108,7 +109,8 @@ final class ReleaseOperator {
         if (!style.equals(Style.CAREFUL) || (isTogether && logs.size() > 1) || !rolloutsAreComplete()) {
             context.releases().disturb();
         }
-        eventsUntilAbandoned = release.isAbandoned() ? events.random.nextInt(1, 2 * nodeCount() + 1) : Integer.MAX_VALUE;
+        eventsUntilAbandoned =
+                release.isAbandoned() ? events.random.nextInt(1, 2 * nodeCount() + 1) : Integer.MAX_VALUE;
         if (target.number > newestNumber) {
             newestNumber = target.number;
             load.upgradeTo(target.workload);
@@ -195,7 +197,9 @@ final class ReleaseOperator {
         }
         Scenario scenario = context.scenario();
         return !owned.isEmpty()
-                && (scenario.isDynamic() ? log.members.size() > 2 : scenario.config().partitionBound() > 1);
+                && (scenario.isDynamic()
+                        ? log.members.size() > 2
+                        : scenario.config().partitionBound() > 1);
     }
 
     private boolean rolloutsAreComplete() {

@@ -1,13 +1,13 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.release.ActiveBuild;
-import dev.rookery.StateMachine;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.function.Supplier;
 
+import dev.rookery.PartitioningOracle;
+import dev.rookery.StateMachine;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.testkit.Workload;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
 /**
  * The versions of a run's service, and the order in which the operator tries them.

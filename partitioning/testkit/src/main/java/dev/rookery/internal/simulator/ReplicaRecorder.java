@@ -1,14 +1,16 @@
 package dev.rookery.internal.simulator;
-import java.util.Map;
-import dev.rookery.internal.dispatch.CommandTask;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.rookery.internal.state.ReplicatedState;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.simulator.ExecutionHistory.Effect;
 import dev.rookery.internal.simulator.ExecutionHistory.SequencedCommand;
+import dev.rookery.internal.simulator.ExecutionHistory.Trust;
+import dev.rookery.internal.state.ReplicatedState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Reports to the {@link ExecutionHistory} what one copy of a replica's state runs. A standby may run commands with the
@@ -47,14 +49,15 @@ final class ReplicaRecorder {
                 requireNonNull(task.outcome()).comparable(),
                 ExecutionHistory.hash(state.store(), task.footprint(), key -> true),
                 task.isAborted());
+        Trust trust = inDoubt ? Trust.IN_DOUBT : Trust.SURE;
         if (!task.isLogged()) {
             command.effect = effect;
         } else if (counts) {
             reportHeldBack();
-            history.ran(command, effect, inDoubt);
+            history.ran(command, effect, trust);
         } else {
-            history.ran(command, effect, true);
-            heldBack.add(() -> history.ran(command, effect, inDoubt));
+            history.ran(command, effect, Trust.UNCONFIRMED);
+            heldBack.add(() -> history.ran(command, effect, trust));
         }
     }
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,10 +6,8 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Execution;
 import dev.rookery.Node;
 import dev.rookery.RookeryException;
-import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.GrowthGuard;
@@ -21,11 +18,11 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.testkit.Workload;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -186,7 +183,11 @@ final class SequentialReplay {
             boolean partial = own.kind() == Outcome.Kind.REPORT
                     || (mayLend && own.equals(Outcome.NOTHING))
                     || (outcome.kind() != Outcome.Kind.BUSY && wayOf(invocation) != CommandType.ExecutionKind.ATOMIC);
-            history.compare(run, partial ? own : outcome.comparable(), hashAt(run.node, placement, footprint), NAME);
+            history.compare(
+                    run,
+                    partial ? own : outcome.comparable(),
+                    hashAt(run.node, placement, footprint),
+                    plan.hasReleases() ? NAME + ", with " + versionOf(invocation) : NAME);
         }
     }
 

@@ -1,12 +1,12 @@
 package dev.rookery.internal.simulator;
-import java.util.Collections;
-import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.consensus.EngineListener;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +49,8 @@ final class SimulatedLog {
                         context.plan().first()));
     }
 
-    private SimulatedLog(SimulationContext context, int partition, boolean isEmptyReplacement, List<ServiceVersion> versions) {
+    private SimulatedLog(
+            SimulationContext context, int partition, boolean isEmptyReplacement, List<ServiceVersion> versions) {
         this.installed = new ArrayList<>(versions);
         this.partition = partition;
         this.isEmptyReplacement = isEmptyReplacement;
@@ -58,8 +59,12 @@ final class SimulatedLog {
         context.scenario()
                 .config()
                 .nodes(partition)
-                .forEach(node -> members.add(
-                        new SimulatedReplica(context, this, node, new SimulatedDisk(context.events(), this), installed.get(node.replica()))));
+                .forEach(node -> members.add(new SimulatedReplica(
+                        context,
+                        this,
+                        node,
+                        new SimulatedDisk(context.events(), this),
+                        installed.get(node.replica()))));
     }
 
     int leader() {
@@ -129,8 +134,6 @@ final class SimulatedLog {
             events.after(events.spanMicros(20), this::handOverWhenPossible);
         }
     }
-
-    
 
     ServiceVersion installedOn(SimulatedReplica member) {
         return installed.get(member.node.replica());

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.release.ActiveBuild;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +13,7 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
@@ -70,7 +70,8 @@ final class SimulatedReplica implements Environment {
     /** The replica has lost entries before this position, and does not lead until it has them again. */
     private int lostUntilPosition;
 
-    SimulatedReplica(SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk, ServiceVersion version) {
+    SimulatedReplica(
+            SimulationContext context, SimulatedLog log, Node node, SimulatedDisk disk, ServiceVersion version) {
         this.version = version;
         this.disk = disk;
         this.context = context;
@@ -114,7 +115,8 @@ final class SimulatedReplica implements Environment {
         if (context.scenario().isDurable()) {
             next.restoring = true;
             next.inDoubt = inDoubt && !isToBeRebuilt;
-            next.process.execute(() -> next.process.offLoop(() -> next.replica.recover().thenAccept(next::resumeFrom)));
+            next.process.execute(
+                    () -> next.process.offLoop(() -> next.replica.recover().thenAccept(next::resumeFrom)));
         }
         return next;
     }
@@ -167,7 +169,10 @@ final class SimulatedReplica implements Environment {
 
     /** Whether a rolling restart may go on. A standby's readiness also holds the rollout until a switch is over. */
     boolean isReady() {
-        return isSettled() && (isActive() || !state().identity().isConfirmed() || replica.status().ready());
+        return isSettled()
+                && (isActive()
+                        || !state().identity().isConfirmed()
+                        || replica.status().ready());
     }
 
     boolean isNotToBeStopped() {
@@ -180,7 +185,8 @@ final class SimulatedReplica implements Environment {
 
     String describe() {
         String problem = replica.status().problem();
-        return node.name() + " has " + version + (isActive() ? "" : ", as a standby") + (process.isAlive() ? "" : ", down")
+        return node.name() + " has " + version + (isActive() ? "" : ", as a standby")
+                + (process.isAlive() ? "" : ", down")
                 + (restoring ? ", restoring" : "") + (isConfirmed() ? "" : ", unconfirmed")
                 + (log.leader() == node.replica() ? ", leading" : "") + (problem.isEmpty() ? "" : " (" + problem + ")");
     }
@@ -493,7 +499,9 @@ final class SimulatedReplica implements Environment {
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
-                    } else if (failure.getCause() instanceof IOException && !log.hasSnapshotSource(this) && context.plan().hasReleases()) {
+                    } else if (failure.getCause() instanceof IOException
+                            && !log.hasSnapshotSource(this)
+                            && context.plan().hasReleases()) {
                         // The peers may need this replica's build, and no engine truncates a log without a snapshot.
                         resumeFrom(new LogPosition(position, 0));
                     } else if (failure.getCause() instanceof IOException) {
