@@ -1,4 +1,6 @@
 package com.example.library;
+import java.nio.file.Path;
+import dev.rookery.Schema;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -47,6 +49,11 @@ class LibraryTest {
             assertThrows(CommandFailedException.class, () -> client.call(new GiveBack("north/bob", "south/odyssey")));
             assertFalse(client.call(new IsSequelIn("north/iliad")));
         }
+    }
+
+    @Test
+    void thisReleaseCanFollowTheLast() {
+        Schema.check(new Library(), Path.of("library.schema"));
     }
 
     @TestFactory

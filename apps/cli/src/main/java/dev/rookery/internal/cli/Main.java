@@ -69,6 +69,7 @@ public final class Main {
                 .addSubcommand(new BackupCommand())
                 .addSubcommand(new RestoreCommand())
                 .addSubcommand(new RecoverCommand())
+                .addSubcommand(new SchemaCommand())
                 .addSubcommand(new SimulateCommand());
         rookery.getCommandSpec().version("rookery " + Main.class.getPackage().getImplementationVersion());
         ServiceLoader.load(Subcommand.class).forEach(rookery::addSubcommand);

@@ -1,4 +1,6 @@
 package dev.rookery.internal.backup;
+import java.util.function.Supplier;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -31,6 +33,7 @@ public final class BackupParticipant {
     private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier mayServe;
+    private final Supplier<ServiceSchema> schema;
     /** The backups that wait for their mark, by token. The limit on snapshot transfers bounds the map. */
     private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
 
@@ -44,7 +47,8 @@ public final class BackupParticipant {
             CurrentPlacement currentPlacement,
             SessionTable sessions,
             SnapshotCoordinator snapshots,
-            BooleanSupplier mayServe) {
+            BooleanSupplier mayServe, Supplier<ServiceSchema> schema) {
+        this.schema = schema;
         this.mayServe = mayServe;
         this.context = context;
         this.currentPlacement = currentPlacement;
@@ -85,6 +89,7 @@ public final class BackupParticipant {
         if (systemCommand == BackupCommandType.MARK) {
             SnapshotSender sender = awaitingMark.remove(BackupCommandType.token(command));
             if (sender != null && mayServe.getAsBoolean()) {
+                sender.describe(schema.get());
                 snapshots.beginNow(sender);
             } else if (sender != null) {
                 sender.failed("its role has changed");

@@ -153,7 +153,7 @@ public final class CommandExecutor {
                     ? runAtomic(invocation, view)
                     : interceptor.run(invocation, () -> view, views -> runAtomic(invocation, views.get()));
         } else if (system == SystemCommand.Timer.FIRE) {
-            return TimerFiring.run(limits, invocation, view, command -> execute(command, view));
+            return TimerFiring.run(limits, invocation, view, command -> executeForTimer(command, view));
         }
         if (system == BackupCommandType.LOAD && invocation.mayGrowFullStore()) {
             return GrowthGuard.refusal(invocation);
@@ -201,6 +201,12 @@ public final class CommandExecutor {
         return interceptor == null
                 ? runSteps(invocation, share, held, store, views)
                 : interceptor.run(invocation, views, others -> runSteps(invocation, share, held, store, others));
+    }
+
+    /** An earlier release may have set the timer, so a constructor or a migration of this one may reject its command. */
+    private Outcome executeForTimer(Invocation command, TransactionView view) {
+        String undecodable = whyUndecodable(command.envelope());
+        return undecodable == null ? execute(command, view) : Outcome.failed(new IllegalStateException(undecodable));
     }
 
     private Outcome runAtomic(Invocation invocation, TransactionView view) {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import static java.util.Objects.requireNonNull;
 
@@ -125,6 +127,7 @@ final class ClusterReplay implements AutoCloseable {
     /** Writes each object to the sink, and returns the report. */
     RecoveryReport save(SurvivingDirectories survivors, SnapshotSink objects) {
         ReplicatedState first = requireNonNull(replays.get(replays.firstKey())).state();
+        objects.schema(checkedSchema(first.executor()));
         LongAdder count = new LongAdder();
         ObjectReader.Visitor encoder = (key, name, encoded) -> {
             count.increment();
@@ -160,6 +163,18 @@ final class ClusterReplay implements AutoCloseable {
     @Override
     public void close() {
         environment.close();
+    }
+
+    /** The service's schema, once it is known to describe the objects of every partition. */
+    private ServiceSchema checkedSchema(CommandExecutor executor) {
+        for (LogReplay replay : replays.values()) {
+            List<String> problems = executor.schemaProblems(
+                    replay.state().activeBuild().schema(), replay.state().store().reader());
+            if (!problems.isEmpty()) {
+                throw new ReplicaFatalError(String.join(" ", problems), null);
+            }
+        }
+        return executor.serviceSchema();
     }
 
     private LogReplay replayOf(SurvivingDirectory survivor) {

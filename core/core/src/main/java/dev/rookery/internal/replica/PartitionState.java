@@ -167,7 +167,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 release::standing,
                 this::peersChanged);
         this.backups =
-                new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe);
+                new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe, state.activeBuild()::schema);
 
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null

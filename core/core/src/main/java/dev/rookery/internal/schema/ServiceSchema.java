@@ -134,18 +134,7 @@ public final class ServiceSchema {
                 : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
     }
 
-    /** The classes whose objects may have fields that the code keeps unread, as a schema for {@link #with}. */
-    public ServiceSchema classesWithKeptFields() {
-        TypeGraphBuilder builder = new TypeGraphBuilder();
-        List<Declaration> found = new ArrayList<>();
-        for (Declaration declaration : declarations) {
-            TypeDefinition form = types.definitionOf(types.currentForm(declaration.type()));
-            if (form != null && form.members().values().stream().anyMatch(member -> member.role() == Role.KEPT)) {
-                found.add(declaration.mapTypes(type -> builder.add(types, type)));
-            }
-        }
-        return of(builder, found, List.of());
-    }
+    
 
     @Override
     public boolean equals(@Nullable Object other) {

@@ -64,7 +64,8 @@ public final class BackupLoader {
 
     /** As {@link dev.rookery.Admin#restore}. */
     public static long load(ClusterConfig config, StateMachine machine, Path file, Duration timeout) {
-        BackupFile.Header header = check(new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes())), file);
+        CommandExecutor executor = new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes()));
+        BackupFile.Header header = check(executor, file);
         if (header.fencedCluster().equals(config.name())) {
             throw new IllegalArgumentException(file + " was recovered from a cluster that had the name " + config.name()
                     + " too, whose nodes and clients could come back; restore it into a cluster of another name.");
@@ -73,7 +74,7 @@ public final class BackupLoader {
                 new ClientRuntime(config, machine.oracle(), timeout, SizeLimits.MAX_OPEN_CALLS, false, false);
         try {
             Placement placement = Placement.initial(machine.oracle(), config);
-            return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(file);
+            return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(executor, file);
         } catch (RookeryException e) {
             throw new IllegalStateException("The restore was interrupted, and can be run again: " + e.getMessage(), e);
         } finally {
@@ -81,11 +82,11 @@ public final class BackupLoader {
         }
     }
 
-    /** Decodes every object in the file before the cluster is changed. */
+    /** Checks the schemas, and decodes every object in the file, before the cluster is changed. */
     private static BackupFile.Header check(CommandExecutor executor, Path file) {
         try {
             return BackupFile.read(
-                    file, (key, name, encoded) -> executor.objects().load(key, name, encoded, EncodingOrigin.STORAGE));
+                    file, new BackupConverter(executor, (key, name, encoded) -> {}));
         } catch (ReplicaFatalError e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("
@@ -94,14 +95,14 @@ public final class BackupLoader {
         }
     }
 
-    private long load(Path file) {
+    private long load(CommandExecutor executor, Path file) {
         if (!isBegun()) {
             requireEmpty(() -> {});
             confirm(client.send(BackupCommandType.BEGIN_RESTORE.envelope(token)));
             // A client may have written in between.
             requireEmpty(this::end);
         }
-        BackupFile.read(file, this::add);
+        BackupFile.read(file, new BackupConverter(executor, this::add));
         List.copyOf(byOwner.keySet()).forEach(this::flush);
         open.forEach(BackupLoader::confirm);
         end();

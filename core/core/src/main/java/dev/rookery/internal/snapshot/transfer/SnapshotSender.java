@@ -1,4 +1,6 @@
 package dev.rookery.internal.snapshot.transfer;
+import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -39,6 +41,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     private final SnapshotReader check = SnapshotReader.checking();
     private final Function<MalformedException, RuntimeException> onDamage;
     private boolean awaitsRequest;
+    private @Nullable ServiceSchema schema;
 
     private SnapshotSender(
             Environment environment,
@@ -74,6 +77,11 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
         new SnapshotSender(environment, connection, 0, () -> key -> true, stored.blocks(), stored.damage()).sendNext();
     }
 
+    /** Has a new snapshot start with the schema of its objects, as a backup's does. Call before it begins. */
+    public void describe(ServiceSchema ofObjects) {
+        schema = ofObjects;
+    }
+
     @Override
     public long minPosition() {
         return minPosition;
@@ -97,6 +105,9 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     /** As {@link #begin(LogPosition)}. The observer sees each block as it is written, on the writer's thread. */
     public SnapshotSink begin(LogPosition at, Consumer<ByteSlice> observer) {
         SnapshotWriter writer = new SnapshotWriter(at, observer.andThen(blocks::append));
+        if (schema != null) {
+            writer.schema(schema);
+        }
         Predicate<String> chosen = keys.get();
         return new SnapshotSink() {
             @Override

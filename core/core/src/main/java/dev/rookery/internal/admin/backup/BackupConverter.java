@@ -1,0 +1,59 @@
+package dev.rookery.internal.admin.backup;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.EncodingOrigin;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.schema.DataCheck;
+import dev.rookery.internal.schema.SchemaComparison;
+import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.snapshot.SnapshotSink;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks a backup's schemas and objects against a service, and passes each object on in the service's own form. So the
+ * new cluster holds no earlier form of anything. It throws a {@link ReplicaFatalError} at what the service cannot read.
+ */
+final class BackupConverter implements SnapshotSink {
+    private final CommandExecutor executor;
+    private final SnapshotSink converted;
+
+    /** Null for a partition's objects that come without a schema. */
+    private @Nullable DataCheck check;
+
+    BackupConverter(CommandExecutor executor, SnapshotSink converted) {
+        this.executor = executor;
+        this.converted = converted;
+    }
+
+    @Override
+    public void format(int version) {
+        check = null;
+    }
+
+    @Override
+    public void schema(ServiceSchema stored) {
+        SchemaComparison comparison = SchemaComparison.of(stored, executor.serviceSchema());
+        refuseIfAny(comparison.refusalsOfObjects());
+        // Every object is decoded anyway.
+        check = stored.equals(ServiceSchema.EMPTY) ? null : new DataCheck(comparison, (key, name, encoded) -> {});
+    }
+
+    @Override
+    public void object(String key, String name, ByteSlice encoded) {
+        if (check != null) {
+            check.visit(key, name, encoded);
+            refuseIfAny(check.refusals());
+        }
+        EncodingOrigin origin = check == null ? EncodingOrigin.STORAGE : EncodingOrigin.PEER;
+        // The cluster turns an object into rows itself, since only it sees whether two rows have one name.
+        converted.object(key, name, executor.objects().load(key, name, encoded, origin).getOrDefault(name, encoded));
+    }
+
+    private static void refuseIfAny(List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new ReplicaFatalError(String.join(" ", problems), null);
+        }
+    }
+}
