@@ -45,8 +45,14 @@ class ArchitectureTest {
         "..internal.watchdog"
     };
 
-    private static final Set<Class<?>> FACADES =
-            Set.of(Admin.class, Client.class, ClusterStatus.class, LocalCluster.class, Recovery.class, Schema.class, Server.class);
+    private static final Set<Class<?>> FACADES = Set.of(
+            Admin.class,
+            Client.class,
+            ClusterStatus.class,
+            LocalCluster.class,
+            Recovery.class,
+            Schema.class,
+            Server.class);
     private static final Set<Class<?>> SERVICE_BASES =
             Set.of(PRObject.class, Ref.class, StateMachine.class, Table.class);
 

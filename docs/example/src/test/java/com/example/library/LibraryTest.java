@@ -1,6 +1,4 @@
 package com.example.library;
-import java.nio.file.Path;
-import dev.rookery.Schema;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -16,8 +14,10 @@ import com.example.library.Library.SetSequel;
 import dev.rookery.Client;
 import dev.rookery.CommandFailedException;
 import dev.rookery.LocalCluster;
+import dev.rookery.Schema;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;

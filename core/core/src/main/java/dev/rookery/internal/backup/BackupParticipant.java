@@ -1,6 +1,4 @@
 package dev.rookery.internal.backup;
-import java.util.function.Supplier;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -11,6 +9,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
@@ -18,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** A partition's side of backups and restores. Each {@link BackupCommandType} takes effect when it is sequenced. */
 public final class BackupParticipant {
@@ -47,7 +47,8 @@ public final class BackupParticipant {
             CurrentPlacement currentPlacement,
             SessionTable sessions,
             SnapshotCoordinator snapshots,
-            BooleanSupplier mayServe, Supplier<ServiceSchema> schema) {
+            BooleanSupplier mayServe,
+            Supplier<ServiceSchema> schema) {
         this.schema = schema;
         this.mayServe = mayServe;
         this.context = context;

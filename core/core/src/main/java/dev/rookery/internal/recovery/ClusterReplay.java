@@ -1,6 +1,4 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,9 +8,11 @@ import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
 import dev.rookery.StoreKind;
 import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
@@ -169,7 +169,8 @@ final class ClusterReplay implements AutoCloseable {
     private ServiceSchema checkedSchema(CommandExecutor executor) {
         for (LogReplay replay : replays.values()) {
             List<String> problems = executor.schemaProblems(
-                    replay.state().activeBuild().schema(), replay.state().store().reader());
+                    replay.state().activeBuild().schema(),
+                    replay.state().store().reader());
             if (!problems.isEmpty()) {
                 throw new ReplicaFatalError(String.join(" ", problems), null);
             }

@@ -134,8 +134,6 @@ public final class ServiceSchema {
                 : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
     }
 
-    
-
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof ServiceSchema schema && text.equals(schema.text) && history.equals(schema.history);

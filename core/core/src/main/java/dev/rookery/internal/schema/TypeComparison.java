@@ -223,12 +223,11 @@ final class TypeComparison {
                     Severity.UNDECLARED,
                     subject + " is gone. Mark the constant that takes its place @JsonAlias(" + quoted + ").");
         } else {
-            add(
-                    Severity.UNDECLARED,
+            // Where no case is new, this one has not been renamed.
+            add(from.extendsAll(to) ? Severity.RETIRED : Severity.UNDECLARED,
                     "The case " + quoted + " of " + owner + " is gone. If it was renamed, mark the class "
-                            + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted
-                            + "). To drop it, give the"
-                            + " field that holds it a new type, with a method that is marked @MigratedFrom.");
+                    + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted + "). Otherwise keep it until"
+                    + " nothing stored has it, and then remove it in a release that adds no case.");
         }
     }
 

@@ -1,51 +1,18 @@
 package dev.rookery.internal.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.JsonValue;
-import dev.rookery.Codec;
 import dev.rookery.Command;
-import dev.rookery.CommandFailedException;
-import dev.rookery.Descending;
-import dev.rookery.Encoded;
-import dev.rookery.MigratedFrom;
 import dev.rookery.OutcomeUnknownException;
-import dev.rookery.PRObject;
-import dev.rookery.Schema;
-import dev.rookery.Table;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.Timer;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Commands, results and events, in timers and between clients and servers of two releases. */
 class MessagesTest {
@@ -59,21 +26,29 @@ class MessagesTest {
 
     record Pay(long cents) implements Command<Receipt> {}
 
-    @WireName("Pay") record PayMore(long cents, String note) implements Command<Longer> {}
+    @WireName("Pay")
+    record PayMore(long cents, String note) implements Command<Longer> {}
 
-    @WireName("Pay") record PayTotal(long total) implements Command<Renamed> {}
+    @WireName("Pay")
+    record PayTotal(long total) implements Command<Renamed> {}
 
-    @WireName("Pay") record PayAliased(@JsonAlias("cents") long total) implements Command<Aliased> {}
+    @WireName("Pay")
+    record PayAliased(@JsonAlias("cents") long total) implements Command<Aliased> {}
 
-    @WireName("Pay") record PayText(long cents) implements Command<String> {}
+    @WireName("Pay")
+    record PayText(long cents) implements Command<String> {}
 
-    @WireName("Pay") record PayChecked(long cents) implements Command<Receipt> {
+    @WireName("Pay")
+    record PayChecked(long cents) implements Command<Receipt> {
         PayChecked {
-            if (cents < 0) { throw new IllegalArgumentException("negative"); }
+            if (cents < 0) {
+                throw new IllegalArgumentException("negative");
+            }
         }
     }
 
-    @WireName("Receipt") record RenamedEvent(long total) {}
+    @WireName("Receipt")
+    record RenamedEvent(long total) {}
 
     private final Release.Partition partition = new Release.Partition();
     private final Release first = new Release(Pay.class, Receipt.class);
@@ -87,7 +62,10 @@ class MessagesTest {
         assertThat(partition.activate(new Release(PayTotal.class, RenamedEvent.class)))
                 .extracting(problem -> problem.substring(0, problem.indexOf(" is gone")))
                 .containsExactly("Pay.cents", "Renamed.cents", "Receipt.cents");
-        assertThat(partition.activate(new Release(PayText.class))).singleElement().asString().contains("returned Receipt, and now returns String");
+        assertThat(partition.activate(new Release(PayText.class)))
+                .singleElement()
+                .asString()
+                .contains("returned Receipt, and now returns String");
         assertThat(partition.activate(new Release(PayAliased.class))).isEmpty();
     }
 
@@ -95,7 +73,8 @@ class MessagesTest {
     void aCommandCanGoOnceNoTimerHoldsIt() {
         first.schedule(new Pay(1));
         Release without = new Release();
-        assertThat(first.schema().whyUnfit(Timer.PREFIX, partition.stored(Timer.PREFIX), without.schema())).contains("\"Pay\"");
+        assertThat(first.schema().whyUnfit(Timer.PREFIX, partition.stored(Timer.PREFIX), without.schema()))
+                .contains("\"Pay\"");
         assertThat(partition.activate(without)).first().asString().contains("A timer", "\"Pay\"");
 
         first.fire();
@@ -128,9 +107,12 @@ class MessagesTest {
 
     @Test
     void olderAndNewerClientsReadAResultOrAnEventWithAnAddedField() {
-        assertThat(answer(new PayMore(0, null), new Longer(5, "tip"), new Pay(0))).isEqualTo(new Receipt(5));
+        assertThat(answer(new PayMore(0, null), new Longer(5, "tip"), new Pay(0)))
+                .isEqualTo(new Receipt(5));
         assertThat(answer(new Pay(0), new Receipt(5), new PayMore(0, null))).isEqualTo(new Longer(5, null));
-        assertThat(TypeCodec.event(Receipt.class).decode(TypeCodec.event(Longer.class).encode(new Longer(5, "tip")))).isEqualTo(new Receipt(5));
+        assertThat(TypeCodec.event(Receipt.class)
+                        .decode(TypeCodec.event(Longer.class).encode(new Longer(5, "tip"))))
+                .isEqualTo(new Receipt(5));
     }
 
     @Test
@@ -139,7 +121,9 @@ class MessagesTest {
         assertThatThrownBy(() -> answer(new PayAliased(0), new Aliased(5), new Pay(0)))
                 .isInstanceOf(OutcomeUnknownException.class)
                 .hasMessageContaining("\"total\"");
-        assertThat(first.executor.whyUndecodable(CommandType.of(PayAliased.class).envelope(new PayAliased(0)))).contains("\"total\"");
+        assertThat(first.executor.whyUndecodable(
+                        CommandType.of(PayAliased.class).envelope(new PayAliased(0))))
+                .contains("\"total\"");
     }
 
     private static <S, C> C answer(Command<S> atServer, S result, Command<C> atClient) {

@@ -1,49 +1,29 @@
 package dev.rookery.internal.schema;
-import java.util.function.Consumer;
+import java.util.LinkedHashSet;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.rookery.Codec;
-import dev.rookery.Command;
-import dev.rookery.CommandFailedException;
 import dev.rookery.Descending;
 import dev.rookery.Encoded;
 import dev.rookery.MigratedFrom;
-import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PRObject;
-import dev.rookery.Schema;
 import dev.rookery.Table;
 import dev.rookery.WireName;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.store.Timer;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -51,7 +31,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** For the types within a stored object, the data decides whether an earlier release can come back. */
 class NestedTypesTest {
     static final class Old {
-        enum Color { RED }
+        enum Color {
+            RED
+        }
 
         record Point(int x) {}
 
@@ -78,7 +60,10 @@ class NestedTypesTest {
     }
 
     static final class New {
-        enum Color { RED, BLUE }
+        enum Color {
+            RED,
+            BLUE
+        }
 
         record Place(long x, Long y) {}
 
@@ -89,7 +74,10 @@ class NestedTypesTest {
         record Line() implements Shape {}
 
         @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
-        @JsonSubTypes({@JsonSubTypes.Type(value = Cat.class, name = "cat"), @JsonSubTypes.Type(value = Dog.class, name = "dog")})
+        @JsonSubTypes({
+            @JsonSubTypes.Type(value = Cat.class, name = "cat"),
+            @JsonSubTypes.Type(value = Dog.class, name = "dog")
+        })
         interface Pet {}
 
         record Cat(Color color) implements Pet {}
@@ -128,10 +116,12 @@ class NestedTypesTest {
 
     @ParameterizedTest
     @MethodSource("misfits")
-    void aValueThatOnlyTheLaterReleaseKnowsFitsNeitherAnEarlierPartitionNorARollback(String why, Consumer<New.Drawing> change) {
+    void aValueThatOnlyTheLaterReleaseKnowsFitsNeitherAnEarlierPartitionNorARollback(
+            String why, Consumer<New.Drawing> change) {
         next.change(New.Drawing.class, change);
 
-        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema())).contains(why);
+        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema()))
+                .contains(why);
         assertThat(partition.activate(old)).first().asString().contains(why);
     }
 
@@ -139,10 +129,41 @@ class NestedTypesTest {
     void valuesThatUseNothingNewFit() {
         next.change(New.Drawing.class, drawing -> {});
 
-        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema())).isNull();
+        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema()))
+                .isNull();
         assertThat(partition.activate(old)).isEmpty();
         assertThat(old.get(Old.Drawing.class).shapes)
                 .isEqualTo(Map.of(Old.Color.RED, List.of(new Old.Dot(new Old.Point(-7)), new Old.Dot(null))));
+    }
+
+    sealed interface Figure {}
+
+    record Spot(Old.Point at) implements Figure {}
+
+    record Drawn(Old.Shape shape) {}
+
+    @WireName("Drawn") record Sketched(Figure shape) {}
+
+    @Test
+    void aRenamedCaseIsRefusedWithItsWireName() {
+        partition.activate(new Release(Drawn.class));
+
+        assertThat(partition.activate(new Release(Sketched.class))).singleElement().asString().contains("@WireName(\"Dot\")");
+    }
+
+    @WireName("Tags") static class TagSet extends PRObject { Set<String> tags = new LinkedHashSet<>(List.of("b", "a")); }
+
+    @WireName("Tags") static class TagArray extends PRObject { String[] tags; }
+
+    @Test
+    void aSetCanBecomeAnArray() {
+        Release set = new Release(TagSet.class);
+        Release array = new Release(TagArray.class);
+        partition.activate(set);
+        set.change(TagSet.class, unchanged -> {});
+
+        assertThat(partition.activate(array)).isEmpty();
+        assertThat(array.get(TagArray.class).tags).containsExactly("b", "a");
     }
 
     record Priority(@Descending long price, Old.Color color) {}
@@ -160,7 +181,8 @@ class NestedTypesTest {
 
         after.putRow(wider, new Wider(1, New.Color.RED), new Old.Point(1));
         assertThat(partition.activate(before)).isEmpty();
-        assertThat(partition.activate(new Release())).anySatisfy(problem -> assertThat(problem).contains("The table \"bids\" is gone"));
+        assertThat(partition.activate(new Release()))
+                .anySatisfy(problem -> assertThat(problem).contains("The table \"bids\" is gone"));
         partition.activate(after);
         after.putRow(wider, new Wider(1, New.Color.BLUE), new Old.Point(1));
 
@@ -170,16 +192,28 @@ class NestedTypesTest {
     @Encoded(Money.Bytes.class)
     record Money(int cents) {
         static final class Bytes implements Codec<Money> {
-            @Override public void write(Money value, DataOutput out) throws IOException { out.writeInt(value.cents()); }
+            @Override
+            public void write(Money value, DataOutput out) throws IOException {
+                out.writeInt(value.cents());
+            }
 
-            @Override public Money read(DataInput in) throws IOException { return new Money(in.readInt()); }
+            @Override
+            public Money read(DataInput in) throws IOException {
+                return new Money(in.readInt());
+            }
         }
     }
 
     static final class LongBytes implements Codec<Much> {
-        @Override public void write(Much value, DataOutput out) throws IOException { out.writeLong(value.cents()); }
+        @Override
+        public void write(Much value, DataOutput out) throws IOException {
+            out.writeLong(value.cents());
+        }
 
-        @Override public Much read(DataInput in) throws IOException { return new Much(in.readLong()); }
+        @Override
+        public Much read(DataInput in) throws IOException {
+            return new Much(in.readLong());
+        }
     }
 
     @Encoded(LongBytes.class)
@@ -187,14 +221,25 @@ class NestedTypesTest {
 
     record Plain(long cents) {
         @MigratedFrom(version = 1)
-        static Plain from(Money old) { return new Plain(old.cents()); }
+        static Plain from(Money old) {
+            return new Plain(old.cents());
+        }
     }
 
-    @WireName("Purse") static class Purse extends PRObject { Money money = new Money(5); }
+    @WireName("Purse")
+    static class Purse extends PRObject {
+        Money money = new Money(5);
+    }
 
-    @WireName("Purse") static class BigPurse extends PRObject { Much money; }
+    @WireName("Purse")
+    static class BigPurse extends PRObject {
+        Much money;
+    }
 
-    @WireName("Purse") static class PlainPurse extends PRObject { Plain money; }
+    @WireName("Purse")
+    static class PlainPurse extends PRObject {
+        Plain money;
+    }
 
     @Test
     void aCodecWhoseClassHasChangedIsTriedOnTheStoredValuesAndAVersionCanReplaceIt() {
@@ -202,7 +247,10 @@ class NestedTypesTest {
         partition.activate(purse);
         purse.change(Purse.class, unchanged -> {});
 
-        assertThat(partition.activate(new Release(BigPurse.class))).first().asString().contains("the Codec of Much threw EOFException");
+        assertThat(partition.activate(new Release(BigPurse.class)))
+                .first()
+                .asString()
+                .contains("the Codec of Much threw EOFException");
 
         Release plain = new Release(PlainPurse.class);
         assertThat(partition.activate(plain)).isEmpty();

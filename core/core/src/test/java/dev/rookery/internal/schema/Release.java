@@ -94,13 +94,17 @@ final class Release extends StateMachine {
     }
 
     Outcome fire() {
-        return execute(Timer.decode(Timer.PREFIX, partition.stored(Timer.PREFIX)).fire(KEY, Timer.PREFIX));
+        return execute(
+                Timer.decode(Timer.PREFIX, partition.stored(Timer.PREFIX)).fire(KEY, Timer.PREFIX));
     }
 
     private void run(Runnable body) {
         handler = body;
         CommandType type = CommandType.of(Run.class);
-        type.resultOf(new Run(), execute(new Envelope(type.name(), Footprint.writes(KEY), type.command().encode(new Run()))));
+        type.resultOf(
+                new Run(),
+                execute(new Envelope(
+                        type.name(), Footprint.writes(KEY), type.command().encode(new Run()))));
     }
 
     private Outcome execute(Envelope command) {

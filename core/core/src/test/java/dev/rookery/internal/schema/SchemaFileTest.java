@@ -3,58 +3,109 @@ package dev.rookery.internal.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.JsonValue;
-import dev.rookery.Codec;
 import dev.rookery.Command;
-import dev.rookery.CommandFailedException;
-import dev.rookery.Descending;
-import dev.rookery.Encoded;
-import dev.rookery.MigratedFrom;
-import dev.rookery.OutcomeUnknownException;
-import dev.rookery.PRObject;
 import dev.rookery.Schema;
 import dev.rookery.Table;
-import dev.rookery.WireName;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.store.Timer;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 class SchemaFileTest {
-    record Duration(java.time.Duration length, @JsonProperty("a b%:") Map<String, Optional<Duration>> next) {}
+    record Duration(
+            java.time.Duration length,
+            @JsonProperty("a b%:") Map<String, Optional<Duration>> next) {}
 
     record Wait(Duration time) implements Command<List<Duration>> {}
 
     /** Clusters store this text, so it must never change. */
     private static final String TEXT = """
-GOLDEN
+            rookery schema 1
+
+            stored Account: Account
+            stored Drawing: Drawing
+            row Duration: Duration~2
+            stored Purse: Purse
+            command Run: Run returns Void
+            command Wait: Wait returns List<Duration~2>
+            event Receipt: Receipt
+            table bids: Duration by: price:Long:descending color:enum|RED|BLUE
+
+            object Account
+              balance: BigDecimal
+              cents: BigDecimal becomes balance
+              email dropped
+              tier: Aliased
+
+            enum Aliased
+              BASIC
+              GOLD becomes PREMIUM
+              PLATINUM
+              PREMIUM
+
+            class Cat
+              color: Color
+
+            enum Color
+              RED
+
+            class Dot
+              at: Point
+
+            object Drawing
+              id: Id
+              nodes: List<Node>
+              pet: Optional<Pet>
+              shapes: Map<Color,List<Shape>>
+
+            class Duration~2
+              a%0020b%0025%003a: Map<String,Optional<Duration~2>>
+              length: Duration
+
+            value Id
+              value: int
+
+            codec Money
+              cents/int
+
+            class Node
+              children: Set<Node>
+
+            sealed Pet as entry/@type
+              NestedTypesTest$Old$Cat: Cat becomes cat
+              cat: Cat
+
+            versions Plain
+              1: Money
+              2: Plain~2
+
+            class Plain~2
+              cents: long
+
+            class Point
+              x: int
+
+            object Purse
+              money: Plain
+
+            class Receipt
+              cents: long
+
+            class Run
+
+            sealed Shape
+              Dot: Dot
+
+            class Wait
+              time: Duration~2
             """;
 
     @TempDir
@@ -72,7 +123,6 @@ GOLDEN
 
     @Test
     void theTextIsStableAndIsReadBack() {
-        System.err.println(everything().schema());
         assertThat(everything().schema()).hasToString(TEXT).isEqualTo(ServiceSchema.parse(TEXT));
         assertThat(ServiceSchema.EMPTY.after(everything().schema())).hasToString(TEXT);
         assertThat(ServiceSchema.fromBytes(ServiceSchema.EMPTY.toBytes())).isEqualTo(ServiceSchema.EMPTY);
@@ -90,7 +140,8 @@ GOLDEN
                 .hasMessageContainingAll("Account.country is gone", "The command \"Wait\" is gone", "delete its line");
         assertThat(file).hasContent(text);
 
-        Files.writeString(file, text.replaceAll("(?m)^(command Wait|  country):.*\n", "").replace("\n", "\r\n"));
+        Files.writeString(
+                file, text.replaceAll("(?m)^(command Wait|  country):.*\n", "").replace("\n", "\r\n"));
         Schema.check(new Release(StoredClassesTest.First.class), file);
         assertThat(file).content().doesNotContain("Duration");
     }

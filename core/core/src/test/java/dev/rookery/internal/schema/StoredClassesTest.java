@@ -7,88 +7,134 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.JsonValue;
-import dev.rookery.Codec;
-import dev.rookery.Command;
 import dev.rookery.CommandFailedException;
-import dev.rookery.Descending;
-import dev.rookery.Encoded;
 import dev.rookery.MigratedFrom;
-import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PRObject;
-import dev.rookery.Schema;
-import dev.rookery.Table;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.store.Timer;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a new release may do to a class whose objects are stored. */
 class StoredClassesTest {
-    enum Tier { BASIC, GOLD }
+    enum Tier {
+        BASIC,
+        GOLD
+    }
 
-    enum Premium { BASIC, PREMIUM }
+    enum Premium {
+        BASIC,
+        PREMIUM
+    }
 
-    enum Aliased { BASIC, @JsonAlias("GOLD") PREMIUM, PLATINUM }
+    enum Aliased {
+        BASIC,
+        @JsonAlias("GOLD")
+        PREMIUM,
+        PLATINUM
+    }
 
-    @WireName("Account") static class First extends PRObject { long cents; String email; Tier tier; }
+    @WireName("Account")
+    static class First extends PRObject {
+        long cents;
+        String email;
+        Tier tier;
+    }
 
-    @WireName("Account") static class Added extends PRObject { long cents; String email; Tier tier; String country = "CH"; }
+    @WireName("Account")
+    static class Added extends PRObject {
+        long cents;
+        String email;
+        Tier tier;
+        String country = "CH";
+    }
 
-    @WireName("Account") static class Renamed extends PRObject { long balance; String email; Tier tier; }
+    @WireName("Account")
+    static class Renamed extends PRObject {
+        long balance;
+        String email;
+        Tier tier;
+    }
 
-    @WireName("Account") static class Removed extends PRObject { long cents; Tier tier; }
+    @WireName("Account")
+    static class Removed extends PRObject {
+        long cents;
+        Tier tier;
+    }
 
-    @WireName("Account") static class Narrowed extends PRObject { int cents; String email; Tier tier; }
+    @WireName("Account")
+    static class Narrowed extends PRObject {
+        int cents;
+        String email;
+        Tier tier;
+    }
 
-    @WireName("Account") static class ToList extends PRObject { long cents; List<String> email; Tier tier; }
+    @WireName("Account")
+    static class ToList extends PRObject {
+        long cents;
+        List<String> email;
+        Tier tier;
+    }
 
-    @WireName("Account") static class ConstantRenamed extends PRObject { long cents; String email; Premium tier; }
+    @WireName("Account")
+    static class ConstantRenamed extends PRObject {
+        long cents;
+        String email;
+        Premium tier;
+    }
 
-    @WireName("Account") static class Merged extends PRObject { long cents; @JsonAlias("tier") String email; }
+    @WireName("Account")
+    static class Merged extends PRObject {
+        long cents;
 
-    @WireName("Account") @JsonIgnoreProperties(ignoreUnknown = true)
-    static class Careless extends PRObject { long balance; String email; Tier tier; }
+        @JsonAlias("tier")
+        String email;
+    }
 
-    @WireName("Account") @JsonIgnoreProperties("email")
-    static class Declared extends PRObject { @JsonAlias("cents") BigDecimal balance; Aliased tier; }
+    @WireName("Account")
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    static class Careless extends PRObject {
+        long balance;
+        String email;
+        Tier tier;
+    }
 
-    @WireName("Account") static class Retired extends PRObject { BigDecimal balance; Aliased tier; }
+    @WireName("Account")
+    @JsonIgnoreProperties("email")
+    static class Declared extends PRObject {
+        @JsonAlias("cents")
+        BigDecimal balance;
 
-    @WireName("Account") static class Converted extends PRObject {
+        Aliased tier;
+    }
+
+    @WireName("Account")
+    static class Retired extends PRObject {
+        BigDecimal balance;
+        Aliased tier;
+    }
+
+    @WireName("Account")
+    static class Converted extends PRObject {
         long cents;
         List<String> email;
         Tier tier;
 
         @MigratedFrom(field = "email")
-        static List<String> email(String old) { return List.of(old.split(",")); }
+        static List<String> email(String old) {
+            return List.of(old.split(","));
+        }
     }
 
-    @WireName("Account") static class Second extends PRObject {
+    @WireName("Account")
+    static class Second extends PRObject {
         record Before(long cents, String email, Tier tier) {}
 
         long cents;
@@ -116,25 +162,31 @@ class StoredClassesTest {
 
     static Stream<Arguments> undeclared() {
         return Stream.of(
-                arguments(Renamed.class, "Account.cents is gone. If it was renamed, mark the new field @JsonAlias(\"cents\")"),
+                arguments(
+                        Renamed.class,
+                        "Account.cents is gone. If it was renamed, mark the new field @JsonAlias(\"cents\")"),
                 arguments(Careless.class, "@JsonAlias(\"cents\")"),
                 arguments(Removed.class, "mark the class @JsonIgnoreProperties(\"email\")"),
                 arguments(Narrowed.class, "@MigratedFrom(field = \"cents\") static int cents(long old)"),
                 arguments(ToList.class, "@MigratedFrom(field = \"email\") static List<String> email(String old)"),
-                arguments(ConstantRenamed.class, "Premium.GOLD is gone. Mark the constant that takes its place @JsonAlias(\"GOLD\")"),
+                arguments(
+                        ConstantRenamed.class,
+                        "Premium.GOLD is gone. Mark the constant that takes its place @JsonAlias(\"GOLD\")"),
                 arguments(Merged.class, "would take both \"email\" and \"tier\""));
     }
 
     @ParameterizedTest
     @MethodSource("undeclared")
     void anUndeclaredChangeIsRefusedWithTheLineThatDeclaresIt(Class<?> next, String advice) {
-        assertThat(new Release(next).executor.schemaProblems(partition.schema)).anySatisfy(problem -> assertThat(problem).contains(advice));
+        assertThat(new Release(next).executor.schemaProblems(partition.schema))
+                .anySatisfy(problem -> assertThat(problem).contains(advice));
     }
 
     @Test
     void declaredChangesNeedNoScanAndLeaveAnObjectAsItIsUntilItIsWritten() {
         ByteSlice before = partition.stored("");
-        assertThat(new Release(Declared.class).executor.schemaNeedsScan(partition.schema)).isFalse();
+        assertThat(new Release(Declared.class).executor.schemaNeedsScan(partition.schema))
+                .isFalse();
 
         Declared account = activated(Declared.class).get(Declared.class);
 
@@ -171,7 +223,8 @@ class StoredClassesTest {
         second.change(Second.class, account -> account.cents++);
 
         assertThat(second.get(Second.class).cents).isEqualTo(123_451);
-        assertThat(partition.activate(first)).anySatisfy(problem -> assertThat(problem).contains("version 2"));
+        assertThat(partition.activate(first))
+                .anySatisfy(problem -> assertThat(problem).contains("version 2"));
     }
 
     @Test
@@ -207,11 +260,20 @@ class StoredClassesTest {
         activated(Added.class);
         partition.activate(first);
 
-        assertThat(partition.activate(new Release(OtherCountry.class))).singleElement().asString().contains("Account.country had the type String");
+        assertThat(partition.activate(new Release(OtherCountry.class)))
+                .singleElement()
+                .asString()
+                .contains("Account.country had the type String");
         assertThat(first.schema().with(partition.schema).toString()).contains("country: String kept");
     }
 
-    @WireName("Account") static class OtherCountry extends PRObject { long cents; String email; Tier tier; int country; }
+    @WireName("Account")
+    static class OtherCountry extends PRObject {
+        long cents;
+        String email;
+        Tier tier;
+        int country;
+    }
 
     @Test
     void goingBackFromARenameWorksUntilAnObjectHasTheNewName() {
@@ -239,20 +301,46 @@ class StoredClassesTest {
         added.change(Added.class, account -> {});
         assertThat(added.schema().canRead(first.schema())).isTrue();
         assertThat(first.schema().canRead(added.schema())).isFalse();
-        assertThat(added.schema().whyUnfit("", partition.stored(""), first.schema())).isNull();
+        assertThat(added.schema().whyUnfit("", partition.stored(""), first.schema()))
+                .isNull();
 
         Release converted = new Release(Converted.class);
-        assertThat(converted.schema().whyUnfit("", TypeCodec.stored(Converted.class).encodeNamed(new Converted()), first.schema()))
+        assertThat(converted
+                        .schema()
+                        .whyUnfit("", TypeCodec.stored(Converted.class).encodeNamed(new Converted()), first.schema()))
                 .contains("Account.email#2");
     }
 
     @Test
     void aMisplacedMigrationIsRefusedAtOnce() {
-        record NoSuchField(int a) { @MigratedFrom(field = "b") static int c(int b) { return b; } }
-        record Neither(int a) { @MigratedFrom static int a(long b) { return 0; } }
-        record Itself(int a) { @MigratedFrom(version = 1) static Itself from(Itself old) { return old; } }
-        Map.of(NoSuchField.class, "no field has its name", Neither.class, "either a field or a version", Itself.class, "not another class")
-                .forEach((type, words) -> assertThatIllegalArgumentException().isThrownBy(() -> TypeCodec.stored(type)).withMessageContaining(words));
+        record NoSuchField(int a) {
+            @MigratedFrom(field = "b")
+            static int c(int b) {
+                return b;
+            }
+        }
+        record Neither(int a) {
+            @MigratedFrom
+            static int a(long b) {
+                return 0;
+            }
+        }
+        record Itself(int a) {
+            @MigratedFrom(version = 1)
+            static Itself from(Itself old) {
+                return old;
+            }
+        }
+        Map.of(
+                        NoSuchField.class,
+                        "no field has its name",
+                        Neither.class,
+                        "either a field or a version",
+                        Itself.class,
+                        "not another class")
+                .forEach((type, words) -> assertThatIllegalArgumentException()
+                        .isThrownBy(() -> TypeCodec.stored(type))
+                        .withMessageContaining(words));
     }
 
     private Release activated(Class<?> type) {

@@ -48,7 +48,8 @@ final class BackupConverter implements SnapshotSink {
         }
         EncodingOrigin origin = check == null ? EncodingOrigin.STORAGE : EncodingOrigin.PEER;
         // The cluster turns an object into rows itself, since only it sees whether two rows have one name.
-        converted.object(key, name, executor.objects().load(key, name, encoded, origin).getOrDefault(name, encoded));
+        converted.object(
+                key, name, executor.objects().load(key, name, encoded, origin).getOrDefault(name, encoded));
     }
 
     private static void refuseIfAny(List<String> problems) {

@@ -13,7 +13,6 @@ import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.ChunkedObject;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
@@ -85,8 +84,7 @@ public final class BackupLoader {
     /** Checks the schemas, and decodes every object in the file, before the cluster is changed. */
     private static BackupFile.Header check(CommandExecutor executor, Path file) {
         try {
-            return BackupFile.read(
-                    file, new BackupConverter(executor, (key, name, encoded) -> {}));
+            return BackupFile.read(file, new BackupConverter(executor, (key, name, encoded) -> {}));
         } catch (ReplicaFatalError e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("
