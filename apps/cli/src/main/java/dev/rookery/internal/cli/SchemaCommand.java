@@ -21,7 +21,7 @@ final class SchemaCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "SERVICE", description = "A bundled service, or your own class.")
+    @Parameters(paramLabel = "APP", description = "A bundled service, or your own class.")
     String service;
 
     @Option(names = "--after", paramLabel = "FILE", description = "The schema of the earlier release.")

@@ -213,4 +213,18 @@ class CallsTest {
                 .lines();
         return ClusterConfig.load(directory.resolve("cluster.yaml"));
     }
+
+    @Test
+    void aSchemaIsPrintedAndAReleaseIsCheckedAgainstIt() throws IOException {
+        Path file = Files.write(
+                directory.resolve("kv.schema"), rookery("schema", "kv").lines());
+
+        assertThat(rookery("schema", "kv", "--after", file).lines())
+                .singleElement()
+                .asString()
+                .contains("can follow");
+        CliCall other = rookery("schema", "coin", "--after", file);
+        assertThat(other.status()).isOne();
+        assertThat(other.out()).contains("is gone");
+    }
 }

@@ -46,7 +46,8 @@ final class ArrayCodec extends ValueCodec {
 
     @Override
     Object readValue(CborReader in) {
-        ImmutableTags.skip(in);
+        // The field may have been a collection, whose tag this checks and drops.
+        ElementOrder.of(in.tag(), ElementOrder.SEQUENCE);
         int count = in.open(Cbor.ARRAY);
         // Nested arrays could each claim all the bytes that are left, so only a flat one is allocated ahead.
         Object array = elementType.isPrimitive() && count >= 0 ? readPrimitives(in, count) : readGrowing(in, count);

@@ -35,14 +35,6 @@ final class ImmutableTags {
         };
     }
 
-    /** For a field that was a list and has become an array. */
-    static void skip(CborReader in) {
-        int start = in.position();
-        if (!includes(in.tag())) {
-            in.rewind(start);
-        }
-    }
-
     /** The collection that the tag stands for, if the declared type can hold it; otherwise the mutable one. */
     static Object restore(long tag, Object mutable, Class<?> declared) {
         Object restored = includes(tag) ? restore(tag, mutable) : mutable;

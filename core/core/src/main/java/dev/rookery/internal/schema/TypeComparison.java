@@ -224,10 +224,12 @@ final class TypeComparison {
                     subject + " is gone. Mark the constant that takes its place @JsonAlias(" + quoted + ").");
         } else {
             // Where no case is new, this one has not been renamed.
-            add(from.extendsAll(to) ? Severity.RETIRED : Severity.UNDECLARED,
+            add(
+                    from.extendsAll(to) ? Severity.RETIRED : Severity.UNDECLARED,
                     "The case " + quoted + " of " + owner + " is gone. If it was renamed, mark the class "
-                    + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted + "). Otherwise keep it until"
-                    + " nothing stored has it, and then remove it in a release that adds no case.");
+                            + (from.style().isEmpty() ? "@WireName(" : "@JsonTypeName(") + quoted
+                            + "). Otherwise keep it until"
+                            + " nothing stored has it, and then remove it in a release that adds no case.");
         }
     }
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.schema;
-import java.util.LinkedHashSet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -17,6 +16,7 @@ import dev.rookery.WireName;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -142,18 +142,28 @@ class NestedTypesTest {
 
     record Drawn(Old.Shape shape) {}
 
-    @WireName("Drawn") record Sketched(Figure shape) {}
+    @WireName("Drawn")
+    record Sketched(Figure shape) {}
 
     @Test
     void aRenamedCaseIsRefusedWithItsWireName() {
         partition.activate(new Release(Drawn.class));
 
-        assertThat(partition.activate(new Release(Sketched.class))).singleElement().asString().contains("@WireName(\"Dot\")");
+        assertThat(partition.activate(new Release(Sketched.class)))
+                .singleElement()
+                .asString()
+                .contains("@WireName(\"Dot\")");
     }
 
-    @WireName("Tags") static class TagSet extends PRObject { Set<String> tags = new LinkedHashSet<>(List.of("b", "a")); }
+    @WireName("Tags")
+    static class TagSet extends PRObject {
+        Set<String> tags = new LinkedHashSet<>(List.of("b", "a"));
+    }
 
-    @WireName("Tags") static class TagArray extends PRObject { String[] tags; }
+    @WireName("Tags")
+    static class TagArray extends PRObject {
+        String[] tags;
+    }
 
     @Test
     void aSetCanBecomeAnArray() {
