@@ -77,10 +77,10 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         return member.role() == Role.FORMER ? member.target() : name;
     }
 
-    /** Whether this has all current members of the other. If not, one that the other lacks may have been renamed. */
+    /** Whether this has or has dropped all current members of the other. If not, a new member may be a renamed one. */
     public boolean extendsAll(TypeDefinition other) {
         return other.members.keySet().stream()
-                .allMatch(name -> !other.has(name, Role.CURRENT) || has(name, Role.CURRENT));
+                .allMatch(name -> !other.has(name, Role.CURRENT) || has(name, Role.CURRENT) || has(name, Role.DROPPED));
     }
 
     TypeDefinition mapTypes(UnaryOperator<WireType> mapping) {

@@ -61,7 +61,7 @@ public final class CommandExecutor {
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
-        this.schema = declarations.schema();
+        this.schema = declarations.schema(machine.getClass());
         List<Object> code = declarations.declaredCode();
         code.add(oracle);
         long declared = Hashes.of(machine.serviceVersion(), schema.fingerprint());

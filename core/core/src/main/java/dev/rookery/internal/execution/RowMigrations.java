@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -107,6 +108,10 @@ final class RowMigrations {
                             + ": " + MessageText.line(e.toString()),
                     e);
         }
+    }
+
+    Set<Class<?>> oldTypes() {
+        return byWireName.values().stream().map(Declared::oldType).collect(Collectors.toSet());
     }
 
     List<Declaration> describe(TypeGraphBuilder types) {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.execution;
+import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -48,6 +50,16 @@ public final class TypeRegistry {
             return codec.decodeObject(in.rest(), references, source.unknownFields);
         }
     }
+
+    private static final int MAX_SCHEMAS_OF_CLASS = 16;
+
+    /** By service class and by what its constructor has declared, since a simulation makes thousands of instances. */
+    private static final ClassValue<Map<List<Object>, ServiceSchema>> SCHEMAS = new ClassValue<>() {
+        @Override
+        protected Map<List<Object>, ServiceSchema> computeValue(Class<?> service) {
+            return new ConcurrentHashMap<>();
+        }
+    };
 
     private final Map<String, Class<?>> commandClasses = new HashMap<>();
     private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
@@ -166,7 +178,21 @@ public final class TypeRegistry {
     }
 
     /** Describes what the service has declared, without the library's own classes. */
-    ServiceSchema schema() {
+    ServiceSchema schema(Class<?> service) {
+        List<Object> declared = List.of(
+                storedByClass.keySet().stream().collect(Collectors.toMap(type -> type, tables::isOnlyForRows)),
+                Set.copyOf(commandClasses.values()),
+                Set.copyOf(eventClasses.values()),
+                tables.describe(),
+                migrations.oldTypes());
+        Map<List<Object>, ServiceSchema> known = SCHEMAS.get(service);
+        if (known.size() > MAX_SCHEMAS_OF_CLASS) {
+            known.clear();
+        }
+        return known.computeIfAbsent(declared, unused -> describe());
+    }
+
+    private ServiceSchema describe() {
         TypeGraphBuilder types = new TypeGraphBuilder();
         List<Declaration> declared = new ArrayList<>(migrations.describe(types));
         for (StoredType stored : storedByClass.values()) {

@@ -255,6 +255,21 @@ class StoredClassesTest {
         assertThat(added.get(Added.class)).extracting("cents", "country").containsExactly(12_346L, "BR");
     }
 
+    @WireName("Account") @JsonIgnoreProperties("email")
+    static class Swapped extends PRObject { long cents; Tier tier; String phone = "1"; }
+
+    @Test
+    void anEarlierReleaseKeepsAnAddedFieldAlsoIfAnotherWasDropped() {
+        Release swapped = activated(Swapped.class);
+        swapped.change(Swapped.class, account -> account.phone = "2");
+
+        assertThat(partition.activate(first)).isEmpty();
+        first.change(First.class, account -> assertThat(account.email).isNull());
+
+        assertThat(partition.activate(swapped)).isEmpty();
+        assertThat(swapped.get(Swapped.class).phone).isEqualTo("2");
+    }
+
     @Test
     void aKeptFieldCannotComeBackWithAnotherType() {
         activated(Added.class);

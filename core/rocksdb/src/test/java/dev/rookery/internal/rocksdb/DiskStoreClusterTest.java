@@ -1,4 +1,5 @@
 package dev.rookery.internal.rocksdb;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,7 +47,13 @@ class DiskStoreClusterTest {
         static final class Counter extends PRObject {
             long value;
             String label = "new";
+
+            Counter() {
+                MADE.incrementAndGet();
+            }
         }
+
+        static final AtomicInteger MADE = new AtomicInteger();
 
         LabelledCounters() {
             stores(Counter.class);
@@ -145,22 +152,20 @@ class DiskStoreClusterTest {
     }
 
     @Test
-    void aNewSchemaIsAppliedToEveryObjectAndOneThatCannotReadThemIsRefused() throws IOException {
+    void aCheckpointOpensUnderANewSchemaWithoutItsObjectsBeingDecoded() {
         AtomicReference<Supplier<StateMachine>> version = new AtomicReference<>(Counters::new);
         try (DurableCluster cluster = cluster(1, () -> version.get().get()).startAll()) {
             addToAll(cluster, 1);
             cluster.stopCleanly(NODE);
-            List<SavedState> before = saved(cluster, NODE);
 
             version.set(LabelledCounters::new);
             cluster.startAll();
-            eventually(() -> !saved(cluster, NODE).contains(before.get(0)));
-            cluster.stop(NODE);
+            assertThat(LabelledCounters.MADE).hasValue(0);
+            addToAll(cluster, 2);
+            cluster.stopCleanly(NODE);
 
             version.set(Counters::new);
-            assertThatThrownBy(() -> cluster.start(NODE)).hasMessageContainingAll("cannot read", "label");
-            version.set(LabelledCounters::new);
-            addToAll(cluster.startAll(), 2);
+            addToAll(cluster.startAll(), 3);
         }
     }
 
