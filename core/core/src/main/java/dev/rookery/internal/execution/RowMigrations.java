@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -255,8 +255,13 @@ class StoredClassesTest {
         assertThat(added.get(Added.class)).extracting("cents", "country").containsExactly(12_346L, "BR");
     }
 
-    @WireName("Account") @JsonIgnoreProperties("email")
-    static class Swapped extends PRObject { long cents; Tier tier; String phone = "1"; }
+    @WireName("Account")
+    @JsonIgnoreProperties("email")
+    static class Swapped extends PRObject {
+        long cents;
+        Tier tier;
+        String phone = "1";
+    }
 
     @Test
     void anEarlierReleaseKeepsAnAddedFieldAlsoIfAnotherWasDropped() {
