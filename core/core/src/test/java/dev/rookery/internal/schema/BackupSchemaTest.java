@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RestoreTest {
+class BackupSchemaTest {
     @WireName("Account")
     static class First extends PRObject {
         long cents = 7;
@@ -75,8 +75,8 @@ class RestoreTest {
     }
 
     private DurableCluster start(Class<? extends PRObject> account) {
-        ClusterConfig config =
-                DurableCluster.settings(data, 1, 1).engine("bft-smart").build();
+        ClusterConfig config = DurableCluster.settings(data.resolve(account.getSimpleName()), 1, 1)
+                .build();
         return new DurableCluster(config, node -> new Bank(account)).startAll();
     }
 }
