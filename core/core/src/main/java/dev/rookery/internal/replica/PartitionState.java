@@ -166,8 +166,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 divergence::isConfirmed,
                 release::standing,
                 this::peersChanged);
-        this.backups =
-                new BackupParticipant(context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe, state.activeBuild()::schema);
+        this.backups = new BackupParticipant(
+                context,
+                state.currentPlacement(),
+                state.sessions(),
+                snapshots,
+                this::mayServe,
+                state.activeBuild()::schema);
 
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
