@@ -179,7 +179,7 @@ class NewReleaseTest {
         deposit(1);
         cluster.stopCleanly("p0r0");
         version = NewReleaseTest::renamedRelease;
-        assertThatThrownBy(() -> cluster.start("p0r0")).hasMessageContainingAll("\"cents\"", "RenamedAccount");
+        assertThatThrownBy(() -> cluster.start("p0r0")).hasMessageContainingAll("Account.cents", "@JsonAlias");
         assertThat(balanceAfterStartOf(() -> new Reader(EmptiedAccount.class, account -> account.points)))
                 .isEqualTo(7);
         cluster.stop("p0r0");

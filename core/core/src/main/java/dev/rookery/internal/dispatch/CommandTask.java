@@ -337,6 +337,11 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return view;
     }
 
+    /** A view that the caller commits, for a task that is never undone and whose writes may not fit in memory. */
+    protected final LocalView detachedView() {
+        return new LocalView(context.store(), context.store().reader(), requireNonNull(capture));
+    }
+
     /** Runs the handler, or at a standby replays its effects. */
     protected final Outcome execute(TransactionView view) {
         return runner == null ? runHandler(view) : execute(view, this::runHandler);

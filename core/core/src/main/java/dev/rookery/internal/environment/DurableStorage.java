@@ -36,15 +36,15 @@ public interface DurableStorage {
     }
 
     /**
-     * The latest checkpoint, if this replica takes checkpoints and that one was taken with this hash of the migrations to rows. Otherwise null,
+     * The latest checkpoint, if this replica takes checkpoints . Otherwise null,
      * and the objects must be loaded one by one from {@link #openSnapshot}.
      */
-    default @Nullable Reopened openCheckpoint(long migrations) {
+    default @Nullable Reopened openCheckpoint() {
         return null;
     }
 
     /** Only if this replica {@linkplain #takesCheckpoints takes checkpoints}. The event loop may call it. */
-    default SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long migrations) {
+    default SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries) {
         throw new UnsupportedOperationException("This replica takes no checkpoints.");
     }
 

@@ -111,7 +111,7 @@ public final class CommandExecutor {
 
     /** Whether {@link #schemaProblems(ServiceSchema, ObjectReader)} has to read the store. */
     public boolean schemaNeedsScan(ServiceSchema stored) {
-        return SchemaComparison.of(stored, schema).needsDataCheck();
+        return SchemaComparison.of(stored, schema).needsDataCheck() || schema.migratesObjectsOf(stored);
     }
 
     /** Why this version cannot take over these objects. Nothing may write them meanwhile. It may wait for the disk. */
@@ -122,7 +122,9 @@ public final class CommandExecutor {
         }
         DataCheck check = new DataCheck(comparison, objects::requireReadable);
         check.visitAll(store);
-        return check.refusals();
+        return check.refusals().isEmpty() && schema.migratesObjectsOf(stored)
+                ? RowMigrationScan.problems(this, store)
+                : check.refusals();
     }
 
     /**

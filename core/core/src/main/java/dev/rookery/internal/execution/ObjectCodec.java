@@ -55,28 +55,15 @@ public final class ObjectCodec {
         return rows == null ? Map.of(name, restore(key, name, encoded, source)) : rows;
     }
 
-    /** As {@link #load}, for an object that comes with its schema. It keeps its bytes, unless it migrates to rows. */
-    public Map<String, ByteSlice> adopt(String key, String name, ByteSlice encoded) {
-        Map<String, ByteSlice> rows = declarations.migrations().rowsOf(declarations, key, name, encoded);
-        return rows == null ? Map.of(name, encoded) : rows;
-    }
-
     /** Throws a {@link CodecException} unless a handler could use this object as it is stored. */
     public void requireReadable(String key, String name, ByteSlice encoded) {
         Timer timer = Timer.decode(name, encoded);
         if (timer != null) {
             recode(timer.command());
-        } else if (declarations.migrations().appliesTo(name, encoded)) {
-            throw new CodecException("It has not become rows.", null);
-        } else {
+        } else if (!declarations.migrations().appliesTo(name, encoded)) {
             declarations.tables().checkStored(name, declarations.typeOf(encoded).type());
             recode(key, name, encoded, EncodingOrigin.PEER);
         }
-    }
-
-    /** A hash of the classes that become rows. A store on disk is loaded again when that changes; 0 if there are none. */
-    public long migrationsHash() {
-        return declarations.migrations().hash();
     }
 
     public boolean hasMigrations() {

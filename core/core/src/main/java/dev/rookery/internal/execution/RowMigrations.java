@@ -7,7 +7,6 @@ import dev.rookery.Row;
 import dev.rookery.RowMigration;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.codec.TypeGraphBuilder;
 import dev.rookery.internal.codec.UnknownFields;
@@ -69,7 +68,7 @@ final class RowMigrations {
         tables.add(format.table());
     }
 
-    /** Otherwise the objects that handlers store would turn into rows at one replica's restart, and not at another. */
+    /** Otherwise the objects that handlers store would stay beside the rows, until a restore turned them into rows. */
     void requireNotStored(Predicate<String> isStoredOutsideTables) {
         for (String wireName : byWireName.keySet()) {
             if (isStoredOutsideTables.test(wireName)) {
@@ -121,12 +120,5 @@ final class RowMigrations {
                         migration.getKey(),
                         List.of(types.add(TypeCodec.stored(migration.getValue().oldType())))))
                 .toList();
-    }
-
-    /** See {@link ObjectCodec#migrationsHash}. */
-    long hash() {
-        return byWireName.keySet().stream()
-                .mapToLong(name -> Hashes.of(0, name.hashCode()))
-                .sum();
     }
 }

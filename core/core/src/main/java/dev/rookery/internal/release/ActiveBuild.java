@@ -72,8 +72,13 @@ public final class ActiveBuild {
         schema = wider;
     }
 
-    /** Applies a record, unless it is a late one of an earlier release. */
-    public void read(LogRecord.OfRelease record) {
+    /**
+     * Applies a record, unless it is a late one of an earlier release.
+     *
+     * @return whether it has activated a build that turns stored objects into rows
+     */
+    public boolean read(LogRecord.OfRelease record) {
+        ServiceSchema before = schema;
         if (record instanceof LogRecord.LogEffects logging && logging.release() == release) {
             logsEffects = logging.enabled();
         } else if (record instanceof LogRecord.Suspend suspend && suspend.release() == release) {
@@ -85,7 +90,9 @@ public final class ActiveBuild {
             id = activate.build();
             release++;
             suspended = false;
+            return schema.migratesObjectsOf(before);
         }
+        return false;
     }
 
     public void save(Encoder out) {

@@ -8,6 +8,7 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.LeaderFitness;
 import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.PollFrame.Readiness;
 import dev.rookery.internal.routing.RouterLoad;
@@ -28,6 +29,7 @@ public final class ReleaseState {
     final EffectLog effects;
     final PeerBuilds builds;
     final Confirmation confirmation;
+    private final Dispatcher dispatcher;
     private final SessionTable sessions;
     private final RouterLoad load;
     private final PeerMonitor peers;
@@ -46,6 +48,9 @@ public final class ReleaseState {
     /** Whether this copy of the state has once been as far as the leader's. */
     private boolean hasCaughtUp;
 
+    /** Whether this replica has served with its build. As a standby it then waits to be replaced, as a rule. */
+    private boolean hasBeenActive;
+
     private boolean stopping;
     private boolean closed;
 
@@ -63,6 +68,7 @@ public final class ReleaseState {
             BooleanSupplier isRestoring) {
         this.context = context;
         this.executor = dispatcher.taskContext().executor();
+        this.dispatcher = dispatcher;
         this.active = active;
         this.sessions = sessions;
         this.load = load;
@@ -143,6 +149,9 @@ public final class ReleaseState {
         unretired++;
         task.assignBuild(active.id());
         effects.sequencing(task);
+        if (task instanceof RowMigrationTask && isStandby()) {
+            confirmation.ranByOtherBuild(task);
+        }
     }
 
     public void retired(CommandTask task) {
@@ -153,15 +162,18 @@ public final class ReleaseState {
         }
     }
 
-    /** Called after the {@link ActiveBuild} has read the record. */
-    public void read(LogRecord.OfRelease record) {
+    /** Called when the sequencer reaches the record. */
+    public void read(LogRecord.OfRelease record, Placement placement) {
         if (record instanceof LogRecord.Effects piece) {
             effects.read(piece);
             return;
         }
         if (record instanceof LogRecord.EffectsGap gap) {
             effects.read(gap);
-        } else if (record instanceof LogRecord.Activate) {
+        } else if (active.read(record)) {
+            migrateRows(placement);
+        }
+        if (record instanceof LogRecord.Activate) {
             start.check(active);
         }
         if (coordinator != null) {
@@ -219,6 +231,7 @@ public final class ReleaseState {
                 || (isStandby()
                         ? active.logsEffects() && builds.haveLeaderWithin(finishedCommands())
                         : active.id() != ActiveBuild.NONE && start.hasJoined());
+        hasBeenActive |= start.hasJoined() && active.id() == executor.build();
         Readiness before = readiness;
         readiness = findReadiness();
         isSteady = mayServe() && !active.isSuspended();
@@ -263,6 +276,10 @@ public final class ReleaseState {
         return builds.lackActiveBuild() || (builds.giveMajority() && (isDrained() || !builds.haveActiveBuild()));
     }
 
+    private void migrateRows(Placement placement) {
+        dispatcher.dispatch(new RowMigrationTask(dispatcher.taskContext(), placement, active.release(), !isStandby()));
+    }
+
     private Readiness findReadiness() {
         if (stopping) {
             return Readiness.STOPPING;
@@ -271,13 +288,20 @@ public final class ReleaseState {
         } else if (!isStandby()) {
             return Readiness.FOLLOWING;
         }
-        schemaCheck.update(isDrained());
-        if (!schemaCheck.seemsReadable() || !start.fitsOtherPartitions()) {
+        if (isCandidate()) {
+            schemaCheck.update(isDrained());
+        }
+        if (!isCandidate() || !schemaCheck.seemsReadable() || !start.fitsOtherPartitions()) {
             return Readiness.UNABLE;
         } else if (!isDrained() || !isSuccessor()) {
             return Readiness.FOLLOWING;
         }
         return schemaCheck.isReadable() ? Readiness.READY : Readiness.SCANNING;
+    }
+
+    /** Whether this standby's build may be activated next. Otherwise each release would have the old one scan the store. */
+    private boolean isCandidate() {
+        return !hasBeenActive || builds.giveMajority() || builds.lackActiveBuild();
     }
 
     private boolean shouldLead() {
@@ -294,7 +318,7 @@ public final class ReleaseState {
     }
 
     private void reportSchema() {
-        List<String> problems = isStandby() ? schemaCheck.problems() : List.of();
+        List<String> problems = isStandby() && isCandidate() ? schemaCheck.problems() : List.of();
         context.environment()
                 .problems()
                 .set(

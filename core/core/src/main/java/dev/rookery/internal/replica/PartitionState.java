@@ -411,7 +411,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void releaseRead(LogRecord.OfRelease record) {
-        release.read(record);
+        release.read(record, state.placement());
         if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {
             reads.redirect(request -> true, EngineListener.NO_LEADER);
         }

@@ -217,7 +217,7 @@ public final class Replica {
 
     private CompletableFuture<LogPosition> openSaved(DurableStorage storage) {
         DurableStorage.Reopened checkpoint =
-                storage.openCheckpoint(executor.objects().migrationsHash());
+                storage.openCheckpoint();
         if (checkpoint != null) {
             replacePartition(checkpoint.entries());
             state().store().setSize(checkpoint.keyCount());

@@ -45,7 +45,7 @@ public final class SchemaComparison {
                 case OBJECTS -> compareClass(declaration);
                 case COMMANDS -> compareCommand(declaration);
                 case EVENTS -> compareEvent(declaration);
-                case MIGRATED -> {} // Its objects became rows when they were loaded.
+                case MIGRATED -> {} // Its objects became rows when that release was activated.
             }
         }
         stored.tables().values().forEach(this::compareTable);
@@ -119,12 +119,7 @@ public final class SchemaComparison {
         Declaration now = code.find(Group.OBJECTS, was.name());
         if (migrated != null) {
             compareForm(subject, was, migrated);
-            // Objects of the class that are written after they have been loaded would stay as they are.
-            add(
-                    subject,
-                    Severity.OPAQUE,
-                    "Objects of the class " + quote(was.name())
-                            + " become rows only when a node starts; stop all nodes, and then start them with this release.");
+
         } else if (now == null) {
             add(
                     subject,

@@ -117,6 +117,13 @@ public final class ServiceSchema {
                         .toList());
     }
 
+    /** Whether this schema turns objects into rows that a partition with the other may hold. */
+    public boolean migratesObjectsOf(ServiceSchema stored) {
+        return stored.declarations.stream()
+                .anyMatch(declared ->
+                        declared.kind() == Declaration.Kind.STORED && find(Group.MIGRATED, declared.name()) != null);
+    }
+
     /** What a partition with this schema must remember once it has objects, as they are, from one with the other. */
     public ServiceSchema with(ServiceSchema other) {
         return keeping(other, history);

@@ -141,7 +141,7 @@ public final class Sequencer {
         } else if (record instanceof LogRecord.Cancel cancel) {
             withSession(cancel.session(), session -> sessions.subscriptions().cancel(session, cancel.subscription()));
         } else if (record instanceof LogRecord.OfRelease ofRelease) {
-            state.activeBuild().read(ofRelease);
+
             observer.releaseRead(ofRelease);
         } else if (record instanceof LogRecord.Fire fire && !state.activeBuild().admits(checkedInRelease)) {
             observer.fired(fire.token(), Outcome.BUSY);

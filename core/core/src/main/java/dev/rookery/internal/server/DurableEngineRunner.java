@@ -153,16 +153,15 @@ final class DurableEngineRunner implements DurableStorage {
     }
 
     @Override
-    public @Nullable Reopened openCheckpoint(long migrations) {
-        return takesCheckpoints() ? saved.openCheckpoint(migrations) : null;
+    public @Nullable Reopened openCheckpoint() {
+        return takesCheckpoints() ? saved.openCheckpoint() : null;
     }
 
     @Override
-    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long migrations) {
+    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries) {
         return saved.newCheckpoint(
                 at,
                 (DiskStore) entries,
-                migrations,
                 () -> engine.join()
                         .compact(at, retention(config.snapshotAfterBytes(), entries.usedBytes(), freeBytes())));
     }

@@ -48,10 +48,10 @@ final class SavedStateStorage {
         });
     }
 
-    DurableStorage.@Nullable Reopened openCheckpoint(long migrations) {
+    DurableStorage.@Nullable Reopened openCheckpoint() {
         return openLatest(latest -> {
             Checkpoint checkpoint = latest.checkpoint();
-            if (checkpoint == null || checkpoint.summary().migrations() != migrations) {
+            if (checkpoint == null) {
                 return null;
             }
             DiskStores.Opened opened = stores.diskStores().open(checkpoint);
@@ -63,9 +63,9 @@ final class SavedStateStorage {
     }
 
     /** @param onKept runs once the checkpoint is the current one */
-    SnapshotOutput newCheckpoint(LogPosition at, DiskStore store, long migrations, Runnable onKept) {
+    SnapshotOutput newCheckpoint(LogPosition at, DiskStore store, Runnable onKept) {
         return new CheckpointWriter(
-                directory.root(), at, migrations, store, stores.diskStores().provider(), access, written -> {
+                directory.root(), at, store, stores.diskStores().provider(), access, written -> {
                     access.call(() -> {
                         try {
                             directory.saved().keep(written);

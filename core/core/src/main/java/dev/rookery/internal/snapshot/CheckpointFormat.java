@@ -13,8 +13,8 @@ public final class CheckpointFormat {
     /** It covers the store's entries too: their keys, their indexes, and the encoding of objects. */
     private static final int VERSION = 1;
 
-    /** The hash of the migrations to rows that all objects have been through, and how many keys hold objects. */
-    public record Summary(long migrations, long keyCount) {}
+    /** How many keys hold objects. */
+    public record Summary(long keyCount) {}
 
     /** One of the store's files. The checksum is 0 for a file that the store checks as it reads it. */
     public record StoreFile(String name, long bytes, long checksum) {}
@@ -38,7 +38,6 @@ public final class CheckpointFormat {
         return new Encoder()
                 .number(SnapshotFormat.SUMMARY)
                 .number(VERSION)
-                .number(summary.migrations())
                 .number(summary.keyCount())
                 .done();
     }
@@ -74,7 +73,7 @@ public final class CheckpointFormat {
                         throw new MalformedException(
                                 "the checkpoint has format " + version + ", and this release reads " + VERSION);
                     }
-                    visitor.summary(new Summary(in.number(), in.number()));
+                    visitor.summary(new Summary(in.number()));
                 }
                 case SnapshotFormat.STORE_FILE -> visitor.file(new StoreFile(in.text(), in.number(), in.number()));
                 case SnapshotFormat.PRE_IMAGE -> visitor.preImage(in.bytes().toArray(), in.flag() ? in.rest() : null);

@@ -30,7 +30,7 @@ final class ObjectLoader implements SnapshotSink {
     @Override
     public void object(String key, String name, ByteSlice encoded) {
         Map<String, ByteSlice> loaded =
-                hasSchema ? codec.adopt(key, name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
+                hasSchema ? Map.of(name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
         int bucket = bucketOf(key);
         loaded.forEach((newName, value) -> {

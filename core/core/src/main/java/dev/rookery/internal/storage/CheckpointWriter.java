@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class CheckpointWriter implements SnapshotOutput {
     private final Path root;
     private final LogPosition at;
-    private final long migrations;
+
     private final DiskStore store;
     private final DiskStoreProvider provider;
     private final SnapshotFile.Access access;
@@ -50,14 +50,13 @@ public final class CheckpointWriter implements SnapshotOutput {
     public CheckpointWriter(
             Path root,
             LogPosition at,
-            long migrations,
             DiskStore store,
             DiskStoreProvider provider,
             SnapshotFile.Access access,
             Consumer<Checkpoint> keep) {
         this.root = root;
         this.at = at;
-        this.migrations = migrations;
+
         this.store = store;
         this.provider = provider;
         this.access = access;
@@ -84,7 +83,7 @@ public final class CheckpointWriter implements SnapshotOutput {
                 (entry, value) -> writer.add(CheckpointFormat.encodePreImage(entry, value)));
         if (failure == null) {
             List<StoreFile> files = access.call(() -> describeFiles(directory));
-            Summary summary = new Summary(migrations, objects.keyCount());
+            Summary summary = new Summary(objects.keyCount());
             files.forEach(file -> writer.add(CheckpointFormat.encode(file)));
             writer.add(CheckpointFormat.encode(summary));
             storeBytes = files.stream().mapToLong(StoreFile::bytes).sum();

@@ -67,7 +67,7 @@ class RowMigrationTest {
 
     private final CommandExecutor executor = executor(service -> service.migrate(OldList.class, SPLIT));
     private final ObjectStore store = new ObjectStore();
-    private final ObjectLoader snapshot = new ObjectLoader(executor.objects(), true, store);
+    private final ObjectLoader snapshot = new ObjectLoader(executor.objects(), false, store);
 
     @Test
     void aSnapshotsObjectsAreReplacedByTheirRowsAndItsRowsStay() {
@@ -113,12 +113,6 @@ class RowMigrationTest {
         assertThatThrownBy(() -> failing.objects().load("k", "a", list(), EncodingOrigin.STORAGE))
                 .isInstanceOf(ReplicaFatalError.class)
                 .hasMessageContainingAll("\"k\"", "\"a\"", "no number");
-    }
-
-    @Test
-    void aStoreOnDiskIsLoadedAgainForANewMigration() {
-        assertThat(executor.objects().migrationsHash())
-                .isNotEqualTo(executor(service -> {}).objects().migrationsHash());
     }
 
     @Test

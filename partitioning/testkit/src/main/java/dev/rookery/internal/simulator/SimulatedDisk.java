@@ -107,7 +107,7 @@ final class SimulatedDisk implements DurableStorage {
     }
 
     @Override
-    public @Nullable Reopened openCheckpoint(long migrations) {
+    public @Nullable Reopened openCheckpoint() {
         return checkpoint == null || diskStores == null
                 ? null
                 : new Reopened(
@@ -117,7 +117,7 @@ final class SimulatedDisk implements DurableStorage {
     }
 
     @Override
-    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries, long migrations) {
+    public SnapshotOutput newCheckpoint(LogPosition at, KeyValueStore entries) {
         return new SimulatedCheckpoint(at, entries, written -> {
             keep(new Blocks(written.snapshot), at);
             checkpoint = at.position() == snapshotPosition ? written : checkpoint;

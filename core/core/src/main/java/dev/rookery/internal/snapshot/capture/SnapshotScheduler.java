@@ -99,7 +99,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     }
 
     /**
-     * Says that what is on disk was saved by the other store or with other migrations. No request settles for it, and no
+     * Says that what is on disk was saved by the other store . No request settles for it, and no
      * snapshot replaces it before {@link #caughtUp}.
      */
     public void markOutdated() {
@@ -228,8 +228,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         wasOwed = owesSnapshot;
         owesSnapshot = false;
         SnapshotOutput opened = isCheckpoint()
-                ? storage.newCheckpoint(
-                        at, state.store().entries(), state.executor().objects().migrationsHash())
+                ? storage.newCheckpoint(at, state.store().entries())
                 : new SpooledSnapshot(storage, context.environment().newSpool(), at);
         output = opened;
         return opened.sink();
