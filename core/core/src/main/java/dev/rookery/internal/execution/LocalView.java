@@ -98,6 +98,7 @@ public final class LocalView implements TransactionView {
             writes.clear();
         }
         if (inPlace != null) {
+            effect += inPlace.hasChanges() ? 1 : 0;
             inPlace.commit();
         }
     }
@@ -106,7 +107,7 @@ public final class LocalView implements TransactionView {
         return events;
     }
 
-    /** A hash of the committed writes. It leaves out the changes in place, which are not encoded. */
+    /** A hash of the committed writes. Changes in place are not encoded, so it shows only that there are some. */
     public long effect() {
         return effect;
     }

@@ -108,7 +108,8 @@ final class WorkingSet {
             Object object = retained == null || !PRObject.class.isAssignableFrom(type.type())
                     ? decode(copy, type)
                     : retained.instance(copy.key, copy.name, () -> (PRObject) decode(copy, type));
-            if (inPlace != null && type.hasOwnUndo()) {
+            // A write-back would give an object in an earlier form other bytes, and only at the replicas that read it.
+            if (inPlace != null && type.hasOwnUndo() && type.codec().isEncodingOf(copy.stored, object, null)) {
                 copy.shared = inPlace.add(copy.key, copy.name, (PRObject) object, copy.stored);
             }
             copy.object = object;

@@ -84,6 +84,7 @@ public final class LogReplay {
     /** Closes all sessions: no client will acknowledge results, so no command may wait for that. */
     public void endOfLog() {
         state().sessions().closeAll();
+        replica.endOfLog();
         runUntilIdle.run();
     }
 

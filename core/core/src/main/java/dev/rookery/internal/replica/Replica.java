@@ -157,6 +157,11 @@ public final class Replica {
         return partition.divergence.isConfirmed() && (majority == null || !majority.isInDoubt());
     }
 
+    /** For a recovery: says that no more entries will come, so no task may wait for logged effects. */
+    public void endOfLog() {
+        partition.release.endOfLog();
+    }
+
     /** The detector of the present copy of the state. */
     public DivergenceDetector divergence() {
         return partition.divergence;
@@ -216,8 +221,7 @@ public final class Replica {
     }
 
     private CompletableFuture<LogPosition> openSaved(DurableStorage storage) {
-        DurableStorage.Reopened checkpoint =
-                storage.openCheckpoint();
+        DurableStorage.Reopened checkpoint = storage.openCheckpoint();
         if (checkpoint != null) {
             replacePartition(checkpoint.entries());
             state().store().setSize(checkpoint.keyCount());

@@ -4,9 +4,14 @@ import static dev.rookery.scheduling.Footprint.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.PRObject;
+import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.execution.ExecutorFixture.AppendOnlyLog;
 import dev.rookery.internal.execution.ExecutorFixture.Log;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.store.ObjectStore;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -14,6 +19,9 @@ import org.junit.jupiter.api.Test;
 
 /** Objects of a class with its own undo stay decoded, and are encoded only when their bytes are needed. */
 class DecodedObjectsTest {
+    @WireName("AppendOnlyLog")
+    static final class EarlierLog extends PRObject {}
+
     private final ExecutorFixture bench = new ExecutorFixture();
 
     @Test
@@ -49,6 +57,16 @@ class DecodedObjectsTest {
         bench.run(everything(), () -> bench.reading("a", "").lines.add(1));
 
         assertThat(bench.contents()).containsEntry("a/", "AppendOnlyLog[1]");
+    }
+
+    @Test
+    void aReaderLeavesAnObjectInTheFormOfAnEarlierRelease() {
+        ByteSlice earlier = TypeCodec.stored(EarlierLog.class).encodeNamed(new EarlierLog());
+        bench.store.load(new ObjectStore.Write("a", "", earlier, bench.store.bucketOf("a")));
+
+        bench.run(everything(), () -> bench.reading("a", ""));
+
+        assertThat(bench.store.reader().get("a", "")).isEqualTo(earlier);
     }
 
     @Test

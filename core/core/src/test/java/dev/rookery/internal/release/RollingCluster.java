@@ -17,14 +17,18 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.InLineScheduler;
 import dev.rookery.internal.environment.Problems;
+import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.recovery.LogReplay;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.transport.EventLoop;
+import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.VirtualLoop;
 import dev.rookery.scheduling.Scheduler;
 import java.util.ArrayList;
@@ -59,6 +63,7 @@ final class RollingCluster {
     private final Host[] hosts = new Host[3];
     private final RequestRouter client;
     private Predicate<LogRecord> isLost = record -> false;
+    private Predicate<LogRecord> isDropped = record -> false;
     private boolean transfersLeadership = true;
     private int leader;
 
@@ -93,6 +98,11 @@ final class RollingCluster {
     /** Loses the entries that have such a record. */
     void lose(Predicate<LogRecord> which) {
         isLost = which;
+    }
+
+    /** Leaves such records out of their entries. */
+    void drop(Predicate<LogRecord> which) {
+        isDropped = which;
     }
 
     void transferLeadership(boolean works) {
@@ -138,6 +148,23 @@ final class RollingCluster {
                 .filter(type::isInstance)
                 .map(type::cast)
                 .toList();
+    }
+
+    /** Runs the log as a recovery would, with that service. */
+    LogReplay replay(StateMachine service) {
+        VirtualLoop offline = new VirtualLoop((node, listener) -> new IdealLink(PeerIdentity.UNKNOWN, frame -> {}));
+        Environment environment = new VirtualEnvironment(offline, CAPACITY) {
+            @Override
+            public void propose(byte[] entry) {
+                throw new AssertionError("A recovery logs nothing.");
+            }
+        };
+        LogReplay replay = new LogReplay(CONFIG, CONFIG.nodes().get(0), service, environment, () -> offline.pass(1));
+        for (int i = 0; i < log.size(); i++) {
+            replay.read(new LogPosition(i + 1, 0), log.get(i));
+        }
+        replay.endOfLog();
+        return replay;
     }
 
     /** The replica's objects, as bytes. */
@@ -236,8 +263,13 @@ final class RollingCluster {
 
         @Override
         public void propose(byte[] entry) {
-            if (Batch.read(entry).records().stream().noneMatch(isLost)) {
-                schedule(1, () -> append(entry));
+            Batch batch = Batch.read(entry);
+            List<LogRecord> kept =
+                    batch.records().stream().filter(isDropped.negate()).toList();
+            if (kept.stream().noneMatch(isLost)) {
+                Batch logged = new Batch(
+                        batch.version(), batch.id(), batch.stampMillis(), batch.renews(), batch.release(), kept);
+                schedule(1, () -> append(logged.toBytes()));
             }
         }
 

@@ -8,6 +8,7 @@ import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.recovery.LogReplay;
 import dev.rookery.internal.release.Ledger.Deposit;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -90,6 +91,64 @@ class StandbyTest {
         cluster.pass(100);
 
         assertThat(cluster.objects(1)).isEqualTo(cluster.objects(2)).hasSize(1);
+    }
+
+    @Test
+    void aRecoveryWithAnotherBuildReplaysTheLoggedEffectsAndDropsNoCommandThatLacksThem() {
+        cluster.call(new Deposit("a", 10));
+        cluster.lose(LogRecord.Effects.class::isInstance);
+        cluster.call(new Deposit("b", 10));
+        Ledger recovering = new Ledger(1);
+
+        LogReplay replay = cluster.replay(recovering);
+
+        assertThat(replay.state().store().reader().get("a", ""))
+                .isEqualTo(cluster.objects(0).get("a/"));
+        assertThat(replay.droppedCommands()).isEmpty();
+        assertThat(recovering.deposits).isOne();
+    }
+
+    @Test
+    void aStandbyRunsCommandsFromBeforeItsStartWithItsOwnCodeAndIsRepairedIfTheyDiffer() {
+        cluster.restart(1, new Ledger(0));
+        cluster.pass(TIMEOUT_MILLIS);
+        cluster.call(new Deposit("a", 10));
+        cluster.call(new Ledger.Count());
+        cluster.call(new Ledger.Count());
+
+        cluster.restart(1, standby);
+        cluster.pass(TIMEOUT_MILLIS);
+
+        assertThat(standby.deposits).isOne();
+        assertThat(cluster.objects(1)).isEqualTo(cluster.objects(0));
+        assertThat(cluster.replica(1).divergence().isConfirmed()).isTrue();
+    }
+
+    @Test
+    void aBuildThatFixesAFailedCommandIsRepairedAndDoesNotStop() {
+        cluster.restart(1, new Ledger(0));
+        cluster.pass(TIMEOUT_MILLIS);
+        cluster.submit(new Ledger.Crash());
+        cluster.pass(TIMEOUT_MILLIS);
+
+        cluster.restart(1, standby);
+        cluster.pass(TIMEOUT_MILLIS);
+
+        assertThat(standby.deposits).isOne();
+        assertThat(cluster.objects(1)).isEmpty();
+    }
+
+    @Test
+    void aLeaderAdmitsNoMoreCommandsWhileTooManyEffectsAreNotLogged() {
+        cluster.call(new Deposit("a", 0));
+        cluster.drop(LogRecord.Effects.class::isInstance);
+
+        for (int i = 0; i < 3 * RollingCluster.CAPACITY; i++) {
+            cluster.submit(new Deposit("a", 1));
+            cluster.pass(10);
+        }
+
+        assertThat(cluster.replica(1).queueDepths().unfinishedCommands()).isEqualTo(RollingCluster.CAPACITY);
     }
 
     @Test
