@@ -81,6 +81,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private long build;
     private boolean hasBuild;
+    private long remoteEffect;
 
     /** Null while all replicas have the task's build. */
     private @Nullable HandlerRunner runner;
@@ -316,6 +317,14 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         return slot == null || slot.mayRun(resumer);
     }
 
+    /**
+     * Has the command's digest cover bytes that the handler has caused and that are not stored here. A standby that
+     * ran its own code may later send them, so they too must be what the active build made.
+     */
+    protected final void addToDigest(long seed, ByteSlice bytes) {
+        remoteEffect += Hashes.of(seed, bytes);
+    }
+
     /** Charges the budget for a value that stays in memory while the task is held. */
     protected final void charge(ByteSlice value) {
         if (budget != null && budget.isLarge(value)) {
@@ -439,6 +448,8 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     private long effectOf(Outcome result) {
         long sum =
                 Hashes.of(result.kind().name().hashCode(), result.comparable().body());
+        // The runs before an abort may have come further at one replica than at another.
+        sum += isAborted() ? 0 : remoteEffect;
         for (LocalView view : views) {
             sum += view.effect();
         }

@@ -3,6 +3,7 @@ package dev.rookery.internal.multipartition.borrow;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
@@ -71,7 +72,10 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
             return Status.PARKED;
         }
         Outcome outcome = conclude(view, ofRun);
-        view.completions().forEach((lender, completion) -> send(lender, PartitionMessage.MessageId.SHARE, completion));
+        view.completions().forEach((lender, completion) -> {
+            addToDigest(lender, completion);
+            send(lender, PartitionMessage.MessageId.SHARE, completion);
+        });
         return finish(outcome);
     }
 
@@ -93,6 +97,7 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
         if (answer.index() > requested.getOrDefault(answer.sender(), 0)) {
             StackGuard.requireRoom();
             requested.put(answer.sender(), answer.index());
+            addToDigest(Hashes.of(answer.sender(), answer.index()), request);
             send(answer.sender(), answer.index(), request);
         }
         return inbox.get(answer);

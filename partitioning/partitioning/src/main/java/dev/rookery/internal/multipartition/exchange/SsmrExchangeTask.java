@@ -153,6 +153,11 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     }
 
     private Status commit(PrefetchedObjects objects, ExchangeView view, Outcome outcome) {
+        if (!uses.isEmpty()) {
+            view.written()
+                    .forEach((id, encoded) ->
+                            addToDigest(id.key().hashCode() * 31L + id.name().hashCode(), encoded));
+        }
         objects.keepWritten(view.written());
         return finish(outcome);
     }
@@ -162,6 +167,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         if (index > answersSent) {
             StackGuard.requireRoom();
             answersSent = index;
+            addToDigest(index, content);
             send(others, index, content);
         }
     }
