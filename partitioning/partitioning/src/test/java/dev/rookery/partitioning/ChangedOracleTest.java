@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.PlacementKind;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.placement.CommandSlots;
+import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.partitioning.Tallies.Add;
 import dev.rookery.partitioning.Tallies.AddLater;
@@ -13,6 +14,7 @@ import dev.rookery.partitioning.Tallies.Remove;
 import dev.rookery.partitioning.Tallies.Sum;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -156,6 +158,18 @@ class ChangedOracleTest {
         cluster.replay(1, new Tallies());
 
         assertThat(cluster.call(new Add("0a"))).isEqualTo(DONE);
+    }
+
+    @Test
+    void aReplicaStopsIfAMovedSlotBringsAKeyThatItsOraclePutsElsewhere() {
+        cluster = new VirtualPartitions(PlacementKind.DYNAMIC, new Tallies(), new Tallies());
+        cluster.call(new Add("0a", "0b", "2c"));
+        cluster.change(new PlacementChange.Move(new TreeMap<>(Map.of(0, 1)), new TreeMap<>(Map.of("2c", 1))));
+
+        cluster.load(1, new Tallies());
+        assertThat(cluster.call(new Sum("0a", "0b", "2c"))).isEqualTo("3");
+        assertStopsOn("2c", () -> cluster.replay(1, Tallies.with("2c", 4)));
+        assertStopsOn("0b", () -> cluster.replay(1, Tallies.with("0b", 1)));
     }
 
     @Test

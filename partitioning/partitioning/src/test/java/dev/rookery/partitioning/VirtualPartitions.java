@@ -7,12 +7,15 @@ import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.VirtualEnvironment;
+import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -23,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Partitions of one replica each, on the virtual clock. A replica can be restarted with another service. */
@@ -73,15 +77,23 @@ final class VirtualPartitions {
     /** Sends the command from a new client, and returns its result, or why it has not run. */
     String call(Command<?> command) {
         CommandType type = CommandType.of(command.getClass());
+        return call(
+                type.envelope(command), result -> String.valueOf(type.result().decode(result)));
+    }
+
+    /** Makes the placement's next change, as the location oracle does. */
+    void change(PlacementChange change) {
+        assertThat(call(change.envelope(replica(0).state().placement().epoch() + 1), result -> ""))
+                .isEmpty();
+    }
+
+    private String call(Envelope command, Function<ByteSlice, String> describe) {
         List<String> ends = new ArrayList<>();
         RequestRouter client = new RequestRouter(loop, new AddressBook(config), key -> 0, false, OptionalInt.empty());
-        client.start(new Call(type.envelope(command), false, loop.monotonicMillis() + timeoutMillis()) {
+        client.start(new Call(command, false, loop.monotonicMillis() + timeoutMillis()) {
             @Override
             protected void answered(Outcome outcome) {
-                ends.add(
-                        outcome.kind() == Outcome.Kind.DONE
-                                ? String.valueOf(type.result().decode(outcome.body()))
-                                : outcome.reason());
+                ends.add(outcome.kind() == Outcome.Kind.DONE ? describe.apply(outcome.body()) : outcome.reason());
             }
 
             @Override

@@ -20,6 +20,7 @@ import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +80,12 @@ public final class MigrationPayload {
         }
     }
 
-    /** Stores the objects that have arrived, and returns whether the payload is complete. */
-    public boolean unpack(Inbox inbox, TransactionView view) {
+    /**
+     * Stores the objects that have arrived, and returns whether the payload is complete.
+     *
+     * @param keyCheck gets each object's key first
+     */
+    public boolean unpack(Inbox inbox, TransactionView view, Consumer<String> keyCheck) {
         for (; unpacked < chunks; unpacked++) {
             ByteSlice chunk = nextChunk(inbox);
             if (chunk == null) {
@@ -89,6 +94,7 @@ public final class MigrationPayload {
             for (Decoder in = new Decoder(chunk); in.hasMore(); ) {
                 String key = in.text();
                 String name = in.text();
+                keyCheck.accept(key);
                 ByteSlice object = in.bytes();
                 if (converts) {
                     executor.objects()

@@ -3,16 +3,19 @@ package dev.rookery.internal.multipartition.migration;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.placement.KeyMovedEvent;
+import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.internal.store.ObjectReader;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +44,7 @@ public final class MigrationTask extends MultiPartitionTask {
 
     private final int self;
     private final Placement after;
+    private final PlacementChange change;
     private final Listener listener;
     private final Set<Integer> targets = new TreeSet<>();
     private final Map<Integer, MigrationPayload> awaited = new TreeMap<>();
@@ -65,7 +69,7 @@ public final class MigrationTask extends MultiPartitionTask {
             Set<String> subscribedKeys,
             Listener listener) {
         super(context, placement, command, slot, inbox, port);
-        PlacementChange change = PlacementChange.of(command.envelope());
+        this.change = PlacementChange.of(command.envelope());
         Placement before = placement;
         this.self = context.self().partition();
         this.after = before.after(change);
@@ -122,7 +126,7 @@ public final class MigrationTask extends MultiPartitionTask {
             sendObjects(view);
         }
         LocalView own = view;
-        awaited.values().removeIf(payload -> payload.unpack(inbox, own));
+        awaited.values().removeIf(payload -> payload.unpack(inbox, own, this::requireExpected));
         own.commit();
         if (!awaited.isEmpty()) {
             return Status.PARKED;
@@ -134,6 +138,22 @@ public final class MigrationTask extends MultiPartitionTask {
     @Override
     protected void released() {
         listener.migrated(placement(), after, !ownFootprint.isReadOnly(), keysGone);
+    }
+
+    /** The source has chosen a slot's keys with its own oracle. This replica's must agree, or it would lose them. */
+    private void requireExpected(String key) {
+        KeySlot own = after.keySlot(key);
+        boolean isExpected = change instanceof PlacementChange.Move move
+                ? move.keys().containsKey(key)
+                        || (!own.isEverywhere() && move.slots().getOrDefault(own.slot(), -1) == self)
+                : own.isEverywhere();
+        if (!isExpected) {
+            throw new ReplicaFatalError(
+                    "This node's oracle puts the key " + MessageText.quote(key) + " " + own.describe()
+                            + ", but the partition that has moved it here had it elsewhere."
+                            + " Start the node with the oracle that stored it.",
+                    null);
+        }
     }
 
     private <T> boolean takesPart(int source, int target, List<T> out, T what) {

@@ -83,7 +83,8 @@ final class LatestCopies {
         CommandExecutor executor = partitions.get(0).state.executor();
         ObjectStore store = new ObjectStore();
         LocalView view = new LocalView(store);
-        boolean complete = new MigrationPayload(executor, source, change.voteOf(source)).unpack(values, view);
+        boolean complete =
+                new MigrationPayload(executor, source, change.voteOf(source)).unpack(values, view, key -> {});
         view.commit();
         holders.add(new Holder(
                 store.reader(), key -> !store.reader().has(key) ? NO_CLAIM : complete ? epoch : LAST_RESORT));
