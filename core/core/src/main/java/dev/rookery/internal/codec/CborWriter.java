@@ -66,8 +66,7 @@ final class CborWriter {
         int start = size;
         codec.writeValue(value, this);
         int end = size;
-        CborReader in =
-                new CborReader(new ByteSlice(array, start, end - start), references, UnknownFields.REFUSE, false);
+        CborReader in = new CborReader(new ByteSlice(array, start, end - start), references, UnknownFields.KEEP, false);
         codec.write(codec.readValue(in), this);
         if (!Arrays.equals(array, start, end, array, end, size)) {
             throw ValueException.holds(

@@ -217,7 +217,8 @@ final class ClassCodecBuilder {
                 .filter(migration -> migration.version() == 0)
                 .toList();
         for (FieldSchema field : schema.fields()) {
-            if (!known.add(field.name())) {
+            String wireName = Migration.wireName(field.name(), migrations);
+            if (!known.add(wireName)) {
                 throw CodecBuilder.refusal(
                         where, schema.type(), "which has two fields named " + field.name(), "rename one");
             }
@@ -229,7 +230,7 @@ final class ClassCodecBuilder {
             }
             int parameter = schema.parameterOf(field, creator);
             Method accessor = isState ? null : schema.annotatedAccessor(field).orElse(null);
-            Property property = property(type, field, wireName(field, migrations), accessor, parameter);
+            Property property = property(type, field, wireName, accessor, parameter);
             if (isState || field.isWritten()) {
                 written.add(property);
             }
@@ -240,7 +241,7 @@ final class ClassCodecBuilder {
                 property = parameter(type, creator, parameter);
             }
             if (isState || field.isRead()) {
-                read.put(wireName(field, migrations), property);
+                read.put(wireName, property);
                 for (String alias : field.annotations().aliases()) {
                     aliases.put(alias, property);
                 }
@@ -271,16 +272,6 @@ final class ClassCodecBuilder {
         return new FieldsCodec.Layout(written, read, known, schema.filter().skipsAllUnknown(), expected);
     }
 
-    /** A field whose type has changed takes a new name, since the bytes of the two types could look alike. */
-    private static String wireName(FieldSchema field, List<Migration> migrations) {
-        List<String> earlier = migrations.stream().map(Migration::field).toList();
-        String name = field.name();
-        for (int number = 2; earlier.contains(name); number++) {
-            name = field.name() + "#" + number;
-        }
-        return name;
-    }
-
     /** The property that reads an earlier field into the one that has the name of the migration's method. */
     private Property migrated(
             JavaType owner, ClassSchema schema, Migration migration, Map<String, Property> read, List<Migration> all) {
@@ -288,7 +279,7 @@ final class ClassCodecBuilder {
         Property target = schema.fields().stream()
                 .filter(field -> field.field().getName().equals(method.getName())
                         && field.field().getType().isAssignableFrom(method.getReturnType()))
-                .map(field -> read.get(wireName(field, all)))
+                .map(field -> read.get(Migration.wireName(field.name(), all)))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElseThrow(() -> migration.refusal("no field has its name and its type"));

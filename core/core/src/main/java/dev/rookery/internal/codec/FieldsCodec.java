@@ -98,7 +98,8 @@ final class FieldsCodec extends ValueCodec {
                         : null)
                 .toArray();
         layout.read().values().stream()
-                .filter(property -> property.parameter() != Property.NO_PARAMETER)
+                .filter(property -> property.parameter() != Property.NO_PARAMETER
+                        && property.codec().absent() != null)
                 .forEach(property ->
                         absentArguments[property.parameter()] = property.codec().absent());
         typeKey = entry == null ? null : CborWriter.bytesOf(out -> out.text(entry.key()));

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,19 @@ record Migration(Method method, String field, int version) {
             }
         }
         return all;
+    }
+
+    /** A field that is migrated under its own name takes a new one, since the bytes of its two types could look alike. */
+    static String wireName(String field, List<Migration> all) {
+        int latest = 0;
+        for (Migration migration : all) {
+            if (migration.field.equals(field)) {
+                latest = Math.max(latest, 1);
+            } else if (migration.field.matches(Pattern.quote(field) + "#[0-9]{1,9}")) {
+                latest = Math.max(latest, Integer.parseInt(migration.field.substring(field.length() + 1)));
+            }
+        }
+        return latest == 0 ? field : field + "#" + (latest + 1);
     }
 
     Type earlierType() {

@@ -254,8 +254,12 @@ public final class TypeRegistry {
         return linked;
     }
 
-    /** A new object of the stored class with this wire name. */
+    /** A new object of the stored class with this wire name. A reference may outlive its target, and that class. */
     PRObject create(String name) {
+        if (!storedClasses.containsKey(name)) {
+            throw new IllegalStateException("A reference leads to the class " + MessageText.quote(name)
+                    + ", which the service no longer declares.");
+        }
         return known(name).factory().get();
     }
 

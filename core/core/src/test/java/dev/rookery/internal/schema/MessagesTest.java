@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.rookery.Command;
+import dev.rookery.MigratedFrom;
 import dev.rookery.OutcomeUnknownException;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -113,6 +114,24 @@ class MessagesTest {
         assertThat(TypeCodec.event(Receipt.class)
                         .decode(TypeCodec.event(Longer.class).encode(new Longer(5, "tip"))))
                 .isEqualTo(new Receipt(5));
+    }
+
+    @WireName("Pay")
+    record PayWhole(int francs) implements Command<Receipt> {
+        @MigratedFrom(field = "cents")
+        static int francs(long cents) {
+            return Math.toIntExact(cents / 100);
+        }
+    }
+
+    @Test
+    void anOlderClientsCommandIsMigrated() {
+        TypeCodec server = CommandType.of(PayWhole.class).command();
+
+        assertThat(server.decode(CommandType.of(Pay.class).command().encode(new Pay(500))))
+                .isEqualTo(new PayWhole(5));
+        assertThat(server.decode(CommandType.of(Release.Run.class).command().encode(new Release.Run())))
+                .isEqualTo(new PayWhole(0));
     }
 
     @Test

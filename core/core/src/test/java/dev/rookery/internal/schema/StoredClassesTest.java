@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.rookery.CommandFailedException;
 import dev.rookery.MigratedFrom;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.TypeCodec;
 import java.math.BigDecimal;
 import java.util.List;
@@ -213,6 +216,54 @@ class StoredClassesTest {
 
         assertThat(converted.get(Converted.class).email).containsExactly("a@x");
         assertThat(converted.schema().toString()).contains("email: String becomes email#2", "email#2: List<String>");
+    }
+
+    @WireName("Account")
+    static class ConvertedAgain extends PRObject {
+        long cents;
+        int email;
+        Tier tier;
+
+        @MigratedFrom(field = "email#2")
+        static int email(List<String> old) {
+            return old.size();
+        }
+    }
+
+    @Test
+    void aSecondMigrationOfAFieldReplacesTheFirstOnlyOnceNoObjectNeedsThat() {
+        Release converted = activated(Converted.class);
+        assertThat(partition.activate(new Release(ConvertedAgain.class)))
+                .first()
+                .asString()
+                .contains("Account.email holds");
+
+        converted.change(Converted.class, account -> {});
+
+        assertThat(activated(ConvertedAgain.class).get(ConvertedAgain.class).email)
+                .isOne();
+    }
+
+    @WireName("Account")
+    static class Constructed extends PRObject {
+        long cents;
+
+        Constructed() {}
+
+        @JsonCreator
+        Constructed(@JsonProperty("cents") long cents) {
+            this.cents = cents;
+        }
+    }
+
+    @Test
+    void aClassWithACreatorKeepsUnknownFieldsToo() {
+        TypeCodec codec = TypeCodec.stored(Constructed.class);
+        Decoder stored = new Decoder(partition.stored(""));
+        stored.text();
+
+        assertThat(codec.encodeChecked(codec.decodeObject(stored.rest(), null), null))
+                .isEqualTo(partition.stored(""));
     }
 
     @Test
