@@ -43,6 +43,7 @@ public final class TimerDriver {
     private static final long MAX_SLEEP_MILLIS = 1000;
 
     private static final long RETRY_MILLIS = 50;
+    private static final long MAX_RETRY_MILLIS = 800;
 
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
@@ -58,6 +59,10 @@ public final class TimerDriver {
     private final Map<Long, Timer.Due> firingByToken = new HashMap<>();
     private final Set<Timer.Due> firing = new HashSet<>();
     private final Set<Timer.Due> waiting = new HashSet<>();
+
+    /** The last delay of each timer whose command was answered as busy, as it may be for the whole of a release. */
+    private final Map<Timer.Due, Long> backOffMillis = new HashMap<>();
+
     /** The last timer that was skipped. A scan resumes there, so that it need not skip the same timers again. */
     private Timer.@Nullable Due lastSkipped;
 
@@ -121,13 +126,25 @@ public final class TimerDriver {
                             ? "its footprint kept growing"
                             : MessageText.line(outcome.reason()));
         }
-        context.loop().schedule(outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS, () -> {
+        context.loop().schedule(delayMillisAfter(due, outcome), () -> {
             firing.remove(due);
             if (waiting.remove(due) && waiting.isEmpty() && outcome.kind() == Outcome.Kind.DONE) {
                 lastSkipped = null;
             }
             timersMayHaveChanged();
         });
+    }
+
+    private long delayMillisAfter(Timer.Due due, Outcome outcome) {
+        Long last = backOffMillis.remove(due);
+        if (outcome.kind() != Outcome.Kind.BUSY) {
+            return outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS;
+        } else if (backOffMillis.size() >= MAX_FIRING) {
+            return MAX_RETRY_MILLIS;
+        }
+        long next = last == null ? RETRY_MILLIS : Math.min(2 * last, MAX_RETRY_MILLIS);
+        backOffMillis.put(due, next);
+        return next;
     }
 
     void close() {
@@ -166,6 +183,10 @@ public final class TimerDriver {
 
     private void fire(Page page) {
         hasDue = !page.due().isEmpty() || !firing.isEmpty() || lastSkipped != null;
+        if (!hasDue) {
+            // These timers were cancelled.
+            backOffMillis.clear();
+        }
         nextDueMillis = page.nextMillis();
         page.due().forEach((due, timer) -> {
             if (!isPaused()
