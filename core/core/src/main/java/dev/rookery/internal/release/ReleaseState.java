@@ -129,14 +129,18 @@ public final class ReleaseState {
     /** Called when a snapshot has been loaded. It throws if that refuses the start. */
     public void restored() {
         effects.startAt(sessions.nextSequenceNumber());
-        start.check(active);
+        start.snapshotLoaded(active);
         update.request();
     }
 
-    /** Called when the log names this replica as the leader. */
+    /** Called when the log names this replica as the leader. It throws if the schema refuses the start. */
+    public void named() {
+        start.join(active);
+    }
+
+    /** Called when this replica is established as the leader. */
     public void lead(SwitchCoordinator.Leader leader) {
         coordinator = new SwitchCoordinator(this, leader);
-        start.joined();
         update();
     }
 
@@ -173,9 +177,7 @@ public final class ReleaseState {
         } else if (active.read(record)) {
             migrateRows(placement);
         }
-        if (record instanceof LogRecord.Activate) {
-            start.check(active);
-        }
+
         if (coordinator != null) {
             coordinator.decisionRead();
         }
@@ -225,7 +227,7 @@ public final class ReleaseState {
             return;
         }
         if (!start.hasJoined() && !isRestoring.getAsBoolean() && builds.haveLeaderNotAhead()) {
-            start.joined();
+            start.join(active);
         }
         hasCaughtUp = hasCaughtUp
                 || (isStandby()

@@ -6,12 +6,15 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * Refuses the start of a build that cannot read the partition's schema. Once the replica has joined its partition, a
- * newer schema only keeps it a standby. There is one for each process. For the event loop only.
+ * Refuses the start of a build that cannot read the partition's schema: that of the state on the node's disk, or the
+ * one that is active when the replica joins. Schemas in between do not count, since a later release may have dropped
+ * what they declare. Once the replica has joined, a newer schema only keeps it a standby. There is one for each process.
+ * For the event loop only.
  */
 public final class StartCheck {
     private final CommandExecutor executor;
     private final BooleanSupplier fitsOtherPartitions;
+    private boolean isOpeningSaved;
     private boolean hasJoined;
 
     /** @param fitsOtherPartitions whether the build's oracle agrees with the keys that the other partitions store */
@@ -24,22 +27,36 @@ public final class StartCheck {
         return fitsOtherPartitions.getAsBoolean();
     }
 
-    void joined() {
-        hasJoined = true;
+    /** Says whether the snapshot that is being loaded is the one on this node's disk. */
+    public void setOpeningSaved(boolean opening) {
+        isOpeningSaved = opening;
+    }
+
+    void snapshotLoaded(ActiveBuild active) {
+        if (isOpeningSaved) {
+            check(active, " A node that has missed a release needs that one first.");
+        }
+    }
+
+    /** Call when the replica has reached its leader's release. */
+    void join(ActiveBuild active) {
+        if (!hasJoined) {
+            check(active, "");
+            hasJoined = true;
+        }
     }
 
     boolean hasJoined() {
         return hasJoined;
     }
 
-    /** Call whenever the replica has loaded or read a schema. */
-    void check(ActiveBuild active) {
-        List<String> problems = hasJoined || !active.isOtherThan(executor.build())
-                ? List.of()
-                : executor.schemaProblems(active.schema());
+    private void check(ActiveBuild active, String hint) {
+        List<String> problems =
+                active.isOtherThan(executor.build()) ? executor.schemaProblems(active.schema()) : List.of();
         if (!problems.isEmpty()) {
             throw new ReplicaFatalError(
-                    "This build of the service cannot read what the partition stores. " + String.join(" ", problems),
+                    "This build of the service cannot read what the partition stores. " + String.join(" ", problems)
+                            + hint,
                     null);
         }
     }

@@ -33,6 +33,7 @@ import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.snapshot.SnapshotReader;
@@ -347,6 +348,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         if (state.serving().isLeader(state.instance())) {
             isNamed = true;
+            release.named();
             establishOnceCompared(leaderState);
         } else if (isNamed) {
             // The engine may still name this replica, and be right. The replica then has to log its leadership again.
@@ -411,7 +413,12 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void releaseRead(LogRecord.OfRelease record) {
+        ServiceSchema before = state.activeBuild().schema();
         release.read(record, state.placement());
+        if (snapshotScheduler != null && state.activeBuild().hasOtherTypesThan(before)) {
+            // The next release may no longer read the schema of the snapshot on disk.
+            snapshotScheduler.saveSoon();
+        }
         if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {
             reads.redirect(request -> true, EngineListener.NO_LEADER);
         }

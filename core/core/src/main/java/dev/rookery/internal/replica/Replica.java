@@ -211,7 +211,9 @@ public final class Replica {
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
         DurableStorage storage = requireNonNull(environment.storage());
+        start.setOpeningSaved(true);
         return openSaved(storage).thenApply(position -> {
+            start.setOpeningSaved(false);
             if (storage.hasFormat1() && state().activeBuild().id() == ActiveBuild.NONE) {
                 // The first release's log names no build, so nothing would keep a later one from running it again.
                 saveOnceCaughtUp(partition);

@@ -4,6 +4,7 @@ import static dev.rookery.internal.release.RollingCluster.TIMEOUT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.WireName;
@@ -32,6 +33,24 @@ class SwitchTest {
 
         Incompatible() {
             stores(TextAccount.class);
+        }
+    }
+
+    @WireName("Item")
+    static final class Before extends PRObject {
+        long size;
+    }
+
+    @WireName("Item")
+    @JsonIgnoreProperties("size")
+    static final class Declared extends PRObject {}
+
+    @WireName("Item")
+    static final class After extends PRObject {}
+
+    static final class Stores extends StateMachine {
+        Stores(Class<? extends PRObject> type) {
+            stores(type);
         }
     }
 
@@ -173,6 +192,19 @@ class SwitchTest {
         cluster.pass(3 * TIMEOUT_MILLIS);
 
         assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+    }
+
+    @Test
+    void aStartIsNotRefusedForASchemaThatALaterReleaseHasLeftBehind() {
+        RollingCluster renaming = new RollingCluster(() -> new Stores(Before.class));
+        for (Class<? extends PRObject> type : List.of(Declared.class, After.class)) {
+            for (int replica = 0; replica < 3; replica++) {
+                renaming.restart(replica, new Stores(type));
+                renaming.pass(TIMEOUT_MILLIS);
+            }
+        }
+
+        assertThat(renaming.isActive(2)).isTrue();
     }
 
     @Test
