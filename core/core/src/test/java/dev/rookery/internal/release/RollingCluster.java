@@ -33,10 +33,12 @@ import dev.rookery.internal.transport.VirtualLoop;
 import dev.rookery.scheduling.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -61,6 +63,7 @@ final class RollingCluster {
     private final VirtualLoop loop = new VirtualLoop((node, listener) -> connect(null, node, listener));
     private final List<byte[]> log = new ArrayList<>();
     private final Host[] hosts = new Host[3];
+    private final Set<Integer> withOperatorsWord = new HashSet<>();
     private final RequestRouter client;
     private Predicate<LogRecord> isLost = record -> false;
     private Predicate<LogRecord> isDropped = record -> false;
@@ -74,6 +77,11 @@ final class RollingCluster {
         client = new RequestRouter(
                 loop, new AddressBook(CONFIG), PartitioningOracle.byHash(), false, OptionalInt.empty());
         pass(10);
+    }
+
+    /** From now on, that replica's processes accept new results. */
+    void giveOperatorsWord(int replica) {
+        withOperatorsWord.add(replica);
     }
 
     void start(int replica, StateMachine service) {
@@ -318,6 +326,11 @@ final class RollingCluster {
         @Override
         public long nonce() {
             return loop.nonce();
+        }
+
+        @Override
+        public boolean acceptsNewResults() {
+            return withOperatorsWord.contains(self);
         }
 
         @Override
