@@ -9,8 +9,8 @@ public final class LeaderFitness {
     public enum Concern {
         /** A command that does not end here. */
         STALL,
-        /** The log's digests do not confirm the state. */
-        DIGESTS,
+        /** The state is being loaded, or the log's digests do not confirm it. */
+        STATE,
         /** Another build should lead. */
         RELEASE
     }

@@ -27,9 +27,11 @@ final class PeerBuilds {
                 || (active.logsEffects() && !peers.hasHeardAllOrWaited(GONE_TIMEOUTS));
     }
 
-    /** Whether a peer has the active build, and is not stopping. */
+    /** Whether a peer has the active build and a confirmed state, so that it can log effects, and is not stopping. */
     boolean haveActiveBuild() {
-        return reports().anyMatch(report -> report.build() == active.id() && readiness(report) != Readiness.STOPPING);
+        return reports()
+                .anyMatch(report ->
+                        report.build() == active.id() && report.confirmed() && readiness(report) != Readiness.STOPPING);
     }
 
     /** Whether no peer has the active build, even after the silent ones have had time to answer. */

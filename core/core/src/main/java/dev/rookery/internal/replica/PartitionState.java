@@ -245,10 +245,15 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                         || (request.fromFollowers() && !release.isStandby() && leader != EngineListener.NO_LEADER));
     }
 
+    /** A replica that loads a peer's snapshot for a repair has a current log, so its engine would let it lead. */
+    void updateFitness() {
+        fitness.set(LeaderFitness.Concern.STATE, divergence.isFitToLead() && !isRestoring.getAsBoolean());
+    }
+
     /** As {@link DivergenceDetector#setMayAccept}. */
     void setMayAccept(boolean may) {
         divergence.setMayAccept(may);
-        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        updateFitness();
         if (may && leaderState != null) {
             leaderState.batcher.digestsMayBeDue();
         }
@@ -364,7 +369,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void confirmationChanged() {
-        fitness.set(LeaderFitness.Concern.DIGESTS, divergence.isFitToLead());
+        updateFitness();
         release.requestUpdate();
         peers.announce();
         if (divergence.isConfirmed()) {

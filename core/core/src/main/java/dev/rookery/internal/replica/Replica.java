@@ -415,6 +415,7 @@ public final class Replica {
         setStateLoaded(false);
         partition.close();
         partition = newPartition(entries);
+        partition.updateFitness();
     }
 
     /** Replaces the state with that of a snapshot. */
@@ -462,6 +463,7 @@ public final class Replica {
 
     private void setStateLoaded(boolean loaded) {
         stateLoaded = loaded;
+        partition.updateFitness();
         followLeader();
     }
 

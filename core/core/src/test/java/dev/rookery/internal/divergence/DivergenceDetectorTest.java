@@ -59,16 +59,23 @@ class DivergenceDetectorTest {
     }
 
     @Test
-    void aRepairedReplicaRunsTheCommandsThatCameDuringItsRepairOnce() {
+    void aReplicaDoesNotLeadDuringItsRepairAndRunsTheCommandsOfThatTimeOnce() {
         ThreeReplicas trio = new ThreeReplicas(replica -> new Quirky(replica / 2));
         trio.slowDown(2, 1);
         trio.call(new Tell());
 
-        for (int i = 0; i < 300; i++) {
+        boolean hasLoaded = false;
+        for (int i = 0; i < 500; i++) {
             trio.call(new Counters.Add("kept", 1));
-            assertThat(i != 50 || !trio.replica(2).isConfirmed()).isTrue();
+            if (trio.replica(2).isRestoring()) {
+                hasLoaded = true;
+                assertThat(trio.isFitToLead(2)).isFalse();
+            }
         }
         trio.pass(1);
+
+        assertThat(hasLoaded).isTrue();
+        assertThat(trio.isFitToLead(2)).isTrue();
 
         assertThat(kept(trio, 2)).isEqualTo(kept(trio, 0));
         assertThat(trio.problems()).containsOnly("");

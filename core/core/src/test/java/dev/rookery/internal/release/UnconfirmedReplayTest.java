@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** All replicas crash, and run their log again with a build that takes a fee. */
+/** No replica of the active build is left to confirm what a build that takes a fee makes of its commands. */
 class UnconfirmedReplayTest {
     private final RollingCluster cluster = new RollingCluster(() -> new Ledger(0));
 
@@ -54,6 +54,22 @@ class UnconfirmedReplayTest {
         assertThat(cluster.logged(LogRecord.AcceptResults.class)).hasSize(1);
         assertThat(List.of(0, 1, 2))
                 .allMatch(replica -> cluster.replica(replica).isConfirmed());
+    }
+
+    @Test
+    void standbysDoNotWaitForAReplicaOfTheActiveBuildThatCannotBeRepaired() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(2));
+        cluster.lose(LogRecord.Effects.class::isInstance);
+        cluster.call(new Attach(10));
+
+        cluster.replica(0).divergence().cannotConfirm("It is damaged.");
+        cluster.pass(1);
+        cluster.lose(record -> false);
+        cluster.giveOperatorsWord(1);
+        cluster.pass(10 * TIMEOUT_MILLIS);
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(9L);
     }
 
     private void depositAndRelease(boolean digestIsLogged) {
