@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class DigestTable {
     /** Hears of a command whose two digests differ. The type is null if a snapshot brought the entry. */
     interface Listener {
-        void differs(@Nullable String commandType);
+        void differs(@Nullable String commandType, boolean ofOtherBuild);
     }
 
     private static final int PAGE_ENTRIES = Long.SIZE;
@@ -119,7 +119,7 @@ final class DigestTable {
             Page page = find(number);
             if (number * PAGE_ENTRIES + slot >= nextIndex) {
                 // The leader has sequenced or refused a command that this replica has not.
-                listener.differs(null);
+                listener.differs(null, false);
             } else if (page != null && (page.ran & 1L << slot) != 0) {
                 close(page, slot, page.digests[slot] == digest);
             } else if (page != null && (page.open & ~page.logged & 1L << slot) != 0) {
@@ -209,7 +209,8 @@ final class DigestTable {
     @SuppressWarnings("ReferenceEquality") // A page is its own identity.
     private void close(Page page, int slot, boolean matches) {
         long others = ~(1L << slot);
-        ofOtherBuild -= Long.bitCount(page.ofOtherBuild & ~others);
+        boolean wasOfOtherBuild = (page.ofOtherBuild & ~others) != 0;
+        ofOtherBuild -= wasOfOtherBuild ? 1 : 0;
         page.open &= others;
         page.ran &= others;
         page.logged &= others;
@@ -219,7 +220,7 @@ final class DigestTable {
             lastFound = null;
         }
         if (!matches) {
-            listener.differs(page.types[slot]);
+            listener.differs(page.types[slot], wasOfOtherBuild);
         }
     }
 

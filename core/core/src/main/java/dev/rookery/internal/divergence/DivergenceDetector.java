@@ -8,6 +8,7 @@ import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.Confirmation;
 import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
@@ -270,9 +271,16 @@ public final class DivergenceDetector implements Confirmation {
         });
     }
 
-    private void commandDiffers(@Nullable String type) {
-        fail((type == null ? "A command" : "A command " + MessageText.quote(type))
-                + " had another result or effect here than the acknowledged one.");
+    private void commandDiffers(@Nullable String type, boolean ofOtherBuild) {
+        String command = type == null
+                ? "a command"
+                : type.equals(SystemCommand.Timer.FIRE.wireName())
+                        ? "a timer's command"
+                        : "a command " + MessageText.quote(type);
+        fail(
+                ofOtherBuild
+                        ? "Its build runs " + command + " differently from the build that first ran it."
+                        : "It has run " + command + " with another result or effect than the acknowledged one.");
     }
 
     private void takeReportedFault() {

@@ -62,7 +62,7 @@ class DigestTableTest {
     void aSnapshotCarriesTheDigestsThatAreNotLoggedYet() {
         runAllBut(follower, 99);
         follower.ran(99, 0, false);
-        DigestTable restored = new DigestTable(differences::add);
+        DigestTable restored = new DigestTable((type, ofOtherBuild) -> differences.add(type));
         restored.load(100, follower.unlogged(100, Integer.MAX_VALUE));
         assertThat(restored.countOpen(COMMANDS)).isEqualTo(100);
         runAllBut(leader, -1);
@@ -107,7 +107,7 @@ class DigestTableTest {
     }
 
     private DigestTable opened() {
-        DigestTable table = new DigestTable(differences::add);
+        DigestTable table = new DigestTable((type, ofOtherBuild) -> differences.add(type));
         for (int i = 0; i < COMMANDS; i++) {
             table.open("type " + i);
         }
