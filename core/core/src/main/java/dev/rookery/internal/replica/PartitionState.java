@@ -298,7 +298,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             state.identity().confirmAsUpgraded();
         }
         if (snapshotScheduler != null) {
-            snapshotScheduler.recordSnapshot(snapshot.position(), snapshotBytes);
+            snapshotScheduler.restored(snapshot.position(), snapshotBytes);
         }
     }
 

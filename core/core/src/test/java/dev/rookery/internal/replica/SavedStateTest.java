@@ -46,6 +46,19 @@ class SavedStateTest {
     }
 
     @Test
+    void aSmallStateIsSavedOnceWhenNoCommandHasComeForAWhile() {
+        for (int i = 0; i < 10; i++) {
+            replicas.call(new Counters.Add("n", 1));
+            replicas.pass(3);
+        }
+        assertThat(disk.kept).isEmpty();
+
+        replicas.pass(100);
+
+        assertThat(disk.kept).hasSize(1);
+    }
+
+    @Test
     void anEarlierFormIsKeptUntilTheReplicaHasCaughtUp() {
         replicas.call(new Counters.Add("n", 1));
         SnapshotScheduler scheduler = replicas.replica(0).partition().snapshotScheduler;

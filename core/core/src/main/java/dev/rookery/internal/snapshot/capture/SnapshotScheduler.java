@@ -9,6 +9,7 @@ import dev.rookery.internal.environment.SnapshotOutput;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
+import dev.rookery.internal.transport.CoalescingTask;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -44,11 +45,22 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /** The same for a store that is larger than its cache, where most commands of a replay read the disk. */
     private static final int CHECKPOINTS_PER_SNAPSHOT_BEYOND_CACHE = 32;
 
+    /**
+     * A small state is saved once no command has come for this long. A node that is then killed and started with
+     * another build, as during development, has no command to run again.
+     */
+    private static final long IDLE_MILLIS = 10_000;
+
+    private static final long SMALL_BYTES = 16 << 20;
+
     private final ReplicaContext context;
     private final ReplicatedState state;
     private final DurableStorage storage;
     private final SnapshotCoordinator snapshots;
     private final Runnable throttle;
+    private final CoalescingTask idleCheck;
+    private long sequenceNumberAtSnapshot;
+    private long sequenceNumberAtIdleCheck;
     private long logBytes;
     private long logBytesAtSnapshot;
     private long dueBytes;
@@ -83,6 +95,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         this.storage = storage;
         this.snapshots = snapshots;
         this.throttle = context.environment().newThrottle();
+        this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS, this::checkIdle);
         this.backoffUntilMillis = context.loop().monotonicMillis();
         recordSnapshot(0, 0);
     }
@@ -91,7 +104,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
      * Records the latest snapshot, and sets how far the log must grow before the next. The threshold has up to 25% of
      * random jitter, so that the replicas of a partition seldom write snapshots at the same time.
      */
-    public void recordSnapshot(long position, long snapshotBytes) {
+    private void recordSnapshot(long position, long snapshotBytes) {
         savedPosition = position;
         savedBytes = snapshotBytes;
         long least = leastLogBytes(snapshotBytes);
@@ -110,6 +123,12 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /** Says that the engine has named a leader, which it does only once the replica has caught up after its start. */
     public void leaderKnown() {
         hasKnownLeader = true;
+    }
+
+    /** Says that the state has been loaded from a snapshot of that position and size. */
+    public void restored(long position, long snapshotBytes) {
+        sequenceNumberAtSnapshot = state.sessions().nextSequenceNumber();
+        recordSnapshot(position, snapshotBytes);
     }
 
     /** Says that the replica has replayed its log. */
@@ -132,6 +151,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
 
     /** Counts entries that the replica has applied, and begins a snapshot if one is due. */
     public void read(List<byte[]> entries) {
+        idleCheck.request();
         logBytes += BYTES_PER_ENTRY;
         entries.forEach(entry -> logBytes += entry.length);
         if (busy && !urgent && logBytes - logBytesAtSnapshot > dueBytes / 2) {
@@ -195,6 +215,19 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         return setting / (fitsCache ? CHECKPOINTS_PER_SNAPSHOT : CHECKPOINTS_PER_SNAPSHOT_BEYOND_CACHE);
     }
 
+    private void checkIdle() {
+        long sequenceNumber = state.sessions().nextSequenceNumber();
+        if (closed || sequenceNumber == sequenceNumberAtSnapshot) {
+            return;
+        }
+        if (sequenceNumber != sequenceNumberAtIdleCheck) {
+            sequenceNumberAtIdleCheck = sequenceNumber;
+            idleCheck.request();
+        } else if (state.store().usedBytes() <= SMALL_BYTES) {
+            saveSoon();
+        }
+    }
+
     private void beginIfDue() {
         // A snapshot would slow the replay after a start, which is about as long as the log that makes one due.
         boolean due = logBytes >= (hasKnownLeader ? dueBytes : 2 * dueBytes)
@@ -222,6 +255,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         context.environment().metrics().snapshotBegun();
         checkpoint = at;
         logBytesAtSnapshot = logBytes;
+        sequenceNumberAtSnapshot = state.sessions().nextSequenceNumber();
         begunMillis = context.loop().monotonicMillis();
         inProgress.addAll(waiting);
         waiting.clear();
