@@ -58,8 +58,9 @@ public final class Server implements AutoCloseable {
 
     /**
      * Prepares for {@link #close()}. A leader stops accepting commands, answers the commands that it has accepted, and
-     * with {@code raft} transfers leadership, so that clients need not wait for an election. The last replica of the active build
-     * first suspends the partition, so that a standby can take over. Each of these phases gets
+     * with {@code raft} transfers leadership, so that clients need not wait for an election. If the stop will leave no majority, or no
+     * replica of the active build, the partition takes no commands from now on, so that another build can take over.
+     * Each of these phases gets
      * about one leader timeout, and is skipped if it cannot be done.
      */
     public void drain() {

@@ -57,7 +57,7 @@ final class BankTraffic implements AutoCloseable {
     private static final List<String> ALL_KEYS = List.of("0a", "0b", "1a", "1b", PAYER, PAYEE);
 
     /** It leaves processor time for the servers that start. */
-    private static final Duration THINK_TIME = Duration.ofMillis(10);
+    private static final Duration THINK_TIME = Duration.ofMillis(25);
 
     private final Client client;
     private final Client followerReader;

@@ -108,7 +108,7 @@ public final class ServerControl {
      * @param beforeWriting runs once the followers have been told of the last commit
      */
     void saveBeforeStop(Runnable beforeWriting) {
-        finishCommands();
+        boolean finished = finishCommands();
         ask(() -> replica.get().catchUp(), config.leaderTimeout())
                 .ifPresent(caughtUp -> await(caughtUp, config.leaderTimeout()));
         beforeWriting.run();
@@ -128,6 +128,10 @@ public final class ServerControl {
                     "{} stops without a snapshot, so its next start runs part of the log again: {}",
                     self.name(),
                     MessageText.line(why));
+        }
+        if (finished) {
+            // Peers that got their signal at the same time may need this replica's vote by now.
+            finishCommands();
         }
     }
 
@@ -152,9 +156,10 @@ public final class ServerControl {
         }
     }
 
-    private void finishCommands() {
+    /** Returns whether that was done in time. */
+    private boolean finishCommands() {
         Duration timeout = config.leaderTimeout();
-        waitUntil(() -> ask(() -> replica.get().drain(), timeout).orElse(true), timeout);
+        return waitUntil(() -> ask(() -> replica.get().drain(), timeout).orElse(true), timeout);
     }
 
     private void transferLeadership(DurableStorage engine, Node successor) {
@@ -200,11 +205,15 @@ public final class ServerControl {
         return result.getNow(Optional.empty());
     }
 
-    private static void waitUntil(BooleanSupplier condition, Duration timeout) {
+    private static boolean waitUntil(BooleanSupplier condition, Duration timeout) {
         long startNanos = System.nanoTime();
-        while (!condition.getAsBoolean() && System.nanoTime() - startNanos < timeout.toNanos()) {
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - startNanos >= timeout.toNanos()) {
+                return false;
+            }
             LockSupport.parkNanos(POLL.toNanos());
         }
+        return true;
     }
 
     /**
