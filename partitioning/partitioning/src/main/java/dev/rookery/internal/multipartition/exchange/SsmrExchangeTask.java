@@ -115,9 +115,9 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         for (int other : others) {
             ByteSlice packed =
                     awaitedOwners.get(other) ? inbox.get(new Inbox.Key(other, PartitionMessage.MessageId.SHARE)) : null;
-            if (packed != null && isReady(objects, other, resumer)) {
+            // A replica that cannot unpack the objects has diverged, and the task waits until a repair replaces it.
+            if (packed != null && isReady(objects, other, resumer) && objects.unpack(other, packed)) {
                 awaitedOwners.clear(other);
-                objects.unpack(other, packed);
             }
         }
         return sent && awaitedOwners.isEmpty();

@@ -104,13 +104,21 @@ public final class PrefetchedObjects {
         return out.done();
     }
 
-    public void unpack(int owner, ByteSlice packed) {
+    /**
+     * Decodes one owner's objects. Returns false if the owner refers to a copy that is not cached here, which shows that an
+     * earlier command has had another effect at this replica than at its leader.
+     */
+    public boolean unpack(int owner, ByteSlice packed) {
         Decoder in = new Decoder(packed);
         long call = callsOf(owner, true);
         for (ObjectId objectId : objectsOf(owner)) {
             call++;
             ByteSlice cached = cached(new RemoteObjectCache.Line(owner, self, objectId));
-            switch (in.upTo(LEFT_OUT)) {
+            int mark = in.upTo(LEFT_OUT);
+            if (cached == null && (mark == UNCHANGED || mark == DIFF)) {
+                return false;
+            }
+            switch (mark) {
                 case FULL -> values.put(objectId, in.bytes());
                 case UNCHANGED -> values.put(objectId, requireNonNull(cached));
                 case DIFF -> values.put(objectId, patch(call, requireNonNull(cached), in.bytes()));
@@ -118,6 +126,7 @@ public final class PrefetchedObjects {
             }
         }
         keepReadOnly(owner);
+        return true;
     }
 
     /** The values so far, with cached copies for those that have not arrived; null if a cached copy is missing. */
