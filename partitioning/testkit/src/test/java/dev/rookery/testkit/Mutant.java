@@ -3,6 +3,7 @@ package dev.rookery.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.PlacementKind;
+import dev.rookery.internal.simulator.AllFeaturesReleases;
 import dev.rookery.internal.simulator.AllFeaturesService;
 import dev.rookery.internal.simulator.AllFeaturesWorkload;
 import dev.rookery.scheduling.SchedulerKind;
@@ -29,6 +30,8 @@ final class Mutant {
                     .withSettings(config -> {
                         if (setting.equals("STATIC")) {
                             config.placement(PlacementKind.STATIC);
+                        } else if (setting.equals("RELEASES")) {
+                            config.placement(PlacementKind.STATIC).engine("raft");
                         } else if (setting.equals("RAFT")) {
                             config.engine("raft");
                         } else if (!setting.isEmpty()) {
@@ -36,7 +39,9 @@ final class Mutant {
                         }
                     });
             try {
-                LongStream.rangeClosed(1, 3000).forEach(simulation::run);
+                LongStream.rangeClosed(1, 5000)
+                        .filter(seed -> AllFeaturesReleases.areDrawnBy(seed) == setting.equals("RELEASES"))
+                        .forEach(simulation::run);
                 return null;
             } catch (SimulationFailure e) {
                 return e.getMessage();
@@ -52,7 +57,10 @@ final class Mutant {
         return firstFailure(directory, partitions, "", source, right, wrong);
     }
 
-    /** The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that engine, the name of a scheduler, or empty. */
+    /**
+     * The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that engine, the name of a
+     * scheduler, or empty. With {@code RELEASES} only seeds with releases run, and otherwise only those without.
+     */
     @SuppressWarnings("unchecked") // It is the copy's Hunt.
     static String firstFailure(
             Path directory, int partitions, String setting, String source, String right, String wrong)

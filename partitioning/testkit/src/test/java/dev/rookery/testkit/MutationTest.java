@@ -193,4 +193,53 @@ class MutationTest {
                         directory, 1, CORE + "dispatch/Dispatcher.java", "return unfinished < capacity &&", "return"))
                 .contains("over the bound");
     }
+
+    /** A new build then replays the log with its own handlers, and keeps the results. */
+    @Test
+    void ignoringTheLoggedDigestsIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        "RELEASES",
+                        CORE + "divergence/DigestTable.java",
+                        "if (!matches) {",
+                        "if (false) {"))
+                .containsAnyOf("The first command that differs", "another result");
+    }
+
+    @Test
+    void runningACommandWithEachPartitionsOwnBuildIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "RELEASES",
+                        MULTI_PARTITION + "ExecutionPlanner.java",
+                        "if (!differ) {",
+                        "if (true) {"))
+                .contains("is split between");
+    }
+
+    @Test
+    void switchingBuildsBeforeTheVotedCommandsHaveRunIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "RELEASES",
+                        CORE + "release/ReleaseState.java",
+                        " && !load.hasUnsequenced(active.id())",
+                        ""))
+                .containsAnyOf("after the switch", "does not settle");
+    }
+
+    @Test
+    void aStandbyThatNeverActivatesItsBuildIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        "RELEASES",
+                        CORE + "release/SwitchCoordinator.java",
+                        "state.readiness() == Readiness.READY",
+                        "false"))
+                .containsAnyOf("does not complete", "unable to serve");
+    }
 }

@@ -36,7 +36,8 @@ class SimulationTest {
         assertThat(first).extracting(Simulation.Report::trace).doesNotHaveDuplicates();
         assertThat(first)
                 .anyMatch(report -> report.restores() > 0 && report.crossPartition() > 0 && report.results() > 0)
-                .anyMatch(report -> report.steps() > 0 && report.resizes() > 0 && report.faults() > 0);
+                .anyMatch(report -> report.steps() > 0 && report.resizes() > 0 && report.faults() > 0)
+                .anyMatch(report -> report.switches() > 0 && report.steps() > 0 && report.faults() > 0);
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.util.List;
 
 /** Draws the versions of {@link AllFeaturesService} that a seed releases, both sound ones and wrong ones. */
 public final class AllFeaturesReleases {
-    static final boolean ARE_ON = Boolean.getBoolean("rookery.releases");
 
     private final Scenario scenario;
     private final EventQueue dice;
@@ -29,7 +28,7 @@ public final class AllFeaturesReleases {
 
     /** Two seeds in five have releases, if their cluster {@linkplain Scenario#allowsReleases allows} them. */
     public static boolean areDrawnBy(long seed) {
-        return ARE_ON && Math.floorMod(seed, 5) < 2;
+        return Math.floorMod(seed, 5) < 2;
     }
 
     static ReleasePlan draw(Scenario scenario, Workload workload) {

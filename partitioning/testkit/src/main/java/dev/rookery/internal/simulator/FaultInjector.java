@@ -58,9 +58,7 @@ final class FaultInjector {
             all.add(this::setAllClocksAhead);
             // Another service's workload may count on each of its writes being stored.
             all.add(this::fillStores);
-            if (AllFeaturesReleases.ARE_ON) {
-                all.add(log -> events.oneOf(log.members).miscalculation.arm(longDuration()));
-            }
+            all.add(log -> events.oneOf(log.members).miscalculation.arm(longDuration()));
         }
         kinds.add(events.oneOf(all));
         all.stream().filter(kind -> events.oneIn(2)).forEach(kinds::add);

@@ -186,7 +186,7 @@ final class SequentialReplay {
             history.compare(
                     run,
                     partial ? own : outcome.comparable(),
-                    hashAt(run.node, placement, footprint),
+                    hashAt(run.node, run.placement, footprint),
                     plan.hasReleases() ? NAME + ", with " + versionOf(invocation) : NAME);
         }
     }

@@ -3,6 +3,7 @@ package dev.rookery.internal.simulator;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.StoreKind;
@@ -10,6 +11,7 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
+import dev.rookery.internal.environment.MetricsListener;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.protocol.Outcome;
@@ -48,6 +50,14 @@ final class SimulatedReplica implements Environment {
     private final boolean usesDiskStore;
     private final Replica replica;
     private ReplicaRecorder recorder;
+    private final MetricsListener sequencingListener = new MetricsListener() {
+        @Override
+        public @Nullable Trace dispatched(Command command) {
+            sequenced((CommandTask) command);
+            return null;
+        }
+    };
+
     private int position;
     private long laggingUntilMicros;
     private long skewMillis;
@@ -319,8 +329,7 @@ final class SimulatedReplica implements Environment {
         hasStarted = true;
         hasBeenStandby = false;
         recorder = new ReplicaRecorder(context.history());
-        return new SimulatedWorkers(
-                events, process, context.scenario(), hang, this::sequenced, miscalculation::aboutToRun, this::ran);
+        return new SimulatedWorkers(events, process, context.scenario(), hang, miscalculation::aboutToRun, this::ran);
     }
 
     @Override
@@ -360,6 +369,12 @@ final class SimulatedReplica implements Environment {
     @Override
     public double storeFill(long usedBytes, boolean onHeap) {
         return disk.isStoreFull() && node.partition() != Node.ORACLE ? 1 : 0;
+    }
+
+    /** The listener hears of each task at the moment that it is sequenced. The scheduler may get it much later. */
+    @Override
+    public MetricsListener metrics() {
+        return sequencingListener;
     }
 
     @Override
@@ -431,6 +446,7 @@ final class SimulatedReplica implements Environment {
 
     /** A replica may stop itself only if it has finished an aborted command, or its version may be refused. */
     private void stopOn(ReplicaFatalError error) {
+        observeRelease();
         if (context.releases().mayRefuse(version)) {
             log.refused(this);
         } else if (!inDoubt) {
@@ -462,9 +478,13 @@ final class SimulatedReplica implements Environment {
             byte[] entry = log.log.get(position++);
             replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
             checkBound();
-            if (!log.isEmptyReplacement) {
-                context.releases().observe(node, state().activeBuild());
-            }
+            observeRelease();
+        }
+    }
+
+    private void observeRelease() {
+        if (!log.isEmptyReplacement) {
+            context.releases().observe(node, state().activeBuild());
         }
     }
 
@@ -499,9 +519,7 @@ final class SimulatedReplica implements Environment {
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
-                    } else if (failure.getCause() instanceof IOException
-                            && !log.hasSnapshotSource(this)
-                            && context.plan().hasReleases()) {
+                    } else if (failure.getCause() instanceof IOException && !log.mayLoseData(this)) {
                         // The peers may need this replica's build, and no engine truncates a log without a snapshot.
                         resumeFrom(new LogPosition(position, 0));
                     } else if (failure.getCause() instanceof IOException) {

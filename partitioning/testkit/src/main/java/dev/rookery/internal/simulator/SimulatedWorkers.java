@@ -19,7 +19,7 @@ final class SimulatedWorkers implements Scheduler {
     private final SimulatedProcess process;
     private final int commandMicros;
     private final SteppedScheduler scheduler;
-    private final Consumer<CommandTask> onSequenced;
+
     private final Consumer<CommandTask> onRun;
     private final Consumer<CommandTask> onDone;
     private final HandlerHang hang;
@@ -31,7 +31,6 @@ final class SimulatedWorkers implements Scheduler {
             SimulatedProcess process,
             Scenario scenario,
             HandlerHang hang,
-            Consumer<CommandTask> onSequenced,
             Consumer<CommandTask> onRun,
             Consumer<CommandTask> onDone) {
         ClusterConfig config = scenario.config();
@@ -40,7 +39,7 @@ final class SimulatedWorkers implements Scheduler {
         this.commandMicros = scenario.pace().commandMicros();
         this.scheduler =
                 SchedulerFactory.stepped(config.scheduler(), config.workers(), config.workers(), scenario.capacity());
-        this.onSequenced = onSequenced;
+
         this.onRun = onRun;
         this.onDone = onDone;
         this.hang = hang;
@@ -49,11 +48,10 @@ final class SimulatedWorkers implements Scheduler {
 
     @Override
     public boolean trySubmit(Task task) {
-        Watched watched = new Watched((CommandTask) task);
-        if (!scheduler.trySubmit(watched)) {
+        if (!scheduler.trySubmit(new Watched((CommandTask) task))) {
             return false;
         }
-        watched.reportOnce();
+
         wake();
         return true;
     }
@@ -102,20 +100,8 @@ final class SimulatedWorkers implements Scheduler {
     private final class Watched implements Task {
         private final CommandTask task;
 
-        private boolean reported;
-
         Watched(CommandTask task) {
             this.task = task;
-        }
-
-        /**
-         * Reports the task once. A task that runs inline does so before the scheduler has returned from submitting it.
-         */
-        void reportOnce() {
-            if (!reported) {
-                reported = true;
-                onSequenced.accept(task);
-            }
         }
 
         @Override
@@ -130,7 +116,7 @@ final class SimulatedWorkers implements Scheduler {
 
         @Override
         public Status run(Resumer resumer) {
-            reportOnce();
+
             Resumer waking = () -> {
                 resumer.resume();
                 process.execute(SimulatedWorkers.this::wake);
