@@ -172,7 +172,7 @@ final class FuzzCluster {
                         true,
                         List.of(),
                         List.of(),
-                        new PollFrame.Standing(1, PollFrame.Readiness.FOLLOWING, 0, false)));
+                        new PollFrame.Standing(1, PollFrame.Readiness.FOLLOWING, true, 0, false)));
             }
             if ((frame instanceof AdminFrame.AskSnapshot || frame instanceof AdminFrame.NextChunk)
                     && blocks.hasNext()) {

@@ -261,7 +261,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     @Override
     final boolean beginRun(Resumer resumer) {
-        if (awaitsEffects()) {
+        if (runner != null && !runner.mayRun(resumer)) {
             return false;
         }
         if (trace != null) {

@@ -3,6 +3,7 @@ package dev.rookery.internal.dispatch;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Task;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ public interface HandlerRunner {
     default boolean awaitsEffects() {
         return false;
     }
+
+    /** Whether a run may begin. If not, the task is resumed when it should ask again. */
+    boolean mayRun(Task.Resumer resumer);
 
     /**
      * Makes one run: calls {@code code} with views that stand for the given ones, or does to them what it did elsewhere.

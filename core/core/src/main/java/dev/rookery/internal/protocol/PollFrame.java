@@ -54,20 +54,22 @@ public sealed interface PollFrame extends Frame {
     /**
      * A replica's place in the partition's releases.
      *
+     * @param hasCaughtUp whether its copy of the state has once been as far as the leader's
      * @param leads whether the log, as far as the replica has read it, names it as the leader
      */
-    record Standing(long release, Readiness readiness, long finishedCommands, boolean leads) {
+    record Standing(long release, Readiness readiness, boolean hasCaughtUp, long finishedCommands, boolean leads) {
         @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
         void write(Encoder out) {
             out.number(release)
                     .number(readiness.ordinal())
+                    .flag(hasCaughtUp)
                     .number(finishedCommands)
                     .flag(leads);
         }
 
         static Standing read(Decoder in) {
             Readiness[] values = Readiness.values();
-            return new Standing(in.number(), values[in.upTo(values.length - 1)], in.number(), in.flag());
+            return new Standing(in.number(), values[in.upTo(values.length - 1)], in.flag(), in.number(), in.flag());
         }
     }
 

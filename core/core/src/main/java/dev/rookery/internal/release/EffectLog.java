@@ -6,6 +6,7 @@ import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.HandlerRunner;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.session.ByteBudget;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class EffectLog {
     private static final int PIECE_BYTES = SizeLimits.BATCH_TARGET_BYTES;
-    private static final long MAX_RECORDED_BYTES = 32 << 20;
 
     /** A command whose effects are not yet in the log. */
     private static final class Open {
@@ -53,7 +53,12 @@ final class EffectLog {
     /** By sequence number. A leader admits no commands while it {@linkplain #hasRoom has no room} here. */
     private final NavigableMap<Long, Open> open = new TreeMap<>();
 
-    private long recordedBytes;
+    /** The effects that are recorded and not yet logged. A command waits while earlier ones have too many bytes here. */
+    private final ByteBudget recorded;
+
+    /** The effects that a standby has read and not yet replayed. */
+    private final ByteBudget supplied;
+
     private long firstSequenceNumber;
     private boolean expectsEffects = true;
 
@@ -64,6 +69,8 @@ final class EffectLog {
         this.build = build;
         this.instance = instance;
         this.capacity = capacity;
+        this.recorded = new ByteBudget((long) capacity * SizeLimits.RESULT_BYTES_PER_COMMAND);
+        this.supplied = new ByteBudget(recorded.maxBytes());
         this.active = active;
         this.confirmation = confirmation;
     }
@@ -78,7 +85,11 @@ final class EffectLog {
     }
 
     boolean hasRoom() {
-        return open.size() < capacity && recordedBytes < MAX_RECORDED_BYTES;
+        return open.size() < capacity && !recorded.isExceeded();
+    }
+
+    boolean isOverByteLimit() {
+        return supplied.isExceeded();
     }
 
     void sequencing(CommandTask task) {
@@ -90,7 +101,7 @@ final class EffectLog {
             return;
         }
         HandlerRunner runner = isOwn
-                ? new RecordingRunner()
+                ? new RecordingRunner(task.sequenceNumber(), recorded)
                 : new StandbyRunner(task.invocation(), active.logsEffects(), confirmation::cannotConfirm);
         task.runThrough(runner);
         if (isRecorded) {
@@ -101,11 +112,11 @@ final class EffectLog {
     }
 
     void retired(CommandTask task) {
+        supplied.release(task.sequenceNumber());
         Open entry = open.isEmpty() ? null : open.get(task.sequenceNumber());
         if (entry != null && entry.runner instanceof RecordingRunner recording) {
             entry.task = null;
-            entry.recorded = recording.effects();
-            recordedBytes += entry.recorded.length();
+            entry.recorded = recording.takeEffects();
             append(task.sequenceNumber(), entry);
         }
     }
@@ -156,16 +167,17 @@ final class EffectLog {
     }
 
     private void close(Open entry, @Nullable ByteSlice effects) {
-        recordedBytes -= entry.recorded == null ? 0 : entry.recorded.length();
-        if (entry.task != null) {
-            supply(entry.task, entry.runner, effects);
-        }
+        supply(entry.task, entry.runner, effects);
     }
 
-    private void supply(CommandTask task, HandlerRunner runner, @Nullable ByteSlice effects) {
-        if (runner instanceof StandbyRunner standby) {
+    private void supply(@Nullable CommandTask task, HandlerRunner runner, @Nullable ByteSlice effects) {
+        if (runner instanceof RecordingRunner recording) {
+            recording.discard();
+        } else if (runner instanceof StandbyRunner standby && task != null) {
             if (effects == null) {
                 confirmation.ranByOtherBuild(task);
+            } else if (supplied.isLarge(effects)) {
+                supplied.charge(task.sequenceNumber(), effects);
             }
             // A copy, so that a task that waits does not keep the whole batch in memory.
             standby.supply(effects == null ? null : Effects.read(effects.copy()));

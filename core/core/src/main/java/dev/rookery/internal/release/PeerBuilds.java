@@ -48,11 +48,20 @@ final class PeerBuilds {
         return 1 + peers.answers().size() >= peers.majority();
     }
 
+    /** Whether fewer than a majority are up and not stopping. */
+    boolean leaveNoQuorum(boolean stopsItself) {
+        long staying = reports()
+                .filter(report -> readiness(report) != Readiness.STOPPING)
+                .count();
+        return staying + (stopsItself ? 0 : 1) < peers.majority();
+    }
+
     /** Whether a majority has one other build that could take over, and has finished at least so many commands. */
     boolean haveSuccessorBuild(long finishedCommands) {
         return reports()
                 .filter(report -> report.build() != own
                         && readiness(report).canTakeOver()
+                        && report.standing().hasCaughtUp()
                         && report.standing().release() == active.release()
                         && report.standing().finishedCommands() >= finishedCommands)
                 .collect(Collectors.groupingBy(PollFrame.Report::build, Collectors.counting()))

@@ -5,6 +5,8 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.dispatch.HandlerRunner;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.scheduling.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,23 @@ final class RecordingRunner implements HandlerRunner {
     private final Map<Long, ByteSlice> results = new TreeMap<>();
     private Effects last = new Effects(Outcome.NOTHING, results, ByteSlice.EMPTY);
 
+    private final long sequenceNumber;
+    private final ByteBudget budget;
+
+    /** Guarded by this, since a follower can read a command's effects in the log before its own run has ended. */
+    private boolean isDiscarded;
+
+    /** @param budget bounds the recorded effects that are not in the log yet */
+    RecordingRunner(long sequenceNumber, ByteBudget budget) {
+        this.sequenceNumber = sequenceNumber;
+        this.budget = budget;
+    }
+
+    @Override
+    public boolean mayRun(Task.Resumer resumer) {
+        return budget.admits(sequenceNumber, resumer);
+    }
+
     @Override
     public Outcome run(
             Supplier<TransactionView> views, boolean readsRemotely, Function<Supplier<TransactionView>, Outcome> code) {
@@ -32,6 +51,7 @@ final class RecordingRunner implements HandlerRunner {
         Encoder calls = new Encoder();
         recorders.forEach(recorder -> recorder.write(calls));
         last = new Effects(outcome, results, calls.done());
+        charge(last);
         return outcome;
     }
 
@@ -45,7 +65,24 @@ final class RecordingRunner implements HandlerRunner {
     }
 
     /** Call after the task's last run. */
-    ByteSlice effects() {
-        return last.encode();
+    ByteSlice takeEffects() {
+        ByteSlice encoded = last.encode();
+        last = new Effects(Outcome.NOTHING, results, ByteSlice.EMPTY);
+        return encoded;
+    }
+
+    /** Says that the log has the effects, or needs them no more. */
+    synchronized void discard() {
+        isDiscarded = true;
+        budget.release(sequenceNumber);
+    }
+
+    private synchronized void charge(Effects effects) {
+        budget.release(sequenceNumber);
+        for (ByteSlice part : List.of(effects.calls(), effects.outcome().body())) {
+            if (!isDiscarded && budget.isLarge(part)) {
+                budget.charge(sequenceNumber, part);
+            }
+        }
     }
 }

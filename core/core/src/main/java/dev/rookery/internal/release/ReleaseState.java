@@ -48,9 +48,6 @@ public final class ReleaseState {
     /** Whether this copy of the state has once been as far as the leader's. */
     private boolean hasCaughtUp;
 
-    /** Whether this replica has served with its build. As a standby it then waits to be replaced, as a rule. */
-    private boolean hasBeenActive;
-
     private boolean stopping;
     private boolean closed;
 
@@ -106,7 +103,7 @@ public final class ReleaseState {
     public boolean holdsUpRollout() {
         return isStandby()
                 && !(hasCaughtUp
-                        && readiness.canTakeOver()
+                        && (readiness.canTakeOver() || (!isCandidate() && hasGoodState()))
                         && builds.haveActiveBuild()
                         && peers.hasHeardAllOrWaited(1)
                         && !builds.giveMajority());
@@ -121,9 +118,15 @@ public final class ReleaseState {
                 && confirmation.isConfirmed();
     }
 
+    /** Whether so many effects wait for a standby's workers that the sequencer should pause. */
+    public boolean isOverByteLimit() {
+        return effects.isOverByteLimit();
+    }
+
     /** What the replica tells its peers. */
     public PollFrame.Standing standing() {
-        return new PollFrame.Standing(active.release(), readiness, finishedCommands(), coordinator != null);
+        return new PollFrame.Standing(
+                active.release(), readiness, hasCaughtUp, finishedCommands(), coordinator != null);
     }
 
     /** Called when a snapshot has been loaded. It throws if that refuses the start. */
@@ -205,15 +208,18 @@ public final class ReleaseState {
     }
 
     /**
-     * Begins a clean stop, and returns whether it may go on. A leader that is the last replica of the active build first
-     * suspends and drains the partition, since no other replica could finish its commands.
+     * Begins a clean stop, and returns whether it may go on. If the stop leaves no majority, or no replica of the active
+     * build, the leader first suspends and drains the partition: the build that starts next may be another one.
      */
     public boolean drain() {
         if (!stopping) {
             stopping = true;
             update();
         }
-        return coordinator == null || !leavesNoActiveBuild() || (isDrained() && effects.isEmpty());
+        return active.id() == ActiveBuild.NONE
+                || !hasGoodState()
+                || !isAboutToStop()
+                || (isDrained() && effects.isEmpty());
     }
 
     public void close() {
@@ -229,11 +235,12 @@ public final class ReleaseState {
         if (!start.hasJoined() && !isRestoring.getAsBoolean() && builds.haveLeaderNotAhead()) {
             start.join(active);
         }
+        boolean hadCaughtUp = hasCaughtUp;
         hasCaughtUp = hasCaughtUp
                 || (isStandby()
                         ? active.logsEffects() && builds.haveLeaderWithin(finishedCommands())
                         : active.id() != ActiveBuild.NONE && start.hasJoined());
-        hasBeenActive |= start.hasJoined() && active.id() == executor.build();
+        start.noteIfActive(active);
         Readiness before = readiness;
         readiness = findReadiness();
         isSteady = mayServe() && !active.isSuspended();
@@ -242,7 +249,7 @@ public final class ReleaseState {
             coordinator.advance();
         }
         fitness.set(LeaderFitness.Concern.RELEASE, shouldLead());
-        if (readiness != before && (isStandby() || stopping)) {
+        if ((readiness != before || hasCaughtUp != hadCaughtUp) && (isStandby() || stopping)) {
             peers.announce();
         }
     }
@@ -268,9 +275,10 @@ public final class ReleaseState {
         return active.isSuspended() && unretired == 0 && !load.hasUnsequenced(active.id());
     }
 
-    /** Whether this replica is stopping as the last one of the active build, and could still log that. */
-    boolean leavesNoActiveBuild() {
-        return stopping && active.id() == executor.build() && !builds.haveActiveBuild() && builds.formQuorum();
+    /** Whether the clean stops under way leave no majority or no active build, and the log can still say so. */
+    boolean isAboutToStop() {
+        boolean isLastOfBuild = stopping && active.id() == executor.build() && !builds.haveActiveBuild();
+        return builds.formQuorum() && (isLastOfBuild || builds.leaveNoQuorum(stopping));
     }
 
     /** Whether this standby's build should replace the active one. */
@@ -282,10 +290,14 @@ public final class ReleaseState {
         dispatcher.dispatch(new RowMigrationTask(dispatcher.taskContext(), placement, active.release(), !isStandby()));
     }
 
+    private boolean hasGoodState() {
+        return !isRestoring.getAsBoolean() && confirmation.isConfirmed();
+    }
+
     private Readiness findReadiness() {
         if (stopping) {
             return Readiness.STOPPING;
-        } else if (isRestoring.getAsBoolean() || !confirmation.isConfirmed()) {
+        } else if (!hasGoodState()) {
             return Readiness.UNABLE;
         } else if (!isStandby()) {
             return Readiness.FOLLOWING;
@@ -303,7 +315,7 @@ public final class ReleaseState {
 
     /** Whether this standby's build may be activated next. Otherwise each release would have the old one scan the store. */
     private boolean isCandidate() {
-        return !hasBeenActive || builds.giveMajority() || builds.lackActiveBuild();
+        return !start.hasBeenActive() || builds.giveMajority() || builds.lackActiveBuild();
     }
 
     private boolean shouldLead() {

@@ -7,6 +7,8 @@ import dev.rookery.internal.store.ObjectStore;
 import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds out whether a standby's build can read what the partition stores. The schemas alone decide that for an ordinary
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * they have been drained. For the event loop only.
  */
 final class SchemaCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaCheck.class);
+
     /** A scan that has found a problem is repeated after this many times its duration, since the objects change. */
     private static final int BACKOFF_FACTOR = 10;
 
@@ -97,6 +101,12 @@ final class SchemaCheck {
                 scanning = false;
                 if (schema == checked) {
                     long nowMillis = context.loop().monotonicMillis();
+                    if (found.isEmpty() && drainedRelease == NO_RELEASE) {
+                        LOG.info(
+                                "{} took {} ms to check the stored objects, and clients will wait as long at the switch",
+                                context.self().name(),
+                                nowMillis - startMillis);
+                    }
                     problems = found;
                     hasScanned = true;
                     scannedRelease = drainedRelease;

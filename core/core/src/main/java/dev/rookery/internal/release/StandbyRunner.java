@@ -9,6 +9,7 @@ import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.NotCachedError;
 import dev.rookery.internal.util.MessageText;
+import dev.rookery.scheduling.Task;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,11 @@ final class StandbyRunner implements HandlerRunner {
     @Override
     public boolean awaitsEffects() {
         return awaitsEffects;
+    }
+
+    @Override
+    public boolean mayRun(Task.Resumer resumer) {
+        return !awaitsEffects;
     }
 
     @Override

@@ -16,6 +16,7 @@ public final class StartCheck {
     private final BooleanSupplier fitsOtherPartitions;
     private boolean isOpeningSaved;
     private boolean hasJoined;
+    private boolean hasBeenActive;
 
     /** @param fitsOtherPartitions whether the build's oracle agrees with the keys that the other partitions store */
     public StartCheck(CommandExecutor executor, BooleanSupplier fitsOtherPartitions) {
@@ -44,6 +45,15 @@ public final class StartCheck {
             check(active, "");
             hasJoined = true;
         }
+    }
+
+    void noteIfActive(ActiveBuild active) {
+        hasBeenActive |= hasJoined && active.id() == executor.build();
+    }
+
+    /** Whether this process's build has been the active one. As a standby it then waits to be replaced, as a rule. */
+    boolean hasBeenActive() {
+        return hasBeenActive;
     }
 
     boolean hasJoined() {

@@ -124,12 +124,12 @@ public final class SwitchCoordinator {
             enter(Phase.DRAINING, 1);
             return new LogRecord.Suspend(active.release());
         }
-        return state.leavesNoActiveBuild() ? new LogRecord.Suspend(active.release()) : null;
+        return state.isAboutToStop() ? new LogRecord.Suspend(active.release()) : null;
     }
 
     private LogRecord.@Nullable OfRelease decideWhileSuspended() {
         boolean hasSuccessor = builds.include(Readiness.READY);
-        if (state.leavesNoActiveBuild() || !state.confirmation.isConfirmed()) {
+        if (state.isAboutToStop() || !state.confirmation.isConfirmed()) {
             return null;
         } else if (!hasSuccessor && !builds.haveSuccessorBuild(0)) {
             return activation();

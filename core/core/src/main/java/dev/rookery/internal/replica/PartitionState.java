@@ -515,7 +515,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private void read() {
         while (!unread.isEmpty()) {
             // Commands of a state that differs may wait for values that never come.
-            if (state.dispatcher().isCongested(load.isOverByteLimit())
+            if (state.dispatcher().isCongested(load.isOverByteLimit() || release.isOverByteLimit())
                     || (state.dispatcher().isOverrun() && !divergence.isConfirmed())) {
                 readAgain.request();
                 return;

@@ -13,6 +13,7 @@ import dev.rookery.internal.release.Ledger.Deposit;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -136,6 +137,24 @@ class StandbyTest {
 
         assertThat(standby.deposits).isOne();
         assertThat(cluster.objects(1)).isEmpty();
+    }
+
+    @Test
+    void theCommandsOfOneBatchWaitWhileEarlierOnesHaveTooManyBytesOfEffects() {
+        cluster.call(new Deposit("a", 0));
+        cluster.drop(LogRecord.Effects.class::isInstance);
+        List<List<Outcome>> calls = Stream.generate(() -> cluster.submit(new Ledger.Attach(1 << 20)))
+                .limit(5)
+                .toList();
+        cluster.pass(100);
+        assertThat(calls).filteredOn(outcomes -> !outcomes.isEmpty()).hasSize(1);
+
+        cluster.drop(record -> false);
+        cluster.elect(2);
+        cluster.pass(TIMEOUT_MILLIS);
+
+        assertThat(calls).allMatch(outcomes -> outcomes.size() == 1);
+        assertThat(cluster.replica(1).queueDepths().unfinishedCommands()).isZero();
     }
 
     @Test

@@ -183,6 +183,34 @@ class SwitchTest {
     }
 
     @Test
+    void aFollowerWhoseStopEndsTheMajorityWaitsUntilNoCommandIsOpen() {
+        assertThat(cluster.replica(2).drain()).isTrue();
+        cluster.crash(2);
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+
+        assertThat(cluster.replica(1).drain()).isFalse();
+        cluster.pass(20);
+        assertThat(cluster.replica(1).drain()).isTrue();
+        List<Outcome> outcomes = cluster.submit(new Deposit("a", 10));
+        cluster.pass(100);
+        assertThat(outcomes).isEmpty();
+
+        cluster.restart(1, new Ledger(0));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(30L);
+    }
+
+    @Test
+    void anOvertakenReplicaIsReadyAndHasNoProblem() {
+        cluster.restart(1, new StandbyTest.Extended());
+        cluster.restart(2, new StandbyTest.Extended());
+        cluster.call(new StandbyTest.Extended.Note("only the new build reads this"));
+        cluster.pass(TIMEOUT_MILLIS);
+
+        assertThat(cluster.replica(0).status().ready()).isTrue();
+        assertThat(cluster.replica(0).status().problem()).isEmpty();
+    }
+
+    @Test
     void aStandbyTakesOverWhenTheActiveBuildIsGone() {
         cluster.restart(1, new Ledger(1));
         cluster.restart(2, new Ledger(2));

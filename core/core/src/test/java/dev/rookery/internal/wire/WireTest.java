@@ -188,7 +188,7 @@ public class WireTest {
                         random.nextBoolean(),
                         List.of(PollFrame.State.values()),
                         List.of(new PollFrame.CommandId(number(random), number(random))),
-                        new PollFrame.Standing(number(random), PollFrame.Readiness.READY, number(random), true)),
+                        new PollFrame.Standing(number(random), PollFrame.Readiness.READY, false, number(random), true)),
                 new AdminFrame.SaveSnapshot(),
                 new AdminFrame.SnapshotSaved(number(random)),
                 new Frame.Reads(random.nextBoolean()),
