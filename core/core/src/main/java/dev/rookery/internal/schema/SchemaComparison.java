@@ -119,7 +119,11 @@ public final class SchemaComparison {
         Declaration now = code.find(Group.OBJECTS, was.name());
         if (migrated != null) {
             compareForm(subject, was, migrated);
-
+            if (now != null
+                    && stored.tables().values().stream()
+                            .anyMatch(table -> table.rows().contains(was.name()))) {
+                compareForm(subject, was, now);
+            }
         } else if (now == null) {
             add(
                     subject,
