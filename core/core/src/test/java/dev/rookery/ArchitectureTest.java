@@ -193,7 +193,7 @@ class ArchitectureTest {
             return "facades";
         }
         if (SERVICE_BASES.stream().anyMatch(outer::isEquivalentTo)
-                || name.matches(".*\\.internal\\.(execution|store|codec)")) {
+                || name.matches(".*\\.internal\\.(execution|store|codec|schema)")) {
             return "service";
         }
         return name.equals("dev.rookery") || name.endsWith(".internal.config") ? "values and settings" : name;

@@ -44,7 +44,7 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         KEPT
     }
 
-    /** @param target for a former member, the name of the current one; for a kept one, the name that another release has given it; otherwise empty */
+    /** A field, constant, case or version. The target of a former or a kept one names its successor, if it has one. */
     public record Member(Role role, @Nullable WireType type, String target) {
         static Member current(@Nullable WireType type) {
             return new Member(Role.CURRENT, type, "");

@@ -20,10 +20,10 @@ import java.util.function.UnaryOperator;
  * {@link #build}. The graph depends only on the structure of its roots, so equal code gives an equal graph on every JVM.
  */
 public final class TypeGraphBuilder {
-    /** @param labels replaces a type's temporary labels by the graph's */
+    /** A graph, and the function that replaces a type's temporary labels by the graph's. */
     public record Built(TypeGraph graph, UnaryOperator<WireType> labels) {}
 
-    private final Map<Object, String> ids = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, String> ids = new IdentityHashMap<>();
     private final Map<String, String> classNames = new HashMap<>();
     private final Map<String, TypeDefinition> definitions = new HashMap<>();
 

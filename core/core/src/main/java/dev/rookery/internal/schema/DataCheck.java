@@ -31,7 +31,7 @@ public final class DataCheck implements ObjectReader.Visitor {
 
     private final Set<String> refusals = new LinkedHashSet<>();
 
-    /** @param decoder decodes an object with the code, or throws a {@link CodecException} */
+    /** The decoder is to decode an object with the code, or to throw a {@link CodecException}. */
     public DataCheck(SchemaComparison comparison, ObjectReader.Visitor decoder) {
         this.comparison = comparison;
         this.decoder = decoder;

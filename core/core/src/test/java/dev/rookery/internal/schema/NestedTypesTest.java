@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** For the types within a stored object, the data decides whether an earlier release can come back. */
+@SuppressWarnings("SameNameButDifferent") // That makes them two versions of one class.
 class NestedTypesTest {
     static final class Old {
         enum Color {

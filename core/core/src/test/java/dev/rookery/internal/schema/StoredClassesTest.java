@@ -383,6 +383,7 @@ class StoredClassesTest {
     }
 
     @Test
+    @SuppressWarnings({"UnusedMethod", "UnusedVariable"}) // The codec finds them.
     void aMisplacedMigrationIsRefusedAtOnce() {
         record NoSuchField(int a) {
             @MigratedFrom(field = "b")
