@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Admin;
 import dev.rookery.NodeStatus;
+import dev.rookery.internal.cli.CliCall;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -110,8 +111,22 @@ final class ReleaseTrial {
                 switches.add(startMillis);
             }
             others.add(switched ? stopMillis : Math.max(stopMillis, startMillis));
+            if (node.equals(order.get(0))) {
+                assertShownAsStandby(node);
+            }
         }
         return "at each switch " + switches + " ms, and otherwise at each restart " + others + " ms";
+    }
+
+    private void assertShownAsStandby(String node) {
+        NodeStatus status = cluster.status(node);
+        cluster.await(node + " to be shown as a standby", () -> {
+            String table =
+                    CliCall.rookery("status", "--config", cluster.servers.file).out();
+            return table.lines().anyMatch(line -> line.matches(node + " +standby +\\d+ +" + status.build() + " .*"))
+                    && table.lines().anyMatch(line -> line.matches(status.partition() + " .* " + status.activeBuild()));
+        });
+        takePauseMillis();
     }
 
     private long takePauseMillis() {
