@@ -220,8 +220,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     /** As {@link Replica#drain}. */
     boolean drain() {
         boolean isHandedOver = release.drain();
-        return leaderState == null
-                || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0 && isHandedOver);
+        return (leaderState == null
+                        || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0))
+                && isHandedOver;
     }
 
     boolean leads() {
