@@ -74,8 +74,12 @@ final class PartitionRollout {
         return log.members.stream().map(SimulatedReplica::describe).collect(Collectors.joining("; "));
     }
 
-    /** Takes the next step, if the partition is ready for one. */
-    void advance() {
+    void resetPatience() {
+        lastActionMicros = events.nowMicros();
+    }
+
+    /** Takes the next step, if the partition is ready for one. Before its turn, it only gets help if it is stuck. */
+    void advance(boolean hasTurn) {
         boolean allRun = log.members.stream().allMatch(SimulatedReplica::isUpAndRestored);
         if (!allRun || log.members.stream().anyMatch(member -> member.isActive() && member.isSettled())) {
             lastServedMicros = events.nowMicros();
@@ -87,7 +91,7 @@ final class PartitionRollout {
                 .filter(member -> !log.installedOn(member).equals(target))
                 .toList();
         boolean hasNext = !left.isEmpty() && (style.extent() != Extent.ONE_NODE || left.size() == log.members.size());
-        if (allRun && hasNext && isReadyForNextStop()) {
+        if (hasTurn && allRun && hasNext && isReadyForNextStop()) {
             isRescuing = false;
             (style.extent() == Extent.ALL_AT_ONCE ? left : List.of(events.oneOf(left)))
                     .forEach(member -> restart(member, target));
@@ -123,14 +127,14 @@ final class PartitionRollout {
     }
 
     private void restart(SimulatedReplica member, ServiceVersion version) {
-        lastActionMicros = events.nowMicros();
+        resetPatience();
         log.install(member, version);
         boolean crashes = events.random.nextDouble() < style.crashShare() && log.mayLoseMemory(member);
         long downMicros = events.spanMicros(events.oneIn(4) ? 400 : 30);
         Runnable kill = () -> {
             log.crash(member, downMicros);
             log.handOverFrom(member);
-            events.after(downMicros, () -> lastActionMicros = events.nowMicros());
+            events.after(downMicros, this::resetPatience);
             events.after(downMicros, onRestart);
         };
         onRestart.run();

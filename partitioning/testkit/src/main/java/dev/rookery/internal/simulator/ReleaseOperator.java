@@ -24,14 +24,15 @@ final class ReleaseOperator {
     private final List<SimulatedLog> logs;
     private final UserLoad load;
     private final Deque<Release> planned;
-    /** The partitions that the present release has not reached, and those that it has. */
-    private final Deque<SimulatedLog> untouched = new ArrayDeque<>();
-
+    /** The partitions, in the order in which the present release reaches them. */
     private final List<PartitionRollout> rollouts = new ArrayList<>();
+    /** How many of them it has reached. */
+    private int reached;
+
     private ServiceVersion target;
     private int newestNumber = 1;
     private Style style = Style.CAREFUL;
-    private boolean isTogether;
+
     private int eventsUntilAbandoned;
     private int activationsSeen;
     private int commandsBeforeRelease;
@@ -105,7 +106,7 @@ final class ReleaseOperator {
             // A move may take the partition's last key away, and a majority would then activate the version.
             style = new Style(Extent.ONE_NODE, style.crashShare(), false);
         }
-        isTogether = events.random.nextInt(logs.size() + 1) > 1;
+        boolean isTogether = events.random.nextInt(logs.size() + 1) > 1;
         if (!style.equals(Style.CAREFUL) || (isTogether && logs.size() > 1) || !rolloutsAreComplete()) {
             context.releases().disturb();
         }
@@ -116,12 +117,14 @@ final class ReleaseOperator {
             load.upgradeTo(target.workload);
         }
         rollouts.clear();
-        untouched.clear();
+
         List<SimulatedLog> left = new ArrayList<>(logs);
         left.removeIf(log -> release.movesKeys() && !canShowMovedKeys(log));
         while (!left.isEmpty()) {
-            untouched.add(left.remove(events.random.nextInt(left.size())));
+            SimulatedLog log = left.remove(events.random.nextInt(left.size()));
+            rollouts.add(new PartitionRollout(context, log, target, style, this::restarting));
         }
+        reached = isTogether ? rollouts.size() : 0;
         progress++;
     }
 
@@ -130,19 +133,22 @@ final class ReleaseOperator {
             activationsSeen = context.releases().changes();
             burst();
         }
-        if (context.releases().mayRefuse(target) && rollouts.stream().anyMatch(PartitionRollout::isOverdue)) {
+        if (context.releases().mayRefuse(target)
+                && rollouts.stream().limit(reached).anyMatch(PartitionRollout::isOverdue)) {
             giveUp();
-        } else if (eventsUntilAbandoned <= 0 || (untouched.isEmpty() && rolloutsAreComplete())) {
+        } else if (eventsUntilAbandoned <= 0 || rolloutsAreComplete()) {
             if (planned.isEmpty()) {
                 finish();
                 return;
             }
             begin(planned.remove());
         }
-        while (!untouched.isEmpty() && (isTogether || rolloutsAreComplete())) {
-            rollouts.add(new PartitionRollout(context, untouched.remove(), target, style, this::restarting));
+        if (reached < rollouts.size() && rollouts.stream().limit(reached).allMatch(PartitionRollout::isComplete)) {
+            rollouts.get(reached++).resetPatience();
         }
-        rollouts.forEach(PartitionRollout::advance);
+        for (int index = 0; index < rollouts.size(); index++) {
+            rollouts.get(index).advance(index < reached);
+        }
         events.after(POLL_MICROS, this::poll);
     }
 

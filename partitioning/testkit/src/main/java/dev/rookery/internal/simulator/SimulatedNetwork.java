@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.transport.Link;
@@ -168,7 +169,15 @@ final class SimulatedNetwork {
             if (frame.length() > maxFrameBytes) {
                 throw new Violation("A frame of " + frame + " is over its link's limit of " + maxFrameBytes + ".");
             }
-            requireNonNull(listener).received(Frame.read(frame));
+            try {
+                requireNonNull(listener).received(Frame.read(frame));
+            } catch (MalformedException e) {
+                if (!process.mayMisreadFrames()) {
+                    throw e;
+                }
+                sever(true);
+                peer.sever(true);
+            }
         }
 
         private void end(String cause) {

@@ -6,6 +6,7 @@ import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One process of a replica or a client, from its start until it is killed. */
@@ -21,6 +22,7 @@ final class SimulatedProcess implements EventLoop {
     private Consumer<ReplicaFatalError> onFatalError = error -> {
         throw error;
     };
+    private BooleanSupplier mayMisread = () -> false;
     private boolean alive = true;
     private boolean onLoop;
     private boolean refusesConnections;
@@ -58,6 +60,15 @@ final class SimulatedProcess implements EventLoop {
     /** Sets the handler of a replica's fatal error. By default such an error fails the run. */
     void onFatalError(Consumer<ReplicaFatalError> handler) {
         onFatalError = handler;
+    }
+
+    /** Sets whether the process may rightly find a frame malformed, which then only breaks its link. */
+    void excuseMalformedFrames(BooleanSupplier when) {
+        mayMisread = when;
+    }
+
+    boolean mayMisreadFrames() {
+        return mayMisread.getAsBoolean();
     }
 
     /** Whether the code that runs now stands for the event loop's thread. */

@@ -99,6 +99,9 @@ final class SimulatedReplica implements Environment {
             allFeatures.injectFaults(this::stackSuffices, miscalculation::strikes);
         }
         process.onFatalError(this::stopOn);
+        // A location oracle that has not been upgraded cannot read a placement with a later version's keys.
+        process.excuseMalformedFrames(
+                () -> node.partition() == Node.ORACLE && context.releases().mayRefuse(version));
         ClusterConfig config = context.scenario().config();
         // Now and then a replica starts with the other store.
         this.usesDiskStore = config.store() == StoreKind.DISK && node.partition() != Node.ORACLE && !events.oneIn(8);
