@@ -2,6 +2,7 @@ package dev.rookery.partitioning;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.rookery.Admin;
 import dev.rookery.Client;
@@ -121,6 +122,20 @@ class StoredFormatsTest {
             assertThat(client.call(new Show("k2", ""))).isEqualTo("in the log");
             assertHoldsTheEarlyState(client);
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aRestoreNamesAKeyThatTheOracleCannotPlaceBeforeItConnects(Path release) {
+        Notes withoutPlaces = new Notes() {
+            @Override
+            public PartitioningOracle oracle() {
+                return Integer::parseInt;
+            }
+        };
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> cluster(copy).admin().restore(release.resolve("backup"), withoutPlaces))
+                .withMessageContaining("oracle cannot place the backup's key \"k");
     }
 
     @ParameterizedTest

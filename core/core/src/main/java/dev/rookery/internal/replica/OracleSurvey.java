@@ -18,12 +18,13 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a starting replica's oracle with the keys that the other partitions store. Its own keys cannot show that it
  * would take one of theirs for its own, and answer that the key is empty. So it asks one replica of each partition for
- * its {@link KeySample}, until that partition has answered and agrees. For the event loop only.
+ * its {@link KeySample}, until that partition has answered and agrees. A standby goes on asking. For the event loop only.
  */
 final class OracleSurvey {
     /** Nodes of the same build also compare these keys, which finds a wrong setting before anything is stored. */
@@ -32,6 +33,7 @@ final class OracleSurvey {
     /** A partition is asked this often at short intervals, as it may be starting too, and then seldom. */
     private static final int QUICK_ROUNDS = 40;
 
+    private static final int SLOW_ROUND_TIMEOUTS = 2;
     private static final int MAX_ANSWER_BYTES = 256 << 10;
 
     private record Disagreement(String description, boolean isOnStoredKey, boolean hasSameBuild) {}
@@ -39,6 +41,7 @@ final class OracleSurvey {
     private final ReplicaContext context;
     private final Placement initial;
     private final long build;
+    private final BooleanSupplier isStandby;
     private final Runnable onChange;
 
     /** The partitions whose first round of questions has not ended. */
@@ -47,7 +50,8 @@ final class OracleSurvey {
     private final NavigableMap<Integer, Disagreement> disagreements = new TreeMap<>();
 
     /** @param onChange runs when {@link #allowsActivation} may have changed */
-    OracleSurvey(ReplicaContext context, Placement initial, long build, Runnable onChange) {
+    OracleSurvey(ReplicaContext context, Placement initial, long build, BooleanSupplier isStandby, Runnable onChange) {
+        this.isStandby = isStandby;
         this.context = context;
         this.initial = initial;
         this.build = build;
@@ -124,6 +128,8 @@ final class OracleSurvey {
                     roundEnded(partition, compare(node, answer));
                     if (disagreements.containsKey(partition)) {
                         askLater(partition, round);
+                    } else {
+                        askIfStandby(partition);
                     }
                 } else {
                     ask(partition, round, member + 1);
@@ -133,8 +139,21 @@ final class OracleSurvey {
     }
 
     private void askLater(int partition, int round) {
-        long millis = round < QUICK_ROUNDS ? context.leaderTimeoutMillis() / 4 : 2 * context.leaderTimeoutMillis();
+        long millis = round < QUICK_ROUNDS
+                ? context.leaderTimeoutMillis() / 4
+                : SLOW_ROUND_TIMEOUTS * context.leaderTimeoutMillis();
         context.loop().schedule(millis, () -> ask(partition, Math.min(round + 1, QUICK_ROUNDS), 0));
+    }
+
+    /** The partition may store a new kind of key before this replica's build is activated, as when a release goes back. */
+    private void askIfStandby(int partition) {
+        context.loop().schedule(SLOW_ROUND_TIMEOUTS * context.leaderTimeoutMillis(), () -> {
+            if (isStandby.getAsBoolean()) {
+                ask(partition, QUICK_ROUNDS, 0);
+            } else {
+                askIfStandby(partition);
+            }
+        });
     }
 
     private @Nullable Disagreement compare(Node node, AdminFrame.KeySlots answer) {

@@ -118,7 +118,12 @@ public final class Replica {
         PartitioningOracle oracle = own.oracle();
         this.initial = Placement.initial(oracle, config);
         this.oracleCheck = new LoadedStateCheck(context, oracle);
-        this.oracleSurvey = new OracleSurvey(context, initial, executor.build(), () -> partition.release.update());
+        this.oracleSurvey = new OracleSurvey(
+                context,
+                initial,
+                executor.build(),
+                () -> partition.release.isStandby(),
+                () -> partition.release.update());
         this.start = new StartCheck(executor, oracleSurvey::allowsActivation);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);

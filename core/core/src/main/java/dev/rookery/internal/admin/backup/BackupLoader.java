@@ -64,7 +64,8 @@ public final class BackupLoader {
     /** As {@link dev.rookery.Admin#restore}. */
     public static long load(ClusterConfig config, StateMachine machine, Path file, Duration timeout) {
         CommandExecutor executor = new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes()));
-        BackupFile.Header header = check(executor, file);
+        Placement placement = Placement.initial(machine.oracle(), config);
+        BackupFile.Header header = check(executor, placement, file);
         if (header.fencedCluster().equals(config.name())) {
             throw new IllegalArgumentException(file + " was recovered from a cluster that had the name " + config.name()
                     + " too, whose nodes and clients could come back; restore it into a cluster of another name.");
@@ -72,7 +73,6 @@ public final class BackupLoader {
         ClientRuntime client =
                 new ClientRuntime(config, machine.oracle(), timeout, SizeLimits.MAX_OPEN_CALLS, false, false);
         try {
-            Placement placement = Placement.initial(machine.oracle(), config);
             return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(executor, file);
         } catch (RookeryException e) {
             throw new IllegalStateException("The restore was interrupted, and can be run again: " + e.getMessage(), e);
@@ -81,14 +81,26 @@ public final class BackupLoader {
         }
     }
 
-    /** Checks the schemas, and decodes every object in the file, before the cluster is changed. */
-    private static BackupFile.Header check(CommandExecutor executor, Path file) {
+    /** Checks the schemas, and decodes and places every object in the file, before the cluster is changed. */
+    private static BackupFile.Header check(CommandExecutor executor, Placement placement, Path file) {
         try {
-            return BackupFile.read(file, new BackupConverter(executor, (key, name, encoded) -> {}));
+            return BackupFile.read(
+                    file, new BackupConverter(executor, (key, name, encoded) -> requirePlace(placement, key)));
         } catch (ReplicaFatalError e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("
                             + MessageText.line(String.valueOf(e.getMessage())) + ")",
+                    e);
+        }
+    }
+
+    private static void requirePlace(Placement placement, String key) {
+        try {
+            placement.owner(key);
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(
+                    "The service's oracle cannot place the backup's key " + MessageText.quote(key) + ": "
+                            + MessageText.line(MessageText.truncate(e.toString(), 300)),
                     e);
         }
     }
