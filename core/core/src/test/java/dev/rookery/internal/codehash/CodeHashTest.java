@@ -178,7 +178,8 @@ class CodeHashTest {
             }
         }
         try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, new WithoutShop())) {
-            Object shop = loader.loadClass(Shop.class.getName()).getConstructor().newInstance();
+            Object shop =
+                    loader.loadClass(Shop.class.getName()).getConstructor().newInstance();
             return build((StateMachine) ((Supplier<?>) shop).get());
         }
     }
