@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.Client;
 import dev.rookery.DurableCluster;
 import dev.rookery.ListKeys;
+import dev.rookery.NotRunException;
 import dev.rookery.StateMachine;
 import dev.rookery.StepFailedException;
 import dev.rookery.partitioning.TwoReleases.Add;
@@ -14,13 +15,16 @@ import dev.rookery.partitioning.TwoReleases.AddEach;
 import dev.rookery.partitioning.TwoReleases.AddLater;
 import dev.rookery.partitioning.TwoReleases.Award;
 import dev.rookery.partitioning.TwoReleases.AwardLater;
+import dev.rookery.partitioning.TwoReleases.Bury;
 import dev.rookery.partitioning.TwoReleases.CountPartitions;
+import dev.rookery.partitioning.TwoReleases.OldPay;
 import dev.rookery.partitioning.TwoReleases.Show;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -83,6 +87,37 @@ class MixedBuildsTest {
     }
 
     @Test
+    void theStepsOfSmallKeysRunOnce() {
+        List<String> keys =
+                IntStream.range(0, 100).mapToObj(i -> i % 2 + "step" + i).toList();
+        client.call(new AddEach(keys));
+
+        assertThat(client.call(new AddEach(keys))).containsOnly(200L);
+        assertThat(keys).map(second.runs::get).containsOnly(2);
+    }
+
+    @Test
+    void aCommandThatOnlyTheBorrowersBuildRejectsIsRefused() {
+        assertThatThrownBy(() -> client.call(new OldPay("0p", "1bad")))
+                .isInstanceOf(NotRunException.class)
+                .hasMessageContaining("The payee is bad.");
+
+        assertThat(client.call(new OldPay("0p", "1p"))).isEqualTo(200);
+    }
+
+    @Test
+    void aCommandWaitsWhileItReadsAnObjectOfAClassThatTheBorrowerHasRemoved() {
+        client.call(new Bury("0relic", true));
+        CompletableFuture<Long> added = client.submit(new Add(List.of("0relic", "1relic")));
+        eventually(() -> second.runs.getOrDefault("0relic", 0) >= 2);
+        assertThat(added).isNotDone();
+
+        client.call(new Bury("0relic", false));
+
+        assertThat(added.join()).isEqualTo(200);
+    }
+
+    @Test
     void aTimerOfTheOlderPartitionFiresOnceAtTheNewerOne() {
         client.call(new AddLater("0e", new Add(List.of("0e", "1e"))));
 
@@ -111,12 +146,12 @@ class MixedBuildsTest {
     void whatTheOlderPartitionCannotStoreOrRunWaitsForItsReleaseAndThenRunsOnce() {
         client.call(new Add(List.of("0kept", "1kept")));
         client.call(new Add(List.of("0kept")));
-        int awards = second.awards.get();
+
         List<CompletableFuture<?>> waiting = List.of(
                 client.submit(new Award(List.of("1x", "2x"))),
                 client.submit(new AwardLater(List.of("1x", "2z"))),
                 client.submit(new CountPartitions()));
-        eventually(() -> second.awards.get() >= awards + 3);
+        eventually(() -> second.runs.getOrDefault("2x", 0) >= 3);
         assertThat(waiting).noneMatch(CompletableFuture::isDone);
         assertThat(List.of(show("1x"), show("2x"))).containsOnly("none");
 

@@ -9,11 +9,13 @@ import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Two releases of one service. The first adds 1 to each key, and the second adds 100 and sets a new field. A key's first
+ * Two releases of one service. The first adds 1 to each key, and the second adds 100 and sets a new field. It also adds
+ * and removes a class and commands. A key's first
  * character is its slot, and the key "*" is placed everywhere.
  */
 public final class TwoReleases {
@@ -50,6 +52,39 @@ public final class TwoReleases {
             return Footprint.reads(key);
         }
     }
+
+    /** Adds to two keys. */
+    @WireName("Pay")
+    record OldPay(String from, String to) implements Command<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(from, to);
+        }
+    }
+
+    @WireName("Pay")
+    record NewPay(String from, String to) implements Command<Long> {
+        NewPay {
+            if (to.contains("bad")) {
+                throw new IllegalArgumentException("The payee is bad.");
+            }
+        }
+
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(from, to);
+        }
+    }
+
+    /** Only in the first release. It stores an object of a class that the second lacks, or removes it. */
+    record Bury(String key, boolean stores) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+    }
+
+    static final class Relic extends PRObject {}
 
     public record CountPartitions() implements Audit<Integer, Integer> {
         @Override
@@ -128,6 +163,15 @@ public final class TwoReleases {
     public static final class First extends Release {
         public First() {
             stores(OldCounter.class);
+            stores(Relic.class);
+            on(OldPay.class, pay -> add(pay.from(), "") + add(pay.to(), ""));
+            onVoid(Bury.class, bury -> {
+                if (bury.stores()) {
+                    put(bury.key(), new Relic());
+                } else {
+                    delete(bury.key());
+                }
+            });
             on(Show.class, show -> {
                 OldCounter counter = read(OldCounter.class, show.key(), show.name());
                 return counter == null ? "none" : String.valueOf(counter.value);
@@ -141,18 +185,18 @@ public final class TwoReleases {
     }
 
     public static final class Second extends Release {
-        /** How often this instance has run a handler of the new commands. */
-        final AtomicInteger awards = new AtomicInteger();
+        /** How often this instance has begun to add to each key. */
+        final Map<String, Integer> runs = new ConcurrentHashMap<>();
 
         public Second() {
             stores(NewCounter.class);
             stores(Medal.class);
+            on(NewPay.class, pay -> add(pay.from(), "") + add(pay.to(), ""));
             on(Show.class, show -> {
                 NewCounter counter = read(NewCounter.class, show.key(), show.name());
                 return counter == null ? "none" : counter.value + counter.note;
             });
             onVoid(Award.class, award -> {
-                awards.incrementAndGet();
                 award.keys().forEach(key -> add(key, ""));
                 put(award.keys().get(award.keys().size() - 1), "medal", new Medal());
             });
@@ -164,6 +208,7 @@ public final class TwoReleases {
 
         @Override
         long add(String key, String name) {
+            runs.merge(key, 1, Integer::sum);
             NewCounter counter = write(NewCounter.class, key, name);
             counter.note = " new";
             return counter.value += 100;

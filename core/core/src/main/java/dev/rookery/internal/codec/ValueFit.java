@@ -159,7 +159,9 @@ public final class ValueFit {
             require(keepsTarget(name, from, to), "a value under its former name");
             follow(in, typeOf(from, name), typeOf(to, name));
         } else {
-            boolean isAdded = written.role() == Role.KEPT || from.extendsAll(to);
+            // A reader that has the field's later name would keep the value unread, and take the field for unset.
+            boolean isAdded =
+                    (written.role() == Role.KEPT || from.extendsAll(to)) && to.targetOf(written.target()) == null;
             require(
                     to.has(name, Role.DROPPED)
                             ? reader != Reader.PEER

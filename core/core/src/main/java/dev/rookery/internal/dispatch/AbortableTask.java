@@ -234,7 +234,8 @@ public abstract class AbortableTask implements Task {
         return Status.PARKED;
     }
 
-    static Error unwinding(Error error) {
+    /** What a run throws for an error in the service's code. */
+    protected static Error unwinding(Error error) {
         return error instanceof ReplicaFatalError || error instanceof NotCachedError ? error : new HandlerError(error);
     }
 }

@@ -264,8 +264,7 @@ public final class CommandExecutor {
     }
 
     /** As {@link #whyUndecodable(Envelope)}, with an answer that is the same at every replica. */
-    @Nullable
-    String whyUndecodableAnywhere(Envelope command) {
+    public @Nullable String whyUndecodableAnywhere(Envelope command) {
         return whyUndecodable(command, TypeCodec::decode);
     }
 

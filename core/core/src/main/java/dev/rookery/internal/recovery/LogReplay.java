@@ -130,7 +130,8 @@ public final class LogReplay {
             LOG.warn("The backup gets new results from {}. {}", root, why);
         } else if (why != null) {
             throw new IllegalArgumentException("The replay of " + root + " is not what was acknowledged. " + why
-                    + " Recover with the build and the settings that ran those commands, or accept new results with -D"
+                    + " Recover with the build and the settings that ran those commands. If that is lost, or the partitions"
+                    + " had different builds, accept new results with -D"
                     + ReplicaServer.ACCEPT_PROPERTY + "=true.");
         }
     }

@@ -81,9 +81,20 @@ public final class SchemaComparison {
     }
 
     boolean readsAll() {
+        return readsAllButRetired() && retirements().isEmpty();
+    }
+
+    /** Whether the code reads each object that fits it. It would not even look for rows in an earlier form. */
+    boolean readsAllButRetired() {
         return sentences(subject -> subject.place() != Place.CLIENTS, Severity.UNDECLARED)
                         .isEmpty()
-                && retirements().isEmpty();
+                && stored.declarations().stream()
+                        .noneMatch(was ->
+                                was.kind() == Declaration.Kind.STORED && code.find(Group.MIGRATED, was.name()) != null)
+                && stored.tables().values().stream().allMatch(was -> {
+                    TableSchema now = code.tables().get(was.name());
+                    return now == null || now.readsNamesOf(was);
+                });
     }
 
     ServiceSchema stored() {

@@ -134,6 +134,21 @@ public final class ServiceSchema {
         return text.equals(other.text) || SchemaComparison.ofPeer(other, this).readsAll();
     }
 
+    /**
+     * As {@link #canRead}, but the code may have given up commands, classes and former names. It then reads those objects
+     * that pass {@link #whyUnreadable}.
+     */
+    public boolean canReadAllButRetired(ServiceSchema other) {
+        return text.equals(other.text) || SchemaComparison.ofPeer(other, this).readsAllButRetired();
+    }
+
+    /** Why this schema's code cannot read an object of a partition with the other schema, or null. */
+    public @Nullable String whyUnreadable(String name, ByteSlice object, ServiceSchema other) {
+        return text.equals(other.text)
+                ? null
+                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR).whyUnfit(name, object);
+    }
+
     /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
     public @Nullable String whyUnfit(String name, ByteSlice object, ServiceSchema target) {
         return text.equals(target.text)

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.WireName;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,11 @@ class KeptFormerNamesTest {
     @WireName("Item")
     static final class Renamed extends PRObject {
         @JsonAlias("size")
+        long bytes;
+    }
+
+    @WireName("Item")
+    static final class WithoutAlias extends PRObject {
         long bytes;
     }
 
@@ -47,6 +54,16 @@ class KeptFormerNamesTest {
                 .singleElement()
                 .asString()
                 .contains("would take both");
+    }
+
+    @Test
+    void anObjectWithAFormerNameIsUnreadableOnceItsAliasIsGone() {
+        ByteSlice object = TypeCodec.stored(Added.class).encodeNamed(new Added());
+        ServiceSchema withoutAlias = executorOf(WithoutAlias.class).serviceSchema();
+
+        assertThat(withoutAlias.whyUnreadable("", object, renamed.serviceSchema()))
+                .contains("size");
+        assertThat(plain.whyUnreadable("", object, renamed.serviceSchema())).isNull();
     }
 
     private static CommandExecutor executorOf(Class<? extends PRObject> type) {

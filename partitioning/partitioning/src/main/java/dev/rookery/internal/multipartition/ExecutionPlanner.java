@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,17 +31,25 @@ final class ExecutionPlanner {
         BUSY
     }
 
-    /** One destination runs the whole command, and the others lend it their objects. */
-    record OnlyAt(int partition) implements Plan {}
+    /**
+     * One destination runs the whole command, and the others lend it their objects.
+     *
+     * @param checksReads whether a lender may have objects that the borrower's build no longer reads
+     */
+    record OnlyAt(int partition, boolean checksReads) implements Plan {}
 
-    private record Pair(ServiceSchema reader, ServiceSchema writer) {}
+    private record Comparison(ServiceSchema reader, ServiceSchema writer, boolean checksReads) {
+        boolean succeeds() {
+            return checksReads ? reader.canReadAllButRetired(writer) : reader.canRead(writer);
+        }
+    }
 
     private static final Logger LOG = LoggerFactory.getLogger(ExecutionPlanner.class);
     private static final int MAX_COMPARISONS = 256;
     private static final int MAX_WARNINGS = 64;
 
     private final String node;
-    private final Map<Pair, Boolean> comparisons = new HashMap<>();
+    private final Map<Comparison, Boolean> comparisons = new HashMap<>();
     private final Set<String> warnings = new HashSet<>();
 
     ExecutionPlanner(String node) {
@@ -91,28 +100,37 @@ final class ExecutionPlanner {
 
     private Plan planAcrossBuilds(MultiPartitionCommand command) {
         String type = command.envelope().type();
-        if (command.voteOf(command.coordinator()).schema().executionKind(type)
-                == CommandType.ExecutionKind.PER_PARTITION) {
+        CommandType.ExecutionKind kind =
+                command.voteOf(command.coordinator()).schema().executionKind(type);
+        if (kind == CommandType.ExecutionKind.PER_PARTITION) {
             // The library's own audits are in every schema, and are the same in every build.
             return ServiceSchema.EMPTY.executionKind(type) == null
                     ? busy(command, "an audit runs at each of them.")
                     : Everywhere.AS_CONFIGURED;
         }
-        // The coordinator comes first, since it then need not wait for the outcome.
-        return IntStream.concat(IntStream.of(command.coordinator()), command.destinations().stream())
-                .filter(partition -> readsAll(command.voteOf(partition).schema(), command))
-                .<Plan>mapToObj(OnlyAt::new)
+        return Stream.concat(borrowers(command, false), borrowers(command, true))
+                .filter(borrower ->
+                        command.voteOf(borrower.partition()).schema().executionKind(type) == kind
+                                && readsAll(borrower, command))
+                .<Plan>map(borrower -> borrower)
                 .findFirst()
-                .orElseGet(() -> busy(command, "none of their builds can read all that the others store."));
+                .orElseGet(() -> busy(command, "no build that has the command can read what the others store."));
     }
 
-    private boolean readsAll(ServiceSchema reader, MultiPartitionCommand command) {
+    /** The coordinator comes first, since it then need not wait for the outcome. */
+    private static Stream<OnlyAt> borrowers(MultiPartitionCommand command, boolean checksReads) {
+        return IntStream.concat(IntStream.of(command.coordinator()), command.destinations().stream())
+                .mapToObj(partition -> new OnlyAt(partition, checksReads));
+    }
+
+    private boolean readsAll(OnlyAt borrower, MultiPartitionCommand command) {
         if (comparisons.size() >= MAX_COMPARISONS) {
             comparisons.clear();
         }
+        ServiceSchema reader = command.voteOf(borrower.partition()).schema();
         return command.votes().values().stream()
                 .allMatch(voter -> comparisons.computeIfAbsent(
-                        new Pair(reader, voter.schema()), pair -> pair.reader().canRead(pair.writer())));
+                        new Comparison(reader, voter.schema(), borrower.checksReads()), Comparison::succeeds));
     }
 
     private Plan busy(MultiPartitionCommand command, String why) {

@@ -33,6 +33,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private static final int EXCHANGE = 4;
     private static final int CACHE = 5;
     private static final int PLACEMENT = 6;
+    private static final int CACHE_BUILD = 7;
 
     private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
@@ -61,6 +62,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         List<Encoder> records = new ArrayList<>();
         multicast.save(tagged(MULTICAST, records));
         credit.save(tagged(CREDIT, records));
+        caches.saveBuilds(tagged(CACHE_BUILD, records));
         commandTable.saveWaiting(tagged(EXCHANGE, records));
         channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
         Placement placement = currentPlacement.get();
@@ -90,12 +92,13 @@ final class MultiPartitionSnapshot implements SnapshotSection {
 
     @Override
     public void load(Decoder record) {
-        switch (record.upTo(PLACEMENT)) {
+        switch (record.upTo(CACHE_BUILD)) {
             case MULTICAST -> multicast.load(record);
             case CREDIT -> credit.load(record);
             case CHANNEL -> channels.with(PlacementChange.readPartition(record)).load(record);
             case PLACEMENT -> currentPlacement.enter(currentPlacement.get().withPage(record));
             case CACHE -> caches.load(record);
+            case CACHE_BUILD -> caches.loadBuild(record);
             default -> commandTable.load(record);
         }
     }

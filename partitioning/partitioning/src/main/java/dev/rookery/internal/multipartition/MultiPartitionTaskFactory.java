@@ -72,7 +72,14 @@ final class MultiPartitionTaskFactory {
         if (plan instanceof ExecutionPlanner.OnlyAt only) {
             if (only.partition() == self) {
                 task = new MixedBuildBorrowTask(
-                        tasks, placement, command, slot, inbox, port, why -> planner.warn(command, why));
+                        tasks,
+                        placement,
+                        command,
+                        slot,
+                        inbox,
+                        port,
+                        only.checksReads(),
+                        why -> planner.warn(command, why));
             } else {
                 task = new DynaStarLendTask(tasks, placement, command, slot, inbox, port, only.partition());
                 if (!task.footprint().isReadOnly()) {

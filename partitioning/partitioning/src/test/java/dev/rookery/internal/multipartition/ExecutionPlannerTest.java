@@ -5,7 +5,9 @@ import static dev.rookery.internal.multipartition.ExecutionPlanner.Everywhere.BU
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ListKeys;
+import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
+import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
@@ -20,7 +22,6 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.schema.ServiceSchema;
-import dev.rookery.partitioning.Registers;
 import dev.rookery.partitioning.TwoReleases;
 import dev.rookery.scheduling.Footprint;
 import java.util.BitSet;
@@ -30,10 +31,21 @@ import org.junit.jupiter.api.Test;
 
 /** Partition 0 coordinates each command. */
 class ExecutionPlannerTest {
+    @WireName("Counter")
+    static final class TextCounter extends PRObject {
+        String value = "";
+    }
+
+    static final class Unrelated extends StateMachine {
+        Unrelated() {
+            stores(TextCounter.class);
+        }
+    }
+
     private static final VoterState OLD = vote(1, new TwoReleases.First());
     private static final VoterState OLD_WITH_OTHER_HANDLERS = vote(2, new TwoReleases.First());
     private static final VoterState NEW = vote(3, new TwoReleases.Second());
-    private static final VoterState UNRELATED = vote(4, new Registers());
+    private static final VoterState UNRELATED = vote(4, new Unrelated());
     private static final VoterState SUSPENDED =
             new VoterState(false, ActiveBuild.SUSPENDED, ServiceSchema.EMPTY, OracleVote.NONE);
     private static final VoterState NO_BUILD = VoterState.FIRST_RELEASE;
@@ -56,8 +68,11 @@ class ExecutionPlannerTest {
 
     @Test
     void theCoordinatorRunsACommandUnlessOnlyAnotherBuildReadsAllSchemas() {
-        assertThat(plan(ADD, OLD, OLD_WITH_OTHER_HANDLERS)).isEqualTo(new OnlyAt(0));
-        assertThat(plan(ADD, OLD, OLD, NEW, NEW)).isEqualTo(new OnlyAt(2));
+        assertThat(plan(ADD, OLD, OLD_WITH_OTHER_HANDLERS)).isEqualTo(new OnlyAt(0, false));
+        assertThat(plan(ADD, OLD, OLD, NEW, NEW)).isEqualTo(new OnlyAt(2, true));
+        assertThat(plan("Bury", OLD, NEW))
+                .as("a command that the newer build lacks")
+                .isEqualTo(BUSY);
         assertThat(plan(ADD, NEW, UNRELATED)).isEqualTo(BUSY);
     }
 

@@ -54,7 +54,6 @@ final class BorrowView implements TransactionView {
 
     private final List<Event> events = new ArrayList<>();
     private @Nullable Map<Integer, ByteSlice> completions;
-    private boolean limitsSize = true;
 
     BorrowView(
             TaskContext context,
@@ -84,9 +83,8 @@ final class BorrowView implements TransactionView {
         return written;
     }
 
-    /** Leaves it to the caller to check the size of the completions. */
-    void waiveSizeLimit() {
-        limitsSize = false;
+    int requestCount() {
+        return remoteReads.count();
     }
 
     /** Returns a completion for each lender, even if nothing was written there. */
@@ -156,12 +154,10 @@ final class BorrowView implements TransactionView {
      */
     @Override
     public void finish() {
-        if (limitsSize) {
-            completions()
-                    .values()
-                    .forEach(completion ->
-                            executor.withinLimit(completion, "What the command writes at another partition"));
-        }
+        completions()
+                .values()
+                .forEach(
+                        completion -> executor.withinLimit(completion, "What the command writes at another partition"));
     }
 
     @Override

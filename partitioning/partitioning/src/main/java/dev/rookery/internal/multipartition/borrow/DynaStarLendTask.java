@@ -2,6 +2,7 @@ package dev.rookery.internal.multipartition.borrow;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
@@ -60,6 +61,12 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             PrefetchedObjects prefetched = new PrefetchedObjects(context, this, ownFootprint, Map.of());
             prefetched.gather();
             send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
+            if (command.executionKindAt(borrower, context.executor()) == CommandType.ExecutionKind.PER_KEY) {
+                send(
+                        borrower,
+                        BorrowProtocol.SMALL_KEYS,
+                        SmallKeys.pack(ownFootprint, view, context.executor().maxValueBytes()));
+            }
         }
         for (ByteSlice request = received(answered + 1); request != null; request = received(answered + 1)) {
             send(

@@ -22,11 +22,26 @@ import org.jspecify.annotations.Nullable;
  * is undone and answered as busy. That verdict follows from the written bytes and the votes, so a standby reaches it too.
  */
 public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
+    static final String READS_TOO_MUCH = "it reads too much of other partitions.";
+
+    /** Each request makes all steps run again, so this bounds the steps times the requests. */
+    private static final int MAX_STEP_RUNS = 1 << 18;
+
     private final int self;
+    private final boolean isIndependent;
+    private final boolean checksReads;
     private final Consumer<String> onBusy;
+    private final SmallKeys smallKeys = new SmallKeys();
+
+    /** How many lenders' small keys have been unpacked. */
+    private int unpacked;
+
     private @Nullable String whyBusy;
 
-    /** @param onBusy hears, on the event loop, why the command must wait for the end of the release */
+    /**
+     * @param checksReads whether a lender may have objects that this partition's build no longer reads
+     * @param onBusy hears, on the event loop, why the command must wait for the end of the release
+     */
     public MixedBuildBorrowTask(
             TaskContext context,
             Placement placement,
@@ -34,23 +49,43 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
+            boolean checksReads,
             Consumer<String> onBusy) {
         super(context, placement, command, slot, inbox, port);
         this.self = context.self().partition();
+        this.isIndependent = command.executionKindAt(self, context.executor()) == CommandType.ExecutionKind.PER_KEY;
+        this.checksReads = checksReads;
         this.onBusy = onBusy;
     }
 
     @Override
+    protected Status attempt(Resumer resumer) {
+        inbox.resumeOnArrival(resumer);
+        for (; isIndependent && unpacked < others.length; unpacked++) {
+            ByteSlice packed = inbox.get(new Inbox.Key(others[unpacked], BorrowProtocol.SMALL_KEYS));
+            if (packed == null) {
+                return Status.PARKED;
+            }
+            smallKeys.unpack(packed);
+        }
+        return super.attempt(resumer);
+    }
+
+    @Override
     Outcome run(BorrowView view) {
-        view.waiveSizeLimit();
-        return command.executionKindAt(self, context.executor()) == CommandType.ExecutionKind.ATOMIC
-                ? execute(view)
-                : execute(view, this::runAllSteps);
+        int maxRequests =
+                isIndependent ? MAX_STEP_RUNS / command.envelope().footprint().keyCount() : Integer.MAX_VALUE;
+        MixedBuildView checked = new MixedBuildView(view, smallKeys, this::whyUnreadable, maxRequests);
+        Outcome outcome = execute(checked, this::runService);
+        whyBusy = checked.whyStopped();
+        return outcome;
     }
 
     @Override
     Outcome conclude(BorrowView view, Outcome ofRun) {
-        whyBusy = ofRun.kind() == Outcome.Kind.BUSY ? "it reads too much of other partitions." : whyUnfit(view);
+        if (whyBusy == null) {
+            whyBusy = ofRun.kind() == Outcome.Kind.BUSY ? READS_TOO_MUCH : whyUnfit(view);
+        }
         Outcome outcome = ofRun;
         if (whyBusy != null) {
             view.undo();
@@ -69,6 +104,40 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
         if (whyBusy != null) {
             onBusy.accept(whyBusy);
         }
+    }
+
+    private Outcome runService(TransactionView view) {
+        String undecodable = whyUndecodable();
+        if (undecodable != null) {
+            return Outcome.refused("The command " + undecodable);
+        }
+        return isIndependent ? runAllSteps(view) : runHandler(view);
+    }
+
+    /** Another build has admitted the command, and a constructor or a migration of this one may reject it. */
+    private @Nullable String whyUndecodable() {
+        if (self == command.coordinator()
+                || command.envelope().system() != null
+                || isAborted()
+                || context.executor().isSkipped(id())) {
+            return null;
+        }
+        try {
+            return context.executor().whyUndecodableAnywhere(command.envelope());
+        } catch (Error e) {
+            throw unwinding(e);
+        }
+    }
+
+    private @Nullable String whyUnreadable(String key, String name, ByteSlice object) {
+        return checksReads
+                ? ownVote()
+                        .schema()
+                        .whyUnreadable(
+                                name,
+                                object,
+                                command.voteOf(placement().owner(key)).schema())
+                : null;
     }
 
     private Outcome runAllSteps(TransactionView view) {

@@ -8,6 +8,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.store.ObjectId;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -44,6 +45,9 @@ public final class RemoteObjectCache {
     private final Map<Pair, LinkedHashMap<ObjectId, CompletableFuture<Optional<ByteSlice>>>> byPair =
             new LinkedHashMap<>();
 
+    /** The owner's build when each pair last used its cache. A later build need not read what only a cache still has. */
+    private final Map<Pair, Long> builds = new LinkedHashMap<>();
+
     public RemoteObjectCache(ReplicaContext context, CurrentPlacement currentPlacement) {
         this.context = context;
         this.currentPlacement = currentPlacement;
@@ -64,6 +68,8 @@ public final class RemoteObjectCache {
                     ? command.others(self)
                     : owner == Placement.EVERYWHERE ? new int[0] : new int[] {self};
             for (int cachingPartition : cachingPartitions) {
+                clearIfOfOtherBuild(
+                        new Pair(owner, cachingPartition), command.voteOf(owner).build());
                 Line line = new Line(owner, cachingPartition, objectId);
                 CompletableFuture<Optional<ByteSlice>> after = new CompletableFuture<>();
                 uses.put(line, new Use(replace(line, after), after));
@@ -87,10 +93,28 @@ public final class RemoteObjectCache {
         });
     }
 
+    public void saveBuilds(Supplier<Encoder> records) {
+        builds.forEach((pair, build) -> records.get()
+                .number(pair.owner())
+                .number(pair.cachingPartition())
+                .number(build));
+    }
+
+    public void loadBuild(Decoder in) {
+        builds.put(new Pair(in.integer(), in.integer()), in.number());
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // A line is loaded once, so there is no earlier value.
     public void load(Decoder in) {
         Line line = new Line(in.integer(), in.integer(), new ObjectId(in.text(), in.text()));
         replace(line, CompletableFuture.completedFuture(in.hasMore() ? Optional.of(in.bytes()) : Optional.empty()));
+    }
+
+    private void clearIfOfOtherBuild(Pair pair, long build) {
+        if (builds.getOrDefault(pair, ActiveBuild.NONE) != build) {
+            builds.put(pair, build);
+            byPair.remove(pair);
+        }
     }
 
     private CompletableFuture<Optional<ByteSlice>> replace(Line line, CompletableFuture<Optional<ByteSlice>> next) {

@@ -91,6 +91,10 @@ public final class RemoteReads {
         return missing;
     }
 
+    public int count() {
+        return count;
+    }
+
     /** Counts one more remote read, and returns the count. Throws if the run is over its limits. */
     public int next() {
         if (++count > MAX_READS || bytes > (long) MAX_BYTES_IN_VALUES * executor.maxValueBytes()) {
