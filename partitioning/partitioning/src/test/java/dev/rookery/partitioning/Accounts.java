@@ -54,8 +54,8 @@ final class Accounts extends StateMachine {
         }
     }
 
-    /** Whether a deposit fails as in a JVM that is too small. */
-    boolean lacksMemory;
+    /** Whether a deposit fails as in a JVM that is too small. It is transient, so that it is no part of the build. */
+    transient boolean lacksMemory;
 
     private final Supplier<Map<String, Integer>> moves;
 

@@ -256,7 +256,7 @@ class RecoveryTest {
 
             awaitLogged(client, 1);
         }
-        Accounts small = new Accounts();
+        Accounts small = service();
         small.lacksMemory = true;
 
         assertThatThrownBy(() ->
@@ -277,13 +277,13 @@ class RecoveryTest {
             eventually(() -> String.valueOf(cluster.status("p0r0").problem()).contains("without its data"));
         }
 
-        report = Recovery.of(config).plan(new Accounts());
+        report = Recovery.of(config).plan(service());
 
         assertThat(report.partitions().get(0).survivor()).isNull();
         assertThat(report.directories().get(0).problem()).contains("begun empty");
         assertThatThrownBy(() -> Recovery.of(config)
                         .withDirectories(List.of(lost, live("p0r0")))
-                        .plan(new Accounts()))
+                        .plan(service()))
                 .hasMessageContaining("do not belong together");
     }
 
@@ -314,7 +314,12 @@ class RecoveryTest {
                         Repartitioning.defaults().withPlanAfter(1L << 50).withPlanEvery(Duration.ofDays(1)));
         more.accept(settings);
         config = settings.build();
-        return new DurableCluster(config, node -> new Accounts(() -> moves)).startAll();
+        return new DurableCluster(config, node -> service()).startAll();
+    }
+
+    /** The servers and the recovery have one build. */
+    private Accounts service() {
+        return new Accounts(() -> moves);
     }
 
     /** A write that changes nothing, after which the partition has logged all that it had received. */
@@ -339,10 +344,10 @@ class RecoveryTest {
     /** Returns the balances in a new cluster. */
     private List<Long> recover(List<Path> survivors, String... keys) {
         Path backup = directory.resolve("backup" + names.incrementAndGet());
-        report = Recovery.of(config).withDirectories(survivors).recover(backup, new Accounts());
+        report = Recovery.of(config).withDirectories(survivors).recover(backup, service());
         try (LocalCluster cluster = LocalCluster.of(Accounts::new).replicas(1).start();
                 Client client = cluster.client()) {
-            Admin.of(cluster.config()).restore(backup, new Accounts());
+            Admin.of(cluster.config()).restore(backup, service());
             return client.call(new Balances(List.of(keys)));
         }
     }

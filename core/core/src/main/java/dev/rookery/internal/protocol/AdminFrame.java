@@ -45,7 +45,10 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** @param takesUnconfirmed whether the caller wants even a state that the log's digests do not confirm */
+    /**
+     * Asks for a snapshot at or after that position.
+     *
+     * @param takesUnconfirmed whether the caller wants even a state that the log's digests do not confirm */
     record AskSnapshot(long minPosition, boolean takesUnconfirmed) implements AdminFrame {
         public AskSnapshot(long minPosition) {
             this(minPosition, false);
