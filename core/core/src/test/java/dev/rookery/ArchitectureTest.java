@@ -87,6 +87,8 @@ class ArchitectureTest {
         Architecture.noSocketsFilesThreadsClocksOrChance(resideInAPackage("..internal..")
                         .and(resideOutsideOfPackages(HOSTING))
                         .and(resideOutsideOfPackages("..internal.config"))
+                        // Class files are the same for every replica of a build.
+                        .and(resideOutsideOfPackages("..internal.codehash"))
                         // The memory store's hash has a secret and its readers may yield. Neither shows in a result.
                         .and(DescribedPredicate.not(nameMatching(".*\\.store\\.(SipHash|HashIndex|MemoryEntry)"))))
                 .check(CORE);

@@ -13,7 +13,9 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
@@ -23,7 +25,10 @@ public final class Shop implements Supplier<StateMachine> {
     public StateMachine get() {
         Object proxy =
                 Proxy.newProxyInstance(Shop.class.getClassLoader(), new Class<?>[] {Fee.class}, new BehindProxy());
-        return new Service(List.of(new InList(), (Fee) proxy), new CapturedByHandler(), InLambda.create());
+        Injected injected = new Injected();
+        injected.fee = new InMutableField();
+        injected.byCountry.put("ch", new InConcurrentMap());
+        return new Service(List.of(new InList(), (Fee) proxy, injected), new CapturedByHandler(), InLambda.create());
     }
 
     public static final class Service extends StateMachine {
@@ -103,6 +108,15 @@ public final class Shop implements Supplier<StateMachine> {
     public static final class Provider implements Tax {}
 
     static final class InList implements Fee {}
+
+    static final class Injected implements Fee {
+        final Map<String, Fee> byCountry = new ConcurrentHashMap<>();
+        Fee fee;
+    }
+
+    static final class InMutableField implements Fee {}
+
+    static final class InConcurrentMap implements Fee {}
 
     static final class CapturedByHandler implements Fee {}
 

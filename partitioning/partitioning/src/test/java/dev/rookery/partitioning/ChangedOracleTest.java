@@ -173,6 +173,27 @@ class ChangedOracleTest {
     }
 
     @Test
+    void aLenderStopsAtAWriteOfAnUnlistedKeyThatItsOraclePutsElsewhere() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(1, 0, Map.of("0x", 1)), new Tallies());
+
+        assertStopsOn("0x", () -> cluster.call(new Tallies.AddAny("0x")));
+    }
+
+    @Test
+    void aTimerWhoseCommandTheOraclesDisagreeOnBacksOffAndRunsOnceTheyAgree() {
+        cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), Tallies.with("1x", 0));
+        cluster.call(new AddLater("0a", "1x"));
+        long position = cluster.replica(1).position();
+        cluster.pass();
+        assertThat(cluster.replica(1).position() - position).isLessThan(30);
+
+        cluster.replay(1, new Tallies());
+        cluster.pass();
+
+        assertThat(cluster.call(new Sum("1x"))).isEqualTo("1");
+    }
+
+    @Test
     void aSingleStaticPartitionHasNoUseForItsOracle() {
         cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies());
         cluster.call(new Add("0a"));

@@ -24,6 +24,9 @@ final class Tallies extends StateMachine {
         }
     }
 
+    /** Its footprint is everything. */
+    record AddAny(String key) implements Command<Void> {}
+
     record AddLater(String key, String other) implements Command<Void> {
         @Override
         public Footprint footprint() {
@@ -82,6 +85,7 @@ final class Tallies extends StateMachine {
         onVoid(
                 AddLater.class,
                 later -> setTimer(later.key(), "add", now().plus(Duration.ofMillis(1)), new Add(later.other())));
+        onVoid(AddAny.class, add -> put(add.key(), new Tally()));
         onVoid(Remove.class, remove -> delete(remove.key()));
         on(Sum.class, sum -> sum.keys().stream().mapToLong(this::count).sum());
     }

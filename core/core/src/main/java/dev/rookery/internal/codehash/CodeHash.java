@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Hashes the class files that an object's code can reach. The hash follows from their names and bytes alone, so not
  * from how they are packed, nor from what an agent weaves into them as they are loaded.
  *
- * <p>A change that the hash misses, such as one behind {@code Class.forName}, is still caught by the logged digests.
+ * <p>A change that the hash misses, such as one behind {@code Class.forName}, needs another {@code serviceVersion()}.
  */
 public final class CodeHash {
     /** Reading this many classes takes a few seconds. */

@@ -24,10 +24,12 @@ final class CodeScope {
     private static final Set<String> JDK_PACKAGES = jdkPackages();
 
     private final String outermost;
+    private final String organization;
 
     /** @param subject it counts in any package, and so do the classes of its source file's outermost class */
     CodeScope(Class<?> subject) {
         this.outermost = outermost(internalName(subject));
+        this.organization = organization(subject);
     }
 
     static String internalName(Class<?> type) {
@@ -45,6 +47,17 @@ final class CodeScope {
         }
         return !JDK_PACKAGES.contains(
                 name.substring(0, Math.max(0, name.lastIndexOf('/'))).replace('/', '.'));
+    }
+
+    /** Whether the class is the application's own, and not a library's: its package begins like the subject's. */
+    boolean isOwn(Class<?> type) {
+        return organization(type).equals(organization);
+    }
+
+    private static String organization(Class<?> type) {
+        String name = type.getPackageName();
+        int end = name.indexOf('.', name.indexOf('.') + 1);
+        return end < 0 ? name : name.substring(0, end);
     }
 
     private static boolean isIn(String name, int from, List<String> packages) {

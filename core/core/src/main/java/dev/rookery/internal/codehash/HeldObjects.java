@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * in none of its class files.
  *
  * <p>All replicas must find the same classes. So the walk leaves out what is likely to change while a process runs:
- * transient fields, concurrent collections, and below the first objects all fields that are not final.
+ * static and transient fields, and in a library's objects the concurrent collections and the fields that are not final.
  */
 final class HeldObjects {
     private static final int MAX_DEPTH = 7;
@@ -63,7 +63,7 @@ final class HeldObjects {
             List<@Nullable Object> next = new ArrayList<>();
             for (Object object : level) {
                 if (object != null && visited.add(object)) {
-                    visit(object, depth == 0, next);
+                    visit(object, next);
                 }
             }
             level = next;
@@ -97,7 +97,7 @@ final class HeldObjects {
         return sum;
     }
 
-    private void visit(Object object, boolean isRoot, List<@Nullable Object> next) {
+    private void visit(Object object, List<@Nullable Object> next) {
         Class<?> type = object.getClass();
         sumOfValues += hashOfValue("", object);
         if (object instanceof Class<?> named) {
@@ -108,14 +108,14 @@ final class HeldObjects {
         } else if (type.isHidden()) {
             // The library wraps handlers in lambdas of its own, so those are followed too.
             add(definer(type));
-            addFields(type, object, isRoot, next);
+            addFields(type, object, next);
         } else if (type.isArray() || type.getPackageName().equals("java.util")) {
             addElements(object, next);
         } else {
             // A generated subclass has no class file that would lead to its superclass.
             for (Class<?> part = type; part != null; part = part.getSuperclass()) {
                 if (add(part)) {
-                    addFields(part, object, isRoot, next);
+                    addFields(part, object, next);
                 }
             }
         }
@@ -129,12 +129,15 @@ final class HeldObjects {
         return covered;
     }
 
-    private void addFields(Class<?> declarer, Object object, boolean isRoot, List<@Nullable Object> next) {
+    private void addFields(Class<?> declarer, Object object, List<@Nullable Object> next) {
+        boolean isOwn = scope.isOwn(declarer);
         for (Field field : FIELDS.get(declarer)) {
-            if (!Modifier.isStatic(field.getModifiers()) && (isRoot || Modifier.isFinal(field.getModifiers()))) {
+            if (!Modifier.isStatic(field.getModifiers()) && (isOwn || Modifier.isFinal(field.getModifiers()))) {
                 Object value = read(field, object);
                 sumOfValues += hashOfValue(field.getName(), value);
-                if (!field.getType().isPrimitive()) {
+                if (isOwn && value != null && value.getClass().getPackageName().equals("java.util.concurrent")) {
+                    addElements(value, next);
+                } else if (!field.getType().isPrimitive()) {
                     next.add(value);
                 }
             }

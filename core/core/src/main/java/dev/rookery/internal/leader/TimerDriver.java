@@ -137,7 +137,7 @@ public final class TimerDriver {
 
     private long delayMillisAfter(Timer.Due due, Outcome outcome) {
         Long last = backOffMillis.remove(due);
-        if (outcome.kind() != Outcome.Kind.BUSY) {
+        if (outcome.kind() != Outcome.Kind.BUSY && outcome.kind() != Outcome.Kind.REFUSED) {
             return outcome.kind() == Outcome.Kind.DONE ? 0 : RETRY_MILLIS;
         } else if (backOffMillis.size() >= MAX_FIRING) {
             return MAX_RETRY_MILLIS;

@@ -48,6 +48,8 @@ class CodeHashTest {
                 "$InAnnotation",
                 "$HelpersHelper",
                 "$InList",
+                "$InMutableField",
+                "$InConcurrentMap",
                 "$CapturedByHandler",
                 "$InLambda",
                 "$BehindProxy",

@@ -11,6 +11,7 @@ import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectId;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +64,8 @@ final class BorrowProtocol {
     }
 
     /** @param converter for a command without builds, whose objects may be in the first release's encoding */
-    static void complete(ByteSlice completion, @Nullable ObjectCodec converter, TransactionView lender) {
+    static void complete(
+            ByteSlice completion, @Nullable ObjectCodec converter, TransactionView lender, Consumer<String> keyCheck) {
         Decoder in = new Decoder(completion);
         in.integer();
         while (in.hasMore()) {
@@ -72,6 +74,7 @@ final class BorrowProtocol {
             if (kind == EVENT) {
                 lender.emit(new Event(key, in.bytes().copy()));
             } else {
+                keyCheck.accept(key);
                 String name = in.text();
                 ByteSlice encoded = in.bytes();
                 if (encoded.length() == 0) {

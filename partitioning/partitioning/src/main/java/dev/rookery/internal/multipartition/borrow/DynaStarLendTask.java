@@ -5,14 +5,17 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -82,8 +85,24 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             return Status.PARKED;
         }
         BorrowProtocol.complete(
-                completion, ownVote().hasBuild() ? null : context.executor().objects(), view);
+                completion, ownVote().hasBuild() ? null : context.executor().objects(), view, this::requireHeld);
         return finish(outcome == null ? Outcome.NOTHING : Outcome.read(new Decoder(outcome)));
+    }
+
+    /** A footprint of everything lists no keys, so the votes have not compared the oracles on them. */
+    private void requireHeld(String key) {
+        if (!ownFootprint.coversEverything()) {
+            return;
+        }
+        KeySlot own = placement().keySlot(key);
+        boolean isPlaced = own.isEverywhere() || own.slot() != KeySlot.NO_SLOT;
+        if (!isPlaced || !placement().holds(context.self().partition(), key)) {
+            throw new ReplicaFatalError(
+                    "This node's oracle puts the key " + MessageText.quote(key) + " " + own.describe()
+                            + ", but a command at partition " + borrower + " has written it here."
+                            + " Start the node with that partition's oracle.",
+                    null);
+        }
     }
 
     private @Nullable ByteSlice received(int request) {
