@@ -59,7 +59,7 @@ class NewReleaseTest {
     }
 
     @WireName("Account")
-    @JsonIgnoreProperties("cents")
+    @JsonIgnoreProperties({"cents", "balance"})
     static final class EmptiedAccount extends PRObject {
         long points = 7;
     }
@@ -180,10 +180,10 @@ class NewReleaseTest {
         cluster.stopCleanly("p0r0");
         version = NewReleaseTest::renamedRelease;
         assertThatThrownBy(() -> cluster.start("p0r0")).hasMessageContainingAll("Account.cents", "@JsonAlias");
+        assertThat(balanceAfterStartOf(NewReleaseTest::aliasedRelease)).isEqualTo(1100);
+        cluster.stopCleanly("p0r0");
         assertThat(balanceAfterStartOf(() -> new Reader(EmptiedAccount.class, account -> account.points)))
                 .isEqualTo(7);
-        cluster.stop("p0r0");
-        assertThat(balanceAfterStartOf(NewReleaseTest::aliasedRelease)).isEqualTo(1100);
     }
 
     @Test

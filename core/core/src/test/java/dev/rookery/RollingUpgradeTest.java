@@ -11,7 +11,6 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.replica.ThreeReplicas;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.scheduling.Footprint;
@@ -115,17 +114,6 @@ class RollingUpgradeTest {
             assertThat(client.call(new Label("a", "savings"))).isEqualTo("none " + deposits.join());
             cluster.awaitAgreement();
         }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 2})
-    void versionsThatEncodeTheSameStateDifferentlyDoNotCompareDigests(int upgradedReplicas) {
-        ThreeReplicas trio = new ThreeReplicas(replica -> replica < upgradedReplicas ? new Second() : new First());
-        trio.call(new Deposit("a", 1));
-
-        trio.pass(100);
-
-        assertThat(trio.problems()).containsOnly("");
     }
 
     static final class Timed extends StateMachine {

@@ -74,11 +74,11 @@ public final class FillMonitor {
         return store.full || disk.full;
     }
 
-    boolean storeWarns() {
+    public boolean storeWarns() {
         return store.warns;
     }
 
-    boolean diskWarns() {
+    public boolean diskWarns() {
         return disk.warns;
     }
 

@@ -43,7 +43,10 @@ class StandbyTest {
             super(2);
             stores(Memo.class);
             onVoid(Note.class, note -> write(Memo.class, "memo").text = note.text());
-            onEachKey(NoteEach.class, (each, key) -> (write(Memo.class, key).text = key).length());
+            onEachKey(NoteEach.class, (each, key) -> {
+                write(Memo.class, key).text = key;
+                return key.length();
+            });
         }
     }
 

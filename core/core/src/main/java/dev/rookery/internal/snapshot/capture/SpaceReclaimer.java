@@ -1,8 +1,8 @@
-package dev.rookery.internal.monitor;
+package dev.rookery.internal.snapshot.capture;
 
 import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
+import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
