@@ -161,7 +161,15 @@ public final class TwoReleases {
     }
 
     public static final class First extends Release {
+        private final int step;
+
         public First() {
+            this(1);
+        }
+
+        /** A build with the same schema, which adds that much. */
+        First(int step) {
+            this.step = step;
             stores(OldCounter.class);
             stores(Relic.class);
             on(OldPay.class, pay -> add(pay.from(), "") + add(pay.to(), ""));
@@ -180,7 +188,12 @@ public final class TwoReleases {
 
         @Override
         long add(String key, String name) {
-            return write(OldCounter.class, key, name).value += 1;
+            return write(OldCounter.class, key, name).value += step;
+        }
+
+        @Override
+        protected int serviceVersion() {
+            return step;
         }
     }
 

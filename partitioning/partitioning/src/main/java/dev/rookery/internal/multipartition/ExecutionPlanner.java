@@ -117,9 +117,16 @@ final class ExecutionPlanner {
                 .orElseGet(() -> busy(command, "no build that has the command can read what the others store."));
     }
 
-    /** The coordinator comes first, since it then need not wait for the outcome. */
+    /**
+     * Other builds than the coordinator's come first. Its vote is the oldest, and may have waited through a stop of the whole
+     * cluster, after which no replica has that build any more. A lender needs none.
+     */
     private static Stream<OnlyAt> borrowers(MultiPartitionCommand command, boolean checksReads) {
-        return IntStream.concat(IntStream.of(command.coordinator()), command.destinations().stream())
+        long proposed = command.voteOf(command.coordinator()).build();
+        return IntStream.concat(
+                        command.destinations().stream()
+                                .filter(partition -> command.voteOf(partition).build() != proposed),
+                        IntStream.of(command.coordinator()))
                 .mapToObj(partition -> new OnlyAt(partition, checksReads));
     }
 

@@ -67,8 +67,9 @@ class ExecutionPlannerTest {
     }
 
     @Test
-    void theCoordinatorRunsACommandUnlessOnlyAnotherBuildReadsAllSchemas() {
-        assertThat(plan(ADD, OLD, OLD_WITH_OTHER_HANDLERS)).isEqualTo(new OnlyAt(0, false));
+    void anotherBuildThanTheCoordinatorsRunsACommandUnlessItCannotReadAllSchemas() {
+        assertThat(plan(ADD, OLD, OLD, OLD_WITH_OTHER_HANDLERS)).isEqualTo(new OnlyAt(2, false));
+        assertThat(plan(ADD, NEW, OLD)).isEqualTo(new OnlyAt(0, true));
         assertThat(plan(ADD, OLD, OLD, NEW, NEW)).isEqualTo(new OnlyAt(2, true));
         assertThat(plan("Bury", OLD, NEW))
                 .as("a command that the newer build lacks")
