@@ -164,9 +164,7 @@ final class MigrationExecutor {
             boolean healthy = reports.size() == probes.size()
                     && monitor.placement().epoch() == placement.epoch()
                     && reports.entrySet().stream()
-                            .allMatch(report -> !report.getValue().moving()
-                                    && isInEpoch(
-                                            report.getKey(), report.getValue().epoch(), placement));
+                            .allMatch(report -> isReadyForChange(report.getKey(), report.getValue(), placement));
             if (healthy) {
                 action.accept(reports);
             } else {
@@ -176,10 +174,14 @@ final class MigrationExecutor {
     }
 
     /**
-     * Whether the partition is in the placement's epoch. A non-member takes no part in changes, so any epoch will do.
+     * Whether the partition has no change open, and is in the placement's epoch if it is a member. A partition that has
+     * yet to join may still wait for the votes on a join that a release has put off. A member that has restarted since
+     * then has no address to send its vote to, until the next join brings one.
      */
-    private static boolean isInEpoch(int partition, long epoch, Placement placement) {
-        return !placement.layout().has(partition) || epoch == placement.epoch();
+    static boolean isReadyForChange(int partition, PartitionProbe.Report report, Placement placement) {
+        PartitionSet layout = placement.layout();
+        return layout.isNew(partition)
+                || (!report.moving() && (!layout.has(partition) || report.epoch() == placement.epoch()));
     }
 
     /**

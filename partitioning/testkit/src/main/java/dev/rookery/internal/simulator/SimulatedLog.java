@@ -183,7 +183,8 @@ final class SimulatedLog {
         List.copyOf(members).stream()
                 .filter(member -> member.process.isAlive())
                 .forEach(member -> crash(member, micros));
-        SimulatedLog empty = new SimulatedLog(context, partition, true, installed);
+        SimulatedLog empty =
+                new SimulatedLog(context, partition, true, Collections.nCopies(members.size(), installed.get(0)));
         replacement = empty;
         events.after(micros, () -> {
             empty.shutDown();
