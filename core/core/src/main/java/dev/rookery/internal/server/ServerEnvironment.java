@@ -119,7 +119,7 @@ final class ServerEnvironment implements Environment {
                 .workers(config.workers())
                 .capacity(ReplicaServer.CAPACITY)
                 .threadName("rookery-" + self.name() + "-worker")
-                .onFailure(onFailure::accept)
+                .onFailure(onFailure)
                 .start(config.scheduler());
     }
 

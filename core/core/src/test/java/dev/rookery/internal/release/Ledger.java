@@ -43,6 +43,9 @@ class Ledger extends StateMachine {
     /** Adds to an object that has its own undo. */
     record Count() implements Command<Long> {}
 
+    /** As {@link Count}, with no result that could differ. */
+    record CountQuietly() implements Command<Void> {}
+
     record Crash() implements Command<Void> {}
 
     static final class Account extends PRObject {
@@ -90,6 +93,7 @@ class Ledger extends StateMachine {
             }
         });
         on(Count.class, count -> write(Tally.class, "tally").total += 10 - fee);
+        onVoid(CountQuietly.class, count -> countQuietly());
         onVoid(Crash.class, crash -> {
             deposit("a", 1000);
             if (fee == 0) {
@@ -101,6 +105,10 @@ class Ledger extends StateMachine {
     @Override
     protected int serviceVersion() {
         return fee;
+    }
+
+    void countQuietly() {
+        write(Tally.class, "tally").total++;
     }
 
     private long deposit(String key, long cents) {

@@ -129,6 +129,22 @@ class StandbyTest {
     }
 
     @Test
+    void aBuildThatLeavesOutAChangeInPlaceIsRepaired() {
+        cluster.restart(1, new Ledger(0));
+        cluster.pass(TIMEOUT_MILLIS);
+        cluster.call(new Ledger.Count());
+        cluster.call(new Ledger.CountQuietly());
+
+        cluster.restart(1, new Ledger(0) {
+            @Override
+            void countQuietly() {}
+        });
+        cluster.pass(TIMEOUT_MILLIS);
+
+        assertThat(cluster.objects(1)).isEqualTo(cluster.objects(0));
+    }
+
+    @Test
     void aBuildThatFixesAFailedCommandIsRepairedAndDoesNotStop() {
         cluster.restart(1, new Ledger(0));
         cluster.pass(TIMEOUT_MILLIS);

@@ -211,6 +211,27 @@ class SwitchTest {
     }
 
     @Test
+    void anAcknowledgedCommandWhoseEffectsWereLostWaitsForItsBuildToReturn() {
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(2));
+        cluster.call(new Deposit("a", 0));
+        cluster.drop(record -> record instanceof LogRecord.Effects || record instanceof LogRecord.OfDigests);
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        cluster.crash(0);
+        cluster.drop(record -> false);
+
+        List<Outcome> outcomes = cluster.submit(new Deposit("b", 10));
+        cluster.pass(5 * TIMEOUT_MILLIS);
+        assertThat(cluster.logged(LogRecord.EffectsGap.class)).hasSize(1);
+        assertThat(outcomes).isEmpty();
+
+        cluster.start(0, new Ledger(0));
+        cluster.pass(5 * TIMEOUT_MILLIS);
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(20L);
+        assertThat(cluster.objects(0)).isEqualTo(cluster.objects(1)).isEqualTo(cluster.objects(2));
+    }
+
+    @Test
     void aStandbyTakesOverWhenTheActiveBuildIsGone() {
         cluster.restart(1, new Ledger(1));
         cluster.restart(2, new Ledger(2));
