@@ -184,7 +184,12 @@ final class FieldsCodec extends ValueCodec {
                         name,
                         name.equals(property.name())
                                 ? Member.current(read)
-                                : new Member(Role.FORMER, read, property.name()));
+                                : new Member(
+                                        property.equals(layout.read().get(property.name()))
+                                                ? Role.FORMER
+                                                : Role.MIGRATED,
+                                        read,
+                                        property.name()));
             });
             for (Property property : written) {
                 members.put(property.name(), Member.current(property.codec().describe(graph)));

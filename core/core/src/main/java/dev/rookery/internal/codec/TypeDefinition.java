@@ -38,6 +38,8 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         CURRENT,
         /** It is read as the member that is its target. */
         FORMER,
+        /** A migration makes the member that is its target of it. */
+        MIGRATED,
         /** It is skipped. */
         DROPPED,
         /** Another release has stored it, and this one writes it back unread. */
@@ -46,6 +48,11 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
 
     /** A field, constant, case or version. The target of a former or a kept one names its successor, if it has one. */
     public record Member(Role role, @Nullable WireType type, String target) {
+        /** Whether another member has taken its place. */
+        public boolean isReplaced() {
+            return role == Role.FORMER || role == Role.MIGRATED;
+        }
+
         static Member current(@Nullable WireType type) {
             return new Member(Role.CURRENT, type, "");
         }
@@ -74,7 +81,7 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         if (member == null || member.role() == Role.DROPPED || member.role() == Role.KEPT) {
             return null;
         }
-        return member.role() == Role.FORMER ? member.target() : name;
+        return member.isReplaced() ? member.target() : name;
     }
 
     /** Whether this has or has dropped all current members of the other. If not, a new member may be a renamed one. */

@@ -3,17 +3,18 @@ package dev.rookery.internal.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.TypeDefinition.Kind;
 import dev.rookery.internal.codec.TypeDefinition.Member;
 import dev.rookery.internal.codec.TypeDefinition.Role;
 import dev.rookery.internal.util.MessageText;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Says whether one release reads, without loss, a value that another has encoded. It follows the two releases' types
- * through the bytes, and runs the code of neither. Thread-safe.
+ * through the bytes, and runs the code of neither. An instance is for one value.
  */
 public final class ValueFit {
     /** Who is to read the value. */
@@ -23,7 +24,13 @@ public final class ValueFit {
         /** A release that was active before the writer's, and follows it again. */
         PREDECESSOR,
         /** A release that is active at another partition. Nobody can try its codecs, and it needs all of its fields. */
-        PEER
+        PEER,
+        /** As {@link #PEER}, but renamed fields and constants may be given the former names that it knows. */
+        PEER_WITH_FORMER_NAMES;
+
+        public boolean isPeer() {
+            return this == PEER || this == PEER_WITH_FORMER_NAMES;
+        }
     }
 
     private static final Map<String, Integer> INTEGER_BITS =
@@ -33,20 +40,30 @@ public final class ValueFit {
     private final TypeGraph readers;
     private final Reader reader;
 
-    public ValueFit(TypeGraph writers, TypeGraph readers, Reader reader) {
+    private final ByteSlice value;
+
+    /** The value up to {@link #copiedUpTo}, with former names. It is empty until a name is replaced. */
+    private final Encoder renamed = new Encoder();
+
+    private int copiedUpTo;
+
+    public ValueFit(TypeGraph writers, TypeGraph readers, Reader reader, ByteSlice value) {
+        this.value = value;
+        copiedUpTo = value.offset();
         this.writers = writers;
         this.readers = readers;
         this.reader = reader;
     }
 
-    /** Null if the value fits. */
-    public @Nullable String whyUnfit(ByteSlice value, WireType written, WireType read) {
+    public Fit fit(WireType written, WireType read) {
+        CborReader in = new CborReader(value, null, UnknownFields.KEEP, false);
         try {
-            follow(new CborReader(value, null, UnknownFields.KEEP, false), written, read);
-            return null;
+            follow(in, written, read);
         } catch (ValueException e) {
-            return e.reason();
+            return Fit.not(e.reason());
         }
+        return Fit.as(
+                renamed.size() == 0 ? value : renamed.raw(in.since(copiedUpTo)).done());
     }
 
     private void follow(CborReader in, WireType writtenAs, WireType readAs) {
@@ -95,7 +112,7 @@ public final class ValueFit {
                 case ENUM -> followConstant(in, from, to);
                 case SEALED -> followCase(in, from, to);
                 default -> {
-                    require(reader != Reader.PEER || from.equals(to), what);
+                    require(!reader.isPeer() || from.equals(to), what);
                     in.skipItem();
                 }
             }
@@ -110,7 +127,7 @@ public final class ValueFit {
         }
         in.skipItem();
         return WireType.of(read.boxed()).readsScalar(written)
-                || (written.isReference() && read.isReference() && reader != Reader.PEER);
+                || (written.isReference() && read.isReference() && !reader.isPeer());
     }
 
     private void followContainer(CborReader in, WireType written, WireType read) {
@@ -125,7 +142,7 @@ public final class ValueFit {
     }
 
     private void followFields(CborReader in, String owner, TypeDefinition from, TypeDefinition to) {
-        if (reader == Reader.PEER) {
+        if (reader.isPeer()) {
             for (String name : to.members().keySet()) {
                 if (to.has(name, Role.CURRENT) && from.has(name, Role.DROPPED)) {
                     throw ValueException.holds("nothing any more").in(owner + "." + name);
@@ -134,7 +151,8 @@ public final class ValueFit {
         }
         int count = in.open(Cbor.MAP);
         for (int done = 0; in.hasMore(count, done); done++) {
-            String name = in.text();
+            int start = in.position();
+            String name = nameAtReader(in, start, in.text(), from, to);
             try {
                 followField(in, name, from, to);
             } catch (ValueException e) {
@@ -160,11 +178,11 @@ public final class ValueFit {
             follow(in, typeOf(from, name), typeOf(to, name));
         } else {
             // A reader that has the field's later name would keep the value unread, and take the field for unset.
-            boolean isAdded =
-                    (written.role() == Role.KEPT || from.extendsAll(to)) && to.targetOf(written.target()) == null;
+            boolean isAdded = to.targetOf(written.target()) == null
+                    && (written.role() == Role.KEPT || (hasAllFields(from, to) && formerNames(name, from, to).isEmpty()));
             require(
                     to.has(name, Role.DROPPED)
-                            ? reader != Reader.PEER
+                            ? !reader.isPeer()
                             : isAdded && (to.kind() == Kind.OBJECT || UnknownFields.isUnset(in)),
                     "a value");
             in.skipItem();
@@ -172,7 +190,8 @@ public final class ValueFit {
     }
 
     private void followConstant(CborReader in, TypeDefinition from, TypeDefinition to) {
-        String name = ScalarCodec.text(in);
+        int start = in.position();
+        String name = nameAtReader(in, start, ScalarCodec.text(in), from, to);
         // The writer does not know the text of a map's null key, nor what its creator takes.
         require(
                 from.members().containsKey(name)
@@ -201,6 +220,37 @@ public final class ValueFit {
             in.hasMore(count, count);
             in.leave();
         }
+    }
+
+    /** The name that has just been read, or else its one former name that the reader knows, which then replaces it. */
+    private String nameAtReader(CborReader in, int start, String name, TypeDefinition from, TypeDefinition to) {
+        if (reader != Reader.PEER_WITH_FORMER_NAMES || to.members().containsKey(name)) {
+            return name;
+        }
+        List<String> former = formerNames(name, from, to);
+        if (former.size() != 1) {
+            return name;
+        }
+        renamed.raw(new ByteSlice(value.array(), copiedUpTo, start - copiedUpTo))
+                .raw(ByteSlice.of(CborWriter.bytesOf(out -> out.text(former.get(0)))));
+        copiedUpTo = in.position();
+        return former.get(0);
+    }
+
+    private static List<String> formerNames(String name, TypeDefinition from, TypeDefinition to) {
+        return from.members().keySet().stream()
+                .filter(each ->
+                        from.has(each, Role.FORMER) && name.equals(from.targetOf(each)) && to.has(each, Role.CURRENT))
+                .toList();
+    }
+
+    /** Whether the reader finds all its fields, so that one which it does not know has only been added. */
+    private boolean hasAllFields(TypeDefinition from, TypeDefinition to) {
+        return from.extendsAll(to)
+                || (reader == Reader.PEER_WITH_FORMER_NAMES
+                        && to.members().keySet().stream()
+                                .filter(name -> to.has(name, Role.CURRENT))
+                                .allMatch(name -> from.has(name, Role.CURRENT) || from.has(name, Role.FORMER)));
     }
 
     /** Whether a former name does not stand for something new at the reader. */

@@ -99,7 +99,7 @@ public final class DataCheck implements ObjectReader.Visitor {
     }
 
     private @Nullable String whyUnfit(String key, String name, ByteSlice encoded) {
-        String why = fit.whyUnfit(name, encoded);
+        String why = fit.fit(name, encoded).whyNot();
         if (why != null) {
             return why;
         }

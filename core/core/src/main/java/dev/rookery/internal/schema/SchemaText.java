@@ -78,6 +78,7 @@ final class SchemaText {
                                     switch (member.role()) {
                                         case CURRENT -> "";
                                         case FORMER -> " becomes " + escape(member.target());
+                                        case MIGRATED -> " migrates-to " + escape(member.target());
                                         case DROPPED -> " dropped";
                                         case KEPT ->
                                             member.target().isEmpty()
@@ -168,9 +169,12 @@ final class SchemaText {
         WireType type = first.endsWith(":") ? type(next(words)) : null;
         String name = unescape(type == null ? first : beforeColon(first));
         boolean isKept = skip(words, "kept");
-        Member member = skip(words, "becomes")
-                ? new Member(isKept ? Role.KEPT : Role.FORMER, type, unescape(next(words)))
-                : new Member(isKept ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT, type, "");
+        Member member = skip(words, "migrates-to")
+                ? new Member(Role.MIGRATED, type, unescape(next(words)))
+                : skip(words, "becomes")
+                        ? new Member(isKept ? Role.KEPT : Role.FORMER, type, unescape(next(words)))
+                        : new Member(
+                                isKept ? Role.KEPT : skip(words, "dropped") ? Role.DROPPED : Role.CURRENT, type, "");
         require(words.isEmpty() && members.put(name, member) == null);
         require(
                 switch (kind) {

@@ -9,6 +9,7 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Sha256;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.Fit;
 import dev.rookery.internal.codec.TypeDefinition;
 import dev.rookery.internal.codec.TypeDefinition.Member;
 import dev.rookery.internal.codec.TypeDefinition.Role;
@@ -146,14 +147,23 @@ public final class ServiceSchema {
     public @Nullable String whyUnreadable(String name, ByteSlice object, ServiceSchema other) {
         return text.equals(other.text)
                 ? null
-                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR).whyUnfit(name, object);
+                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR).fit(name, object).whyNot();
     }
 
     /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
     public @Nullable String whyUnfit(String name, ByteSlice object, ServiceSchema target) {
         return text.equals(target.text)
                 ? null
-                : new ObjectFit(this, target, ValueFit.Reader.PEER).whyUnfit(name, object);
+                : new ObjectFit(this, target, ValueFit.Reader.PEER)
+                        .fit(name, object)
+                        .whyNot();
+    }
+
+    /** As {@link #whyUnfit}, but it may give renamed fields and constants the names that the target knows. */
+    public Fit fit(String name, ByteSlice object, ServiceSchema target) {
+        return text.equals(target.text)
+                ? Fit.as(object)
+                : new ObjectFit(this, target, ValueFit.Reader.PEER_WITH_FORMER_NAMES).fit(name, object);
     }
 
     @Override

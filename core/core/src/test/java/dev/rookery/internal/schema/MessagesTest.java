@@ -71,6 +71,20 @@ class MessagesTest {
     }
 
     @Test
+    void aTimerFitsAnEarlierPartitionWithItsCommandsFormerNames() {
+        first.schedule(new Pay(3));
+        ByteSlice expected = partition.stored(Timer.PREFIX);
+        Release aliased = new Release(PayAliased.class);
+        partition.activate(aliased);
+        aliased.schedule(new PayAliased(3));
+
+        assertThat(aliased.schema()
+                        .fit(Timer.PREFIX, partition.stored(Timer.PREFIX), first.schema())
+                        .bytes())
+                .isEqualTo(expected);
+    }
+
+    @Test
     void aCommandCanGoOnceNoTimerHoldsIt() {
         first.schedule(new Pay(1));
         Release without = new Release();

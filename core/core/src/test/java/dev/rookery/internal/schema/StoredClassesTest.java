@@ -215,7 +215,8 @@ class StoredClassesTest {
         converted.change(Converted.class, account -> assertThat(account.email).containsExactly("a@x"));
 
         assertThat(converted.get(Converted.class).email).containsExactly("a@x");
-        assertThat(converted.schema().toString()).contains("email: String becomes email#2", "email#2: List<String>");
+        assertThat(converted.schema().toString())
+                .contains("email: String migrates-to email#2", "email#2: List<String>");
     }
 
     @WireName("Account")
@@ -380,6 +381,51 @@ class StoredClassesTest {
                         .schema()
                         .whyUnfit("", TypeCodec.stored(Converted.class).encodeNamed(new Converted()), first.schema()))
                 .contains("Account.email#2");
+    }
+
+    @WireName("Account")
+    static class RenamedAndAdded extends PRObject {
+        @JsonAlias("cents")
+        long balance = 9;
+
+        String country = "BR";
+        String email = "b@y";
+        Aliased tier = Aliased.PREMIUM;
+    }
+
+    @WireName("Account")
+    static class InFrancs extends PRObject {
+        long francs;
+        String email;
+        Tier tier;
+
+        @MigratedFrom(field = "cents")
+        static long francs(long cents) {
+            return cents / 100;
+        }
+    }
+
+    @Test
+    void aRenamedFieldOrConstantFitsAnEarlierPartitionUnderItsFormerNameButAMigratedOneDoesNot() {
+        ByteSlice written = TypeCodec.stored(RenamedAndAdded.class).encodeNamed(new RenamedAndAdded());
+        ServiceSchema renamed = new Release(RenamedAndAdded.class).schema();
+        assertThat(renamed.whyUnfit("", written, first.schema())).contains("Account.balance");
+
+        Decoder fitted = new Decoder(renamed.fit("", written, first.schema()).bytes());
+        assertThat(fitted.text()).isEqualTo("Account");
+        ByteSlice fields = fitted.rest();
+
+        assertThat(TypeCodec.stored(First.class).decodeObject(fields, null))
+                .extracting("cents", "email", "tier")
+                .containsExactly(9L, "b@y", Tier.GOLD);
+        assertThat(TypeCodec.stored(RenamedAndAdded.class).decodeObject(fields, null))
+                .usingRecursiveComparison()
+                .isEqualTo(new RenamedAndAdded());
+        assertThat(new Release(InFrancs.class)
+                        .schema()
+                        .fit("", TypeCodec.stored(InFrancs.class).encodeNamed(new InFrancs()), first.schema())
+                        .whyNot())
+                .contains("Account.francs");
     }
 
     @Test

@@ -52,6 +52,9 @@ final class BorrowView implements TransactionView {
     /** The writes and events that the lenders must be sent, including those on keys that are placed everywhere. */
     private final Map<ObjectId, ByteSlice> written = new LinkedHashMap<>();
 
+    /** By lender, the written objects in the form that its release stores. */
+    private final Map<Integer, Map<ObjectId, ByteSlice>> lendersForms = new HashMap<>();
+
     private final List<Event> events = new ArrayList<>();
     private @Nullable Map<Integer, ByteSlice> completions;
 
@@ -83,6 +86,12 @@ final class BorrowView implements TransactionView {
         return written;
     }
 
+    /** Has the lender get a written object as these bytes. Call after the last write. */
+    void sendAs(int lender, ObjectId objectId, ByteSlice encoded) {
+        completions = null;
+        lendersForms.computeIfAbsent(lender, unused -> new HashMap<>()).put(objectId, encoded);
+    }
+
     int requestCount() {
         return remoteReads.count();
     }
@@ -92,9 +101,13 @@ final class BorrowView implements TransactionView {
         if (completions == null) {
             Map<Integer, BorrowProtocol> builders = new TreeMap<>();
             requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count)));
-            written.forEach((objectId, encoded) ->
-                    holders(objectId.key(), builders).forEach(builder -> builder.write(objectId, encoded)));
-            events.forEach(event -> holders(event.key(), builders).forEach(builder -> builder.emit(event)));
+            written.forEach((objectId, encoded) -> holders(objectId.key())
+                    .forEach(lender -> requireNonNull(builders.get(lender))
+                            .write(
+                                    objectId,
+                                    lendersForms.getOrDefault(lender, Map.of()).getOrDefault(objectId, encoded))));
+            events.forEach(event -> holders(event.key())
+                    .forEach(lender -> requireNonNull(builders.get(lender)).emit(event)));
             Map<Integer, ByteSlice> made = new TreeMap<>();
             builders.forEach((lender, builder) -> made.put(lender, builder.completion()));
             completions = made;
@@ -165,6 +178,7 @@ final class BorrowView implements TransactionView {
         completions = null;
         borrowed.clear();
         written.clear();
+        lendersForms.clear();
         events.clear();
         local.undo();
     }
@@ -174,10 +188,8 @@ final class BorrowView implements TransactionView {
         return placement.holds(self, key);
     }
 
-    private Collection<BorrowProtocol> holders(String key, Map<Integer, BorrowProtocol> builders) {
-        return placement.isEverywhere(key)
-                ? builders.values()
-                : List.of(requireNonNull(builders.get(placement.owner(key))));
+    private Collection<Integer> holders(String key) {
+        return placement.isEverywhere(key) ? requests.keySet() : List.of(placement.owner(key));
     }
 
     private Decoder request(String key, ByteSlice request) {

@@ -3,6 +3,7 @@ package dev.rookery.internal.multipartition.borrow;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.Fit;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
@@ -84,7 +85,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     @Override
     Outcome conclude(BorrowView view, Outcome ofRun) {
         if (whyBusy == null) {
-            whyBusy = ofRun.kind() == Outcome.Kind.BUSY ? READS_TOO_MUCH : whyUnfit(view);
+            whyBusy = ofRun.kind() == Outcome.Kind.BUSY ? READS_TOO_MUCH : fitWrites(view);
         }
         Outcome outcome = ofRun;
         if (whyBusy != null) {
@@ -146,20 +147,19 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
         return views.hasFailedRead() ? Outcome.BUSY : outcome;
     }
 
-    /** Why some lender cannot take what the run has written, or null. */
-    private @Nullable String whyUnfit(BorrowView view) {
+    /** Puts what the run has written into each lender's form. Returns why some lender cannot take it, or null. */
+    private @Nullable String fitWrites(BorrowView view) {
         ServiceSchema own = command.voteOf(self).schema();
         for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
             ObjectId id = write.getKey();
             for (int lender : others) {
-                String why = write.getValue().length() > 0 && placement().holds(lender, id.key())
-                        ? own.whyUnfit(
-                                id.name(),
-                                write.getValue(),
-                                command.voteOf(lender).schema())
-                        : null;
-                if (why != null) {
-                    return "partition " + lender + " cannot store an object that it writes: " + why;
+                if (write.getValue().length() > 0 && placement().holds(lender, id.key())) {
+                    Fit fit = own.fit(
+                            id.name(), write.getValue(), command.voteOf(lender).schema());
+                    if (fit.whyNot() != null) {
+                        return "partition " + lender + " cannot store an object that it writes: " + fit.whyNot();
+                    }
+                    view.sendAs(lender, id, fit.bytes());
                 }
             }
         }
