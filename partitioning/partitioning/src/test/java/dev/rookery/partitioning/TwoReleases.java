@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import com.fasterxml.jackson.annotation.JsonAlias;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
@@ -14,7 +15,7 @@ import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Two releases of one service. The first adds 1 to each key, and the second adds 100 and sets a new field. It also adds
+ * Two releases of one service. The first adds 1 to each key, and the second adds 100 to a renamed field and sets a new one. It also adds
  * and removes a class and commands. A key's first
  * character is its slot, and the key "*" is placed everywhere.
  */
@@ -116,7 +117,8 @@ public final class TwoReleases {
 
     @WireName("Counter")
     static final class NewCounter extends PRObject {
-        long value;
+ @JsonAlias("value") long total;
+
         String note = "";
     }
 
@@ -207,7 +209,7 @@ public final class TwoReleases {
             on(NewPay.class, pay -> add(pay.from(), "") + add(pay.to(), ""));
             on(Show.class, show -> {
                 NewCounter counter = read(NewCounter.class, show.key(), show.name());
-                return counter == null ? "none" : counter.value + counter.note;
+                return counter == null ? "none" : counter.total + counter.note;
             });
             onVoid(Award.class, award -> {
                 award.keys().forEach(key -> add(key, ""));
@@ -224,7 +226,7 @@ public final class TwoReleases {
             runs.merge(key, 1, Integer::sum);
             NewCounter counter = write(NewCounter.class, key, name);
             counter.note = " new";
-            return counter.value += 100;
+            return counter.total += 100;
         }
     }
 }
