@@ -70,7 +70,8 @@ public final class Schema {
             if (!problems.isEmpty()) {
                 throw new AssertionError(service.getClass().getSimpleName() + " cannot follow the release in " + file
                         + ":\n- " + String.join("\n- ", problems)
-                        + "\nIf no cluster and no client needs what is named any more, delete its line from the file.");
+                        + "\nIf no cluster and no client needs what is named any more, delete its line from the file."
+                        + " For a Codec that reads its earlier bytes, delete the lines of its fields.");
             } else if (earlier.schema.equals(next.schema)) {
                 return;
             }
@@ -93,7 +94,7 @@ public final class Schema {
      */
     public List<String> problemsWith(Schema next) {
         SchemaComparison comparison = SchemaComparison.of(schema, next.schema);
-        return Stream.concat(comparison.refusals().stream(), comparison.retirements().stream())
+        return Stream.concat(comparison.refusals().stream(), comparison.doubts().stream())
                 .toList();
     }
 

@@ -1,6 +1,6 @@
 package dev.rookery.partitioning;
-import com.fasterxml.jackson.annotation.JsonAlias;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.Independent;
@@ -117,7 +117,8 @@ public final class TwoReleases {
 
     @WireName("Counter")
     static final class NewCounter extends PRObject {
- @JsonAlias("value") long total;
+        @JsonAlias("value")
+        long total;
 
         String note = "";
     }

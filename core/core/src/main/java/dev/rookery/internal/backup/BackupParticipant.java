@@ -9,7 +9,8 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.schema.KeptFields;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
@@ -17,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /** A partition's side of backups and restores. Each {@link BackupCommandType} takes effect when it is sequenced. */
 public final class BackupParticipant {
@@ -33,7 +33,7 @@ public final class BackupParticipant {
     private final SessionTable sessions;
     private final SnapshotCoordinator snapshots;
     private final BooleanSupplier mayServe;
-    private final Supplier<ServiceSchema> schema;
+    private final ActiveBuild active;
     /** The backups that wait for their mark, by token. The limit on snapshot transfers bounds the map. */
     private final Map<Long, SnapshotSender> awaitingMark = new LinkedHashMap<>();
 
@@ -48,8 +48,8 @@ public final class BackupParticipant {
             SessionTable sessions,
             SnapshotCoordinator snapshots,
             BooleanSupplier mayServe,
-            Supplier<ServiceSchema> schema) {
-        this.schema = schema;
+            ActiveBuild active) {
+        this.active = active;
         this.mayServe = mayServe;
         this.context = context;
         this.currentPlacement = currentPlacement;
@@ -90,13 +90,14 @@ public final class BackupParticipant {
         if (systemCommand == BackupCommandType.MARK) {
             SnapshotSender sender = awaitingMark.remove(BackupCommandType.token(command));
             if (sender != null && mayServe.getAsBoolean()) {
-                sender.describe(schema.get());
+                sender.describe(active.schema());
                 snapshots.beginNow(sender);
             } else if (sender != null) {
                 sender.failed("its role has changed");
             }
         } else if (systemCommand == BackupCommandType.BEGIN_RESTORE) {
             sessions.setRestoring(BackupCommandType.token(command));
+            active.remember(KeptFields.addTo(active.schema(), command.payload()));
         } else if (systemCommand == BackupCommandType.END_RESTORE
                 && sessions.restoring() == BackupCommandType.token(command)) {
             sessions.setRestoring(BackupCommandType.NONE);

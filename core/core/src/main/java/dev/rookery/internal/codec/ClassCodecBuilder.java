@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.type.TypeFactory;
 import dev.rookery.Encoded;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
+import dev.rookery.internal.util.MessageText;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -253,7 +254,17 @@ final class ClassCodecBuilder {
             }
         }
         addParameters(type, schema, creator, read, aliases);
-        aliases.forEach(read::putIfAbsent);
+        aliases.forEach((alias, property) -> {
+            Property other = read.putIfAbsent(alias, property);
+            if (other != null && !other.name().equals(property.name())) {
+                throw CodecBuilder.refusal(
+                        where,
+                        schema.type(),
+                        "whose @JsonAlias(" + MessageText.quote(alias)
+                                + ") has no effect, since another field has that name",
+                        "remove it, or to move the values use @MigratedFrom(field = " + MessageText.quote(alias) + ")");
+            }
+        });
         for (Migration migration : migrations) {
             read.put(migration.field(), migrated(type, schema, migration, read, migrations));
         }

@@ -127,8 +127,11 @@ final class CollectionCodec extends ValueCodec {
 
     @Override
     WireType describe(TypeGraphBuilder graph) {
-        return WireType.of(
-                Set.class.isAssignableFrom(declared) ? WireType.SET : WireType.LIST, elements.describe(graph));
+        String name = use == Use.STATE && declared == PriorityQueue.class ? WireType.PRIORITY_QUEUE : WireType.LIST;
+        if (Set.class.isAssignableFrom(declared)) {
+            name = use == Use.STATE ? usual.nameOf(WireType.SET) : WireType.SET;
+        }
+        return WireType.of(name, elements.describe(graph));
     }
 
     private ElementOrder orderingOf(Collection<?> items) {

@@ -81,7 +81,6 @@ final class DelegatingCodec extends ValueCodec {
                 type,
                 () -> TypeDefinition.of(
                         TypeDefinition.Kind.VALUE,
-                        false,
                         Map.of("value", TypeDefinition.Member.current(content.describe(graph)))));
     }
 }

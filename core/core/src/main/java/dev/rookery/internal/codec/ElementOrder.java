@@ -47,6 +47,16 @@ enum ElementOrder {
     }
 
     /** The ordering that a collection's tag stands for. */
+    /** The name in a schema of a stored set or map whose usual order is this one. */
+    String nameOf(String setOrMap) {
+        return switch (this) {
+            case INSERTION -> "LinkedHash" + setOrMap;
+            case NATURAL, REVERSED -> "Sorted" + setOrMap;
+            case ENUM -> "Enum" + setOrMap;
+            case SEQUENCE, UNORDERED -> setOrMap;
+        };
+    }
+
     static ElementOrder of(long tag, ElementOrder usual) {
         if (tag == CborReader.NO_TAG || ImmutableTags.includes(tag)) {
             return usual;

@@ -63,8 +63,13 @@ final class EnumCodec extends ValueCodec {
                     out -> requireNonNull(Scalars.of(form.getClass())).write(form, out));
             constants.put(form.toString(), all.get(i));
         }
-        all.forEach(
-                constant -> annotationsOf(constant).aliases().forEach(alias -> constants.putIfAbsent(alias, constant)));
+        all.forEach(constant -> annotationsOf(constant).aliases().forEach(alias -> {
+            if (!constants.computeIfAbsent(alias, unused -> constant).equals(constant)) {
+                throw new IllegalArgumentException("The @JsonAlias(" + MessageText.quote(alias) + ") of "
+                        + type.getSimpleName() + "." + constant.name()
+                        + " has no effect, since another constant has that name; remove it, or rename the other.");
+            }
+        }));
         creator = Creator.fromValue(
                         type, written.isEmpty() ? String.class : written.get(0).getClass())
                 .orElse(null);
@@ -115,7 +120,7 @@ final class EnumCodec extends ValueCodec {
                     new TypeDefinition.Member(
                             TypeDefinition.Role.FORMER, null, names.get(((Enum<?>) constant).ordinal()))));
             names.forEach(name -> members.put(name, TypeDefinition.Member.current(null)));
-            return TypeDefinition.of(TypeDefinition.Kind.ENUM, creator != null, members);
+            return TypeDefinition.of(TypeDefinition.Kind.ENUM, members);
         });
     }
 

@@ -26,7 +26,7 @@ final class FieldsCodec extends ValueCodec {
      * @param written in the order of the bytes
      * @param read by name and by alias
      * @param skipped the names that are skipped unless they are read, whatever the {@link UnknownFields}
-     * @param skipsAll whether that holds for all names
+     * @param skipsAll whether that holds for all names that are not kept
      * @param expected the properties that every version's bytes have, unless they were renamed
      */
     record Layout(
@@ -82,7 +82,7 @@ final class FieldsCodec extends ValueCodec {
             @Nullable TypeEntry entry,
             boolean isCompactIfEmpty,
             boolean keepsUnknown) {
-        this.keepsUnknown = keepsUnknown && !layout.skipsAll();
+        this.keepsUnknown = keepsUnknown;
         this.type = schema.type();
         this.creator = creator;
         this.layout = layout;
@@ -194,7 +194,7 @@ final class FieldsCodec extends ValueCodec {
             for (Property property : written) {
                 members.put(property.name(), Member.current(property.codec().describe(graph)));
             }
-            return TypeDefinition.of(keepsUnknown ? Kind.OBJECT : Kind.CLASS, layout.skipsAll(), members);
+            return TypeDefinition.of(keepsUnknown ? Kind.OBJECT : Kind.CLASS, members);
         });
     }
 
@@ -262,7 +262,8 @@ final class FieldsCodec extends ValueCodec {
             Property property = layout.read().get(name);
             if (property != null) {
                 values.put(property, property.read(in));
-            } else if (layout.skipsAll() || layout.skipped().contains(name)) {
+            } else if (layout.skipped().contains(name)
+                    || (layout.skipsAll() && (!keepsUnknown || in.unknownFields() == UnknownFields.REFUSE))) {
                 in.skipItem();
             } else {
                 in.unknownFields().skip(type, name, keepsUnknown, in);
@@ -272,7 +273,7 @@ final class FieldsCodec extends ValueCodec {
                 unknown = unknown == null ? name : unknown;
             }
         } while (in.hasMore(count, ++entries));
-        if (unknown != null && in.unknownFields() != UnknownFields.KEEP) {
+        if (unknown != null && !in.unknownFields().hasSchema()) {
             for (int i = inOrder; i < written.length; i++) {
                 String expected = written[i].name();
                 if (layout.expected().contains(written[i])

@@ -103,6 +103,10 @@ final class MapCodec extends ValueCodec {
                 collisions.count(key);
             }
             map.put(key, values.read(in));
+            if (use == Use.STATE && map.size() <= done && in.unknownFields().hasSchema()) {
+                throw ValueException.holds(
+                        "two keys that have become equal", "give the field a migration that merges their entries");
+            }
         }
         in.leave();
         return ImmutableTags.restore(tag, map, declared);
@@ -110,7 +114,10 @@ final class MapCodec extends ValueCodec {
 
     @Override
     WireType describe(TypeGraphBuilder graph) {
-        return WireType.of(WireType.MAP, keys.describe(graph), values.describe(graph));
+        return WireType.of(
+                use == Use.STATE ? usual.nameOf(WireType.MAP) : WireType.MAP,
+                keys.describe(graph),
+                values.describe(graph));
     }
 
     private void write(Map.Entry<?, ?> entry, CborWriter out) {

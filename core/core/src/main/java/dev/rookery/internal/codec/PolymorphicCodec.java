@@ -107,7 +107,7 @@ final class PolymorphicCodec extends ValueCodec {
                                 ? TypeDefinition.Member.current(type)
                                 : new TypeDefinition.Member(TypeDefinition.Role.FORMER, type, subtype.name()));
             });
-            return new TypeDefinition(TypeDefinition.Kind.SEALED, styleName, fallback != null, cases);
+            return new TypeDefinition(TypeDefinition.Kind.SEALED, styleName, cases);
         });
     }
 

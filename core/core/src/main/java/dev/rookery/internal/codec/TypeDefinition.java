@@ -11,10 +11,9 @@ import org.jspecify.annotations.Nullable;
  * What the encoding of one of a user's classes holds.
  *
  * @param style for {@link Kind#SEALED}, how the bytes name the case; otherwise empty
- * @param isOpen whether the class says what to do with every field, constant or case that it does not know
  * @param members by their names in the encoding
  */
-public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<String, Member> members) {
+public record TypeDefinition(Kind kind, String style, SortedMap<String, Member> members) {
     /** What the members of a definition are. */
     public enum Kind {
         /** Fields of a stored object, which keeps those that it does not know. */
@@ -42,7 +41,7 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         MIGRATED,
         /** It is skipped. */
         DROPPED,
-        /** Another release has stored it, and this one writes it back unread. */
+        /** Another release has stored it. An object writes it back unread, and in another class it is unset. */
         KEPT
     }
 
@@ -62,8 +61,8 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
         members = Collections.unmodifiableSortedMap(new TreeMap<>(members));
     }
 
-    static TypeDefinition of(Kind kind, boolean isOpen, Map<String, Member> members) {
-        return new TypeDefinition(kind, "", isOpen, new TreeMap<>(members));
+    static TypeDefinition of(Kind kind, Map<String, Member> members) {
+        return new TypeDefinition(kind, "", new TreeMap<>(members));
     }
 
     public boolean hasFields() {
@@ -96,6 +95,6 @@ public record TypeDefinition(Kind kind, String style, boolean isOpen, SortedMap<
             WireType type = member.type();
             mapped.put(name, type == null ? member : new Member(member.role(), mapping.apply(type), member.target()));
         });
-        return new TypeDefinition(kind, style, isOpen, mapped);
+        return new TypeDefinition(kind, style, mapped);
     }
 }

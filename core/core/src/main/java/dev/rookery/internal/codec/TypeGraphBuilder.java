@@ -50,7 +50,7 @@ public final class TypeGraphBuilder {
         TypeDefinition old = requireNonNull(definitions.get(type.name()));
         SortedMap<String, TypeDefinition.Member> members = new TreeMap<>(old.members());
         members.put(name, member);
-        definitions.put(type.name(), new TypeDefinition(old.kind(), old.style(), old.isOpen(), members));
+        definitions.put(type.name(), new TypeDefinition(old.kind(), old.style(), members));
     }
 
     /** The graph of all that the roots reach, in which equal definitions of one name are merged. */

@@ -24,7 +24,14 @@ public enum UnknownFields {
     SKIP_ADDED,
 
     /** For objects whose schema has been checked. An {@link UnknownFieldHolder} keeps the field, and others skip it. */
-    KEEP;
+    KEEP,
+
+    /** As {@link #KEEP}, to try a new release on stored objects. A user's codec must also read all its bytes. */
+    TRY;
+
+    boolean hasSchema() {
+        return this == KEEP || this == TRY;
+    }
 
     /** Skips the value of an unknown field, or refuses it. */
     void skip(Class<?> owner, String name, boolean isKept, CborReader in) {

@@ -43,13 +43,22 @@ final class UserCodec extends ValueCodec {
     @Override
     @Nullable
     Object readValue(CborReader in) {
-        return decode(in.bytes());
+        UserCodecInput content = new UserCodecInput(in.bytes());
+        Object value = decode(content);
+        if (in.unknownFields() == UnknownFields.TRY && content.available() > 0) {
+            throw ValueException.holds("bytes that the Codec of " + type.getSimpleName() + " leaves unread");
+        }
+        return value;
     }
 
     @Nullable
     Object decode(ByteSlice content) {
+        return decode(new UserCodecInput(content));
+    }
+
+    private @Nullable Object decode(UserCodecInput content) {
         try {
-            return type.cast(codec.read(new UserCodecInput(content)));
+            return type.cast(codec.read(content));
         } catch (IOException | RuntimeException e) {
             throw failure(e);
         }
@@ -65,7 +74,7 @@ final class UserCodec extends ValueCodec {
                     .forEach(field -> fields.put(
                             field.getName() + "/" + field.getType().getSimpleName(),
                             TypeDefinition.Member.current(null)));
-            return TypeDefinition.of(TypeDefinition.Kind.CODEC, false, fields);
+            return TypeDefinition.of(TypeDefinition.Kind.CODEC, fields);
         });
     }
 

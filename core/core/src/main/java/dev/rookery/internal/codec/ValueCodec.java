@@ -28,6 +28,10 @@ abstract class ValueCodec {
     @Nullable
     Object read(CborReader in) {
         if (in.skip(Cbor.NULL)) {
+            if (absent() != null && in.unknownFields() != UnknownFields.REFUSE) {
+                // Another release has widened the primitive type.
+                throw ValueException.holds("null, which would read as zero");
+            }
             return absent();
         }
         if (in.peek() == TWO_BYTE_TAG) {

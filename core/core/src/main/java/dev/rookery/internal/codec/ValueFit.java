@@ -69,7 +69,9 @@ public final class ValueFit {
     private void follow(CborReader in, WireType writtenAs, WireType readAs) {
         WireType written = writers.resolve(writtenAs);
         WireType read = readers.resolve(readAs);
-        if (in.skip(Cbor.NULL)) {
+        if (written.equals(WireType.UNKNOWN)) {
+            in.skipItem();
+        } else if (in.skip(Cbor.NULL)) {
             require(!read.isPrimitive(), "null");
         } else if (in.skip(Cbor.UNDEFINED)) {
             require(read.isOptional(), "a null Optional");
@@ -132,7 +134,7 @@ public final class ValueFit {
 
     private void followContainer(CborReader in, WireType written, WireType read) {
         in.tag();
-        int count = in.open(written.name().equals(WireType.MAP) ? Cbor.MAP : Cbor.ARRAY);
+        int count = in.open(written.arguments().size() == 2 ? Cbor.MAP : Cbor.ARRAY);
         for (int done = 0; in.hasMore(count, done); done++) {
             for (int i = 0; i < written.arguments().size(); i++) {
                 follow(in, written.arguments().get(i), read.arguments().get(i));
@@ -170,7 +172,7 @@ public final class ValueFit {
             in.skipItem();
         } else if (written.role() == Role.DROPPED) {
             require(
-                    isRead ? reader == Reader.PREDECESSOR : to.isOpen() || to.has(name, Role.DROPPED),
+                    isRead ? reader == Reader.PREDECESSOR : to.has(name, Role.DROPPED),
                     "a value from before it was dropped");
             in.skipItem();
         } else if (isRead) {
@@ -179,11 +181,13 @@ public final class ValueFit {
         } else {
             // A reader that has the field's later name would keep the value unread, and take the field for unset.
             boolean isAdded = to.targetOf(written.target()) == null
-                    && (written.role() == Role.KEPT || (hasAllFields(from, to) && formerNames(name, from, to).isEmpty()));
+                    && (written.role() == Role.KEPT
+                            || (hasAllFields(from, to)
+                                    && formerNames(name, from, to).isEmpty()));
             require(
                     to.has(name, Role.DROPPED)
                             ? !reader.isPeer()
-                            : isAdded && (to.kind() == Kind.OBJECT || UnknownFields.isUnset(in)),
+                            : isAdded && (to.kind() == Kind.OBJECT || isUnset(in, typeOf(from, name))),
                     "a value");
             in.skipItem();
         }
@@ -192,13 +196,15 @@ public final class ValueFit {
     private void followConstant(CborReader in, TypeDefinition from, TypeDefinition to) {
         int start = in.position();
         String name = nameAtReader(in, start, ScalarCodec.text(in), from, to);
-        // The writer does not know the text of a map's null key, nor what its creator takes.
+        // The writer does not know the text of a map's null key.
         require(
-                from.members().containsKey(name)
-                        ? (to.targetOf(name) != null && keepsTarget(name, from, to))
-                                || (to.isOpen() && reader == Reader.SUCCESSOR)
-                        : to.isOpen() || !from.isOpen(),
+                !from.members().containsKey(name) || (to.targetOf(name) != null && keepsTarget(name, from, to)),
                 MessageText.quote(name));
+    }
+
+    /** Whether the next value is what a record's missing field reads as. The zero of a box is not. */
+    private static boolean isUnset(CborReader in, WireType type) {
+        return type.isPrimitive() ? UnknownFields.isUnset(in) : in.peek() == Cbor.NULL;
     }
 
     private void followCase(CborReader in, TypeDefinition from, TypeDefinition to) {

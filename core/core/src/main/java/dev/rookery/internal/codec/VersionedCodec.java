@@ -61,7 +61,7 @@ final class VersionedCodec extends ValueCodec {
             Map<String, TypeDefinition.Member> members = new HashMap<>();
             versions.forEach((number, codec) ->
                     members.put(number.toString(), TypeDefinition.Member.current(codec.describe(graph))));
-            return TypeDefinition.of(TypeDefinition.Kind.VERSIONS, false, members);
+            return TypeDefinition.of(TypeDefinition.Kind.VERSIONS, members);
         });
     }
 }

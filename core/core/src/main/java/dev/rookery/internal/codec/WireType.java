@@ -16,9 +16,13 @@ public record WireType(String name, List<WireType> arguments) {
     public static final String SET = "Set";
     public static final String MAP = "Map";
     public static final String OPTIONAL = "Optional";
+    static final String PRIORITY_QUEUE = "PriorityQueue";
 
     /** Starts the name of a reference to a stored object. */
     public static final String REFERENCE = "&";
+
+    /** The type of a kept field that a restore has brought. */
+    public static final WireType UNKNOWN = of("?");
 
     private static final Map<String, String> BOXES = Map.of(
             "boolean", "Boolean",
@@ -48,6 +52,13 @@ public record WireType(String name, List<WireType> arguments) {
         return new WireType(name, List.of(arguments));
     }
 
+    /** How many arguments a type of this name takes. The name of a stored set or map also gives its kind of order. */
+    public static int arityOf(String name) {
+        return name.endsWith(MAP)
+                ? 2
+                : name.endsWith(SET) || Set.of(LIST, OPTIONAL, PRIORITY_QUEUE).contains(name) ? 1 : 0;
+    }
+
     public boolean isOptional() {
         return !arguments.isEmpty() && name.equals(OPTIONAL);
     }
@@ -63,9 +74,9 @@ public record WireType(String name, List<WireType> arguments) {
                         || WIDER.getOrDefault(written.boxed(), Set.of()).contains(boxed()));
     }
 
-    /** For two types with arguments. A set does not read a list, whose repeated elements it would lose. */
+    /** For two types with arguments. A set does not read a list, whose repeated elements it would lose, and no collection takes another's kind of order. */
     public boolean readsContainer(WireType written) {
-        return name.equals(written.name) || (name.equals(LIST) && written.name.equals(SET));
+        return name.equals(written.name) || (name.equals(LIST) && written.name.endsWith(SET));
     }
 
     boolean isPrimitive() {

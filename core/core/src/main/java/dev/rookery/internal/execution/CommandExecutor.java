@@ -207,8 +207,18 @@ public final class CommandExecutor {
 
     /** An earlier release may have set the timer, so a constructor or a migration of this one may reject its command. */
     private Outcome executeForTimer(Invocation command, TransactionView view) {
-        String undecodable = whyUndecodable(command.envelope());
-        return undecodable == null ? execute(command, view) : Outcome.failed(new IllegalStateException(undecodable));
+        Envelope stored = command.envelope();
+        if (whyUndecodable(stored) == null) {
+            return execute(command, view);
+        }
+        Envelope current;
+        try {
+            // Unlike in a client's command, an unknown field is known not to be a renamed one.
+            current = new Envelope(stored.type(), stored.footprint(), objects.recode(stored, EncodingOrigin.PEER));
+        } catch (CodecException e) {
+            return Outcome.failed(new IllegalStateException(e.getMessage()));
+        }
+        return execute(new Invocation(current, command.nowMillis(), command.seed(), Invocation.NO_CALLER), view);
     }
 
     private Outcome runAtomic(Invocation invocation, TransactionView view) {

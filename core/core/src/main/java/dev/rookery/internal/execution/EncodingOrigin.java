@@ -11,7 +11,10 @@ public enum EncodingOrigin {
     CLIENT(UnknownFields.SKIP_ADDED_IF_UNSET),
 
     /** A replica, whose schema has been checked. */
-    PEER(UnknownFields.KEEP);
+    PEER(UnknownFields.KEEP),
+
+    /** The store of an earlier release, which this one only tries to read. */
+    TRIAL(UnknownFields.TRY);
 
     final UnknownFields unknownFields;
 

@@ -36,7 +36,7 @@ public final class ObjectCodec {
             Timer timer = Timer.decode(name, recoded);
             return timer == null
                     ? recoded
-                    : timer.withPayload(recode(timer.command())).encode();
+                    : timer.withPayload(recode(timer.command(), source)).encode();
         } catch (CodecException e) {
             throw new ReplicaFatalError(
                     "This version of the service cannot read what is stored at " + Transaction.describe(key, name)
@@ -59,10 +59,10 @@ public final class ObjectCodec {
     public void requireReadable(String key, String name, ByteSlice encoded) {
         Timer timer = Timer.decode(name, encoded);
         if (timer != null) {
-            recode(timer.command());
+            recode(timer.command(), EncodingOrigin.TRIAL);
         } else if (!declarations.migrations().appliesTo(name, encoded)) {
             declarations.tables().checkStored(name, declarations.typeOf(encoded).type());
-            recode(key, name, encoded, EncodingOrigin.PEER);
+            recode(key, name, encoded, EncodingOrigin.TRIAL);
         }
     }
 
@@ -132,8 +132,11 @@ public final class ObjectCodec {
         return type.codec().encodeNamed(type.decode(original, references, source), references);
     }
 
-    private ByteSlice recode(Envelope command) {
+    ByteSlice recode(Envelope command, EncodingOrigin source) {
         TypeCodec codec = declarations.knownCommand(command.type()).command();
-        return codec.encode(codec.decode(command.payload()));
+        return codec.encode(
+                source == EncodingOrigin.STORAGE
+                        ? codec.decode(command.payload())
+                        : codec.decodeObject(command.payload(), null, source.unknownFields));
     }
 }

@@ -168,12 +168,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 release::standing,
                 this::peersChanged);
         this.backups = new BackupParticipant(
-                context,
-                state.currentPlacement(),
-                state.sessions(),
-                snapshots,
-                this::mayServe,
-                state.activeBuild()::schema);
+                context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe, state.activeBuild());
 
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null

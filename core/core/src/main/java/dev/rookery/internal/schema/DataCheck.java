@@ -6,6 +6,7 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.ValueFit;
 import dev.rookery.internal.schema.SchemaComparison.Place;
 import dev.rookery.internal.schema.SchemaComparison.Subject;
+import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.table.RowNames;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Tries the objects that a {@link SchemaComparison} leaves in doubt. For one thread. */
 public final class DataCheck implements ObjectReader.Visitor {
     private static final int TIMERS_PER_PAGE = 1024;
+    private static final int SAMPLED_KEYS = 256;
+    private static final int SAMPLED_NAMES = 4;
 
     private final SchemaComparison comparison;
     private final ObjectFit fit;
@@ -44,9 +47,14 @@ public final class DataCheck implements ObjectReader.Visitor {
 
     /** Visits all that a store has in doubt. It may wait for the disk. */
     public void visitAll(ObjectReader store) {
-        if (inDoubt.keySet().stream().anyMatch(each -> each.place() == Place.OBJECTS || each.place() == Place.TABLE)) {
+        if (needsAll(Place.OBJECTS) || needsAll(Place.TABLE)) {
             store.forEach(this);
-        } else if (comparison.needsDataCheck()) {
+            return;
+        }
+        if (hasDoubts(Place.OBJECTS)) {
+            visitSample(store);
+        }
+        if (hasDoubts(Place.TIMERS)) {
             List<Timer.Due> page = new ArrayList<>();
             Timer.Due last = null;
             // The store is not read from within its own scan.
@@ -60,7 +68,7 @@ public final class DataCheck implements ObjectReader.Visitor {
                     }
                     last = due;
                 }
-            } while (page.size() == TIMERS_PER_PAGE);
+            } while (page.size() == TIMERS_PER_PAGE && needsAll(Place.TIMERS));
         }
     }
 
@@ -96,6 +104,33 @@ public final class DataCheck implements ObjectReader.Visitor {
     /** Empty if all objects so far fit. */
     public List<String> refusals() {
         return List.copyOf(refusals);
+    }
+
+    private boolean hasDoubts(Place place) {
+        return inDoubt.keySet().stream().anyMatch(subject -> subject.place() == place);
+    }
+
+    private boolean needsAll(Place place) {
+        return inDoubt.entrySet().stream()
+                .filter(entry -> entry.getKey().place() == place)
+                .flatMap(entry -> entry.getValue().stream())
+                .anyMatch(difference -> difference.severity() != Difference.Severity.SAMPLED);
+    }
+
+    /** The first keys' own objects, and their first named objects and rows. It is short enough for any release. */
+    private void visitSample(ObjectReader store) {
+        List<String> prefixes = new ArrayList<>(List.of(""));
+        comparison.stored().tables().keySet().forEach(table -> prefixes.add(RowNames.MARKER + table + ":"));
+        for (String key : store.keys("", SAMPLED_KEYS, any -> true)) {
+            ByteSlice own = store.get(key, "");
+            if (own != null) {
+                visit(key, "", own);
+            }
+            for (String prefix : prefixes) {
+                store.scan(key, new NameRange(prefix, prefix + Character.MAX_VALUE, SAMPLED_NAMES, false))
+                        .forEach((name, encoded) -> visit(key, name, encoded));
+            }
+        }
     }
 
     private @Nullable String whyUnfit(String key, String name, ByteSlice encoded) {

@@ -8,6 +8,10 @@ record Difference(Severity severity, String sentence) {
         /** The code no longer reads something that it may give up once nothing stored needs it. */
         RETIRED,
         /** Only decoding the stored values can tell whether the code reads them. */
-        OPAQUE
+        OPAQUE,
+        /** As {@link #OPAQUE}, for a user's codec whose class has changed. */
+        CHANGED_CODEC,
+        /** A constructor may reject the missing value of a new field. It would do so for all values, so a few will show it. */
+        SAMPLED
     }
 }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Compares a stored schema with the code's. New code must declare its renames, removals and new types. Code that has
@@ -71,8 +72,19 @@ public final class SchemaComparison {
     }
 
     /** The sentences that refuse the code if a stored object or a timer still needs what the code has given up. */
-    public List<String> retirements() {
+    private List<String> retirements() {
         return sentences(subject -> subject.place() != Place.CLIENTS, Severity.RETIRED);
+    }
+
+    /** The sentences about all that may be wrong, and that only the data and the clients could tell. */
+    public List<String> doubts() {
+        return Stream.of(Severity.RETIRED, Severity.CHANGED_CODEC)
+                .flatMap(severity -> sentences(subject -> true, severity).stream())
+                .toList();
+    }
+
+    public boolean hasChangedCodec() {
+        return !sentences(subject -> true, Severity.CHANGED_CODEC).isEmpty();
     }
 
     /** Whether only a {@link DataCheck} can accept the code. */
@@ -180,12 +192,23 @@ public final class SchemaComparison {
         }
     }
 
-    /** A subscriber gets a clear error for a class that it does not know, so an event may be removed at any time. */
+    /** A subscriber skips the events whose class it lacks, so it would not notice a rename. */
     private void compareEvent(Declaration was) {
+        Subject subject = new Subject(Place.CLIENTS, was.name());
         Declaration now = code.find(Group.EVENTS, was.name());
         if (now != null) {
-            compareForm(new Subject(Place.CLIENTS, was.name()), was, now);
+            compareForm(subject, was, now);
+            return;
         }
+        boolean mayBeRenamed = code.declarations().stream()
+                .anyMatch(each ->
+                        each.kind() == Declaration.Kind.EVENT && stored.find(Group.EVENTS, each.name()) == null);
+        add(
+                subject,
+                mayBeRenamed ? Severity.UNDECLARED : Severity.RETIRED,
+                "The event " + quote(was.name())
+                        + " is gone. If it was renamed, mark it @WireName(" + quote(was.name())
+                        + "). Otherwise keep declaring it until a release that adds no event.");
     }
 
     private void compareTable(TableSchema was) {

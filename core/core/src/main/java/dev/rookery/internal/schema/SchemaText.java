@@ -36,8 +36,6 @@ final class SchemaText {
     private static final String DESCENDING = "descending";
     private static final int MAX_TYPE_DEPTH = 100;
     private static final Pattern ESCAPED = Pattern.compile("%([0-9a-f]{4})?");
-    private static final Map<String, Integer> ARITIES =
-            Map.of(WireType.LIST, 1, WireType.SET, 1, WireType.OPTIONAL, 1, WireType.MAP, 2);
 
     private final List<Declaration> declarations = new ArrayList<>();
     private final List<TableSchema> tables = new ArrayList<>();
@@ -67,7 +65,6 @@ final class SchemaText {
         }
         types.definitions().forEach((label, definition) -> {
             out.append("\n" + word(definition.kind()) + " " + label)
-                    .append(definition.isOpen() ? " open" : "")
                     .append(definition.style().isEmpty() ? "" : " as " + escape(definition.style()))
                     .append('\n');
             definition
@@ -153,7 +150,7 @@ final class SchemaText {
 
     private void readDefinition(TypeDefinition.Kind kind, Deque<String> words) {
         String label = next(words);
-        boolean isOpen = skip(words, "open");
+
         String style = skip(words, "as") ? unescape(next(words)) : "";
         require(words.isEmpty() && !definitions.containsKey(label));
         SortedMap<String, Member> members = new TreeMap<>();
@@ -161,7 +158,7 @@ final class SchemaText {
             readMember(kind, nextLine(), members);
         }
         require(!members.isEmpty() || (kind != TypeDefinition.Kind.VERSIONS && kind != TypeDefinition.Kind.VALUE));
-        definitions.put(label, new TypeDefinition(kind, style, isOpen, members));
+        definitions.put(label, new TypeDefinition(kind, style, members));
     }
 
     private void readMember(TypeDefinition.Kind kind, Deque<String> words, Map<String, Member> members) {
@@ -201,7 +198,7 @@ final class SchemaText {
             do {
                 arguments.add(type(tokens, depth + 1));
             } while (skip(tokens, ","));
-            require(skip(tokens, ">") && arguments.size() == ARITIES.getOrDefault(name, 0));
+            require(skip(tokens, ">") && arguments.size() == WireType.arityOf(name));
         }
         return new WireType(name, arguments);
     }

@@ -127,7 +127,12 @@ public final class ServiceSchema {
 
     /** What a partition with this schema must remember once it has objects, as they are, from one with the other. */
     public ServiceSchema with(ServiceSchema other) {
-        return keeping(other, history);
+        return keeping(
+                other,
+                Stream.concat(history.stream(), other.history.stream())
+                        .distinct()
+                        .limit(MAX_HISTORY)
+                        .toList());
     }
 
     /** Whether this schema's code reads, whole, all objects and commands that a partition with the other may hold. */
@@ -147,7 +152,9 @@ public final class ServiceSchema {
     public @Nullable String whyUnreadable(String name, ByteSlice object, ServiceSchema other) {
         return text.equals(other.text)
                 ? null
-                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR).fit(name, object).whyNot();
+                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR)
+                        .fit(name, object)
+                        .whyNot();
     }
 
     /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
@@ -223,15 +230,23 @@ public final class ServiceSchema {
     private ServiceSchema keeping(ServiceSchema other, List<Long> newHistory) {
         TypeGraphBuilder builder = new TypeGraphBuilder();
         for (Declaration declaration : declarations) {
-            Declaration stored = other.find(Group.OBJECTS, declaration.name());
-            if (stored != null && declaration.kind().group() == Group.OBJECTS) {
-                SortedMap<Integer, WireType> versions = types.versionsOf(declaration.type());
-                WireType storedForm = other.types.versionsOf(stored.type()).get(versions.lastKey());
-                if (storedForm != null) {
-                    keepFields(builder, types.currentForm(declaration.type()), other.types, storedForm);
-                }
+            Group group = declaration.kind().group();
+            Declaration stored = other.find(group, declaration.name());
+            if (stored != null && (group == Group.OBJECTS || group == Group.COMMANDS)) {
+                TypeComparison comparison = new TypeComparison(other.types, types, true);
+                comparison.compare(stored.type(), declaration.type());
+                comparison.classes().forEach(pair -> keepFields(builder, pair.get(1), other.types, pair.get(0)));
             }
         }
+        return rebuilt(builder, newHistory);
+    }
+
+    /** This schema, with the members that the builder has added to its copies of this schema's types. */
+    ServiceSchema rebuilt(TypeGraphBuilder builder) {
+        return rebuilt(builder, history);
+    }
+
+    private ServiceSchema rebuilt(TypeGraphBuilder builder, List<Long> newHistory) {
         List<Declaration> copies = declarations.stream()
                 .map(declaration -> declaration.mapTypes(type -> builder.add(types, type)))
                 .toList();
@@ -239,10 +254,7 @@ public final class ServiceSchema {
     }
 
     private void keepFields(TypeGraphBuilder builder, WireType form, TypeGraph storedTypes, WireType storedForm) {
-        TypeDefinition stored = storedTypes.definitionOf(storedForm);
-        if (stored == null || !stored.hasFields() || !types.is(form, TypeDefinition.Kind.OBJECT)) {
-            return;
-        }
+        TypeDefinition stored = requireNonNull(storedTypes.definitionOf(storedForm));
         TypeDefinition own = requireNonNull(types.definitionOf(form));
         stored.members().forEach((name, member) -> {
             WireType type = member.type();

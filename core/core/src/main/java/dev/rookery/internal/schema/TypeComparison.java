@@ -10,6 +10,7 @@ import dev.rookery.internal.codec.TypeDefinition.Role;
 import dev.rookery.internal.codec.TypeGraph;
 import dev.rookery.internal.codec.WireType;
 import dev.rookery.internal.schema.Difference.Severity;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -25,6 +26,12 @@ final class TypeComparison {
     private final TypeGraph codeTypes;
     private final boolean isGoingBack;
     private final Set<List<WireType>> compared = new HashSet<>();
+    private final List<List<WireType>> classes = new ArrayList<>();
+
+    /** Whether two stored values that differ may be read as equal ones. */
+    private boolean merges;
+
+    private boolean isOfKeys;
     private final Set<Difference> differences = new LinkedHashSet<>();
 
     /** @param isGoingBack whether the code has been active before, so that the fields that it lacks were added since */
@@ -34,11 +41,17 @@ final class TypeComparison {
         this.isGoingBack = isGoingBack;
     }
 
-    /** Whether the code could write a stored field back unread, and mistake nothing for it. */
+    /** Whether the code could write a stored field back unread, or skip it where it is unset, and mistake nothing for it. */
     static boolean keeps(TypeDefinition stored, TypeDefinition code, String field) {
-        return code.kind() == Kind.OBJECT
+        boolean isCurrent = stored.has(field, Role.CURRENT) || stored.has(field, Role.KEPT);
+        return (code.kind() == Kind.OBJECT || (code.kind() == Kind.CLASS && stored.kind() == Kind.CLASS && isCurrent))
                 && (!code.members().containsKey(field) || code.has(field, Role.KEPT))
                 && (stored.has(field, Role.KEPT) || stored.extendsAll(code));
+    }
+
+    /** The pairs of a stored class and the code's whose fields have been compared. */
+    List<List<WireType>> classes() {
+        return classes;
     }
 
     static String javaName(WireType type) {
@@ -61,7 +74,12 @@ final class TypeComparison {
         WireType code = codeTypes.resolve(codeAs);
         TypeDefinition from = storedTypes.definitionOf(stored);
         TypeDefinition to = codeTypes.definitionOf(code);
-        if (code.isOptional() && !stored.isOptional()) {
+        if (stored.equals(WireType.UNKNOWN)) {
+            add(
+                    Severity.OPAQUE,
+                    "A restored object has a field of another release, which is now a " + javaName(code) + ".");
+            return true;
+        } else if (code.isOptional() && !stored.isOptional()) {
             return compare(stored, code.arguments().get(0));
         } else if (storedTypes.is(stored, Kind.VERSIONS) || codeTypes.is(code, Kind.VERSIONS)) {
             return compareVersions(stored, code);
@@ -86,12 +104,20 @@ final class TypeComparison {
                 .allMatch(
                         i -> compare(stored.arguments().get(i), code.arguments().get(i)));
         compared.remove(List.of(stored, code));
+        if (reads && code.arguments().size() == 2 && !isOfKeys) {
+            TypeComparison keys = new TypeComparison(storedTypes, codeTypes, isGoingBack);
+            keys.isOfKeys = true;
+            if (keys.compare(stored.arguments().get(0), code.arguments().get(0)) && keys.merges) {
+                add(Severity.OPAQUE, "Two keys of a " + javaName(code) + " may have become equal.");
+            }
+        }
         return reads;
     }
 
     private boolean compareVersions(WireType stored, WireType code) {
         SortedMap<Integer, WireType> storedForms = storedTypes.versionsOf(stored);
         SortedMap<Integer, WireType> codeForms = codeTypes.versionsOf(code);
+        merges |= codeForms.lastKey() > storedForms.lastKey();
         boolean reads = true;
         for (Map.Entry<Integer, WireType> version : storedForms.entrySet()) {
             WireType form = codeForms.get(version.getKey());
@@ -129,11 +155,15 @@ final class TypeComparison {
         if (from.kind() == Kind.CODEC || from.kind() == Kind.VALUE) {
             if (!from.equals(to)) {
                 add(
-                        Severity.OPAQUE,
+                        from.members().isEmpty() ? Severity.OPAQUE : Severity.CHANGED_CODEC,
                         owner + " has other fields; its Codec must still read what it wrote before, or the"
                                 + " class needs a method like " + versionMigration(code, 1) + ".");
             }
             return true;
+        }
+        if (from.hasFields()) {
+            classes.add(List.of(stored, code));
+            noteNewFields(owner, from, to);
         }
         Map<String, String> sources = new HashMap<>();
         from.members().forEach((name, member) -> {
@@ -149,6 +179,7 @@ final class TypeComparison {
             } else {
                 compareMember(owner, name, from, to);
                 String other = !member.target().isEmpty() ? null : sources.put(target, name);
+                merges |= other != null || (member.role() == Role.CURRENT && to.has(name, Role.MIGRATED));
                 if (other != null && from.hasFields()) {
                     add(
                             Severity.UNDECLARED,
@@ -160,6 +191,19 @@ final class TypeComparison {
             }
         });
         return true;
+    }
+
+    private void noteNewFields(String owner, TypeDefinition from, TypeDefinition to) {
+        for (String name : to.members().keySet()) {
+            if (to.kind() == Kind.CLASS
+                    && to.has(name, Role.CURRENT)
+                    && from.members().keySet().stream()
+                            .noneMatch(stored -> from.has(stored, Role.CURRENT) && name.equals(to.targetOf(stored)))) {
+                add(
+                        Severity.SAMPLED,
+                        owner + "." + name + " is new, so its constructor must take null, zero or false for it.");
+            }
+        }
     }
 
     private void compareMember(String owner, String name, TypeDefinition from, TypeDefinition to) {
@@ -183,7 +227,7 @@ final class TypeComparison {
             Member current = to.members().get(target);
             WireType type = current == null || current.type() == null ? read : current.type();
             add(
-                    Severity.UNDECLARED,
+                    stored.role() == Role.KEPT ? Severity.RETIRED : Severity.UNDECLARED,
                     change + "give " + owner + " the method @MigratedFrom(field = " + quote(name)
                             + ") static " + javaName(type) + " " + target.replaceFirst("#[0-9]+$", "") + "("
                             + javaName(was)
@@ -198,9 +242,12 @@ final class TypeComparison {
         String subject = owner + "." + name;
         String quoted = quote(name);
         boolean isCurrent = stored.role() == Role.CURRENT || stored.role() == Role.KEPT;
-        if (to.has(name, Role.DROPPED) || (to.isOpen() && isCoveredIfOpen(name, from, to))) {
+        if (to.has(name, Role.DROPPED)) {
+            merges |= isCurrent;
             return;
-        } else if (stored.type() != null && (isGoingBack || stored.role() == Role.KEPT) && keeps(from, to, name)) {
+        } else if (stored.type() != null
+                && ((isGoingBack && to.kind() == Kind.OBJECT) || stored.role() == Role.KEPT)
+                && keeps(from, to, name)) {
             return;
         }
         if (stored.role() == Role.DROPPED) {
@@ -231,13 +278,6 @@ final class TypeComparison {
                             + "). Otherwise keep it until"
                             + " nothing stored has it, and then remove it in a release that adds no case.");
         }
-    }
-
-    /** A class that skips all unknown fields has declared their removal, but not that a new field is not their rename. */
-    private static boolean isCoveredIfOpen(String name, TypeDefinition from, TypeDefinition to) {
-        return !from.hasFields()
-                || from.has(name, Role.DROPPED)
-                || (from.has(name, Role.CURRENT) && from.extendsAll(to));
     }
 
     private void add(Severity severity, String sentence) {

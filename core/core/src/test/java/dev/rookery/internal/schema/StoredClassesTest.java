@@ -329,11 +329,12 @@ class StoredClassesTest {
 
     @Test
     void aKeptFieldCannotComeBackWithAnotherType() {
-        activated(Added.class);
+
+        activated(Added.class).change(Added.class, account -> {});
         partition.activate(first);
 
         assertThat(partition.activate(new Release(OtherCountry.class)))
-                .singleElement()
+                .last()
                 .asString()
                 .contains("Account.country had the type String");
         assertThat(first.schema().with(partition.schema).toString()).contains("country: String kept");

@@ -5,6 +5,7 @@ import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.schema.DataCheck;
+import dev.rookery.internal.schema.KeptFields;
 import dev.rookery.internal.schema.SchemaComparison;
 import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.snapshot.SnapshotSink;
@@ -22,9 +23,15 @@ final class BackupConverter implements SnapshotSink {
     /** Null for a partition's objects that come without a schema. */
     private @Nullable DataCheck check;
 
+    private boolean needsTrial;
+
+    /** The service's schema, with the fields of the backup that the service keeps unread. */
+    private ServiceSchema restored;
+
     BackupConverter(CommandExecutor executor, SnapshotSink converted) {
         this.executor = executor;
         this.converted = converted;
+        restored = executor.serviceSchema();
     }
 
     @Override
@@ -36,6 +43,8 @@ final class BackupConverter implements SnapshotSink {
     public void schema(ServiceSchema stored) {
         SchemaComparison comparison = SchemaComparison.of(stored, executor.serviceSchema());
         refuseIfAny(comparison.refusalsOfObjects());
+        restored = restored.with(stored);
+        needsTrial = comparison.hasChangedCodec();
         // Every object is decoded anyway.
         check = stored.equals(ServiceSchema.EMPTY) ? null : new DataCheck(comparison, (key, name, encoded) -> {});
     }
@@ -46,10 +55,16 @@ final class BackupConverter implements SnapshotSink {
             check.visit(key, name, encoded);
             refuseIfAny(check.refusals());
         }
-        EncodingOrigin origin = check == null ? EncodingOrigin.STORAGE : EncodingOrigin.PEER;
+        EncodingOrigin origin =
+                check == null ? EncodingOrigin.STORAGE : needsTrial ? EncodingOrigin.TRIAL : EncodingOrigin.PEER;
         // The cluster turns an object into rows itself, since only it sees whether two rows have one name.
         converted.object(
                 key, name, executor.objects().load(key, name, encoded, origin).getOrDefault(name, encoded));
+    }
+
+    /** See {@link KeptFields}. */
+    ByteSlice keptFields() {
+        return KeptFields.of(restored);
     }
 
     private static void refuseIfAny(List<String> problems) {

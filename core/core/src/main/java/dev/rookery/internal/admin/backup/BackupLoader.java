@@ -65,7 +65,8 @@ public final class BackupLoader {
     public static long load(ClusterConfig config, StateMachine machine, Path file, Duration timeout) {
         CommandExecutor executor = new CommandExecutor(machine, new SizeLimits(config.maxCommandBytes()));
         Placement placement = Placement.initial(machine.oracle(), config);
-        BackupFile.Header header = check(executor, placement, file);
+        BackupConverter checked = new BackupConverter(executor, (key, name, encoded) -> requirePlace(placement, key));
+        BackupFile.Header header = check(checked, file);
         if (header.fencedCluster().equals(config.name())) {
             throw new IllegalArgumentException(file + " was recovered from a cluster that had the name " + config.name()
                     + " too, whose nodes and clients could come back; restore it into a cluster of another name.");
@@ -73,7 +74,8 @@ public final class BackupLoader {
         ClientRuntime client =
                 new ClientRuntime(config, machine.oracle(), timeout, SizeLimits.MAX_OPEN_CALLS, false, false);
         try {
-            return new BackupLoader(client, placement, config.maxCommandBytes(), header.token()).load(executor, file);
+            return new BackupLoader(client, placement, config.maxCommandBytes(), header.token())
+                    .load(executor, file, checked.keptFields());
         } catch (RookeryException e) {
             throw new IllegalStateException("The restore was interrupted, and can be run again: " + e.getMessage(), e);
         } finally {
@@ -82,10 +84,9 @@ public final class BackupLoader {
     }
 
     /** Checks the schemas, and decodes and places every object in the file, before the cluster is changed. */
-    private static BackupFile.Header check(CommandExecutor executor, Placement placement, Path file) {
+    private static BackupFile.Header check(BackupConverter converter, Path file) {
         try {
-            return BackupFile.read(
-                    file, new BackupConverter(executor, (key, name, encoded) -> requirePlace(placement, key)));
+            return BackupFile.read(file, converter);
         } catch (ReplicaFatalError e) {
             throw new IllegalArgumentException(
                     file + " is a backup of another service, or of another version ("
@@ -105,10 +106,11 @@ public final class BackupLoader {
         }
     }
 
-    private long load(CommandExecutor executor, Path file) {
+    private long load(CommandExecutor executor, Path file, ByteSlice keptFields) {
         if (!isBegun()) {
             requireEmpty(() -> {});
-            confirm(client.send(BackupCommandType.BEGIN_RESTORE.envelope(token)));
+            confirm(client.send(
+                    BackupCommandType.BEGIN_RESTORE.envelope(token, Footprint.readsEverything(), keptFields)));
             // A client may have written in between.
             requireEmpty(this::end);
         }
