@@ -2,10 +2,16 @@ package dev.rookery.internal.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,5 +24,19 @@ class MigrationExecutorTest {
 
         assertThat(move.keys()).hasSizeBetween(256, MigrationExecutor.MAX_KEYS);
         assertThat(move.envelope(1).body().length()).isLessThan(256 << 10);
+    }
+
+    @Test
+    void aJoinThatAReleaseHasPutOffDoesNotBlockTheNextJoinButAMembersOpenChangeDoes() {
+        Placement placement = Placement.initial(
+                PartitioningOracle.byHash(),
+                ClusterConfig.builder()
+                        .engine("bft-smart")
+                        .nodes(List.of(new Node(0, 0, "localhost", 1, 2)))
+                        .build());
+        PartitionProbe.Report moving = new PartitionProbe.Report(0, true, false, List.of(), false);
+
+        assertThat(MigrationExecutor.isReadyForChange(1, moving, placement)).isTrue();
+        assertThat(MigrationExecutor.isReadyForChange(0, moving, placement)).isFalse();
     }
 }

@@ -34,6 +34,9 @@ final class PlacementChangeInjector {
     private final List<Integer> staying;
     private final Queue<Integer> spare;
     private final double changesPerCommand;
+    /** A plan fails while the location oracle has not been upgraded, if its sample has a later version's keys. */
+    private final boolean plansMayFail;
+
     private int open;
     private int resizes;
 
@@ -43,6 +46,7 @@ final class PlacementChangeInjector {
         this.scenario = context.scenario();
         this.logs = logs.stream().filter(log -> log.partition != Node.ORACLE).toList();
         this.operator = operator;
+        this.plansMayFail = context.plan().hasReleases();
         this.staying = new ArrayList<>(
                 IntStream.range(0, config.initialPartitions()).boxed().toList());
         this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())
@@ -142,7 +146,9 @@ final class PlacementChangeInjector {
                     open--;
                     if (outcome.kind() == Outcome.Kind.DONE && isDone.test(type.resultOf(order, outcome))) {
                         then.run();
-                    } else {
+                    } else if (!(plansMayFail
+                            && outcome.kind() == Outcome.Kind.FAILED
+                            && order instanceof OracleAdminCommands.Repartition)) {
                         order(order, isDone, then);
                     }
                 }));
