@@ -1,9 +1,9 @@
 package dev.rookery.internal.store;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MemoryEntry {
     private static final int MAX_OVERWRITTEN_BYTES = 2048;
     private static final int LONG_KEY = (1 << 13) - 1;
-    private static final AtomicIntegerFieldUpdater<MemoryEntry> MARK =
-            AtomicIntegerFieldUpdater.newUpdater(MemoryEntry.class, "mark");
+    private static final VarHandle MARK = findMark();
 
     /** The low bits of the key's hash. They spare a search and a split the cache miss of reading {@link #bytes}. */
     final int hash;
@@ -104,6 +103,14 @@ final class MemoryEntry {
 
     int arrayLength() {
         return bytes.length;
+    }
+
+    private static VarHandle findMark() {
+        try {
+            return MethodHandles.lookup().findVarHandle(MemoryEntry.class, "mark", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("MemoryEntry has no field mark.", e);
+        }
     }
 
     private static byte[] encode(byte[] key, ByteSlice value) {
