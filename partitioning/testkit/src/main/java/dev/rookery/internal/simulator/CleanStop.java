@@ -1,6 +1,6 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.replica.Replica;
 
+import dev.rookery.internal.replica.Replica;
 import java.util.function.BooleanSupplier;
 
 /** Stops a replica in the steps that a real server takes. Each step has a timeout, as it has there. */
@@ -13,10 +13,10 @@ final class CleanStop {
     private final Replica replica;
     private final Runnable kill;
 
-    CleanStop(SimulationContext context, SimulatedReplica member, Replica replica, Runnable kill) {
+    CleanStop(SimulationContext context, SimulatedReplica member, Runnable kill) {
         this.context = context;
         this.member = member;
-        this.replica = replica;
+        this.replica = member.replica;
         this.kill = kill;
     }
 

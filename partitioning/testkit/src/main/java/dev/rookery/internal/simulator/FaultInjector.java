@@ -44,7 +44,7 @@ final class FaultInjector {
                 log -> log.beUnreliable(duration()),
                 log -> victim(log).lag(duration()),
                 log -> victim(log).disk.fill(duration()),
-                log -> victim(log).skewClock(events.random.nextInt(-SKEW_MILLIS, SKEW_MILLIS)),
+                log -> victim(log).environment.skewClock(events.random.nextInt(-SKEW_MILLIS, SKEW_MILLIS)),
                 this::setClockWrong,
                 this::hangHandler,
                 this::comeBackEmpty,
@@ -131,8 +131,8 @@ final class FaultInjector {
                 events.nowMicros()
                         + micros
                         + 10_000 * context.scenario().config().leaderTimeout().toMillis());
-        member.skewClock(millis);
-        events.after(micros, () -> member.skewClock(0));
+        member.environment.skewClock(millis);
+        events.after(micros, () -> member.environment.skewClock(0));
     }
 
     /** Fills the stores of all of a partition's replicas, or of some. */

@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
-import dev.rookery.RookeryException;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
@@ -36,12 +34,11 @@ public final class SimulationRun {
 
     private static final long TIMEOUT_SECONDS = 30;
     private static final long POLL_MICROS = 2000;
-    
 
     private final SimulationContext context;
     private final Scenario scenario;
     private final EventQueue events;
-    
+
     private final List<SimulatedLog> logs;
     private final PartitioningOracle oracle;
     private final SimulatedClient operator;
@@ -59,7 +56,7 @@ public final class SimulationRun {
         this.context = made;
         this.scenario = scenario;
         this.events = made.events();
-        
+
         this.logs = IntStream.range(
                         scenario.isDynamic() ? Node.ORACLE : 0,
                         scenario.config().partitionBound())
@@ -136,7 +133,9 @@ public final class SimulationRun {
         releases.start();
         while (!load.isDone() || !releases.isDone()) {
             int before = load.ended() + releases.progress();
-            await(() -> load.ended() + releases.progress() > before || (load.isDone() && releases.isDone()), this::whyStalled);
+            await(
+                    () -> load.ended() + releases.progress() > before || (load.isDone() && releases.isDone()),
+                    this::whyStalled);
         }
         return Duration.ofNanos(1000 * (events.nowMicros() - startMicros));
     }
@@ -168,7 +167,7 @@ public final class SimulationRun {
             return "an order to the location oracle is open";
         }
         for (SimulatedReplica member : members().toList()) {
-            String reason = member.whyNotQuiescent();
+            String reason = member.checker.whyNotQuiescent();
             if (reason != null) {
                 return member.node.name() + " " + reason;
             }
