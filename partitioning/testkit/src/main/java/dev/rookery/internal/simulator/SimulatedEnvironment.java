@@ -1,6 +1,5 @@
 package dev.rookery.internal.simulator;
 
-
 import dev.rookery.Node;
 import dev.rookery.StoreKind;
 import dev.rookery.internal.environment.DurableStorage;
