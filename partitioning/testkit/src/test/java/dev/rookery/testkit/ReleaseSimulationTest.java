@@ -7,7 +7,9 @@ import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementKind;
+import dev.rookery.Row;
 import dev.rookery.StateMachine;
+import dev.rookery.Table;
 import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -32,6 +34,8 @@ class ReleaseSimulationTest {
     static final class AccountWithBalance extends PRObject {
         long balance;
     }
+
+    record Balance(long cents) {}
 
     record Pay(String from, String to) implements Command<Long> {
         @Override
@@ -100,6 +104,31 @@ class ReleaseSimulationTest {
         assertThat(release.schemaProblems()).isEmpty();
         assertThat(switches).allMatch(count -> count >= 2).anyMatch(count -> count > 2);
         assertThat(checks).hasValue(10);
+    }
+
+    @Test
+    void aReleaseThatMovesObjectsIntoATablePasses() {
+        Table<String, Balance> balances = Table.of("balances", String.class, Balance.class);
+        Simulation release = BANK.withRelease(() -> new StateMachine() {
+            {
+                migrates(
+                        Account.class,
+                        balances,
+                        (key, name, old) -> List.of(new Row<>("main", new Balance(old.cents))));
+                on(Pay.class, pay -> {
+                    add(pay.to(), 10);
+                    return add(pay.from(), -10);
+                });
+            }
+
+            private long add(String key, long cents) {
+                long sum = rows(balances, key).get("main").cents() + cents;
+                rows(balances, key).put("main", new Balance(sum));
+                return sum;
+            }
+        });
+
+        assertThat(LongStream.rangeClosed(1, 4).mapToObj(release::run)).allMatch(report -> report.switches() >= 2);
     }
 
     @Test

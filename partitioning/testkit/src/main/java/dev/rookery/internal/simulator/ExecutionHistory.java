@@ -9,9 +9,8 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.store.ObjectReader;
-import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -20,10 +19,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +41,7 @@ final class ExecutionHistory {
         final long activeBuild;
 
         final long release;
+        final ServiceSchema schema;
 
         /**
          * The keys on which the command is ordered with others. For the location oracle's commands, they differ between
@@ -63,8 +61,14 @@ final class ExecutionHistory {
             this.sequenceNumber = task.sequenceNumber();
             this.activeBuild = state.activeBuild().id();
             this.release = state.activeBuild().release();
+            this.schema = state.activeBuild().schema();
             this.build = task.isLogged() ? task.build() : activeBuild;
-            this.invocation = task.invocation();
+            Invocation given = task.invocation();
+            // Each partition migrates its own rows, at a time of its own, under the same id.
+            this.invocation = ReleaseReplay.migratesRows(given)
+                    ? new Invocation(
+                            given.envelope(), given.nowMillis(), given.seed() + node.partition(), given.caller())
+                    : given;
             this.placement = task.placement();
             this.footprint = invocation.envelope().system() instanceof SystemCommand.Placement
                     ? task.footprint()
@@ -72,10 +76,12 @@ final class ExecutionHistory {
         }
 
         /**
-         * The keys that a footprint of everything covers here. A probe runs on one partition, and sees only its keys.
+         * The keys that a footprint of everything covers here. A probe or a migration of rows runs on one partition,
+         * and sees only its keys.
          */
         Collection<String> keysAmong(Collection<String> keys) {
             return invocation.envelope().system() == SystemCommand.Placement.PROBE
+                            || ReleaseReplay.migratesRows(invocation)
                     ? keys.stream()
                             .filter(key -> key.isEmpty() || holds(placement, node.partition(), key))
                             .toList()
@@ -200,26 +206,6 @@ final class ExecutionHistory {
     static String describe(Invocation invocation) {
         return invocation.envelope().type() + " "
                 + MessageText.line(RowNames.describe(invocation.envelope().footprint()));
-    }
-
-    /** Hashes the objects under the keys that the footprint writes and that pass the filter. */
-    static long hash(ObjectStore store, Footprint footprint, Predicate<String> filter) {
-        long[] sum = {0};
-        ObjectReader.Visitor add = (key, name, encoded) -> {
-            if (filter.test(key)) {
-                long hash = (((long) Objects.hash(key, name) << 32) + encoded.hashCode()) * 0x9E3779B97F4A7C15L;
-                sum[0] += hash ^ (hash >>> 29);
-            }
-        };
-        if (footprint.coversEverything() && !footprint.isReadOnly()) {
-            store.reader().forEach(add);
-        }
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            if (footprint.writesKey(i)) {
-                store.reader().forEachUnder(footprint.key(i), add);
-            }
-        }
-        return sum[0];
     }
 
     /** Whether the placement's oracle knows the key. It may throw for the keys of a later version. */

@@ -66,6 +66,13 @@ public record ReleasePlan(
         return versions.get(0);
     }
 
+    /** The last version that is not wrong. */
+    ServiceVersion newest() {
+        return versions.stream()
+                .filter(version -> version.level != ServiceVersion.WRONG)
+                .reduce(first(), (earlier, later) -> later);
+    }
+
     boolean hasReleases() {
         return !releases.isEmpty();
     }

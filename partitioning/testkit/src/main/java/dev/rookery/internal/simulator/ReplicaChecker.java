@@ -45,7 +45,7 @@ final class ReplicaChecker implements MetricsListener {
             inDoubt |= member.isUpAndRestored() && log.hasHadDoubt;
         }
         hasBeenStandby = false;
-        recorder = new ReplicaRecorder(context.history());
+        recorder = new ReplicaRecorder(context);
     }
 
     /** Comes at the moment that the task is sequenced. The scheduler may get it much later. */

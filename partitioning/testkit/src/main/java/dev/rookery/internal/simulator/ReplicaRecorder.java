@@ -19,11 +19,13 @@ import java.util.Map;
  */
 final class ReplicaRecorder {
     private final ExecutionHistory history;
+    private final StateHasher hasher;
     private final Map<CommandTask, SequencedCommand> unfinished = new HashMap<>();
     private final List<Runnable> heldBack = new ArrayList<>();
 
-    ReplicaRecorder(ExecutionHistory history) {
-        this.history = history;
+    ReplicaRecorder(SimulationContext context) {
+        this.history = context.history();
+        this.hasher = new StateHasher(context.plan());
     }
 
     /** @param counts whether the copy claims to be a confirmed replica of the active build */
@@ -47,7 +49,7 @@ final class ReplicaRecorder {
         Effect effect = new Effect(
                 state.self(),
                 requireNonNull(task.outcome()).comparable(),
-                ExecutionHistory.hash(state.store(), task.footprint(), key -> true),
+                hasher.hash(state.store(), task.footprint(), key -> true),
                 task.isAborted());
         Trust trust = inDoubt ? Trust.IN_DOUBT : Trust.SURE;
         if (!task.isLogged()) {

@@ -47,6 +47,8 @@ final class SequentialReplay {
     private final ReleasePlan plan;
     private final boolean borrows;
     private final ObjectStore store = new ObjectStore();
+    private final StateHasher hasher;
+    private final ReleaseReplay releases;
     private final Map<Long, SimulatedCall> byAttempt = new HashMap<>();
     private final Map<Long, List<ExecutionHistory.SequencedCommand>> runsByCommand = new HashMap<>();
     private final Map<SimulatedCall.Feed, List<ByteSlice>> due = new LinkedHashMap<>();
@@ -55,6 +57,8 @@ final class SequentialReplay {
     SequentialReplay(SimulationContext context) {
         ClusterConfig config = context.scenario().config();
         this.plan = context.plan();
+        this.hasher = new StateHasher(plan);
+        this.releases = new ReleaseReplay(plan, store);
         this.history = context.history();
         this.borrows = config.execution() == Execution.BORROW;
         history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
@@ -81,6 +85,9 @@ final class SequentialReplay {
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);
+            if (ReleaseReplay.migratesRows(invocation)) {
+                continue;
+            }
             checkFailure(invocation, outcome);
             checkReplicas(invocation, outcome);
             events.forEach(event -> due.forEach((feed, expected) -> {
@@ -105,7 +112,7 @@ final class SequentialReplay {
             // A retired partition's copies of the keys that are placed everywhere are no longer updated.
             Predicate<String> kept = key -> placement.layout().has(partition) || !placement.isEverywhere(key);
             require(
-                    ExecutionHistory.hash(state.store(), Footprint.everything(), kept)
+                    hasher.hash(state.store(), Footprint.everything(), kept)
                             == hashAt(state.self(), placement, Footprint.everything()),
                     state.self().name(),
                     "ends with other objects than " + NAME);
@@ -131,12 +138,17 @@ final class SequentialReplay {
     }
 
     private Outcome execute(Invocation invocation, List<Event> events) {
-        for (ExecutionHistory.SequencedCommand run : requireNonNull(runsByCommand.get(invocation.seed()))) {
+        List<ExecutionHistory.SequencedCommand> runs = requireNonNull(runsByCommand.get(invocation.seed()));
+        if (ReleaseReplay.migratesRows(invocation)) {
+            releases.migrateRows(runs.get(0));
+            return Outcome.NOTHING;
+        }
+        for (ExecutionHistory.SequencedCommand run : runs) {
             if (run.effect != null && (run.effect.isAborted() || BuildChecker.isPutOff(run))) {
                 return run.effect.outcome();
             }
         }
-        return runHandler(invocation, events);
+        return releases.inLendersForms(runs, versionOf(invocation), () -> runHandler(invocation, events));
     }
 
     private Outcome runHandler(Invocation invocation, List<Event> events) {
@@ -235,7 +247,7 @@ final class SequentialReplay {
     }
 
     private long hashAt(Node node, Placement placement, Footprint footprint) {
-        return ExecutionHistory.hash(store, footprint, key -> ExecutionHistory.holds(placement, node.partition(), key));
+        return hasher.hash(store, footprint, key -> ExecutionHistory.holds(placement, node.partition(), key));
     }
 
     private CommandType.ExecutionKind wayOf(Invocation invocation) {
