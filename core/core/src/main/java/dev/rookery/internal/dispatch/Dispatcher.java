@@ -151,6 +151,11 @@ public final class Dispatcher {
         return ranks;
     }
 
+    /** The first of the {@link #unfinishedTasks}, or null. */
+    public @Nullable CommandTask oldestUnfinished() {
+        return oldest;
+    }
+
     /** The tasks whose last run has not ended, in dispatch order. */
     public List<CommandTask> unfinishedTasks() {
         return Stream.iterate(oldest, Objects::nonNull, task -> task.newer).toList();

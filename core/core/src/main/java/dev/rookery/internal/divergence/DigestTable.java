@@ -163,6 +163,12 @@ final class DigestTable {
         });
     }
 
+    /** Whether that command has a logged digest, and has not ended here. */
+    boolean awaitsRun(long index) {
+        Page page = find(index / PAGE_ENTRIES);
+        return page != null && (page.logged & 1L << slotOf(index)) != 0;
+    }
+
     int countOpen(long bound) {
         return count(bound, page -> page.open);
     }

@@ -49,6 +49,7 @@ public final class DivergenceDetector implements Confirmation {
     private final Listener listener;
     private final DigestTable table = new DigestTable(this::commandDiffers);
     private final LoggedStateDigest objects;
+    private final EndlessWaitCheck waits;
     private final boolean maySkip;
     /** What a worker has found. The event loop looks at it before it lets that worker's task end. */
     private final AtomicReference<@Nullable String> reportedFault = new AtomicReference<>();
@@ -78,6 +79,7 @@ public final class DivergenceDetector implements Confirmation {
         this.state = state;
         this.position = position;
         this.listener = listener;
+        this.waits = new EndlessWaitCheck(context, state.dispatcher(), table);
         this.maySkip = !context.environment().skippedCommands().isEmpty();
         this.objects = new LoggedStateDigest(
                 context, state, snapshots, () -> fail("Its objects differ from those that the leader had."));
@@ -150,6 +152,14 @@ public final class DivergenceDetector implements Confirmation {
                     (int) task.effect(),
                     task.isAborted() && task.footprint().isReadOnly());
             update();
+        }
+    }
+
+    /** See {@link EndlessWaitCheck}. */
+    public void checkWaitingCommands() {
+        CommandTask task = waits.find();
+        if (task != null) {
+            fail("The command " + task.describe() + " waits for a value that its acknowledged run did not need.");
         }
     }
 

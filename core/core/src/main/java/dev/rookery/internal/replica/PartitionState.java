@@ -483,6 +483,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         }
         peers.clock.check(state.sessions().nowMillis());
         stalls.peersChanged();
+        divergence.checkWaitingCommands();
         release.update();
         fill.measure();
         if (position() > 0 && !isRestoring.getAsBoolean()) {

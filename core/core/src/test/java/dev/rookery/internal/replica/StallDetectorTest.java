@@ -18,6 +18,28 @@ class StallDetectorTest {
     @Test
     void followersThatWaitForAValueWhichOnlyTheLeaderHasStayFitToLead() {
         replicas.pass(1);
+        replicas.stallLog();
+        finishAtLeaderOnly();
+
+        replicas.pass(4);
+
+        assertThat(replicas.replica(0).queueDepths().unfinishedCommands()).isZero();
+        assertThat(replicas.replica(1).queueDepths().unfinishedCommands()).isOne();
+        assertThat(replicas.problems()).containsExactly("", "", "");
+    }
+
+    @Test
+    void followersThatStillWaitAfterTheLeaderHasLoggedTheDigestAreRepaired() {
+        replicas.pass(1);
+        finishAtLeaderOnly();
+
+        replicas.pass(4);
+
+        assertThat(replicas.replica(1).queueDepths().unfinishedCommands()).isZero();
+        assertThat(replicas.problems()).containsExactly("", "", "");
+    }
+
+    private void finishAtLeaderOnly() {
         Envelope command = new Envelope("Transfer", Footprint.writes("a"), ByteSlice.EMPTY);
         for (int replica = 0; replica < 3; replica++) {
             boolean hasValue = replica == 0;
@@ -35,11 +57,5 @@ class StallDetectorTest {
                                 }
                             });
         }
-
-        replicas.pass(4);
-
-        assertThat(replicas.replica(0).queueDepths().unfinishedCommands()).isZero();
-        assertThat(replicas.replica(1).queueDepths().unfinishedCommands()).isOne();
-        assertThat(replicas.problems()).containsExactly("", "", "");
     }
 }

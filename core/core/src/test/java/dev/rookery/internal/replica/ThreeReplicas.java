@@ -62,6 +62,7 @@ public final class ThreeReplicas {
     private final List<Batch> log = new ArrayList<>();
     private int laggard = -1;
     private boolean losesReplies;
+    private boolean stalled;
     private final Set<Integer> silent = new HashSet<>();
     private final Set<Integer> withOperatorsWord = new HashSet<>();
     private final Set<Integer> unfit = new HashSet<>();
@@ -118,6 +119,11 @@ public final class ThreeReplicas {
     /** That replica gets no more entries until {@link #catchUp}. */
     void holdBack(int replica) {
         laggard = replica;
+    }
+
+    /** The log takes no more entries. */
+    void stallLog() {
+        stalled = true;
     }
 
     /** That replica answers nobody from now on. */
@@ -228,6 +234,9 @@ public final class ThreeReplicas {
 
         @Override
         public void propose(byte[] entry) {
+            if (stalled) {
+                return;
+            }
             log.add(Batch.read(entry));
             LogPosition at = new LogPosition(log.size(), 0);
             loop.execute(() -> replicas.forEach(replica -> {
