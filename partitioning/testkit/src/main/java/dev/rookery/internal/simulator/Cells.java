@@ -1,14 +1,15 @@
 package dev.rookery.internal.simulator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The objects of {@link AllFeaturesService}, in each form that its versions give them. */
+@SuppressWarnings("SameNameButDifferent") // They are two versions of one enum.
 final class Cells {
     /** What all forms have. The fields of a form follow from the value, and go into the next value. */
     abstract static class Cell extends PRObject {
