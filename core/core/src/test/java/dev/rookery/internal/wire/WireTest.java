@@ -190,6 +190,8 @@ public class WireTest {
                         List.of(new PollFrame.CommandId(number(random), number(random))),
                         new PollFrame.Standing(number(random), PollFrame.Readiness.READY, false, number(random), true)),
                 new AdminFrame.SaveSnapshot(),
+                new AdminFrame.AskKeySlots(),
+                new AdminFrame.KeySlots(number(random), bytes(random)),
                 new AdminFrame.SnapshotSaved(number(random)),
                 new Frame.Reads(random.nextBoolean()),
                 new Frame.Submit(requests(random)),
