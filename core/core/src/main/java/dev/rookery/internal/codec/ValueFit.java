@@ -23,14 +23,11 @@ public final class ValueFit {
         SUCCESSOR,
         /** A release that was active before the writer's, and follows it again. */
         PREDECESSOR,
-        /** A release that is active at another partition. Nobody can try its codecs, and it needs all of its fields. */
-        PEER,
-        /** As {@link #PEER}, but renamed fields and constants may be given the former names that it knows. */
-        PEER_WITH_FORMER_NAMES;
-
-        public boolean isPeer() {
-            return this == PEER || this == PEER_WITH_FORMER_NAMES;
-        }
+        /**
+         * A release that is active at another partition. Nobody can try its codecs, and it needs all of its fields. Renamed
+         * fields and constants are given the former names that it knows.
+         */
+        PEER
     }
 
     private static final Map<String, Integer> INTEGER_BITS =
@@ -114,7 +111,7 @@ public final class ValueFit {
                 case ENUM -> followConstant(in, from, to);
                 case SEALED -> followCase(in, from, to);
                 default -> {
-                    require(!reader.isPeer() || from.equals(to), what);
+                    require(reader != Reader.PEER || from.equals(to), what);
                     in.skipItem();
                 }
             }
@@ -129,7 +126,7 @@ public final class ValueFit {
         }
         in.skipItem();
         return WireType.of(read.boxed()).readsScalar(written)
-                || (written.isReference() && read.isReference() && !reader.isPeer());
+                || (written.isReference() && read.isReference() && reader != Reader.PEER);
     }
 
     private void followContainer(CborReader in, WireType written, WireType read) {
@@ -144,7 +141,7 @@ public final class ValueFit {
     }
 
     private void followFields(CborReader in, String owner, TypeDefinition from, TypeDefinition to) {
-        if (reader.isPeer()) {
+        if (reader == Reader.PEER) {
             for (String name : to.members().keySet()) {
                 if (to.has(name, Role.CURRENT) && from.has(name, Role.DROPPED)) {
                     throw ValueException.holds("nothing any more").in(owner + "." + name);
@@ -186,7 +183,7 @@ public final class ValueFit {
                                     && formerNames(name, from, to).isEmpty()));
             require(
                     to.has(name, Role.DROPPED)
-                            ? !reader.isPeer()
+                            ? reader != Reader.PEER
                             : isAdded && (to.kind() == Kind.OBJECT || isUnset(in, typeOf(from, name))),
                     "a value");
             in.skipItem();
@@ -230,7 +227,7 @@ public final class ValueFit {
 
     /** The name that has just been read, or else its one former name that the reader knows, which then replaces it. */
     private String nameAtReader(CborReader in, int start, String name, TypeDefinition from, TypeDefinition to) {
-        if (reader != Reader.PEER_WITH_FORMER_NAMES || to.members().containsKey(name)) {
+        if (reader != Reader.PEER || to.members().containsKey(name)) {
             return name;
         }
         List<String> former = formerNames(name, from, to);
@@ -253,7 +250,7 @@ public final class ValueFit {
     /** Whether the reader finds all its fields, so that one which it does not know has only been added. */
     private boolean hasAllFields(TypeDefinition from, TypeDefinition to) {
         return from.extendsAll(to)
-                || (reader == Reader.PEER_WITH_FORMER_NAMES
+                || (reader == Reader.PEER
                         && to.members().keySet().stream()
                                 .filter(name -> to.has(name, Role.CURRENT))
                                 .allMatch(name -> from.has(name, Role.CURRENT) || from.has(name, Role.FORMER)));

@@ -49,7 +49,8 @@ final class ObjectFit {
             return Fit.as(object);
         }
         String table = RowNames.tableOf(name);
-        Declaration read = table == null && !reader.isPeer() ? target.find(Group.MIGRATED, className) : null;
+        Declaration read =
+                table == null && reader != ValueFit.Reader.PEER ? target.find(Group.MIGRATED, className) : null;
         read = read == null ? target.find(Group.OBJECTS, className) : read;
         if (written == null || read == null || (table == null && read.kind() == Declaration.Kind.ROW)) {
             return Fit.not("it has the class " + MessageText.quote(className) + ".");
@@ -84,6 +85,6 @@ final class ObjectFit {
         return written != null
                 && read != null
                 && read.rows().contains(className)
-                && (!reader.isPeer() || read.readsNamesOf(written));
+                && (reader != ValueFit.Reader.PEER || read.readsNamesOf(written));
     }
 }

@@ -157,20 +157,11 @@ public final class ServiceSchema {
                         .whyNot();
     }
 
-    /** Why a partition with the target schema cannot store an object that this schema's code has written, or null. */
-    public @Nullable String whyUnfit(String name, ByteSlice object, ServiceSchema target) {
-        return text.equals(target.text)
-                ? null
-                : new ObjectFit(this, target, ValueFit.Reader.PEER)
-                        .fit(name, object)
-                        .whyNot();
-    }
-
-    /** As {@link #whyUnfit}, but it may give renamed fields and constants the names that the target knows. */
+    /** The bytes, if any, with which a partition of the target schema can store an object that this code has written. */
     public Fit fit(String name, ByteSlice object, ServiceSchema target) {
         return text.equals(target.text)
                 ? Fit.as(object)
-                : new ObjectFit(this, target, ValueFit.Reader.PEER_WITH_FORMER_NAMES).fit(name, object);
+                : new ObjectFit(this, target, ValueFit.Reader.PEER).fit(name, object);
     }
 
     @Override

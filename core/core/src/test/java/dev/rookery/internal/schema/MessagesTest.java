@@ -88,7 +88,9 @@ class MessagesTest {
     void aCommandCanGoOnceNoTimerHoldsIt() {
         first.schedule(new Pay(1));
         Release without = new Release();
-        assertThat(first.schema().whyUnfit(Timer.PREFIX, partition.stored(Timer.PREFIX), without.schema()))
+        assertThat(first.schema()
+                        .fit(Timer.PREFIX, partition.stored(Timer.PREFIX), without.schema())
+                        .whyNot())
                 .contains("\"Pay\"");
         assertThat(partition.activate(without)).first().asString().contains("A timer", "\"Pay\"");
 

@@ -121,7 +121,7 @@ class NestedTypesTest {
             String why, Consumer<New.Drawing> change) {
         next.change(New.Drawing.class, change);
 
-        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema()))
+        assertThat(next.schema().fit("", partition.stored(""), old.schema()).whyNot())
                 .contains(why);
         assertThat(partition.activate(old)).first().asString().contains(why);
     }
@@ -130,7 +130,7 @@ class NestedTypesTest {
     void valuesThatUseNothingNewFit() {
         next.change(New.Drawing.class, drawing -> {});
 
-        assertThat(next.schema().whyUnfit("", partition.stored(""), old.schema()))
+        assertThat(next.schema().fit("", partition.stored(""), old.schema()).whyNot())
                 .isNull();
         assertThat(partition.activate(old)).isEmpty();
         assertThat(old.get(Old.Drawing.class).shapes)

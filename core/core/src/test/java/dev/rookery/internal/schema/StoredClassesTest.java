@@ -374,13 +374,14 @@ class StoredClassesTest {
         added.change(Added.class, account -> {});
         assertThat(added.schema().canRead(first.schema())).isTrue();
         assertThat(first.schema().canRead(added.schema())).isFalse();
-        assertThat(added.schema().whyUnfit("", partition.stored(""), first.schema()))
+        assertThat(added.schema().fit("", partition.stored(""), first.schema()).whyNot())
                 .isNull();
 
         Release converted = new Release(Converted.class);
         assertThat(converted
                         .schema()
-                        .whyUnfit("", TypeCodec.stored(Converted.class).encodeNamed(new Converted()), first.schema()))
+                        .fit("", TypeCodec.stored(Converted.class).encodeNamed(new Converted()), first.schema())
+                        .whyNot())
                 .contains("Account.email#2");
     }
 
@@ -410,7 +411,6 @@ class StoredClassesTest {
     void aRenamedFieldOrConstantFitsAnEarlierPartitionUnderItsFormerNameButAMigratedOneDoesNot() {
         ByteSlice written = TypeCodec.stored(RenamedAndAdded.class).encodeNamed(new RenamedAndAdded());
         ServiceSchema renamed = new Release(RenamedAndAdded.class).schema();
-        assertThat(renamed.whyUnfit("", written, first.schema())).contains("Account.balance");
 
         Decoder fitted = new Decoder(renamed.fit("", written, first.schema()).bytes());
         assertThat(fitted.text()).isEqualTo("Account");
