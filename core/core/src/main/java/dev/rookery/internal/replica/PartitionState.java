@@ -23,7 +23,6 @@ import dev.rookery.internal.monitor.ProgressReporter;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
@@ -34,7 +33,6 @@ import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.sequencer.Sequencer;
-import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
@@ -88,16 +86,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final PeerMonitor peers;
     private final ReadGrant grant;
-    private final BooleanSupplier awaitsLayout;
+    private final LeaderRole role;
     private final LeaderFitness fitness;
     private final Runnable onUnconfirmed;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
     private final CoalescingTask readAgain;
-    private @Nullable LeaderState leaderState;
-    /** Whether the log has named this replica since the leader's state was created. */
-    private boolean isNamed;
 
     /** Whether this replica has begun, and has finished, to compare its replay before it serves as a follower. */
     private boolean comparesReplay;
@@ -125,7 +120,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.onUnconfirmed = onUnconfirmed;
         this.fitness = new LeaderFitness(context.environment());
         this.peers = peers;
-        this.awaitsLayout = awaitsLayout;
+
         this.frontEnd = frontEnd;
         this.context = context;
         this.state = new ReplicatedState(context, executor, placement, entries, this);
@@ -133,7 +128,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         this.routing = routings.apply(state);
         this.router = routing.router();
         this.load = routing.load();
-        this.sequencer = new Sequencer(context, state, routing, this);
+
         this.snapshots =
                 new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint, this::cut);
         this.divergence = new DivergenceDetector(context, state, snapshots, this::position, this);
@@ -153,6 +148,14 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 isRestoring);
 
         this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
+        this.role = new LeaderRole(
+                state,
+                release,
+                divergence,
+                awaitsLayout,
+                () -> new LeaderState(
+                        context, state, routing, peers, stalls, fill, release, divergence, () -> !unread.isEmpty()));
+        this.sequencer = new Sequencer(context, state, routing, this, role);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
         this.reporter = new ProgressReporter(
                 context,
@@ -202,6 +205,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     ReplicaStatus.QueueDepths queueDepths() {
+        LeaderState leaderState = role.term();
         Dispatcher dispatcher = state.dispatcher();
         return new ReplicaStatus.QueueDepths(
                 leaderState == null ? 0 : leaderState.batcher.waitingCommands(),
@@ -215,6 +219,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     /** As {@link Replica#drain}. */
     boolean drain() {
         boolean isHandedOver = release.drain();
+        LeaderState leaderState = role.term();
         return (leaderState == null
                         || (leaderState.batcher.drain() && queueDepths().unfinishedCommands() == 0))
                 && isHandedOver;
@@ -226,7 +231,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Nullable
     LeaderState leaderState() {
-        return leaderState;
+        return role.term();
     }
 
     void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
@@ -250,8 +255,8 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     void setMayAccept(boolean may) {
         divergence.setMayAccept(may);
         updateFitness();
-        if (may && leaderState != null) {
-            leaderState.batcher.digestsMayBeDue();
+        if (may) {
+            role.digestsMayBeDue();
         }
     }
 
@@ -265,13 +270,10 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         leads = leader == context.self().replica();
         knowsLeader = leader != EngineListener.NO_LEADER;
         noteIfCaughtUp();
-        if (leads) {
-            if (leaderState == null && frontEnd == null) {
-                lead();
-            }
-        } else if (leaderState != null) {
-            leaderState.resign(leader);
-            leaderState = null;
+        if (!leads) {
+            role.follow(leader);
+        } else if (frontEnd == null) {
+            role.lead();
         }
     }
 
@@ -321,44 +323,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     }
 
     @Override
-    public void batchRead(long id) {
-        if (leaderState != null) {
-            leaderState.batcher.read(id);
-            leaderState.growth.batchRead();
-        }
-    }
-
-    @Override
-    public void attached(long token, @Nullable SessionState session) {
-        if (leaderState != null) {
-            leaderState.attached(token, session);
-        }
-    }
-
-    @Override
-    public void fired(long token, Outcome outcome) {
-        if (leaderState != null) {
-            leaderState.timerDriver.fired(token, outcome);
-        }
-    }
-
-    @Override
-    public void leadRead() {
-        if (leaderState == null) {
-            return;
-        }
-        if (state.serving().isLeader(state.instance())) {
-            isNamed = true;
-            release.named();
-            establishOnceCompared(leaderState);
-        } else if (isNamed) {
-            // The engine may still name this replica, and be right. The replica then has to log its leadership again.
-            leaderState.resign(EngineListener.NO_LEADER);
-            lead();
-        }
-    }
-
-    @Override
     public void digestsRead(LogRecord.OfDigests record) {
         divergence.read(record);
     }
@@ -368,47 +332,20 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         updateFitness();
         release.requestUpdate();
         peers.announce();
-        if (divergence.isConfirmed()) {
-            if (leaderState != null && isNamed) {
-                establishOnceCompared(leaderState);
-            }
-            return;
-        }
-        if (reads != null) {
+        boolean isConfirmed = divergence.isConfirmed();
+        if (!isConfirmed && reads != null) {
             reads.redirect(request -> true, EngineListener.NO_LEADER);
         }
-        if (leaderState != null && leaderState.hasCallersOrServes()) {
-            leaderState.resign(EngineListener.NO_LEADER);
-            lead();
+        role.confirmationChanged();
+        if (!isConfirmed) {
+            onUnconfirmed.run();
         }
-        onUnconfirmed.run();
     }
 
     @Override
     public void resultsAccepted() {
         if (snapshotScheduler != null) {
             snapshotScheduler.saveSoon();
-        }
-    }
-
-    @Override
-    public void identityChanged() {
-        if (leaderState != null) {
-            leaderState.advance();
-        }
-    }
-
-    @Override
-    public void decisionRead(long command) {
-        if (leaderState != null) {
-            leaderState.decisionRead(command);
-        }
-    }
-
-    @Override
-    public void storeFullRead() {
-        if (leaderState != null) {
-            leaderState.growth.decisionRead();
         }
     }
 
@@ -436,20 +373,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         return snapshotScheduler == null ? 0 : snapshotScheduler.savedBytes();
     }
 
-    private void lead() {
-        isNamed = false;
-        leaderState = new LeaderState(
-                context, state, routing, peers, stalls, fill, release, divergence, () -> !unread.isEmpty());
-    }
-
-    private void establishOnceCompared(LeaderState named) {
-        divergence.whenCompared(() -> {
-            if (named.equals(leaderState) && !named.isEstablished() && divergence.isConfirmed()) {
-                named.establish(awaitsLayout);
-            }
-        });
-    }
-
     private CutDigests cut() {
         return divergence.cut();
     }
@@ -463,6 +386,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
     private boolean mayServe() {
+        LeaderState leaderState = role.term();
         if (leaderState != null && leaderState.isEstablished()) {
             return true;
         } else if (!divergence.isConfirmed() || !grant.acquire()) {
@@ -489,6 +413,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (position() > 0 && !isRestoring.getAsBoolean()) {
             reclaimer.check(position());
         }
+        LeaderState leaderState = role.term();
         if (leaderState != null && leaderState.isEstablished()) {
             leaderState.advance();
             grant.changes().forEach(leaderState::log);
@@ -539,9 +464,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     @Override
     public void refused(long command) {
         divergence.refused(command);
-        if (leaderState != null) {
-            leaderState.batcher.digestsMayBeDue();
-        }
+        role.digestsMayBeDue();
     }
 
     @Override
@@ -550,9 +473,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (majority != null && task.isLogged()) {
             majority.ran(task);
         }
-        if (leaderState != null) {
-            leaderState.batcher.digestsMayBeDue();
-        }
+        role.digestsMayBeDue();
     }
 
     @Override
@@ -588,9 +509,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (task.rank() % COMMANDS_PER_FILL_MEASUREMENT == 0) {
             fill.measure();
         }
-        if (leaderState != null) {
-            leaderState.batcher.roomMade();
-            leaderState.timerDriver.timersMayHaveChanged();
-        }
+        role.taskRetired();
     }
 }

@@ -22,8 +22,6 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.leader.PartitionRegistrar;
-import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
@@ -45,7 +43,6 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,8 +54,6 @@ import org.slf4j.LoggerFactory;
 public final class Replica {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-
-    private static final int QUIET_IDENTITY_ROUNDS = 4;
 
     private static final Optional<RoutingProvider> ROUTING_PROVIDER = ServiceLoader.load(
                     RoutingProvider.class, Replica.class.getClassLoader())
@@ -142,7 +137,7 @@ public final class Replica {
             if (context.usesServiceOracle()) {
                 oracleSurvey.start();
             }
-            environment.loop().execute(() -> watchIdentity(0));
+            environment.loop().execute(new IdentityMonitor(context, membership, this::partition)::check);
         }
     }
 
@@ -492,31 +487,5 @@ public final class Replica {
 
     boolean diskHangs() {
         return environment.problems().has(Problems.Kind.STORAGE);
-    }
-
-    /**
-     * Reports why the partition does not serve: it is retired, its identity was refused, or it has had a leader for a
-     * while and its identity is still not confirmed.
-     */
-    private void watchIdentity(int roundsWithLeader) {
-        PartitionIdentity identity = state().identity();
-        String retired = membership.retirementReason(state().placement());
-        String problem = retired.isEmpty() ? identity.refusal() : retired;
-        List<Integer> unaware = PartitionRegistrar.unaware(context, identity);
-        if (problem.isEmpty()
-                && !identity.isConfirmed()
-                && roundsWithLeader >= QUIET_IDENTITY_ROUNDS
-                && !unaware.isEmpty()) {
-            problem =
-                    "Its partition has no data, and serves nothing until every other one confirms that this is its first start. It waits for "
-                            + unaware.stream().map(NodeName::ofGroup).collect(Collectors.joining(", ")) + ".";
-        }
-        environment.problems().set(Problems.Kind.IDENTITY, problem);
-        if (!identity.isConfirmed() && partition.leaderState() != null) {
-            membership.refreshLayout();
-        }
-        int rounds =
-                identity.id() == PartitionIdentity.NONE ? 0 : Math.min(roundsWithLeader + 1, QUIET_IDENTITY_ROUNDS);
-        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> watchIdentity(rounds));
     }
 }

@@ -41,8 +41,15 @@ import org.slf4j.LoggerFactory;
 
 /** Turns the log into the partition's total order of commands. Every decision depends on the log alone. */
 public final class Sequencer {
-    /** Tells a leader about the records that the sequencer has applied. */
+    /** Takes the records that other parts of the replica apply. */
     public interface Observer {
+        void releaseRead(LogRecord.OfRelease record);
+
+        void digestsRead(LogRecord.OfDigests record);
+    }
+
+    /** Tells a leader about the records that the sequencer has applied. */
+    public interface LeaderObserver {
         void batchRead(long id);
 
         void attached(long token, @Nullable SessionState session);
@@ -57,10 +64,6 @@ public final class Sequencer {
         void decisionRead(long command);
 
         void storeFullRead();
-
-        void releaseRead(LogRecord.OfRelease record);
-
-        void digestsRead(LogRecord.OfDigests record);
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
@@ -75,6 +78,7 @@ public final class Sequencer {
     private final RouterLoad load;
     private final CommandCheck check;
     private final Observer observer;
+    private final LeaderObserver leader;
 
     /** The rest of the slots that were logged for the record which is being read. */
     private Decoder slots = NO_SLOTS;
@@ -82,7 +86,8 @@ public final class Sequencer {
     /** The release during which a leader has checked the commands that are being read. */
     private long checkedInRelease;
 
-    public Sequencer(ReplicaContext context, ReplicatedState state, Routing routing, Observer observer) {
+    public Sequencer(
+            ReplicaContext context, ReplicatedState state, Routing routing, Observer observer, LeaderObserver leader) {
         this.context = context;
         this.state = state;
         this.sessions = state.sessions();
@@ -91,11 +96,12 @@ public final class Sequencer {
         this.load = routing.load();
         this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
         this.observer = observer;
+        this.leader = leader;
     }
 
     public void read(byte[] entry) {
         Batch batch = Batch.read(entry);
-        observer.batchRead(batch.id());
+        leader.batchRead(batch.id());
         checkedInRelease = batch.release();
         if (batch.version() == 1) {
             state.identity().confirmAsUpgraded();
@@ -131,7 +137,7 @@ public final class Sequencer {
         } else if (record instanceof LogRecord.PartitionMessages messages) {
             router.logged(messages.from(), messages.messages());
         } else if (record instanceof LogRecord.Attach attach) {
-            observer.attached(
+            leader.attached(
                     attach.token(),
                     attach.session() == Frame.Attach.NEW
                             ? sessions.open(attach.caller())
@@ -144,7 +150,7 @@ public final class Sequencer {
 
             observer.releaseRead(ofRelease);
         } else if (record instanceof LogRecord.Fire fire && !state.activeBuild().admits(checkedInRelease)) {
-            observer.fired(fire.token(), Outcome.BUSY);
+            leader.fired(fire.token(), Outcome.BUSY);
         } else if (record instanceof LogRecord.Fire fire) {
             Invocation invocation = invocation(
                     Envelope.read(
@@ -152,7 +158,7 @@ public final class Sequencer {
                     Frame.Attach.NEW,
                     sessions.nextFiring(),
                     Invocation.NO_CALLER);
-            ReplySlot slot = ReplySlot.withoutSession(outcome -> observer.fired(fire.token(), outcome));
+            ReplySlot slot = ReplySlot.withoutSession(outcome -> leader.fired(fire.token(), outcome));
             state.loggedRouting().route(invocation.envelope(), nextSlots(), () -> router.sequence(invocation, slot));
         } else {
             readControl(record);
@@ -168,7 +174,7 @@ public final class Sequencer {
             state.serving()
                     .lead(new ServingHistory.Server(lead.replica(), lead.instance()), sessions.nextSequenceNumber());
             state.aborts().checkServing();
-            observer.leadRead();
+            leader.leadRead();
         } else if (record instanceof LogRecord.Grant grant) {
             state.serving()
                     .grant(
@@ -184,22 +190,22 @@ public final class Sequencer {
                     Instant.ofEpochMilli(sessions.nowMillis()));
         } else if (record instanceof LogRecord.Introduction introduction) {
             state.identity().read(introduction);
-            observer.identityChanged();
+            leader.identityChanged();
         } else if (record instanceof LogRecord.IntroductionAnswer answer) {
             state.identity().read(answer);
-            observer.identityChanged();
+            leader.identityChanged();
         } else if (record instanceof LogRecord.Confirm) {
             state.identity().confirm();
-            observer.identityChanged();
+            leader.identityChanged();
         } else if (record instanceof LogRecord.StoreFull storeFull) {
             state.read(storeFull);
-            observer.storeFullRead();
+            leader.storeFullRead();
         } else if (record instanceof LogRecord.Retry retry) {
             state.aborts().read(retry);
-            observer.decisionRead(retry.command());
+            leader.decisionRead(retry.command());
         } else if (record instanceof LogRecord.Abort abort) {
             state.aborts().read(abort);
-            observer.decisionRead(abort.command().id());
+            leader.decisionRead(abort.command().id());
         }
     }
 
