@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.rookery.internal.server.ReplicaServer;
-import dev.rookery.internal.storage.SavedState;
+import dev.rookery.internal.storage.SnapshotName;
 import dev.rookery.scheduling.Footprint;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -102,7 +102,7 @@ class DivergenceTest {
     }
 
     private static boolean hasSnapshot(DurableCluster cluster, String node) throws IOException {
-        return !SavedState.in(cluster.directory(node)).isEmpty();
+        return !SnapshotName.in(cluster.directory(node)).isEmpty();
     }
 
     private DurableCluster start(String engine, int replicas, ToLongFunction<String> clocks) {

@@ -9,7 +9,7 @@ import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
-import dev.rookery.internal.storage.SavedState;
+import dev.rookery.internal.storage.SnapshotName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -102,7 +102,7 @@ record Dataset(ServerCluster cluster, int keys) {
     /** The size of the latest snapshot or checkpoint of a node that has stopped. */
     long savedBytes(String node) throws IOException {
         Path latest =
-                directory(node).resolve(SavedState.in(directory(node)).get(0).fileName());
+                directory(node).resolve(SnapshotName.in(directory(node)).get(0).fileName());
         try (Stream<Path> files = Files.walk(latest)) {
             return files.filter(Files::isRegularFile)
                     .mapToLong(file -> file.toFile().length())

@@ -122,7 +122,7 @@ final class ClassCodecBuilder {
         }
         ClassSchema schema = new ClassSchema(raw, filter);
         if (!isState) {
-            MaskCheck.checkClass(schema, type, where);
+            JacksonRedactionCheck.checkClass(schema, type, where);
         }
         if (raw.isEnum()) {
             EnumCodec codec = new EnumCodec(raw);
@@ -135,7 +135,7 @@ final class ClassCodecBuilder {
         if (delegating != null) {
             return delegating;
         }
-        Creator creator = schema.creator()
+        ValueConstructor creator = schema.creator()
                 .orElseThrow(() -> CodecBuilder.refusal(
                         where,
                         raw,
@@ -149,7 +149,7 @@ final class ClassCodecBuilder {
                     "keep its data in fields that are not transient");
         }
         if (!isState) {
-            MaskCheck.checkFields(schema, creator, type, where);
+            JacksonRedactionCheck.checkFields(schema, creator, type, where);
         }
         needsJackson |= schema.valueMember().isPresent() || schema.needsJackson(creator);
         boolean isCompactIfEmpty = !isNamed && !raw.isRecord() && !raw.isAnnotationPresent(WireName.class);
@@ -197,8 +197,8 @@ final class ClassCodecBuilder {
             return null;
         }
         JavaType content = typeOf(DelegatingCodec.typeOf(member), type, ((Member) member).getDeclaringClass());
-        Creator creator =
-                Creator.fromValue(schema.type(), content.getRawClass()).orElse(null);
+        ValueConstructor creator =
+                ValueConstructor.fromValue(schema.type(), content.getRawClass()).orElse(null);
         if (creator == null) {
             return null;
         }
@@ -208,7 +208,7 @@ final class ClassCodecBuilder {
         return new DelegatingCodec(schema.type(), member, creator, builder.of(content, filter, name), isState);
     }
 
-    private FieldsCodec.Layout layout(JavaType type, ClassSchema schema, Creator creator) {
+    private FieldsCodec.Layout layout(JavaType type, ClassSchema schema, ValueConstructor creator) {
         List<Property> written = new ArrayList<>();
         Map<String, Property> read = new LinkedHashMap<>();
         Map<String, Property> aliases = new LinkedHashMap<>();
@@ -305,7 +305,7 @@ final class ClassCodecBuilder {
     private void addParameters(
             JavaType type,
             ClassSchema schema,
-            Creator creator,
+            ValueConstructor creator,
             Map<String, Property> read,
             Map<String, Property> aliases) {
         Parameter[] parameters = creator.executable().getParameters();
@@ -322,7 +322,7 @@ final class ClassCodecBuilder {
     }
 
     /** A property that is only read, as the type of the creator's parameter. */
-    private Property parameter(JavaType owner, Creator creator, int index) {
+    private Property parameter(JavaType owner, ValueConstructor creator, int index) {
         String name = creator.names().get(index);
         String at = owner.getRawClass().getSimpleName() + "." + name;
         JavaType type =

@@ -104,9 +104,9 @@ final class ClassSchema {
     }
 
     /** What makes a value from its fields. */
-    Optional<Creator> creator() {
-        Optional<Creator> annotated = Creator.annotated(type);
-        Optional<Creator> plain = Creator.plain(type);
+    Optional<ValueConstructor> creator() {
+        Optional<ValueConstructor> annotated = ValueConstructor.annotated(type);
+        Optional<ValueConstructor> plain = ValueConstructor.plain(type);
         if (!type.isRecord()) {
             return annotated.or(() -> plain);
         }
@@ -118,7 +118,7 @@ final class ClassSchema {
     }
 
     /** The parameter of the creator that takes this field; negative if none does. */
-    int parameterOf(FieldSchema field, Creator creator) {
+    int parameterOf(FieldSchema field, ValueConstructor creator) {
         return IntStream.range(0, creator.names().size())
                 .filter(index -> field.isCalled(creator.names().get(index), type))
                 .filter(index -> !isCanonical(creator))
@@ -126,8 +126,9 @@ final class ClassSchema {
                 .orElseGet(() -> creator.names().indexOf(field.field().getName()));
     }
 
-    boolean isCanonical(Creator creator) {
-        return type.isRecord() && Creator.plain(type).orElseThrow().executable().equals(creator.executable());
+    boolean isCanonical(ValueConstructor creator) {
+        return type.isRecord()
+                && ValueConstructor.plain(type).orElseThrow().executable().equals(creator.executable());
     }
 
     /**
@@ -135,10 +136,10 @@ final class ClassSchema {
      *
      * @param creator the one that the codec calls
      */
-    boolean needsJackson(@Nullable Creator creator) {
+    boolean needsJackson(@Nullable ValueConstructor creator) {
         List<AnnotatedElement> members = new ArrayList<>(methods);
         Annotations.supertypes(type).forEach(owner -> members.addAll(List.of(owner.getDeclaredFields())));
-        List<Executable> creators = Creator.candidates(type).toList();
+        List<Executable> creators = ValueConstructor.candidates(type).toList();
         creators.forEach(candidate -> members.addAll(List.of(candidate.getParameters())));
         Executable used = creator == null ? null : creator.executable();
         return JsonSerializable.class.isAssignableFrom(type)
@@ -170,8 +171,8 @@ final class ClassSchema {
     /** Whether a method or a parameter has an annotation, other than one that stands for a record's component. */
     boolean hasAnnotationsBesideFields() {
         return methods.stream().anyMatch(method -> !isComponent(method))
-                || Creator.candidates(type)
-                        .filter(creator -> !isCanonical(new Creator(creator, List.of())))
+                || ValueConstructor.candidates(type)
+                        .filter(creator -> !isCanonical(new ValueConstructor(creator, List.of())))
                         .flatMap(creator -> Stream.of(creator.getParameters()))
                         .anyMatch(parameter -> !Annotations.of(parameter).all().isEmpty());
     }

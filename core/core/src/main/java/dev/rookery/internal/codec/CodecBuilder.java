@@ -173,7 +173,7 @@ final class CodecBuilder {
             throw refusal(where, raw, "whose entries an annotation would leave out", "remove them before it is sent");
         }
         if (use != Use.STATE && key.isEnum()) {
-            MaskCheck.checkClass(new ClassSchema(key, FieldFilter.NONE), type.getKeyType(), where);
+            JacksonRedactionCheck.checkClass(new ClassSchema(key, FieldFilter.NONE), type.getKeyType(), where);
         }
         EnumCodec constants = key.isEnum() ? new EnumCodec(key) : null;
         ValueCodec keys = constants == null ? of(type.getKeyType(), FieldFilter.NONE, where) : constants;

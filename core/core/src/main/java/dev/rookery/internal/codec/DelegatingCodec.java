@@ -12,11 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class DelegatingCodec extends ValueCodec {
     private final Class<?> type;
     private final AccessibleObject member;
-    private final Creator creator;
+    private final ValueConstructor creator;
     private final ValueCodec content;
     private final boolean isState;
 
-    DelegatingCodec(Class<?> type, AccessibleObject member, Creator creator, ValueCodec content, boolean isState) {
+    DelegatingCodec(
+            Class<?> type, AccessibleObject member, ValueConstructor creator, ValueCodec content, boolean isState) {
         this.type = type;
         this.member = member;
         this.creator = creator;

@@ -25,7 +25,7 @@ final class EnumCodec extends ValueCodec {
     private final Map<String, Object> constants = new HashMap<>();
 
     /** Takes the values that no constant has any more. */
-    private final @Nullable Creator creator;
+    private final @Nullable ValueConstructor creator;
 
     /** The text of each constant's form, in the order of the constants. */
     private final List<String> names;
@@ -70,7 +70,7 @@ final class EnumCodec extends ValueCodec {
                         + " has no effect, since another constant has that name; remove it, or rename the other.");
             }
         }));
-        creator = Creator.fromValue(
+        creator = ValueConstructor.fromValue(
                         type, written.isEmpty() ? String.class : written.get(0).getClass())
                 .orElse(null);
         needsJackson = (member == null ? !usesNames : !usesValues) || schema.needsJackson(creator);

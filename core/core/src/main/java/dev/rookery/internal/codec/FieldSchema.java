@@ -71,7 +71,7 @@ record FieldSchema(Field field, String name, Annotations annotations, boolean is
         List<AnnotatedElement> elements = new ArrayList<>(accessors);
         elements.add(field);
         if (type.isRecord()) {
-            Creator canonical = Creator.plain(type).orElseThrow();
+            ValueConstructor canonical = ValueConstructor.plain(type).orElseThrow();
             elements.add(
                     canonical.executable().getParameters()[canonical.names().indexOf(field.getName())]);
         }

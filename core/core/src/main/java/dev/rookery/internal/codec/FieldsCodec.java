@@ -49,7 +49,7 @@ final class FieldsCodec extends ValueCodec {
     }
 
     private final Class<?> type;
-    private final Creator creator;
+    private final ValueConstructor creator;
     private final Layout layout;
     private final Property[] written;
 
@@ -77,7 +77,7 @@ final class FieldsCodec extends ValueCodec {
      */
     FieldsCodec(
             ClassSchema schema,
-            Creator creator,
+            ValueConstructor creator,
             Layout layout,
             @Nullable TypeEntry entry,
             boolean isCompactIfEmpty,

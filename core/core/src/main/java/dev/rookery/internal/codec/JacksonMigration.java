@@ -79,7 +79,7 @@ final class JacksonMigration {
         }
     }
 
-    /** The properties that the first release wrote for a class, for {@link MaskCheck}. */
+    /** The properties that the first release wrote for a class, for {@link JacksonRedactionCheck}. */
     static List<BeanPropertyDefinition> writtenProperties(JavaType type) {
         return MAPPER.getSerializationConfig().introspect(type).findProperties().stream()
                 .filter(BeanPropertyDefinition::couldSerialize)

@@ -63,21 +63,24 @@ final class Scalars {
                         in -> (short) in.integer(Short.MIN_VALUE, Short.MAX_VALUE),
                         Short::valueOf),
                 ScalarCodec.of(Integer.class, (value, out) -> out.integer(value), CborReader::int32, Integer::valueOf),
-                ScalarCodec.of(Long.class, (value, out) -> out.integer(value), Numbers::readLong, Long::valueOf),
+                ScalarCodec.of(Long.class, (value, out) -> out.integer(value), NumberCodecs::readLong, Long::valueOf),
                 ScalarCodec.of(
                         Float.class,
                         (value, out) -> out.float32(value),
-                        in -> (float) Numbers.readDouble(in),
+                        in -> (float) NumberCodecs.readDouble(in),
                         Float::valueOf),
-                ScalarCodec.of(Double.class, (value, out) -> out.float64(value), Numbers::readDouble, Double::valueOf),
+                ScalarCodec.of(
+                        Double.class, (value, out) -> out.float64(value), NumberCodecs::readDouble, Double::valueOf),
                 ScalarCodec.ofText(Character.class, String::valueOf, Scalars::onlyChar));
     }
 
     private static List<ScalarCodec<?>> immutable() {
         return List.of(
                 ScalarCodec.ofText(String.class, text -> text, text -> text),
-                ScalarCodec.of(BigInteger.class, Numbers::writeBigInteger, Numbers::readBigInteger, BigInteger::new),
-                ScalarCodec.of(BigDecimal.class, Numbers::writeBigDecimal, Numbers::readBigDecimal, BigDecimal::new),
+                ScalarCodec.of(
+                        BigInteger.class, NumberCodecs::writeBigInteger, NumberCodecs::readBigInteger, BigInteger::new),
+                ScalarCodec.of(
+                        BigDecimal.class, NumberCodecs::writeBigDecimal, NumberCodecs::readBigDecimal, BigDecimal::new),
                 ScalarCodec.of(UUID.class, Scalars::writeUuid, Scalars::readUuid, UUID::fromString),
                 ScalarCodec.ofText(Currency.class, Currency::getCurrencyCode, Currency::getInstance),
                 ScalarCodec.ofText(Locale.class, Scalars::languageTag, Scalars::parseLocale),

@@ -32,7 +32,7 @@ final class TimeCodecs {
     private static final long MAX_COMPACT_SECONDS = Long.MAX_VALUE / NANOS_PER_SECOND;
 
     private static final int MAX_NANOS_BITS = 96;
-    private static final byte[] NANOS_PREFIX = CborWriter.bytesOf(out -> Numbers.startDecimal(NANO_DIGITS, out));
+    private static final byte[] NANOS_PREFIX = CborWriter.bytesOf(out -> NumberCodecs.startDecimal(NANO_DIGITS, out));
 
     /** The most integers in a date and time. */
     private static final int MAX_PARTS = 7;
@@ -99,13 +99,13 @@ final class TimeCodecs {
 
     private static void writeSeconds(long seconds, int nanos, CborWriter out) {
         if (seconds == 0 && nanos == 0) {
-            Numbers.startDecimal(1, out);
+            NumberCodecs.startDecimal(1, out);
             out.integer(0);
         } else if (seconds > -MAX_COMPACT_SECONDS && seconds < MAX_COMPACT_SECONDS) {
             out.raw(NANOS_PREFIX);
-            Numbers.writeMantissa(seconds * NANOS_PER_SECOND + nanos, out);
+            NumberCodecs.writeMantissa(seconds * NANOS_PER_SECOND + nanos, out);
         } else {
-            Numbers.writeBigDecimal(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, NANO_DIGITS)), out);
+            NumberCodecs.writeBigDecimal(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, NANO_DIGITS)), out);
         }
     }
 
@@ -115,7 +115,7 @@ final class TimeCodecs {
             return factory.of(0, in.integer());
         }
         in.rewind(start);
-        BigDecimal seconds = Numbers.readBigDecimal(in);
+        BigDecimal seconds = NumberCodecs.readBigDecimal(in);
         if (seconds.signum() == 0) {
             return factory.of(0, 0);
         }

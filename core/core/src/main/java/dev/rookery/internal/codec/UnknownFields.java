@@ -50,8 +50,9 @@ public enum UnknownFields {
 
     static boolean isUnset(CborReader in) {
         int start = in.position();
-        boolean isUnset =
-                in.skip(Cbor.NULL) || in.skip(Cbor.FALSE) || (Numbers.isNext(in) && Numbers.readDouble(in) == 0);
+        boolean isUnset = in.skip(Cbor.NULL)
+                || in.skip(Cbor.FALSE)
+                || (NumberCodecs.isNext(in) && NumberCodecs.readDouble(in) == 0);
         in.rewind(start);
         return isUnset;
     }

@@ -60,7 +60,7 @@ final class WorkingSet {
     private final Object token = new Object();
 
     private @Nullable Map<String, Map<String, Copy>> index;
-    private @Nullable Map<String, OwnChanges> changesByKey;
+    private @Nullable Map<String, ScanOverlay> changesByKey;
     private @Nullable IdentityMap identityMap;
 
     WorkingSet(Transaction transaction, CommandExecutor executor, TransactionView view) {
@@ -80,7 +80,7 @@ final class WorkingSet {
     /** The copies in the range, in its direction. */
     List<Copy> scan(String key, NameRange range) {
         List<Copy> found = new ArrayList<>();
-        OwnChanges own = changesUnder(key);
+        ScanOverlay own = changesUnder(key);
         (own == null ? view.scan(key, range) : own.scan(view, key, range)).forEach((name, encoded) -> {
             Copy known = find(key, name);
             found.add(known == null ? open(key, name, encoded) : known);
@@ -94,7 +94,7 @@ final class WorkingSet {
     /** The first copy in the range's direction that the transaction has stored, or null. */
     @Nullable
     Copy firstStored(String key, NameRange range) {
-        OwnChanges own = changesUnder(key);
+        ScanOverlay own = changesUnder(key);
         String name = own == null ? null : own.firstStored(range);
         return name == null ? null : find(key, name);
     }
@@ -256,7 +256,7 @@ final class WorkingSet {
     }
 
     /** Most commands never scan, so the changes are sorted only from the first scan on. */
-    private @Nullable OwnChanges changesUnder(String key) {
+    private @Nullable ScanOverlay changesUnder(String key) {
         if (changesByKey == null) {
             changesByKey = new HashMap<>();
             for (Copy copy : copies) {
@@ -268,8 +268,8 @@ final class WorkingSet {
         return changesByKey.get(key);
     }
 
-    private static void noteChange(Map<String, OwnChanges> changes, Copy copy) {
-        changes.computeIfAbsent(copy.key, unused -> new OwnChanges()).add(copy.name, copy.type != null);
+    private static void noteChange(Map<String, ScanOverlay> changes, Copy copy) {
+        changes.computeIfAbsent(copy.key, unused -> new ScanOverlay()).add(copy.name, copy.type != null);
     }
 
     /** One instance under two names would be one object in this command, and two in the next. */

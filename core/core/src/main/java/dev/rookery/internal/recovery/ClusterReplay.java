@@ -44,7 +44,7 @@ final class ClusterReplay implements AutoCloseable {
             ClusterConfig config,
             StateMachine machine,
             SortedMap<Integer, SurvivingDirectory> chosen,
-            RecoveryStores stores)
+            RecoveryStoreFactory stores)
             throws IOException {
         boolean onDisk = config.store() == StoreKind.DISK
                 || chosen.values().stream().anyMatch(SurvivingDirectory::hasCheckpoint);

@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The data directories that are left of a cluster, and the choice among them. */
 final class SurvivingDirectories implements AutoCloseable {
-    final RecoveryStores stores;
+    final RecoveryStoreFactory stores;
     private final ClusterConfig config;
     private final List<SurvivingDirectory> all = new ArrayList<>();
 
     SurvivingDirectories(ClusterConfig config) {
         this.config = config;
-        this.stores = new RecoveryStores(config);
+        this.stores = new RecoveryStoreFactory(config);
     }
 
     /** @param paths nodes' directories, or their parents; if there are none, the settings' data directory */

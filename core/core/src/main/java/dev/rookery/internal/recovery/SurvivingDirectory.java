@@ -19,8 +19,8 @@ import dev.rookery.internal.storage.Checkpoint;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DataDirectoryMetadata;
 import dev.rookery.internal.storage.Fencing;
-import dev.rookery.internal.storage.SavedState;
 import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.storage.SnapshotName;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -53,16 +53,16 @@ final class SurvivingDirectory implements AutoCloseable {
     final Path root;
     private final ClusterConfig config;
     private final EngineProvider.Durable engine;
-    private final RecoveryStores stores;
+    private final RecoveryStoreFactory stores;
     private @Nullable FileChannel lock;
-    private @Nullable SavedState saved;
+    private @Nullable SnapshotName saved;
     private @Nullable DataDirectoryMetadata metadata;
     private LogPosition snapshot = LogPosition.START;
     private StoredLog log = new StoredLog(LogPosition.START, List.of(), "");
     private boolean diverged;
     private String problem = "";
 
-    SurvivingDirectory(Path root, ClusterConfig config, EngineProvider.Durable engine, RecoveryStores stores) {
+    SurvivingDirectory(Path root, ClusterConfig config, EngineProvider.Durable engine, RecoveryStoreFactory stores) {
         this.stores = stores;
         this.root = root;
         this.config = config;
@@ -101,7 +101,7 @@ final class SurvivingDirectory implements AutoCloseable {
         if (diverged) {
             problems.add("it has diverged from its peers");
         }
-        for (SavedState candidate : SavedState.in(root)) {
+        for (SnapshotName candidate : SnapshotName.in(root)) {
             try {
                 snapshot = check(candidate);
                 saved = candidate;
@@ -235,14 +235,14 @@ final class SurvivingDirectory implements AutoCloseable {
         throw new IllegalArgumentException(root + " is in use; stop every node of the cluster first.");
     }
 
-    private SnapshotBlocks read(SavedState state) throws IOException {
+    private SnapshotBlocks read(SnapshotName state) throws IOException {
         Path path = root.resolve(state.fileName());
         return state.isCheckpoint()
                 ? stores.get().read(Checkpoint.read(path, state.position()))
                 : SnapshotFile.read(path);
     }
 
-    private LogPosition check(SavedState state) throws IOException {
+    private LogPosition check(SnapshotName state) throws IOException {
         try (SnapshotBlocks blocks = read(state)) {
             SnapshotReader reader = SnapshotReader.checking();
             reader.readAll(blocks);

@@ -43,7 +43,7 @@ final class DurableEngineRunner implements DurableStorage {
 
     private final DataDirectory directory;
     private final FreeSpaceMonitor freeSpace;
-    private final SavedStateStorage saved;
+    private final SnapshotStorage saved;
 
     private volatile List<Member> initialMembers;
 
@@ -56,7 +56,7 @@ final class DurableEngineRunner implements DurableStorage {
             Node self,
             @Nullable Tls tls,
             DataDirectory directory,
-            SavedStateStorage saved) {
+            SnapshotStorage saved) {
 
         this.config = config;
         this.self = self;
@@ -144,7 +144,7 @@ final class DurableEngineRunner implements DurableStorage {
 
     @Override
     public boolean takesCheckpoints() {
-        return ReplicaStores.usesDisk(config, self);
+        return ReplicaStoreFactory.usesDisk(config, self);
     }
 
     @Override

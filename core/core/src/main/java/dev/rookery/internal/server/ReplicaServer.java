@@ -68,7 +68,7 @@ public final class ReplicaServer {
     private final EngineRunner<?> runner;
     private final ReplicaEngineListener engineListener;
     private final @Nullable DurableEngineRunner durable;
-    private final ReplicaStores stores;
+    private final ReplicaStoreFactory stores;
     private final Problems problems;
     private final JoinMonitor joinMonitor;
     private final ServerControl control;
@@ -93,7 +93,7 @@ public final class ReplicaServer {
         this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());
         this.diskWatchdog =
                 new DiskWatchdog(watching, background::runUnlessClosed, config.leaderTimeout(), problems, eligibility);
-        this.stores = new ReplicaStores(config, self, directory, diskWatchdog, this::fail);
+        this.stores = new ReplicaStoreFactory(config, self, directory, diskWatchdog, this::fail);
         this.durable = directory == null
                 ? null
                 : new DurableEngineRunner(
@@ -102,7 +102,7 @@ public final class ReplicaServer {
                         self,
                         tls,
                         directory,
-                        new SavedStateStorage(directory, stores, diskWatchdog));
+                        new SnapshotStorage(directory, stores, diskWatchdog));
         this.runner =
                 durable == null ? new EngineRunner<>(Engine.class, provider, config, self, tls, null) : durable.runner;
         this.control = new ServerControl(
@@ -131,7 +131,7 @@ public final class ReplicaServer {
         ClusterConfig config = settings.toBuilder().identity(self.name()).build();
         ByzantineProvider byzantine = config.faults() == Faults.BYZANTINE ? ByzantineProvider.load() : null;
         EngineProvider provider = Engines.named(config.engine());
-        if (ReplicaStores.usesDisk(config, self)) {
+        if (ReplicaStoreFactory.usesDisk(config, self)) {
             DiskStoreProvider.load();
         }
         Tls tls = BindPolicy.check(config, self);

@@ -33,7 +33,7 @@ final class ServerEnvironment implements Environment {
     private final NettyLoop loop;
     private final CompletableFuture<? extends Engine> engine;
     private final @Nullable DurableEngineRunner durable;
-    private final ReplicaStores stores;
+    private final ReplicaStoreFactory stores;
     private final BackgroundWork background;
     private final Problems problems;
     private final LeaderEligibility eligibility;
@@ -42,7 +42,7 @@ final class ServerEnvironment implements Environment {
     private final Supplier<MetricsListener> metrics;
     private final LongSupplier lastEntryNanos;
     private final Consumer<Throwable> onFailure;
-    private final HeapShare heapShare = new HeapShare(HeapShare.Heap.OF_PROCESS);
+    private final HeapQuota heapShare = new HeapQuota(HeapQuota.Heap.OF_PROCESS);
     private final SecureRandom random = new SecureRandom();
     private final boolean acceptsNewResults = Boolean.getBoolean(ReplicaServer.ACCEPT_PROPERTY);
 
@@ -52,7 +52,7 @@ final class ServerEnvironment implements Environment {
             NettyLoop loop,
             CompletableFuture<? extends Engine> engine,
             @Nullable DurableEngineRunner durable,
-            ReplicaStores stores,
+            ReplicaStoreFactory stores,
             BackgroundWork background,
             Problems problems,
             LeaderEligibility eligibility,

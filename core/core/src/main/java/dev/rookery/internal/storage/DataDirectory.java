@@ -37,7 +37,7 @@ public final class DataDirectory implements AutoCloseable {
     private final Path root;
     private final FileChannel lock;
     private volatile DataDirectoryMetadata metadata;
-    private final SavedStates saved;
+    private final SnapshotCatalog saved;
 
     /** Locks the directory, creates it if need be, and deletes the files that a crash has left. */
     public static DataDirectory open(ClusterConfig config, Node self) {
@@ -90,7 +90,7 @@ public final class DataDirectory implements AutoCloseable {
         Directories.sync(root);
         Path file = root.resolve(IDENTITY);
         DataDirectoryMetadata found = Files.exists(file) ? DataDirectoryMetadata.read(file) : null;
-        if (found == null && (Files.exists(log()) || !SavedState.in(root).isEmpty())) {
+        if (found == null && (Files.exists(log()) || !SnapshotName.in(root).isEmpty())) {
             throw new CorruptStorageException(file, "it is missing");
         }
         if (found != null) {
@@ -111,7 +111,7 @@ public final class DataDirectory implements AutoCloseable {
             throw new CorruptStorageException(log(), "it is missing");
         }
         metadata = found;
-        saved = new SavedStates(root, !found.initialMembers().isEmpty());
+        saved = new SnapshotCatalog(root, !found.initialMembers().isEmpty());
         DurableFiles.deleteTree(root.resolve(STORE));
     }
 
@@ -119,7 +119,7 @@ public final class DataDirectory implements AutoCloseable {
         return root;
     }
 
-    public SavedStates saved() {
+    public SnapshotCatalog saved() {
         return saved;
     }
 

@@ -51,9 +51,9 @@ class LeftoverFilesTest {
     void anOperatorsCopyOfASnapshotIsNoGeneration() throws IOException {
         Path first = Files.createFile(root.resolve("snapshot-500"));
         Path copy = Files.createFile(root.resolve("snapshot-500-20261231"));
-        Path second = Files.createFile(root.resolve(new SavedState(false, 500, 1).fileName()));
+        Path second = Files.createFile(root.resolve(new SnapshotName(false, 500, 1).fileName()));
 
-        Path latest = new SavedStates(root, true).openLatest(SavedStates.Latest::path);
+        Path latest = new SnapshotCatalog(root, true).openLatest(SnapshotCatalog.Latest::path);
 
         assertThat(latest).isEqualTo(second);
         assertThat(copy).exists();

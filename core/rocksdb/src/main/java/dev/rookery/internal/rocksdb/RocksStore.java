@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The disk store. Writes go to a {@link WriteBackCache}, and the store's own thread flushes them to the {@link Database}
+ * The disk store. Writes go to a {@link WriteBackCache}, and the store's own thread flushes them to the {@link RocksDatabase}
  * in sorted batches, evicts from the cache, and in the end closes the database.
  */
 final class RocksStore implements DiskStore {
@@ -36,7 +36,7 @@ final class RocksStore implements DiskStore {
     private static final int MAX_PROBING_PAGE_ITEMS = 128;
 
     private final Settings settings;
-    private final Database database;
+    private final RocksDatabase database;
     private final WriteBackCache cache;
     private final EmptyRanges emptyRanges;
     private final Reader blocking;
@@ -49,7 +49,7 @@ final class RocksStore implements DiskStore {
     /** Why a flush has failed. No later flush is tried, since the cache counts the failed batch as written in part. */
     private volatile @Nullable UncheckedIOException failure;
 
-    private RocksStore(Settings settings, Database database) {
+    private RocksStore(Settings settings, RocksDatabase database) {
         this.settings = settings;
         this.database = database;
         this.cache = new WriteBackCache(settings.cacheBytes());
@@ -59,7 +59,7 @@ final class RocksStore implements DiskStore {
         this.thread = new Thread(this::run, settings.threadName());
     }
 
-    static RocksStore start(Settings settings, Database database) {
+    static RocksStore start(Settings settings, RocksDatabase database) {
         RocksStore store = new RocksStore(settings, database);
         store.thread.setDaemon(true);
         store.thread.start();
@@ -118,7 +118,7 @@ final class RocksStore implements DiskStore {
     @Override
     public Frozen freeze() {
         flush();
-        Database.View view = database.view();
+        RocksDatabase.View view = database.view();
         return new Frozen() {
             @Override
             public @Nullable String forEach(byte[] from, byte[] to, Visitor visitor) {

@@ -32,12 +32,12 @@ public final class RocksStoreProvider implements DiskStoreProvider {
 
     @Override
     public DiskStore create(DiskStore.Settings settings) {
-        return RocksStore.start(settings, new Database(settings));
+        return RocksStore.start(settings, new RocksDatabase(settings));
     }
 
     @Override
     public DiskStore open(DiskStore.Settings settings) throws IOException {
-        Database database = new Database(settings);
+        RocksDatabase database = new RocksDatabase(settings);
         database.openExisting();
         return RocksStore.start(settings, database);
     }

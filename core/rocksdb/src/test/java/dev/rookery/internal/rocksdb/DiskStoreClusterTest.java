@@ -16,7 +16,7 @@ import dev.rookery.Recovery;
 import dev.rookery.StateMachine;
 import dev.rookery.StoreKind;
 import dev.rookery.WireName;
-import dev.rookery.internal.storage.SavedState;
+import dev.rookery.internal.storage.SnapshotName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,14 +110,14 @@ class DiskStoreClusterTest {
             addToAll(cluster, 2);
 
             restart(cluster, StoreKind.DISK);
-            eventually(() -> saved(cluster, NODE).stream().allMatch(SavedState::isCheckpoint));
+            eventually(() -> saved(cluster, NODE).stream().allMatch(SnapshotName::isCheckpoint));
             addToAll(cluster, 3);
             restart(cluster, StoreKind.DISK);
             assertThat(cluster.status(NODE).keys()).isEqualTo(KEYS);
             addToAll(cluster, 4);
 
             restart(cluster, StoreKind.MEMORY);
-            eventually(() -> saved(cluster, NODE).stream().noneMatch(SavedState::isCheckpoint));
+            eventually(() -> saved(cluster, NODE).stream().noneMatch(SnapshotName::isCheckpoint));
             addToAll(cluster, 5);
         }
     }
@@ -146,7 +146,7 @@ class DiskStoreClusterTest {
             cluster.use(StoreKind.DISK).start(rebuilt);
             addToAll(cluster, ++round);
 
-            eventually(() -> saved(cluster, rebuilt).stream().anyMatch(SavedState::isCheckpoint));
+            eventually(() -> saved(cluster, rebuilt).stream().anyMatch(SnapshotName::isCheckpoint));
             cluster.awaitAgreement();
         }
     }
@@ -285,8 +285,8 @@ class DiskStoreClusterTest {
         assertThat(sums.stream().map(CompletableFuture::join)).containsOnly(expected);
     }
 
-    private static List<SavedState> saved(DurableCluster cluster, String node) throws IOException {
-        return SavedState.in(cluster.directory(node));
+    private static List<SnapshotName> saved(DurableCluster cluster, String node) throws IOException {
+        return SnapshotName.in(cluster.directory(node));
     }
 
     private static Path checkpoint(DurableCluster cluster) throws IOException {

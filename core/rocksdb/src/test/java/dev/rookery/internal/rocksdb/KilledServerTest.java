@@ -9,7 +9,7 @@ import dev.rookery.Counters;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.internal.storage.SavedState;
+import dev.rookery.internal.storage.SnapshotName;
 import dev.rookery.internal.testsupport.JavaCommand;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -107,9 +107,9 @@ class KilledServerTest {
 
     private void awaitCheckpoints(CompletableFuture<Void> load, int count) {
         Path root = directory.resolve("data").resolve("p0r0");
-        Set<SavedState> seen = new HashSet<>();
+        Set<SnapshotName> seen = new HashSet<>();
         Clusters.eventually(() -> {
-            seen.addAll(Files.isDirectory(root) ? SavedState.in(root) : List.of());
+            seen.addAll(Files.isDirectory(root) ? SnapshotName.in(root) : List.of());
             return seen.size() >= count || load.isDone();
         });
     }

@@ -1,14 +1,11 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.simulator.Cells.InPlaceCell;
-import dev.rookery.internal.simulator.Cells.Cell;
+import dev.rookery.Descending;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
-import dev.rookery.Descending;
 import dev.rookery.Independent;
 import dev.rookery.Keys;
-import dev.rookery.PRObject;
 import dev.rookery.Page;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.Prefix;
@@ -16,13 +13,14 @@ import dev.rookery.Row;
 import dev.rookery.Rows;
 import dev.rookery.StateMachine;
 import dev.rookery.Table;
+import dev.rookery.internal.simulator.Cells.Cell;
+import dev.rookery.internal.simulator.Cells.InPlaceCell;
 import dev.rookery.scheduling.Footprint;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A service that uses every feature of the library on a few keys, so that commands conflict. Each write mixes
@@ -231,7 +229,7 @@ public final class AllFeaturesService extends StateMachine {
             if (version.keepsDecoded() && read(Cell.class, key) == null && key.hashCode() % 2 == 0) {
                 put(key, new InPlaceCell());
             }
-            seen = writeCell( key).stir(seen + now().toEpochMilli() + random().nextInt());
+            seen = writeCell(key).stir(seen + now().toEpochMilli() + random().nextInt());
             emit(key, new Stirred(seen));
         }
         if (fails) {
@@ -287,7 +285,7 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long follow(Follow follow) {
-        Cell cell = writeCell( follow.key());
+        Cell cell = writeCell(follow.key());
         String target = cell.link;
         cell.link = follow.next();
         cell.ballast = new byte[cell.value % 2 == 0 ? 0 : 3000];
@@ -306,7 +304,7 @@ public final class AllFeaturesService extends StateMachine {
 
     private void arm(Arm arm) {
         long token = arm.delayMillis() < 0 ? 0 : (valueOf(arm.other()) + random().nextLong()) | 1;
-        writeCell( arm.key()).armed = token;
+        writeCell(arm.key()).armed = token;
         if (token == 0) {
             cancelTimer(arm.key(), "bell");
         } else {
@@ -318,7 +316,7 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private void ring(Ring ring) {
-        Cell cell = writeCell( ring.key());
+        Cell cell = writeCell(ring.key());
         cell.misfires += cell.armed == ring.token() ? 0 : 1;
         cell.armed = 0;
         need(Footprint.reads(ring.other()));

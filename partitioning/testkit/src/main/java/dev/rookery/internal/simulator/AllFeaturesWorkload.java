@@ -1,6 +1,5 @@
 package dev.rookery.internal.simulator;
 
-
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
 import dev.rookery.testkit.Workload;

@@ -1,10 +1,12 @@
 package dev.rookery.internal.simulator;
-import java.util.function.BooleanSupplier;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.dispatch.CommandTask;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.state.ReplicatedState;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has one follower compute a wrong result once, as faulty memory would. The replica must notice by itself, and repair

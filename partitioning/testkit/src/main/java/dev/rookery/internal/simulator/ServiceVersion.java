@@ -1,12 +1,12 @@
 package dev.rookery.internal.simulator;
+
+import dev.rookery.ClusterConfig;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.ClusterConfig;
-import java.util.function.Supplier;
-
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.testkit.Workload;
+import java.util.function.Supplier;
 
 /** One version of the service under test. It belongs to one run. */
 public final class ServiceVersion {

@@ -1,13 +1,13 @@
 package dev.rookery.internal.simulator;
-import java.util.List;
-import dev.rookery.Command;
-import java.util.Queue;
-import dev.rookery.scheduling.Footprint;
-import java.util.ArrayDeque;
-import dev.rookery.RookeryException;
-import java.util.function.Consumer;
 
+import dev.rookery.Command;
+import dev.rookery.RookeryException;
+import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Workload;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
 
 /**
  * The users of a run. Each has one call open at a time. A release takes longer than a run's few commands, so the

@@ -14,21 +14,21 @@ import java.util.stream.Stream;
  *
  * @param generation tells apart those of one position, which arise when the store or the service's classes change
  */
-public record SavedState(boolean isCheckpoint, long position, int generation) {
+public record SnapshotName(boolean isCheckpoint, long position, int generation) {
     /** Old generations are deleted, so their suffix is one that an operator would not give to a copy. */
     private static final String GENERATION = "_rookery-generation-";
 
     private static final Pattern NAME =
             Pattern.compile("(snapshot|checkpoint)-([0-9]{1,18})(?:" + GENERATION + "([0-9]{1,9}))?");
-    static final Comparator<SavedState> BY_AGE =
-            Comparator.comparingLong(SavedState::position).thenComparingInt(SavedState::generation);
+    static final Comparator<SnapshotName> BY_AGE =
+            Comparator.comparingLong(SnapshotName::position).thenComparingInt(SnapshotName::generation);
 
     /** Those in the directory, the latest first. */
-    public static List<SavedState> in(Path root) throws IOException {
+    public static List<SnapshotName> in(Path root) throws IOException {
         try (Stream<Path> files = Files.list(root)) {
             return files.map(file -> NAME.matcher(file.getFileName().toString()))
                     .filter(Matcher::matches)
-                    .map(name -> new SavedState(
+                    .map(name -> new SnapshotName(
                             name.group(1).equals("checkpoint"),
                             Long.parseLong(name.group(2)),
                             name.group(3) == null ? 0 : Integer.parseInt(name.group(3))))

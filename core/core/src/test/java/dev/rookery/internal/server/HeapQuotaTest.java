@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class HeapShareTest {
+class HeapQuotaTest {
     @Test
     void theStoresOfOneHeapCountTogetherUntilTheyClose() {
-        HeapShare.Heap heap = new HeapShare.Heap(1 << 30);
-        HeapShare first = new HeapShare(heap);
-        HeapShare second = new HeapShare(heap);
+        HeapQuota.Heap heap = new HeapQuota.Heap(1 << 30);
+        HeapQuota first = new HeapQuota(heap);
+        HeapQuota second = new HeapQuota(heap);
         double alone = first.fill(400 << 20);
         assertThat(alone).isBetween(0.5, 0.7);
         assertThat(second.fill(400 << 20)).isGreaterThan(1).isEqualTo(first.fill(400 << 20));

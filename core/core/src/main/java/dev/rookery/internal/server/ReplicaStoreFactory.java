@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StoreKind;
 import dev.rookery.internal.storage.DataDirectory;
-import dev.rookery.internal.storage.DiskStores;
+import dev.rookery.internal.storage.DiskStoreFactory;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
 import dev.rookery.internal.store.KeyValueStore;
@@ -18,13 +18,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a replica the kind of store that its settings name. Thread-safe. */
-final class ReplicaStores {
+final class ReplicaStoreFactory {
     private final ClusterConfig config;
     private final Node self;
-    private final DiskStores.Host host;
+    private final DiskStoreFactory.Host host;
     private final Function<IOException, UncheckedIOException> advice;
     /** Null until it is needed. A replica with the memory store needs it only to read a checkpoint. */
-    private volatile @Nullable DiskStores diskStores;
+    private volatile @Nullable DiskStoreFactory diskStores;
 
     private boolean closed;
 
@@ -34,7 +34,7 @@ final class ReplicaStores {
      * @param directory null if the engine keeps nothing on disk
      * @param onFailure stops the replica
      */
-    ReplicaStores(
+    ReplicaStoreFactory(
             ClusterConfig config,
             Node self,
             @Nullable DataDirectory directory,
@@ -48,8 +48,8 @@ final class ReplicaStores {
                         "The disk store of " + self.name() + " cannot be used (" + DurableFiles.reason(cause)
                                 + "); mend its disk, and start the node again.",
                         cause);
-        this.host =
-                new DiskStores.Host("rookery-" + self.name() + "-store", config.storeCacheBytes(), access, cause -> {
+        this.host = new DiskStoreFactory.Host(
+                "rookery-" + self.name() + "-store", config.storeCacheBytes(), access, cause -> {
                     // The replica stops even if a handler catches the exception.
                     UncheckedIOException failure = advice.apply(cause);
                     onFailure.accept(failure);
@@ -67,28 +67,28 @@ final class ReplicaStores {
         return usesDisk(config, self) ? diskStores().create() : new MemoryStore();
     }
 
-    DiskStores diskStores() {
-        DiskStores open = diskStores;
+    DiskStoreFactory diskStores() {
+        DiskStoreFactory open = diskStores;
         return open == null ? openDiskStores() : open;
     }
 
     synchronized void close() {
         closed = true;
-        DiskStores open = diskStores;
+        DiskStoreFactory open = diskStores;
         if (open != null) {
             open.close();
         }
     }
 
-    private synchronized DiskStores openDiskStores() {
+    private synchronized DiskStoreFactory openDiskStores() {
         try {
-            DiskStores open = diskStores;
+            DiskStoreFactory open = diskStores;
             if (open == null) {
                 if (closed) {
                     throw new IOException("the replica has stopped");
                 }
                 Optional<Path> root = DataDirectory.rootOf(config, self);
-                open = root.isPresent() ? DiskStores.in(root.get(), host) : DiskStores.temporary(host);
+                open = root.isPresent() ? DiskStoreFactory.in(root.get(), host) : DiskStoreFactory.temporary(host);
                 diskStores = open;
             }
             return open;

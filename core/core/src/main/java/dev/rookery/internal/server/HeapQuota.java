@@ -1,7 +1,7 @@
 package dev.rookery.internal.server;
 
 /** One replica's part in the heap that all memory stores of the process may take together. Thread-safe. */
-final class HeapShare {
+final class HeapQuota {
     /** The replicas that share a heap. */
     static final class Heap {
         /** It is static because the replicas of a process share its heap, whoever has started them. */
@@ -35,7 +35,7 @@ final class HeapShare {
     private boolean counted;
     private boolean closed;
 
-    HeapShare(Heap heap) {
+    HeapQuota(Heap heap) {
         this.heap = heap;
     }
 

@@ -25,25 +25,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names the field that each parameter stands for; empty if the only parameter is the whole value
  */
-record Creator(Executable executable, List<String> names) {
-    Creator {
+record ValueConstructor(Executable executable, List<String> names) {
+    ValueConstructor {
         executable.trySetAccessible();
     }
 
     /** The one that names its parameters with annotations. */
-    static Optional<Creator> annotated(Class<?> type) {
+    static Optional<ValueConstructor> annotated(Class<?> type) {
         return candidates(type)
                 .filter(candidate -> candidate instanceof Constructor
                         || Annotations.of(candidate).isCreator())
-                .flatMap(candidate -> namesOf(candidate).map(names -> new Creator(candidate, names)).stream())
+                .flatMap(candidate -> namesOf(candidate).map(names -> new ValueConstructor(candidate, names)).stream())
                 .findFirst();
     }
 
     /** A record's canonical constructor, or a class's constructor without parameters. */
-    static Optional<Creator> plain(Class<?> type) {
+    static Optional<ValueConstructor> plain(Class<?> type) {
         List<RecordComponent> components = type.isRecord() ? List.of(type.getRecordComponents()) : List.of();
         try {
-            return Optional.of(new Creator(
+            return Optional.of(new ValueConstructor(
                     type.getDeclaredConstructor(
                             components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new)),
                     components.stream().map(RecordComponent::getName).toList()));
@@ -53,7 +53,7 @@ record Creator(Executable executable, List<String> names) {
     }
 
     /** The one that takes what the class's {@link JsonValue} gives. */
-    static Optional<Creator> fromValue(Class<?> type, Class<?> value) {
+    static Optional<ValueConstructor> fromValue(Class<?> type, Class<?> value) {
         return candidates(type)
                 .filter(candidate -> candidate.getParameterCount() == 1
                         && boxed(candidate.getParameterTypes()[0]).isAssignableFrom(boxed(value)))
@@ -61,7 +61,7 @@ record Creator(Executable executable, List<String> names) {
                         || (!type.isEnum()
                                 && (candidate instanceof Constructor
                                         || Set.of("valueOf", "fromString").contains(candidate.getName()))))
-                .map(candidate -> new Creator(candidate, List.of()))
+                .map(candidate -> new ValueConstructor(candidate, List.of()))
                 .findFirst();
     }
 

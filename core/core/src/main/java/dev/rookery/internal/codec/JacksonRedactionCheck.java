@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Refuses a class in a command, a result or an event if Jackson would mask a value that the codecs send whole. The
  * first release encoded with Jackson, so a service may rely on that to keep a secret.
  */
-final class MaskCheck {
+final class JacksonRedactionCheck {
     private static final String ONE_WAY = "a serializer or converter that has no deserializer";
     private static final String CLASS_CURE = "mark the field that holds it @JsonIgnore, or give the class a Codec; "
             + "if it hides nothing, remove it or add its deserializer";
@@ -34,7 +34,7 @@ final class MaskCheck {
     /** Jackson's own serializers that write nothing of a value. */
     private static final Set<String> BLANKING = Set.of("NullSerializer", "ToEmptyObjectSerializer");
 
-    private MaskCheck() {}
+    private JacksonRedactionCheck() {}
 
     /** Checks what applies to the value as a whole. */
     static void checkClass(ClassSchema schema, JavaType type, String where) {
@@ -62,8 +62,8 @@ final class MaskCheck {
     }
 
     /** Checks a class that is written as its fields. */
-    static void checkFields(ClassSchema schema, Creator creator, JavaType type, String where) {
-        boolean hasCreatorOfValue = Creator.candidates(schema.type())
+    static void checkFields(ClassSchema schema, ValueConstructor creator, JavaType type, String where) {
+        boolean hasCreatorOfValue = ValueConstructor.candidates(schema.type())
                 .anyMatch(other -> Annotations.of(other).isCreator() && !other.equals(creator.executable()));
         if (schema.valueMember().isPresent()
                 && !hasCreatorOfValue

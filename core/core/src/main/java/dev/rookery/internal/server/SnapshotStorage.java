@@ -10,9 +10,9 @@ import dev.rookery.internal.storage.Checkpoint;
 import dev.rookery.internal.storage.CheckpointWriter;
 import dev.rookery.internal.storage.DataDirectory;
 import dev.rookery.internal.storage.DiskStore;
+import dev.rookery.internal.storage.DiskStoreFactory;
 import dev.rookery.internal.storage.DiskStoreProvider;
-import dev.rookery.internal.storage.DiskStores;
-import dev.rookery.internal.storage.SavedStates;
+import dev.rookery.internal.storage.SnapshotCatalog;
 import dev.rookery.internal.storage.SnapshotFile;
 import java.io.IOException;
 import java.util.Set;
@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * Opens and keeps a replica's snapshots and checkpoints, and turns each failure into advice for the operator. See
  * {@link DurableStorage} for the methods. Thread-safe.
  */
-final class SavedStateStorage {
+final class SnapshotStorage {
     private final DataDirectory directory;
-    private final ReplicaStores stores;
+    private final ReplicaStoreFactory stores;
     private final SnapshotFile.Access access;
     /** The snapshots that were opened for reading, so that none stays open after the server has stopped. */
     private final Set<SnapshotFile> snapshots = ConcurrentHashMap.newKeySet();
 
-    SavedStateStorage(DataDirectory directory, ReplicaStores stores, SnapshotFile.Access access) {
+    SnapshotStorage(DataDirectory directory, ReplicaStoreFactory stores, SnapshotFile.Access access) {
         this.directory = directory;
         this.stores = stores;
         this.access = access;
@@ -54,7 +54,7 @@ final class SavedStateStorage {
             if (checkpoint == null) {
                 return null;
             }
-            DiskStores.Opened opened = stores.diskStores().open(checkpoint);
+            DiskStoreFactory.Opened opened = stores.diskStores().open(checkpoint);
             return new DurableStorage.Reopened(
                     opened.store(),
                     checkpoint.summary().keyCount(),
@@ -90,7 +90,7 @@ final class SavedStateStorage {
         snapshots.forEach(SnapshotFile::closeNow);
     }
 
-    private <T> @Nullable T openLatest(SavedStates.Opener<T> opener) {
+    private <T> @Nullable T openLatest(SnapshotCatalog.Opener<T> opener) {
         try {
             return directory.saved().openLatest(opener);
         } catch (IOException e) {
@@ -98,7 +98,7 @@ final class SavedStateStorage {
         }
     }
 
-    private SnapshotBlocks openFile(SavedStates.Latest latest) throws IOException {
+    private SnapshotBlocks openFile(SnapshotCatalog.Latest latest) throws IOException {
         snapshots.removeIf(SnapshotFile::isClosed);
         SnapshotFile blocks = SnapshotFile.read(latest.path());
         blocks.accessThrough(access);
@@ -114,7 +114,7 @@ final class SavedStateStorage {
         return stores.diskStores().read(checkpoint);
     }
 
-    private Function<MalformedException, RuntimeException> damageOf(SavedStates.Latest latest) {
+    private Function<MalformedException, RuntimeException> damageOf(SnapshotCatalog.Latest latest) {
         return e -> directory.refusal(new CorruptStorageException(latest.path(), String.valueOf(e.getMessage())));
     }
 }

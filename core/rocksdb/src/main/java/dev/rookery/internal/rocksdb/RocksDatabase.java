@@ -26,7 +26,7 @@ import org.rocksdb.WriteBatch;
  * One RocksDB database, and the only class that calls it. A new database gets its files at its first write. Any thread
  * may call it at any time, also after it has closed.
  */
-final class Database {
+final class RocksDatabase {
     /** How many removed or replaced entries a scan on the event loop passes before it gives up. */
     private static final int MAX_SKIPPED_ON_LOOP = 256;
 
@@ -38,7 +38,7 @@ final class Database {
     private volatile @Nullable Open open;
     private volatile boolean closing;
 
-    Database(DiskStore.Settings settings) {
+    RocksDatabase(DiskStore.Settings settings) {
         this.settings = settings;
     }
 

@@ -10,7 +10,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The names that a transaction has stored or removed under a key that it scans. It merges them into each scan. */
-final class OwnChanges {
+final class ScanOverlay {
     private final NavigableSet<String> stored = new TreeSet<>();
     private final NavigableSet<String> removed = new TreeSet<>();
 
@@ -78,7 +78,7 @@ final class OwnChanges {
         Map.Entry<String, String> before = emptied.floorEntry(from);
         from = before != null && before.getValue().compareTo(from) >= 0 ? before.getKey() : from;
         Map<String, String> touched = emptied.subMap(from, true, to, true);
-        to = touched.values().stream().reduce(to, OwnChanges::max);
+        to = touched.values().stream().reduce(to, ScanOverlay::max);
         touched.clear();
         emptied.put(from, to);
     }

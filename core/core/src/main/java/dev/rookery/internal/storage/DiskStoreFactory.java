@@ -17,7 +17,7 @@ import java.util.function.Function;
  * Opens the disk stores of one replica or one recovery, each in its own part of a scratch directory. Nothing in that
  * directory outlives this object or a crash. Thread-safe.
  */
-public final class DiskStores implements AutoCloseable {
+public final class DiskStoreFactory implements AutoCloseable {
     /** A store that holds a checkpoint's state, and a snapshot with the rest of that state. */
     public record Opened(DiskStore store, SnapshotBlocks sequencerState) {}
 
@@ -47,7 +47,7 @@ public final class DiskStores implements AutoCloseable {
 
     private boolean closed;
 
-    private DiskStores(DiskStoreProvider provider, ScratchDirectory scratch, boolean isTemporary, Host host)
+    private DiskStoreFactory(DiskStoreProvider provider, ScratchDirectory scratch, boolean isTemporary, Host host)
             throws IOException {
         this.provider = provider;
         this.scratch = scratch;
@@ -62,14 +62,14 @@ public final class DiskStores implements AutoCloseable {
     }
 
     /** In a node's own directory. */
-    public static DiskStores in(Path nodeDirectory, Host host) throws IOException {
-        return new DiskStores(
+    public static DiskStoreFactory in(Path nodeDirectory, Host host) throws IOException {
+        return new DiskStoreFactory(
                 DiskStoreProvider.load(), ScratchDirectory.at(nodeDirectory.resolve(DataDirectory.STORE)), false, host);
     }
 
     /** In the system's temporary directory. A checkpoint must stay in place while such a store reads it. */
-    public static DiskStores temporary(Host host) throws IOException {
-        return new DiskStores(
+    public static DiskStoreFactory temporary(Host host) throws IOException {
+        return new DiskStoreFactory(
                 DiskStoreProvider.load(),
                 ScratchDirectory.under(Path.of(System.getProperty("java.io.tmpdir"))),
                 true,

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** No message has a value that Jackson would have masked. */
 @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
-class MaskCheckTest {
+class JacksonRedactionCheckTest {
     static final class Stars extends JsonSerializer<Object> {
         @Override
         public void serialize(Object value, JsonGenerator out, SerializerProvider provider) throws IOException {

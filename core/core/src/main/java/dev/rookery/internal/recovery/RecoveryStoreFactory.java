@@ -1,7 +1,7 @@
 package dev.rookery.internal.recovery;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.internal.storage.DiskStores;
+import dev.rookery.internal.storage.DiskStoreFactory;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.storage.SnapshotFile;
 import java.io.IOException;
@@ -9,17 +9,17 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** The disk stores of a recovery, in a temporary directory that is made when the first is needed. For one thread. */
-final class RecoveryStores implements AutoCloseable {
+final class RecoveryStoreFactory implements AutoCloseable {
     private final ClusterConfig config;
-    private @Nullable DiskStores stores;
+    private @Nullable DiskStoreFactory stores;
 
-    RecoveryStores(ClusterConfig config) {
+    RecoveryStoreFactory(ClusterConfig config) {
         this.config = config;
     }
 
-    DiskStores get() throws IOException {
+    DiskStoreFactory get() throws IOException {
         if (stores == null) {
-            stores = DiskStores.temporary(new DiskStores.Host(
+            stores = DiskStoreFactory.temporary(new DiskStoreFactory.Host(
                     "rookery-recovery-store",
                     // All partitions share this process's heap.
                     Runtime.getRuntime().maxMemory() / 4 / config.partitionBound(),

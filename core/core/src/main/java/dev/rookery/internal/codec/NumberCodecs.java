@@ -9,10 +9,10 @@ import java.math.RoundingMode;
 /**
  * The forms of numbers. A reader also takes the forms of narrower types, since a field's type may have been widened.
  */
-final class Numbers {
+final class NumberCodecs {
     private static final int MAX_DOUBLE_DIGITS = 17;
 
-    private Numbers() {}
+    private NumberCodecs() {}
 
     /** A negative number is written as its magnitude, as by the first release. RFC 8949 would subtract one. */
     static void writeBigInteger(BigInteger value, CborWriter out) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The snapshots and checkpoints of a data directory, of which only the latest is kept. Thread-safe. */
-public final class SavedStates {
+public final class SnapshotCatalog {
     /** Opens a snapshot or a checkpoint. What it has opened must stay readable when the files are deleted. */
     public interface Opener<T> {
         @Nullable
@@ -23,7 +23,7 @@ public final class SavedStates {
 
     /** The latest snapshot, for which {@code checkpoint} is null, or the latest checkpoint. */
     public record Latest(
-            SavedState name, Path path, @Nullable Checkpoint checkpoint) {}
+            SnapshotName name, Path path, @Nullable Checkpoint checkpoint) {}
 
     private interface Rename {
         @Nullable
@@ -41,11 +41,11 @@ public final class SavedStates {
      *
      * @param hasLog if false, the directory is that of a new member, and all is deleted
      */
-    SavedStates(Path root, boolean hasLog) throws IOException {
+    SnapshotCatalog(Path root, boolean hasLog) throws IOException {
         this.root = root;
-        List<SavedState> found = SavedState.in(root);
+        List<SnapshotName> found = SnapshotName.in(root);
         if (hasLog && !found.isEmpty()) {
-            SavedState name = found.get(0);
+            SnapshotName name = found.get(0);
             Path path = root.resolve(name.fileName());
             latest = new Latest(name, path, name.isCheckpoint() ? Checkpoint.read(path, name.position()) : null);
         }
@@ -104,7 +104,7 @@ public final class SavedStates {
     private synchronized void keep(boolean isCheckpoint, long position, Rename rename) throws IOException {
         Latest before = latest;
         boolean repeats = before != null && before.name().position() == position;
-        SavedState name = new SavedState(
+        SnapshotName name = new SnapshotName(
                 isCheckpoint,
                 position,
                 before != null && repeats ? before.name().generation() + 1 : 0);
@@ -124,7 +124,7 @@ public final class SavedStates {
 
     private void deleteAllButLatest() throws IOException {
         Latest now = latest;
-        for (SavedState other : SavedState.in(root)) {
+        for (SnapshotName other : SnapshotName.in(root)) {
             if (now == null || !other.equals(now.name())) {
                 DurableFiles.deleteTree(root.resolve(other.fileName()));
             }
