@@ -1,5 +1,4 @@
 package dev.rookery.internal.schema;
-import dev.rookery.Descending;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.rookery.Codec;
+import dev.rookery.Descending;
 import dev.rookery.Encoded;
 import dev.rookery.MigratedFrom;
 import dev.rookery.PRObject;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.table;
-import dev.rookery.Descending;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.rookery.Descending;
 import dev.rookery.Prefix;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.scheduling.Footprint;

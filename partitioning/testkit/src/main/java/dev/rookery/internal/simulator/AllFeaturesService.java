@@ -1,9 +1,9 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.Descending;
 
 import dev.rookery.Audit;
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
+import dev.rookery.Descending;
 import dev.rookery.Independent;
 import dev.rookery.Keys;
 import dev.rookery.Page;

@@ -36,8 +36,7 @@ final class DigestChecker {
      * Asks every replica of a partition. Answers from replicas that have since crashed, or may rightly differ, are ignored.
      */
     void ask(SimulatedLog log) {
-        log.members.forEach(member -> ask(
-                member.node, () -> log.members.contains(member) && !member.mayDiffer()));
+        log.members.forEach(member -> ask(member.node, () -> log.members.contains(member) && !member.mayDiffer()));
     }
 
     private void ask(Node node, BooleanSupplier counts) {
