@@ -30,10 +30,8 @@ final class Mutant {
                     .withSettings(config -> {
                         if (setting.equals("STATIC")) {
                             config.placement(PlacementKind.STATIC);
-                        } else if (setting.equals("RELEASES")) {
+                        } else if (setting.equals("RAFT") || setting.equals("RELEASES")) {
                             config.placement(PlacementKind.STATIC).engine("raft");
-                        } else if (setting.equals("RAFT")) {
-                            config.engine("raft");
                         } else if (!setting.isEmpty()) {
                             config.scheduler(SchedulerKind.valueOf(setting));
                         }
@@ -58,7 +56,7 @@ final class Mutant {
     }
 
     /**
-     * The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that engine, the name of a
+     * The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that with raft, the name of a
      * scheduler, or empty. With {@code RELEASES} only seeds with releases run, and otherwise only those without.
      */
     @SuppressWarnings("unchecked") // It is the copy's Hunt.

@@ -68,6 +68,11 @@ public record Scenario(
         return seed % 2 == 0;
     }
 
+    /** In one run of seven, followers hear of each commit so late that a client can get there first. */
+    long followerLagMicros() {
+        return faultsPerCommand > 0 && seed % 7 == 0 ? 10L * pace.networkMicros() + 4L * pace.commandMicros() : 0;
+    }
+
     boolean isDynamic() {
         return config.placement() == PlacementKind.DYNAMIC;
     }

@@ -201,7 +201,10 @@ final class SimulatedReplica {
     void catchUp() {
         if (!delivering) {
             delivering = true;
-            process.after(Math.max(laggingUntilMicros - events.nowMicros(), disk.hangMicros()), this::deliver);
+            long usualMicros =
+                    log.leader() == node.replica() ? 0 : context.scenario().followerLagMicros();
+            long faultMicros = Math.max(laggingUntilMicros - events.nowMicros(), disk.hangMicros());
+            process.after(Math.max(usualMicros, faultMicros), this::deliver);
         }
     }
 

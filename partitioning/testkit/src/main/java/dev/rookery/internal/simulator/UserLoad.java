@@ -106,7 +106,9 @@ final class UserLoad {
             }
             Command<?> command = source.next();
             Footprint footprint = command.footprint();
+            // A client that has subscribed sends its reads through the log, where no follower's lag would show.
             if (scenario.faultsPerCommand() > 0
+                    && scenario.followerLagMicros() == 0
                     && footprint.keyCount() > 0
                     && client.subscriptions.size() < MAX_SUBSCRIPTIONS
                     && events.oneIn(10)) {
