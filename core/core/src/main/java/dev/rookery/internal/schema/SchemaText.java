@@ -44,7 +44,8 @@ final class SchemaText {
     private int linesRead;
 
     private SchemaText(String text) {
-        lines = text.lines().toList();
+        // Editors on Windows may add a byte order mark.
+        lines = text.replaceFirst("^\\uFEFF", "").lines().toList();
     }
 
     static String write(List<Declaration> declarations, Collection<TableSchema> tables, TypeGraph types) {
