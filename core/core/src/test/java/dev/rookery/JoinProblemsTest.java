@@ -57,6 +57,10 @@ class JoinProblemsTest {
             Node usual = config.node("p0r0");
             Node moved = new Node(0, 0, usual.host(), usual.port(), FreePorts.reserve());
             cluster.stop("p0r0");
+            // With a current log it could win an election, and followers do not call their leader's engine port.
+            try (Client client = cluster.client().connect()) {
+                client.call(new Counters.Add("a", 1));
+            }
             cluster.list(moved);
             try (ServerSocket web = new ServerSocket(usual.enginePort(), 50, InetAddress.getLoopbackAddress())) {
                 new Thread(() -> answerAsAWebServer(web)).start();

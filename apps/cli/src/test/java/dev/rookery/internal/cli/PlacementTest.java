@@ -59,7 +59,7 @@ class PlacementTest {
         assertThat(servers.file)
                 .hasContent(before.replaceFirst("  p0r0: .*\n", "") + "  " + ClusterFileEditor.line(place) + "\n");
         assertThat(call("status").lines())
-                .anyMatch(line -> line.matches("2 +[1-9][0-9]* +[0-9]+"))
+                .anyMatch(line -> line.matches("2 +[1-9][0-9]* +[0-9]+ +[0-9a-f]{16}"))
                 .last()
                 .asString()
                 .startsWith("Epoch ");

@@ -120,7 +120,7 @@ class RecoverCommandTest {
 
             old.set("app", "coin");
             rookery("recover", "--config", old.file, directory.resolve("b"), "--confirm")
-                    .assertFailed(2, "The service cannot read or run");
+                    .assertFailed(2, "lacks the command \"Put\"");
             assertThat(directory.resolve("data/p0r0/identity")).content().doesNotContain("fenced");
             old.set("name", "another");
             rookery("recover", "--config", old.file).assertFailed(2, "was written with cluster");
