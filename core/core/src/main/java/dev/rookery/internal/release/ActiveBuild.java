@@ -56,12 +56,6 @@ public final class ActiveBuild {
         return id != NONE && id != build;
     }
 
-    /** Whether an activation has changed the types since the schema was that one. */
-    @SuppressWarnings("ReferenceEquality") // It is asked for each record, and only an activation makes a new schema.
-    public boolean hasOtherTypesThan(ServiceSchema earlier) {
-        return schema != earlier && release > 1 && schema.fingerprint() != earlier.fingerprint();
-    }
-
     /** Whether a command may run that a leader has checked during that release. */
     public boolean admits(long checkedInRelease) {
         return !suspended && checkedInRelease == release;

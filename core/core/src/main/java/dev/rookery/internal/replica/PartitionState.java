@@ -26,12 +26,12 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.release.StartCheck;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.capture.CutDigests;
@@ -351,10 +351,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     @Override
     public void releaseRead(LogRecord.OfRelease record) {
-        ServiceSchema before = state.activeBuild().schema();
+        long before = state.activeBuild().id();
         release.read(record, state.placement());
-        if (snapshotScheduler != null && state.activeBuild().hasOtherTypesThan(before)) {
-            // The next release may no longer read the schema of the snapshot on disk.
+        if (snapshotScheduler != null
+                && before != ActiveBuild.NONE
+                && before != state.activeBuild().id()) {
+            // No one build can replay the commands of two, and the next may not read the schema of the snapshot on
+            // disk.
             snapshotScheduler.saveSoon();
         }
         if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {

@@ -141,7 +141,10 @@ class SchemaFileTest {
         assertThat(file).hasContent(text);
 
         Files.writeString(
-                file, "\uFEFF" + text.replaceAll("(?m)^(command Wait|  country):.*\n", "").replace("\n", "\r\n"));
+                file,
+                "\uFEFF"
+                        + text.replaceAll("(?m)^(command Wait|  country):.*\n", "")
+                                .replace("\n", "\r\n"));
         Schema.check(new Release(StoredClassesTest.First.class), file);
         assertThat(file).content().doesNotContain("Duration");
     }

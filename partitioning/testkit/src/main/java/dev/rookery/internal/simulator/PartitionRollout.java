@@ -5,7 +5,7 @@ import java.util.stream.Collectors;
 
 /**
  * Takes the nodes of one partition to one version, in random order. Where the partition says that it cannot go on
- * without an earlier version, it starts that version on one node, and then tries again with clean stops.
+ * without an earlier version, it starts that version, at first on one node and later on all, and then tries again with clean stops.
  */
 final class PartitionRollout {
     /** Which nodes get the version. */
@@ -29,7 +29,8 @@ final class PartitionRollout {
     /** How long the operator waits, in leader timeouts, before it acts on a problem or gives a version up. */
     private static final int PATIENCE_TIMEOUTS = 3;
 
-    private static final int MAX_RESCUES = 6;
+    private static final int RESCUES_ON_ONE_NODE = 4;
+    private static final int MAX_RESCUES = 10;
 
     private final SimulationContext context;
     private final EventQueue events;
@@ -123,7 +124,10 @@ final class PartitionRollout {
         List<ServiceVersion> earlier = context.releases().everActiveAt(log.partition);
         style = Style.CAREFUL;
         isRescuing = true;
-        restart(events.oneOf(log.members), earlier.get(rescues++ % earlier.size()));
+        ServiceVersion version = earlier.get(rescues % earlier.size());
+        List<SimulatedReplica> nodes =
+                rescues++ < RESCUES_ON_ONE_NODE ? List.of(events.oneOf(log.members)) : List.copyOf(log.members);
+        nodes.forEach(member -> restart(member, version));
     }
 
     private void restart(SimulatedReplica member, ServiceVersion version) {

@@ -253,6 +253,8 @@ final class SimulatedReplica {
     private boolean isFinishedByPeer(CommandTask task) {
         return log.members.stream()
                 .anyMatch(peer -> peer.isUpAndRestored()
+                        // Such a peer answers no polls.
+                        && !peer.miscalculation.isUnnoticed()
                         && peer.state().sessions().nextSequenceNumber() > task.sequenceNumber()
                         && peer.state().dispatcher().findUnfinished(task.id()) == null);
     }
