@@ -105,7 +105,12 @@ final class PartitionRollout {
 
     /** A node of another version may be unable to follow, so only those that have the new version must be ready. */
     private boolean isReadyForNextStop() {
-        if (isRescuing && !log.members.stream().anyMatch(member -> member.isActive() && member.isSettled())) {
+        // A command that waits for another partition would keep the clean stop from writing its snapshot.
+        if (isRescuing
+                && log.members.stream()
+                        .noneMatch(member -> member.isActive()
+                                && member.isSettled()
+                                && member.state().dispatcher().unfinished() == 0)) {
             return false;
         }
         return style.isHasty()
