@@ -62,7 +62,8 @@ public final class CodeHash {
         List<Object> roots = new ArrayList<>(declared);
         roots.add(service);
         CodeScope scope = new CodeScope(service.getClass());
-        return Hashes.of(LIBRARY_VERSION, cached(service.getClass(), scope, new HeldObjects(scope, roots).classes()));
+        return Hashes.of(
+                LIBRARY_VERSION, cached(service.getClass(), scope, new ReachableClassFinder(scope, roots).classes()));
     }
 
     /**
@@ -70,8 +71,8 @@ public final class CodeHash {
      * Those may differ from node to node, so the hash only tells one node whether its function has changed.
      */
     public static long ofFunction(Object function) {
-        CodeScope scope = new CodeScope(HeldObjects.definer(function.getClass()));
-        HeldObjects held = new HeldObjects(scope, List.of(function));
+        CodeScope scope = new CodeScope(ReachableClassFinder.definer(function.getClass()));
+        ReachableClassFinder held = new ReachableClassFinder(scope, List.of(function));
         return Hashes.of(held.hashOfValues(), cached(function.getClass(), scope, held.classes()));
     }
 

@@ -5,8 +5,8 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.snapshot.SnapshotDigest;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,8 +25,8 @@ public final class DigestRequest implements SnapshotCoordinator.SnapshotConsumer
     }
 
     @Override
-    public CutDigests.Need need() {
-        return CutDigests.Need.NOTHING;
+    public SnapshotDigestStatus.Need need() {
+        return SnapshotDigestStatus.Need.NOTHING;
     }
 
     @Override

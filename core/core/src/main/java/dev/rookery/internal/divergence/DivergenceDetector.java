@@ -9,9 +9,9 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.release.Confirmation;
-import dev.rookery.internal.snapshot.capture.CutDigests;
+import dev.rookery.internal.release.ResultVerifier;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * that of any later conflicting command is sent. A log in which no leader is named, as in Byzantine mode and in the
  * first release, has no digests.
  */
-public final class DivergenceDetector implements Confirmation {
+public final class DivergenceDetector implements ResultVerifier {
     /** Hears of changes, on the event loop. */
     public interface Listener {
         /** {@link #isConfirmed} has changed. */
@@ -49,7 +49,7 @@ public final class DivergenceDetector implements Confirmation {
     private final Listener listener;
     private final DigestTable table = new DigestTable(this::commandDiffers);
     private final LoggedStateDigest objects;
-    private final EndlessWaitCheck waits;
+    private final BlockedCommandCheck waits;
     private final boolean maySkip;
     /** What a worker has found. The event loop looks at it before it lets that worker's task end. */
     private final AtomicReference<@Nullable String> reportedFault = new AtomicReference<>();
@@ -79,7 +79,7 @@ public final class DivergenceDetector implements Confirmation {
         this.state = state;
         this.position = position;
         this.listener = listener;
-        this.waits = new EndlessWaitCheck(context, state.dispatcher(), table);
+        this.waits = new BlockedCommandCheck(context, state.dispatcher(), table);
         this.maySkip = !context.environment().skippedCommands().isEmpty();
         this.objects = new LoggedStateDigest(
                 context, state, snapshots, () -> fail("Its objects differ from those that the leader had."));
@@ -155,7 +155,7 @@ public final class DivergenceDetector implements Confirmation {
         }
     }
 
-    /** See {@link EndlessWaitCheck}. */
+    /** See {@link BlockedCommandCheck}. */
     public void checkWaitingCommands() {
         CommandTask task = waits.find();
         if (task != null) {
@@ -219,11 +219,11 @@ public final class DivergenceDetector implements Confirmation {
     }
 
     /** For a snapshot that begins now. */
-    public CutDigests cut() {
+    public SnapshotDigestStatus cut() {
         return new Cut(table.nextIndex(), acceptances);
     }
 
-    /** Loads what {@link CutDigests#save} wrote. */
+    /** Loads what {@link SnapshotDigestStatus#save} wrote. */
     public void load(Decoder in) {
         acceptances = in.number();
         table.load(in.number(), in.bytes());
@@ -321,7 +321,7 @@ public final class DivergenceDetector implements Confirmation {
         }
     }
 
-    private final class Cut implements CutDigests {
+    private final class Cut implements SnapshotDigestStatus {
         private final long bound;
         private final long acceptancesAtCut;
 

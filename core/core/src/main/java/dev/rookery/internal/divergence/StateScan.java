@@ -5,8 +5,8 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.snapshot.SnapshotSink;
-import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -54,8 +54,8 @@ final class StateScan implements SnapshotCoordinator.SnapshotConsumer {
     }
 
     @Override
-    public CutDigests.Need need() {
-        return CutDigests.Need.NOTHING;
+    public SnapshotDigestStatus.Need need() {
+        return SnapshotDigestStatus.Need.NOTHING;
     }
 
     @Override

@@ -16,9 +16,9 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.schema.DataCheck;
 import dev.rookery.internal.schema.SchemaComparison;
 import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.schema.StoredDataCheck;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
@@ -120,7 +120,7 @@ public final class CommandExecutor {
         if (!comparison.refusals().isEmpty()) {
             return comparison.refusals();
         }
-        DataCheck check = new DataCheck(comparison, objects::requireReadable);
+        StoredDataCheck check = new StoredDataCheck(comparison, objects::requireReadable);
         check.visitAll(store);
         return check.refusals().isEmpty() && schema.migratesObjectsOf(stored)
                 ? RowMigrationScan.problems(this, store)

@@ -48,7 +48,7 @@ final class EffectLog {
     private final long instance;
     private final int capacity;
     private final ActiveBuild active;
-    private final Confirmation confirmation;
+    private final ResultVerifier confirmation;
 
     /** By sequence number. A leader admits no commands while it {@linkplain #hasRoom has no room} here. */
     private final NavigableMap<Long, Open> open = new TreeMap<>();
@@ -65,7 +65,7 @@ final class EffectLog {
     /** Set while this replica leads, and its state is confirmed. */
     private @Nullable Consumer<LogRecord> log;
 
-    EffectLog(long build, long instance, int capacity, ActiveBuild active, Confirmation confirmation) {
+    EffectLog(long build, long instance, int capacity, ActiveBuild active, ResultVerifier confirmation) {
         this.build = build;
         this.instance = instance;
         this.capacity = capacity;

@@ -28,13 +28,13 @@ public final class ReleaseState {
     final ActiveBuild active;
     final EffectLog effects;
     final PeerBuilds builds;
-    final Confirmation confirmation;
+    final ResultVerifier confirmation;
     private final Dispatcher dispatcher;
     private final SessionTable sessions;
     private final RouterLoad load;
     private final PeerMonitor peers;
     private final LeaderFitness fitness;
-    private final StartCheck start;
+    private final StartupSchemaCheck start;
     private final SchemaCheck schemaCheck;
     private final BooleanSupplier isRestoring;
     private final CoalescingTask update;
@@ -60,8 +60,8 @@ public final class ReleaseState {
             RouterLoad load,
             PeerMonitor peers,
             LeaderFitness fitness,
-            Confirmation confirmation,
-            StartCheck start,
+            ResultVerifier confirmation,
+            StartupSchemaCheck start,
             BooleanSupplier isRestoring) {
         this.context = context;
         this.executor = dispatcher.taskContext().executor();

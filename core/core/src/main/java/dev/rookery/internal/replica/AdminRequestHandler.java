@@ -12,7 +12,7 @@ import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.sequencer.AccessControl;
-import dev.rookery.internal.snapshot.capture.CutDigests;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
 import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
@@ -128,7 +128,7 @@ final class AdminRequestHandler {
     private void sendBackup(Connection connection, long token) {
         PartitionState partition = replica.partition();
         if (!replica.isConfirmed()) {
-            connection.finish(new Frame.Refused(CutDigests.UNCONFIRMED));
+            connection.finish(new Frame.Refused(SnapshotDigestStatus.UNCONFIRMED));
         } else {
             partition.backups.serve(connection, token);
         }

@@ -28,14 +28,14 @@ import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.release.ReleaseState;
-import dev.rookery.internal.release.StartCheck;
+import dev.rookery.internal.release.StartupSchemaCheck;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.sequencer.Sequencer;
 import dev.rookery.internal.snapshot.SnapshotReader;
-import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
 import dev.rookery.internal.snapshot.capture.SpaceReclaimer;
 import dev.rookery.internal.state.ReplicatedState;
@@ -112,7 +112,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             KeyValueStore entries,
             Function<ReplicatedState, Routing> routings,
             PeerMonitor peers,
-            StartCheck start,
+            StartupSchemaCheck start,
             BooleanSupplier awaitsLayout,
             BooleanSupplier isRestoring,
             Runnable onUnconfirmed,
@@ -376,7 +376,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         return snapshotScheduler == null ? 0 : snapshotScheduler.savedBytes();
     }
 
-    private CutDigests cut() {
+    private SnapshotDigestStatus cut() {
         return divergence.cut();
     }
 

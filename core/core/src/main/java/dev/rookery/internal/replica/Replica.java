@@ -27,7 +27,7 @@ import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.release.ActiveBuild;
-import dev.rookery.internal.release.StartCheck;
+import dev.rookery.internal.release.StartupSchemaCheck;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -65,13 +65,13 @@ public final class Replica {
     private final CommandExecutor executor;
     private final Placement initial;
     private final LoadedStateCheck oracleCheck;
-    final OracleSurvey oracleSurvey;
+    final RemoteKeySampleCheck oracleSurvey;
     private final Function<ReplicatedState, Routing> routings;
     private final AddressBook book;
     private final ReplicaContext context;
     private final Membership membership;
     private final PeerMonitor peers;
-    private final StartCheck start;
+    private final StartupSchemaCheck start;
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
     private final ReplicaRepair repair;
@@ -113,13 +113,13 @@ public final class Replica {
         PartitioningOracle oracle = own.oracle();
         this.initial = Placement.initial(oracle, config);
         this.oracleCheck = new LoadedStateCheck(context, oracle);
-        this.oracleSurvey = new OracleSurvey(
+        this.oracleSurvey = new RemoteKeySampleCheck(
                 context,
                 initial,
                 executor.build(),
                 () -> partition.release.isStandby(),
                 () -> partition.release.update());
-        this.start = new StartCheck(executor, oracleSurvey::allowsActivation);
+        this.start = new StartupSchemaCheck(executor, oracleSurvey::allowsActivation);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
         } else if (config.partitionBound() > 1 || initial.isDynamic()) {

@@ -4,7 +4,7 @@ import static dev.rookery.internal.util.MessageText.quote;
 
 import dev.rookery.internal.codec.WireType;
 import dev.rookery.internal.schema.Declaration.Group;
-import dev.rookery.internal.schema.Difference.Severity;
+import dev.rookery.internal.schema.SchemaDifference.Severity;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /**
  * Compares a stored schema with the code's. New code must declare its renames, removals and new types. Code that has
  * been active before could not, so for it the stored data decides, as it does for whatever new code retires. See
- * {@link DataCheck}. Immutable.
+ * {@link StoredDataCheck}. Immutable.
  */
 public final class SchemaComparison {
     /** What a difference bears on. */
@@ -34,7 +34,7 @@ public final class SchemaComparison {
     private final ServiceSchema code;
     private final boolean isGoingBack;
     private final boolean isPeer;
-    private final Map<Subject, List<Difference>> differences = new LinkedHashMap<>();
+    private final Map<Subject, List<SchemaDifference>> differences = new LinkedHashMap<>();
 
     private SchemaComparison(ServiceSchema stored, ServiceSchema code, boolean isPeer) {
         this.stored = stored;
@@ -87,7 +87,7 @@ public final class SchemaComparison {
         return !sentences(subject -> true, Severity.CHANGED_CODEC).isEmpty();
     }
 
-    /** Whether only a {@link DataCheck} can accept the code. */
+    /** Whether only a {@link StoredDataCheck} can accept the code. */
     public boolean needsDataCheck() {
         return differences.keySet().stream().anyMatch(subject -> subject.place() != Place.CLIENTS);
     }
@@ -121,7 +121,7 @@ public final class SchemaComparison {
         return isGoingBack;
     }
 
-    Map<Subject, List<Difference>> differences() {
+    Map<Subject, List<SchemaDifference>> differences() {
         return differences;
     }
 
@@ -130,7 +130,7 @@ public final class SchemaComparison {
                 .filter(entry -> subjects.test(entry.getKey()))
                 .flatMap(entry -> entry.getValue().stream())
                 .filter(difference -> difference.severity() == severity)
-                .map(Difference::sentence)
+                .map(SchemaDifference::sentence)
                 .distinct()
                 .toList();
     }
@@ -257,6 +257,6 @@ public final class SchemaComparison {
     }
 
     private void add(Subject subject, Severity severity, String sentence) {
-        differences.computeIfAbsent(subject, unused -> new ArrayList<>()).add(new Difference(severity, sentence));
+        differences.computeIfAbsent(subject, unused -> new ArrayList<>()).add(new SchemaDifference(severity, sentence));
     }
 }

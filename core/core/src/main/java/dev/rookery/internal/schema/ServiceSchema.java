@@ -9,13 +9,13 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Sha256;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.Fit;
+import dev.rookery.internal.codec.CompatibilityResult;
 import dev.rookery.internal.codec.TypeDefinition;
 import dev.rookery.internal.codec.TypeDefinition.Member;
 import dev.rookery.internal.codec.TypeDefinition.Role;
 import dev.rookery.internal.codec.TypeGraph;
 import dev.rookery.internal.codec.TypeGraphBuilder;
-import dev.rookery.internal.codec.ValueFit;
+import dev.rookery.internal.codec.ValueCompatibilityCheck;
 import dev.rookery.internal.codec.WireType;
 import dev.rookery.internal.schema.Declaration.Group;
 import java.nio.ByteBuffer;
@@ -152,16 +152,16 @@ public final class ServiceSchema {
     public @Nullable String whyUnreadable(String name, ByteSlice object, ServiceSchema other) {
         return text.equals(other.text)
                 ? null
-                : new ObjectFit(other, this, ValueFit.Reader.SUCCESSOR)
+                : new ObjectCompatibilityCheck(other, this, ValueCompatibilityCheck.Reader.SUCCESSOR)
                         .fit(name, object)
                         .whyNot();
     }
 
     /** The bytes, if any, with which a partition of the target schema can store an object that this code has written. */
-    public Fit fit(String name, ByteSlice object, ServiceSchema target) {
+    public CompatibilityResult fit(String name, ByteSlice object, ServiceSchema target) {
         return text.equals(target.text)
-                ? Fit.as(object)
-                : new ObjectFit(this, target, ValueFit.Reader.PEER).fit(name, object);
+                ? CompatibilityResult.as(object)
+                : new ObjectCompatibilityCheck(this, target, ValueCompatibilityCheck.Reader.PEER).fit(name, object);
     }
 
     @Override

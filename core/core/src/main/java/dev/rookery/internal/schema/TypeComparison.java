@@ -9,7 +9,7 @@ import dev.rookery.internal.codec.TypeDefinition.Member;
 import dev.rookery.internal.codec.TypeDefinition.Role;
 import dev.rookery.internal.codec.TypeGraph;
 import dev.rookery.internal.codec.WireType;
-import dev.rookery.internal.schema.Difference.Severity;
+import dev.rookery.internal.schema.SchemaDifference.Severity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +32,7 @@ final class TypeComparison {
     private boolean merges;
 
     private boolean isOfKeys;
-    private final Set<Difference> differences = new LinkedHashSet<>();
+    private final Set<SchemaDifference> differences = new LinkedHashSet<>();
 
     /** @param isGoingBack whether the code has been active before, so that the fields that it lacks were added since */
     TypeComparison(TypeGraph storedTypes, TypeGraph codeTypes, boolean isGoingBack) {
@@ -60,7 +60,7 @@ final class TypeComparison {
                 .replace(",", ", ");
     }
 
-    Set<Difference> differences() {
+    Set<SchemaDifference> differences() {
         return differences;
     }
 
@@ -281,6 +281,6 @@ final class TypeComparison {
     }
 
     private void add(Severity severity, String sentence) {
-        differences.add(new Difference(severity, sentence));
+        differences.add(new SchemaDifference(severity, sentence));
     }
 }

@@ -1,7 +1,7 @@
 package dev.rookery.internal.simulator;
 
 import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.simulator.Cells.Cell;
+import dev.rookery.internal.simulator.VersionedObjects.Cell;
 import java.util.function.Supplier;
 
 /**
@@ -14,12 +14,12 @@ import java.util.function.Supplier;
 record AllFeaturesVersion(int number, int mixSalt, int moveSalt, Schema schema, Oracle oracle, boolean keepsDecoded) {
     /** Each schema but the last can follow all before it. */
     enum Schema {
-        ORIGINAL(Cells.Original.class, Cells.Original::new),
-        ADDED_FIELD(Cells.WithField.class, Cells.WithField::new),
+        ORIGINAL(VersionedObjects.Original.class, VersionedObjects.Original::new),
+        ADDED_FIELD(VersionedObjects.WithField.class, VersionedObjects.WithField::new),
         /** From here on, the service also has two more commands, one of them for a timer. */
-        ADDED_CONSTANT(Cells.WithConstant.class, Cells.WithConstant::new),
-        RENAMED_FIELD(Cells.Renamed.class, Cells.Renamed::new),
-        UNDECLARED_RENAME(Cells.Undeclared.class, Cells.Undeclared::new);
+        ADDED_CONSTANT(VersionedObjects.WithConstant.class, VersionedObjects.WithConstant::new),
+        RENAMED_FIELD(VersionedObjects.Renamed.class, VersionedObjects.Renamed::new),
+        UNDECLARED_RENAME(VersionedObjects.Undeclared.class, VersionedObjects.Undeclared::new);
 
         final Class<? extends Cell> cellClass;
 

@@ -1,6 +1,6 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.internal.codec.Fit;
+import dev.rookery.internal.codec.CompatibilityResult;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.RowMigrationScan;
@@ -63,7 +63,7 @@ final class ReleaseReplay {
         StateHasher.forEachWritten(store, footprint, (key, name, encoded) -> {
             for (SequencedCommand lender : lenders) {
                 if (holds(lender, key) && !before.contains(List.of(key, name, encoded))) {
-                    Fit fit = own.fit(name, encoded, lender.schema);
+                    CompatibilityResult fit = own.fit(name, encoded, lender.schema);
                     if (fit.whyNot() != null) {
                         throw new Violation(
                                 ExecutionHistory.describe(lender.invocation) + " has written an object that "

@@ -4,10 +4,10 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.schema.DataCheck;
 import dev.rookery.internal.schema.KeptFields;
 import dev.rookery.internal.schema.SchemaComparison;
 import dev.rookery.internal.schema.ServiceSchema;
+import dev.rookery.internal.schema.StoredDataCheck;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class BackupConverter implements SnapshotSink {
     private final SnapshotSink converted;
 
     /** Null for a partition's objects that come without a schema. */
-    private @Nullable DataCheck check;
+    private @Nullable StoredDataCheck check;
 
     private boolean needsTrial;
 
@@ -46,7 +46,7 @@ final class BackupConverter implements SnapshotSink {
         restored = restored.with(stored);
         needsTrial = comparison.hasChangedCodec();
         // Every object is decoded anyway.
-        check = stored.equals(ServiceSchema.EMPTY) ? null : new DataCheck(comparison, (key, name, encoded) -> {});
+        check = stored.equals(ServiceSchema.EMPTY) ? null : new StoredDataCheck(comparison, (key, name, encoded) -> {});
     }
 
     @Override

@@ -34,8 +34,8 @@ public final class SnapshotCoordinator {
             return true;
         }
 
-        default CutDigests.Need need() {
-            return CutDigests.Need.COMPARED;
+        default SnapshotDigestStatus.Need need() {
+            return SnapshotDigestStatus.Need.COMPARED;
         }
 
         SnapshotSink begin(LogPosition at);
@@ -73,7 +73,7 @@ public final class SnapshotCoordinator {
     private final ReplicatedState state;
     private final SnapshotSection section;
     private final Supplier<LogPosition> checkpoint;
-    private final Supplier<CutDigests> cuts;
+    private final Supplier<SnapshotDigestStatus> cuts;
 
     private final long timeoutMillis;
     /** The consumers that wait for a snapshot. Each has a connection, so the connection limit bounds the list. */
@@ -88,7 +88,7 @@ public final class SnapshotCoordinator {
             ReplicatedState state,
             SnapshotSection section,
             Supplier<LogPosition> checkpoint,
-            Supplier<CutDigests> cuts) {
+            Supplier<SnapshotDigestStatus> cuts) {
         this.cuts = cuts;
 
         this.context = context;
@@ -188,7 +188,7 @@ public final class SnapshotCoordinator {
         final Supplier<List<ByteSlice>> routerRecords;
         final ByteSlice controlRecord;
         final CopyOnWriteSnapshot capture;
-        final CutDigests digests = cuts.get();
+        final SnapshotDigestStatus digests = cuts.get();
         int unfinished = state.dispatcher().unfinished();
 
         PendingSnapshot(
@@ -206,11 +206,11 @@ public final class SnapshotCoordinator {
         }
 
         void start() {
-            if (digests.isWrong() && consumer.need() != CutDigests.Need.NOTHING) {
+            if (digests.isWrong() && consumer.need() != SnapshotDigestStatus.Need.NOTHING) {
                 // Deferred, because the caller may be going through the waiting consumers.
                 unfinished = Integer.MAX_VALUE;
                 context.loop().execute(() -> {
-                    end(CutDigests.UNCONFIRMED);
+                    end(SnapshotDigestStatus.UNCONFIRMED);
                     advance();
                 });
             } else if (unfinished == 0) {
@@ -242,7 +242,7 @@ public final class SnapshotCoordinator {
                     ? controlRecord
                     : new Encoder()
                             .raw(controlRecord)
-                            .raw(digests.save(consumer.need() == CutDigests.Need.NOTHING))
+                            .raw(digests.save(consumer.need() == SnapshotDigestStatus.Need.NOTHING))
                             .done();
             context.environment().inBackground(() -> {
                 String failure = write(sessions, records, control);

@@ -15,8 +15,8 @@ import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.snapshot.SnapshotWriter;
-import dev.rookery.internal.snapshot.capture.CutDigests;
 import dev.rookery.internal.snapshot.capture.SnapshotCoordinator;
+import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
 import java.io.UncheckedIOException;
@@ -35,7 +35,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     private final Environment environment;
     private final Connection connection;
     private final long minPosition;
-    private CutDigests.Need need = CutDigests.Need.COMPARED;
+    private SnapshotDigestStatus.Need need = SnapshotDigestStatus.Need.COMPARED;
     private final Supplier<Predicate<String>> keys;
     private final SnapshotBlocks blocks;
     private final SnapshotReader check = SnapshotReader.checking();
@@ -69,7 +69,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     /** A sender of a new snapshot of all keys, for a replica of the same partition. */
     public static SnapshotSender forPeer(Environment environment, Connection connection, AdminFrame.AskSnapshot ask) {
         SnapshotSender sender = ofNewSnapshot(environment, connection, ask.minPosition(), () -> key -> true);
-        sender.need = ask.takesUnconfirmed() ? CutDigests.Need.NOTHING : CutDigests.Need.CONFIRMED;
+        sender.need = ask.takesUnconfirmed() ? SnapshotDigestStatus.Need.NOTHING : SnapshotDigestStatus.Need.CONFIRMED;
         return sender;
     }
 
@@ -88,7 +88,7 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     }
 
     @Override
-    public CutDigests.Need need() {
+    public SnapshotDigestStatus.Need need() {
         return need;
     }
 

@@ -68,7 +68,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                 send(
                         borrower,
                         BorrowProtocol.SMALL_KEYS,
-                        SmallKeys.pack(ownFootprint, view, context.executor().maxValueBytes()));
+                        InlinedKeys.pack(ownFootprint, view, context.executor().maxValueBytes()));
             }
         }
         for (ByteSlice request = received(answered + 1); request != null; request = received(answered + 1)) {

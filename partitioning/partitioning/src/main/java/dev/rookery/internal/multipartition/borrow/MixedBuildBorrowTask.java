@@ -3,7 +3,7 @@ package dev.rookery.internal.multipartition.borrow;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.codec.Fit;
+import dev.rookery.internal.codec.CompatibilityResult;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
@@ -32,7 +32,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     private final boolean isIndependent;
     private final boolean checksReads;
     private final Consumer<String> onBusy;
-    private final SmallKeys smallKeys = new SmallKeys();
+    private final InlinedKeys inlinedKeys = new InlinedKeys();
 
     /** How many lenders' small keys have been unpacked. */
     private int unpacked;
@@ -67,7 +67,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
             if (packed == null) {
                 return Status.PARKED;
             }
-            smallKeys.unpack(packed);
+            inlinedKeys.unpack(packed);
         }
         return super.attempt(resumer);
     }
@@ -76,7 +76,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     Outcome run(BorrowView view) {
         int maxRequests =
                 isIndependent ? MAX_STEP_RUNS / command.envelope().footprint().keyCount() : Integer.MAX_VALUE;
-        MixedBuildView checked = new MixedBuildView(view, smallKeys, this::whyUnreadable, maxRequests);
+        MixedBuildView checked = new MixedBuildView(view, inlinedKeys, this::whyUnreadable, maxRequests);
         Outcome outcome = execute(checked, this::runService);
         whyBusy = checked.whyStopped();
         return outcome;
@@ -154,7 +154,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
             ObjectId id = write.getKey();
             for (int lender : others) {
                 if (write.getValue().length() > 0 && placement().holds(lender, id.key())) {
-                    Fit fit = own.fit(
+                    CompatibilityResult fit = own.fit(
                             id.name(), write.getValue(), command.voteOf(lender).schema());
                     if (fit.whyNot() != null) {
                         return "partition " + lender + " cannot store an object that it writes: " + fit.whyNot();

@@ -19,14 +19,14 @@ final class MixedBuildView implements TransactionView {
     }
 
     private final BorrowView view;
-    private final SmallKeys smallKeys;
+    private final InlinedKeys inlinedKeys;
     private final ReadCheck check;
     private final int maxRequests;
     private @Nullable String whyStopped;
 
-    MixedBuildView(BorrowView view, SmallKeys smallKeys, ReadCheck check, int maxRequests) {
+    MixedBuildView(BorrowView view, InlinedKeys inlinedKeys, ReadCheck check, int maxRequests) {
         this.view = view;
-        this.smallKeys = smallKeys;
+        this.inlinedKeys = inlinedKeys;
         this.check = check;
         this.maxRequests = maxRequests;
     }
@@ -38,7 +38,7 @@ final class MixedBuildView implements TransactionView {
 
     @Override
     public @Nullable ByteSlice get(String key, String name) {
-        ByteSlice sent = smallKeys.get(key, name);
+        ByteSlice sent = inlinedKeys.get(key, name);
         ByteSlice object = sent == null ? view.get(key, name) : sent.length() == 0 ? null : sent;
         if (object != null) {
             requireReadable(key, name, object);
@@ -49,7 +49,7 @@ final class MixedBuildView implements TransactionView {
 
     @Override
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
-        NavigableMap<String, ByteSlice> sent = smallKeys.scan(key, range);
+        NavigableMap<String, ByteSlice> sent = inlinedKeys.scan(key, range);
         NavigableMap<String, ByteSlice> objects = sent == null ? view.scan(key, range) : sent;
         objects.forEach((name, object) -> requireReadable(key, name, object));
         requireFewRequests();

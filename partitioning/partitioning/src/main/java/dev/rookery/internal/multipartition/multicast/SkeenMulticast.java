@@ -83,11 +83,11 @@ public final class SkeenMulticast {
     private final NavigableSet<Ballot> open = byRound();
     private final NavigableSet<Ballot> agreed = byRound();
 
-    private final LastSchemas sent = new LastSchemas();
-    private final LastSchemas received = new LastSchemas();
+    private final SchemaDeduplicator sent = new SchemaDeduplicator();
+    private final SchemaDeduplicator received = new SchemaDeduplicator();
 
     /** The votes in a snapshot are a stream for each voter too. */
-    private final LastSchemas loaded = new LastSchemas();
+    private final SchemaDeduplicator loaded = new SchemaDeduplicator();
     /**
      * The current round. This partition votes only for later rounds, so this and earlier rounds get no new commands.
      */
@@ -179,7 +179,7 @@ public final class SkeenMulticast {
         records.get().number(CLOCK).number(round).number(lastMillis).number(coordinated);
         sent.save(() -> records.get().number(SENT_SCHEMA));
         received.save(() -> records.get().number(RECEIVED_SCHEMA));
-        LastSchemas saved = new LastSchemas();
+        SchemaDeduplicator saved = new SchemaDeduplicator();
         for (Ballot ballot : ballots.values()) {
             Encoder out = records.get()
                     .number(BALLOT)

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How the commands before a snapshot compare with the log's digests, as far as those have been read. */
-public interface CutDigests {
+public interface SnapshotDigestStatus {
     long POLL_MILLIS = 5;
     String UNCONFIRMED = "the log's digests do not confirm its state";
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects of {@link AllFeaturesService}, in each form that its versions give them. */
 @SuppressWarnings("SameNameButDifferent") // They are two versions of one enum.
-final class Cells {
+final class VersionedObjects {
     /** What all forms have. The fields of a form follow from the value, and go into the next value. */
     abstract static class Cell extends PRObject {
         long value;
@@ -194,5 +194,5 @@ final class Cells {
         }
     }
 
-    private Cells() {}
+    private VersionedObjects() {}
 }

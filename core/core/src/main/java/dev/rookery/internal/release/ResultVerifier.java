@@ -3,7 +3,7 @@ package dev.rookery.internal.release;
 import dev.rookery.internal.dispatch.CommandTask;
 
 /** Checks what this replica's own code made of another build's commands against the logged digests. */
-public interface Confirmation {
+public interface ResultVerifier {
     /** Whether nothing differs, and no such command awaits its digest. */
     boolean isConfirmed();
 

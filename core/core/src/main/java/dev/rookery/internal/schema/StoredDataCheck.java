@@ -3,7 +3,7 @@ package dev.rookery.internal.schema;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.CodecException;
-import dev.rookery.internal.codec.ValueFit;
+import dev.rookery.internal.codec.ValueCompatibilityCheck;
 import dev.rookery.internal.schema.SchemaComparison.Place;
 import dev.rookery.internal.schema.SchemaComparison.Subject;
 import dev.rookery.internal.store.NameRange;
@@ -20,29 +20,31 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tries the objects that a {@link SchemaComparison} leaves in doubt. For one thread. */
-public final class DataCheck implements ObjectReader.Visitor {
+public final class StoredDataCheck implements ObjectReader.Visitor {
     private static final int TIMERS_PER_PAGE = 1024;
     private static final int SAMPLED_KEYS = 256;
     private static final int SAMPLED_NAMES = 4;
 
     private final SchemaComparison comparison;
-    private final ObjectFit fit;
+    private final ObjectCompatibilityCheck fit;
     private final ObjectReader.Visitor decoder;
 
     /** One object that does not fit is enough for each subject, which then leaves this map. */
-    private final Map<Subject, List<Difference>> inDoubt;
+    private final Map<Subject, List<SchemaDifference>> inDoubt;
 
     private final Set<String> refusals = new LinkedHashSet<>();
 
     /** The decoder is to decode an object with the code, or to throw a {@link CodecException}. */
-    public DataCheck(SchemaComparison comparison, ObjectReader.Visitor decoder) {
+    public StoredDataCheck(SchemaComparison comparison, ObjectReader.Visitor decoder) {
         this.comparison = comparison;
         this.decoder = decoder;
         inDoubt = new HashMap<>(comparison.differences());
-        fit = new ObjectFit(
+        fit = new ObjectCompatibilityCheck(
                 comparison.stored(),
                 comparison.code(),
-                comparison.isGoingBack() ? ValueFit.Reader.PREDECESSOR : ValueFit.Reader.SUCCESSOR);
+                comparison.isGoingBack()
+                        ? ValueCompatibilityCheck.Reader.PREDECESSOR
+                        : ValueCompatibilityCheck.Reader.SUCCESSOR);
     }
 
     /** Visits all that a store has in doubt. It may wait for the disk. */
@@ -114,7 +116,7 @@ public final class DataCheck implements ObjectReader.Visitor {
         return inDoubt.entrySet().stream()
                 .filter(entry -> entry.getKey().place() == place)
                 .flatMap(entry -> entry.getValue().stream())
-                .anyMatch(difference -> difference.severity() != Difference.Severity.SAMPLED);
+                .anyMatch(difference -> difference.severity() != SchemaDifference.Severity.SAMPLED);
     }
 
     /** The first keys' own objects, and their first named objects and rows. It is short enough for any release. */

@@ -16,7 +16,7 @@ import java.util.Objects;
  * Says whether one release reads, without loss, a value that another has encoded. It follows the two releases' types
  * through the bytes, and runs the code of neither. An instance is for one value.
  */
-public final class ValueFit {
+public final class ValueCompatibilityCheck {
     /** Who is to read the value. */
     public enum Reader {
         /** A release that follows the writer's. */
@@ -44,7 +44,7 @@ public final class ValueFit {
 
     private int copiedUpTo;
 
-    public ValueFit(TypeGraph writers, TypeGraph readers, Reader reader, ByteSlice value) {
+    public ValueCompatibilityCheck(TypeGraph writers, TypeGraph readers, Reader reader, ByteSlice value) {
         this.value = value;
         copiedUpTo = value.offset();
         this.writers = writers;
@@ -52,14 +52,14 @@ public final class ValueFit {
         this.reader = reader;
     }
 
-    public Fit fit(WireType written, WireType read) {
+    public CompatibilityResult fit(WireType written, WireType read) {
         CborReader in = new CborReader(value, null, UnknownFields.KEEP, false);
         try {
             follow(in, written, read);
         } catch (ValueException e) {
-            return Fit.not(e.reason());
+            return CompatibilityResult.not(e.reason());
         }
-        return Fit.as(
+        return CompatibilityResult.as(
                 renamed.size() == 0 ? value : renamed.raw(in.since(copiedUpTo)).done());
     }
 

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  * One end of an ordered stream of votes for each partition. A schema is large and seldom changes, so the writer leaves
  * it out unless it differs from the stream's last one, and the reader puts it back.
  */
-final class LastSchemas {
+final class SchemaDeduplicator {
     private final Map<Integer, ServiceSchema> byPartition = new TreeMap<>();
 
     /** For the writer. */

@@ -1,7 +1,7 @@
 package dev.rookery.internal.schema;
 
 /** A way in which code may not read what a stored schema describes. The sentence says how to change the code. */
-record Difference(Severity severity, String sentence) {
+record SchemaDifference(Severity severity, String sentence) {
     enum Severity {
         /** A rename, a removal or a new type that the code does not declare. */
         UNDECLARED,

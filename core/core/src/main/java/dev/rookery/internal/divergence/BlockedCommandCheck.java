@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Finds a command that differs without ever ending. A leader logs a command's digest after all values that the command
  * used. So a command that has a logged digest, and still waits for another partition, has asked for something else here.
  */
-final class EndlessWaitCheck {
+final class BlockedCommandCheck {
     private final ReplicaContext context;
     private final Dispatcher dispatcher;
     private final DigestTable table;
     private long suspectIndex = CommandTask.NO_DIGEST;
     private long sinceMillis;
 
-    EndlessWaitCheck(ReplicaContext context, Dispatcher dispatcher, DigestTable table) {
+    BlockedCommandCheck(ReplicaContext context, Dispatcher dispatcher, DigestTable table) {
         this.context = context;
         this.dispatcher = dispatcher;
         this.table = table;

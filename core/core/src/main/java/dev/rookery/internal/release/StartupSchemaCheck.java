@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
  * what they declare. Once the replica has joined, a newer schema only keeps it a standby. There is one for each process.
  * For the event loop only.
  */
-public final class StartCheck {
+public final class StartupSchemaCheck {
     private final CommandExecutor executor;
     private final BooleanSupplier fitsOtherPartitions;
     private boolean isOpeningSaved;
@@ -19,7 +19,7 @@ public final class StartCheck {
     private boolean hasBeenActive;
 
     /** @param fitsOtherPartitions whether the build's oracle agrees with the keys that the other partitions store */
-    public StartCheck(CommandExecutor executor, BooleanSupplier fitsOtherPartitions) {
+    public StartupSchemaCheck(CommandExecutor executor, BooleanSupplier fitsOtherPartitions) {
         this.fitsOtherPartitions = fitsOtherPartitions;
         this.executor = executor;
     }

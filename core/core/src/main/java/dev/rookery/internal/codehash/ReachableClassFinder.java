@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>All replicas must find the same classes. So the walk leaves out what is likely to change while a process runs:
  * static and transient fields, and in a library's objects the concurrent collections and the fields that are not final.
  */
-final class HeldObjects {
+final class ReachableClassFinder {
     private static final int MAX_DEPTH = 7;
 
     /** A depth with more objects is left out whole, since their order may differ between replicas. */
@@ -56,7 +56,7 @@ final class HeldObjects {
     private long sumOfValues;
 
     /** @param roots objects, and classes that stand for themselves */
-    HeldObjects(CodeScope scope, Collection<?> roots) {
+    ReachableClassFinder(CodeScope scope, Collection<?> roots) {
         this.scope = scope;
         List<@Nullable Object> level = new ArrayList<>(roots);
         for (int depth = 0; depth < MAX_DEPTH && level.size() <= MAX_OBJECTS_AT_ONE_DEPTH; depth++) {

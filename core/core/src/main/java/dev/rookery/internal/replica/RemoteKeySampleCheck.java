@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * would take one of theirs for its own, and answer that the key is empty. So it asks one replica of each partition for
  * its {@link KeySample}, until that partition has answered and agrees. A standby goes on asking. For the event loop only.
  */
-final class OracleSurvey {
+final class RemoteKeySampleCheck {
     /** Nodes of the same build also compare these keys, which finds a wrong setting before anything is stored. */
     private static final List<String> PROBES = List.of("a", "b", "0", "1", "0:a", "1/b", "key-17", "/a/b");
 
@@ -50,7 +50,8 @@ final class OracleSurvey {
     private final NavigableMap<Integer, Disagreement> disagreements = new TreeMap<>();
 
     /** @param onChange runs when {@link #allowsActivation} may have changed */
-    OracleSurvey(ReplicaContext context, Placement initial, long build, BooleanSupplier isStandby, Runnable onChange) {
+    RemoteKeySampleCheck(
+            ReplicaContext context, Placement initial, long build, BooleanSupplier isStandby, Runnable onChange) {
         this.isStandby = isStandby;
         this.context = context;
         this.initial = initial;
