@@ -8,17 +8,14 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SharedSettings;
-import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.plugins.ByzantineProvider;
-import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.replica.ByzantineFrontEnd;
@@ -33,7 +30,6 @@ import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.Signer;
 import dev.rookery.internal.util.MessageText;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +73,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     private final Environment environment;
     private final Signer keys;
     private final ProofVerifier verifier;
+    private final ByzantineRequestHandler requests;
     private final ByzantineConsensus consensusNode;
     private final BiConsumer<Integer, String> links;
     private final CoalescingTask step;
@@ -84,11 +81,6 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
 
     /** By partition. */
     private final Map<Integer, MessageAttester> attesters = new TreeMap<>();
-
-    /** This map and the next have at most one entry for each replica. */
-    private final Map<Node, Connection> inbound = new HashMap<>();
-
-    private final Map<Node, AttestedSnapshotSender> snapshotSenders = new HashMap<>();
 
     private @Nullable Replica replica;
     private @Nullable ByzantineLogApplier applier;
@@ -115,6 +107,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
         this.timerQuery = new StoreQuery(environment);
         this.keys = signer;
         this.verifier = new ProofVerifier(config, self.partition(), signer, this::logId);
+        this.requests = new ByzantineRequestHandler(this, config, self, verifier);
         this.consensusNode = consensusFactory.create(
                 self.replica(), config.nodes(self.partition()).size(), environment.nonce(), this);
         this.step = new CoalescingTask(environment.loop(), this::step);
@@ -144,7 +137,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     public void attach(ByzantineReplicaPort port) {
         if (applier != null) {
             applier.close();
-            List.copyOf(snapshotSenders.values()).forEach(snapshotSender -> snapshotSender.connection.close());
+            requests.closeSnapshotSenders();
         }
         ChannelStateView channelState = port.routing()
                 .leadership()
@@ -160,106 +153,24 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
 
     @Override
     public boolean tryServe(Connection connection, Frame purpose) {
-        PeerIdentity peer = connection.peer();
-        if (purpose instanceof AdminFrame.AskStatus || purpose instanceof AdminFrame.AskDigest) {
-            return false;
-        }
-        if (purpose instanceof ByzantineFrame.ClientHello clientHello && ProofVerifier.isClient(peer)) {
-            serveClient(connection, clientHello.session());
-        } else if (purpose instanceof ByzantineFrame.ReplicaHello replicaHello
-                && peer.role() == PeerIdentity.Role.REPLICA) {
-            serveReplica(connection, verifier.replica(peer), replicaHello.sharedSettings());
-        } else if (purpose instanceof ByzantineFrame.SnapshotRequest ask
-                && verifier.replica(peer).partition() == self.partition()) {
-            serveSnapshot(connection, verifier.replica(peer), ask.millis());
-        } else {
-            connection.finish(
-                    new Frame.Refused(
-                            purpose instanceof ByzantineFrame
-                                    ? "The certificate of " + MessageText.quote(peer.name())
-                                            + " does not allow this; a client needs a client's or an admin's."
-                                    : "The cluster is in Byzantine mode, which has no such call; a client needs \"faults: byzantine\" in its settings."));
-        }
-        return true;
+        return requests.tryServe(connection, purpose);
     }
 
-    private void serveClient(Connection connection, long session) {
-        if (restoring || logId().length() == 0) {
-            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
-            return;
+    /** Takes a message of the consensus from a peer. */
+    void received(int peer, ByzantineFrame.Consensus consensus) {
+        try {
+            consensusNode.received(peer, consensus.message().toArray());
+        } catch (BadMessageException e) {
+            throw new MalformedException(String.valueOf(e.getMessage()));
         }
-        PeerIdentity client = connection.peer();
-        welcome(connection);
-        connection.listen(frame -> {
-            SignedBatch batch = batchIn(frame);
-            if (!batch.attestations().isEmpty()
-                    || !batch.requests().stream()
-                            .allMatch(request -> request.signer().equals(client))) {
-                throw new MalformedException("a message that is not this client's own request");
-            }
-            add(client, batch);
-        });
-        applier().serve(connection, session);
+        step.request();
     }
 
-    private void serveReplica(Connection connection, Node caller, String callerSettings) {
-        boolean isPeer = caller.partition() == self.partition();
-        if (!callerSettings.equals(agreedSettings()) || caller.equals(self)) {
-            connection.finish(new Frame.Refused(self.name() + " is set to " + agreedSettings() + ", not "
-                    + MessageText.line(MessageText.truncate(callerSettings, 300))
-                    + "; use the same settings and version of the service on both sides."));
-            return;
-        }
-        if (!isPeer && logId().length() == 0) {
-            connection.finish(new Frame.Redirect(EngineListener.NO_LEADER));
-            return;
-        }
-        Connection earlier = inbound.put(caller, connection);
-        if (earlier != null) {
-            earlier.close();
-        }
-        welcome(connection);
-        connection.listen(frame -> {
-            if (isPeer && frame instanceof ByzantineFrame.Consensus consensus) {
-                try {
-                    consensusNode.received(caller.replica(), consensus.message().toArray());
-                } catch (BadMessageException e) {
-                    throw new MalformedException(String.valueOf(e.getMessage()));
-                }
-                step.request();
-            } else {
-                add(ProofVerifier.peerOf(caller), batchIn(frame));
-            }
-        });
+    boolean isRestoring() {
+        return restoring;
     }
 
-    private void serveSnapshot(Connection connection, Node peer, long atMillis) {
-        if (restoring) {
-            connection.finish(new Frame.Refused("it is being restored"));
-            return;
-        }
-        AttestedSnapshotSender snapshotSender = new AttestedSnapshotSender(applier(), connection, atMillis);
-        AttestedSnapshotSender earlier = snapshotSenders.put(peer, snapshotSender);
-        connection.onEnd(() -> snapshotSenders.remove(peer, snapshotSender));
-        if (earlier != null) {
-            earlier.connection.close();
-        }
-        snapshotSender.requestIfDue();
-    }
-
-    private void welcome(Connection connection) {
-        connection.allowFrames(SignedBatch.maxBytes(config) + SizeLimits.HANDSHAKE_FRAME_BYTES);
-        connection.send(new ByzantineFrame.Welcome(logId()));
-    }
-
-    private static SignedBatch batchIn(Frame frame) {
-        if (!(frame instanceof ByzantineFrame.Evidence evidence)) {
-            throw MalformedException.unexpected(frame);
-        }
-        return SignedBatch.read(new Decoder(evidence.signedBatch()));
-    }
-
-    private void add(PeerIdentity sender, SignedBatch batch) {
+    void add(PeerIdentity sender, SignedBatch batch) {
         if (!restoring && logId().length() > 0) {
             step.request();
             applier().pool.add(sender, batch);
@@ -326,7 +237,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
             unreadBytes -= weight;
             step.request();
             if (!restoring) {
-                List.copyOf(snapshotSenders.values()).forEach(AttestedSnapshotSender::requestIfDue);
+                requests.requestDueSnapshots();
             }
         });
     }
@@ -457,7 +368,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
     }
 
     /** The settings that must agree. Replicas must produce identical bytes, so they run one version of the service. */
-    private String agreedSettings() {
+    String agreedSettings() {
         List<Integer> sizes = IntStream.range(0, config.partitionBound())
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
@@ -465,11 +376,11 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 + Long.toHexString(applier().port.state().executor().build());
     }
 
-    private ByteSlice logId() {
+    ByteSlice logId() {
         return ByteSlice.of(consensusNode.logId());
     }
 
-    private ByzantineLogApplier applier() {
+    ByzantineLogApplier applier() {
         return requireNonNull(applier);
     }
 

@@ -6,7 +6,6 @@ import dev.rookery.internal.backup.BackupParticipant;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.divergence.MajorityComparison;
@@ -14,19 +13,15 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.leader.LeaderState;
-import dev.rookery.internal.log.LogRecord;
-import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.LeaderFitness;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.ProgressReporter;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
-import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
 import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.read.ReadIndexQueue;
-import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.release.StartupSchemaCheck;
 import dev.rookery.internal.routing.CommandRouter;
@@ -53,14 +48,13 @@ import org.jspecify.annotations.Nullable;
  * A replica's copy of its partition: the replicated state, and the components that apply the log to it. Loading a
  * snapshot replaces the entire object.
  */
-public final class PartitionState implements Sequencer.Observer, Dispatcher.Listener, DivergenceDetector.Listener {
+public final class PartitionState {
     private static final long CONGESTION_POLL_MILLIS = 1;
-    private static final int COMMANDS_PER_FILL_MEASUREMENT = 64;
 
     private record Delivery(LogPosition at, List<byte[]> entries, Runnable onRead) {}
 
     final ReplicatedState state;
-    private final ReplicaContext context;
+    final ReplicaContext context;
     final SnapshotCoordinator snapshots;
     final BackupParticipant backups;
     final DivergenceDetector divergence;
@@ -70,7 +64,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final RateMeter meter;
     final StallDetector stalls;
     final ReleaseState release;
-    private final FillMonitor fill;
+    final FillMonitor fill;
     private final SpaceReclaimer reclaimer;
     private final BooleanSupplier isRestoring;
     final ProgressReporter reporter;
@@ -80,24 +74,20 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
     final @Nullable SnapshotScheduler snapshotScheduler;
 
     final Routing routing;
-    private final CommandRouter router;
+    final CommandRouter router;
     private final RouterLoad load;
     private final Sequencer sequencer;
     private final @Nullable ByzantineFrontEnd frontEnd;
-    private final PeerMonitor peers;
+    final PeerMonitor peers;
     private final ReadGrant grant;
-    private final LeaderRole role;
+    final ReadGate gate;
+    final LeaderRole role;
     private final LeaderFitness fitness;
-    private final Runnable onUnconfirmed;
     /** Bounded by whoever delivers, through {@code onRead}. */
     private final Queue<Delivery> unread = new ArrayDeque<>();
 
     private final CoalescingTask readAgain;
 
-    /** Whether this replica has begun, and has finished, to compare its replay before it serves as a follower. */
-    private boolean comparesReplay;
-
-    private boolean hasComparedReplay;
     private boolean knowsLeader;
     private boolean leads;
     private boolean hasControlRecord;
@@ -117,13 +107,13 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
             BooleanSupplier isRestoring,
             Runnable onUnconfirmed,
             @Nullable ByzantineFrontEnd frontEnd) {
-        this.onUnconfirmed = onUnconfirmed;
+        PartitionListener listener = new PartitionListener(this, onUnconfirmed);
         this.fitness = new LeaderFitness(context.environment());
         this.peers = peers;
 
         this.frontEnd = frontEnd;
         this.context = context;
-        this.state = new ReplicatedState(context, executor, placement, entries, this);
+        this.state = new ReplicatedState(context, executor, placement, entries, listener);
         this.meter = new RateMeter(context.loop());
         this.routing = routings.apply(state);
         this.router = routing.router();
@@ -131,7 +121,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
         this.snapshots =
                 new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint, this::cut);
-        this.divergence = new DivergenceDetector(context, state, snapshots, this::position, this);
+        this.divergence = new DivergenceDetector(context, state, snapshots, this::position, listener);
         this.majority = frontEnd == null ? null : new MajorityComparison(context, state, snapshots, () -> leads);
         this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness);
         this.release = new ReleaseState(
@@ -155,8 +145,9 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 awaitsLayout,
                 () -> new LeaderState(
                         context, state, routing, peers, stalls, fill, release, divergence, () -> !unread.isEmpty()));
-        this.sequencer = new Sequencer(context, state, routing, this, role);
+        this.sequencer = new Sequencer(context, state, routing, listener, role);
         this.grant = new ReadGrant(context, state.serving(), state.instance(), peers);
+        this.gate = new ReadGate(context, role, release, divergence, grant);
         this.reporter = new ProgressReporter(
                 context,
                 state.sessions(),
@@ -171,7 +162,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 release::standing,
                 this::peersChanged);
         this.backups = new BackupParticipant(
-                context, state.currentPlacement(), state.sessions(), snapshots, this::mayServe, state.activeBuild());
+                context, state.currentPlacement(), state.sessions(), snapshots, gate::mayServe, state.activeBuild());
 
         DurableStorage storage = context.environment().storage();
         this.reads = storage == null
@@ -182,7 +173,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                         storage,
                         sequencer,
                         this::position,
-                        () -> release.mayServe() && mayServe(),
+                        () -> release.mayServe() && gate.mayServe(),
                         stalls);
         this.snapshotScheduler = storage == null ? null : new SnapshotScheduler(context, state, storage, snapshots);
         this.reclaimer = new SpaceReclaimer(context, state.store(), fill, snapshotScheduler);
@@ -239,13 +230,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         read();
     }
 
-    /** Whether this replica serves the request for reads, given the current leader. */
-    boolean serves(Frame.Reads request, int leader) {
-        return divergence.isConfirmed()
-                && (leader == context.self().replica()
-                        || (request.fromFollowers() && !release.isStandby() && leader != EngineListener.NO_LEADER));
-    }
-
     /** A replica that loads a peer's snapshot for a repair has a current log, so its engine would let it lead. */
     void updateFitness() {
         fitness.set(LeaderFitness.Concern.STATE, divergence.isFitToLead() && !isRestoring.getAsBoolean());
@@ -262,7 +246,7 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
 
     void leaderChanged(int leader) {
         if (reads != null) {
-            reads.redirect(request -> !serves(request, leader), leader);
+            reads.redirect(request -> !gate.serves(request, leader), leader);
         }
         if (snapshotScheduler != null && leader != EngineListener.NO_LEADER) {
             snapshotScheduler.leaderKnown();
@@ -322,49 +306,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         state.store().close();
     }
 
-    @Override
-    public void digestsRead(LogRecord.OfDigests record) {
-        divergence.read(record);
-    }
-
-    @Override
-    public void confirmationChanged() {
-        updateFitness();
-        release.requestUpdate();
-        peers.announce();
-        boolean isConfirmed = divergence.isConfirmed();
-        if (!isConfirmed && reads != null) {
-            reads.redirect(request -> true, EngineListener.NO_LEADER);
-        }
-        role.confirmationChanged();
-        if (!isConfirmed) {
-            onUnconfirmed.run();
-        }
-    }
-
-    @Override
-    public void resultsAccepted() {
-        if (snapshotScheduler != null) {
-            snapshotScheduler.saveSoon();
-        }
-    }
-
-    @Override
-    public void releaseRead(LogRecord.OfRelease record) {
-        long before = state.activeBuild().id();
-        release.read(record, state.placement());
-        if (snapshotScheduler != null
-                && before != ActiveBuild.NONE
-                && before != state.activeBuild().id()) {
-            // No one build can replay the commands of two, and the next may not read the schema of the snapshot on
-            // disk.
-            snapshotScheduler.saveSoon();
-        }
-        if (record instanceof LogRecord.Activate && release.isStandby() && reads != null && !leads) {
-            reads.redirect(request -> true, EngineListener.NO_LEADER);
-        }
-    }
-
     private void fullChanged() {
         if (frontEnd == null) {
             // The poll also has this replica decide, if it leads.
@@ -385,20 +326,6 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
         if (knowsLeader && unread.isEmpty()) {
             divergence.caughtUp();
         }
-    }
-
-    /** Whether the {@link ServingHistory} lets this replica serve reads and backups now. */
-    private boolean mayServe() {
-        LeaderState leaderState = role.term();
-        if (leaderState != null && leaderState.isEstablished()) {
-            return true;
-        } else if (!divergence.isConfirmed() || !grant.acquire()) {
-            return false;
-        } else if (!comparesReplay) {
-            comparesReplay = true;
-            divergence.whenCompared(() -> hasComparedReplay = true);
-        }
-        return hasComparedReplay;
     }
 
     private void peersChanged() {
@@ -462,56 +389,5 @@ public final class PartitionState implements Sequencer.Observer, Dispatcher.List
                 reads.advance();
             }
         }
-    }
-
-    @Override
-    public void refused(long command) {
-        divergence.refused(command);
-        role.digestsMayBeDue();
-    }
-
-    @Override
-    public void ran(CommandTask task) {
-        divergence.ran(task);
-        if (majority != null && task.isLogged()) {
-            majority.ran(task);
-        }
-        role.digestsMayBeDue();
-    }
-
-    @Override
-    public void held(CommandTask task) {
-        peers.announce();
-    }
-
-    @Override
-    public void finishedDespiteVote(CommandTask task) {
-        state.aborts().finishedDespiteVote(task);
-    }
-
-    @Override
-    public void sequencing(CommandTask task) {
-        state.loggedRouting().sequencing();
-        divergence.sequencing(task);
-        if (majority != null) {
-            majority.sequencing(task);
-        }
-        release.sequencing(task);
-        state.aborts().sequencing(task);
-        stalls.sequencing();
-        backups.sequencing(task.invocation().envelope());
-    }
-
-    @Override
-    public void retired(CommandTask task) {
-        snapshots.retired(task);
-        release.retired(task);
-        meter.retired(task);
-        context.environment().metrics().retired(task);
-        router.retired(task);
-        if (task.rank() % COMMANDS_PER_FILL_MEASUREMENT == 0) {
-            fill.measure();
-        }
-        role.taskRetired();
     }
 }

@@ -7,7 +7,6 @@ import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
@@ -17,7 +16,6 @@ import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.divergence.MajorityComparison;
-import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -26,14 +24,11 @@ import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.ReplicaStatus;
-import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.release.StartupSchemaCheck;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.routing.SinglePartitionRouter;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.capture.SnapshotScheduler;
-import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
-import dev.rookery.internal.snapshot.transfer.SnapshotLoader;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.transport.Link;
@@ -48,8 +43,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One replica's life cycle: it follows the engine's leader, and loads and replaces its {@link PartitionState}. A {@link
- * RequestHandler} serves its connections. For the event loop only, unless a method says otherwise.
+ * One replica's life cycle: it follows the engine's leader, and holds the present {@link PartitionState}. A {@link
+ * RequestHandler} serves its connections, and {@link ReplicaSnapshots} loads and saves its state. For the event loop
+ * only, unless a method says otherwise.
  */
 public final class Replica {
 
@@ -59,12 +55,10 @@ public final class Replica {
                     RoutingProvider.class, Replica.class.getClassLoader())
             .findFirst();
 
-    private final ClusterConfig config;
     private final Node self;
     private final Environment environment;
     private final CommandExecutor executor;
     private final Placement initial;
-    private final LoadedStateCheck oracleCheck;
     final RemoteKeySampleCheck oracleSurvey;
     private final Function<ReplicatedState, Routing> routings;
     private final AddressBook book;
@@ -75,6 +69,7 @@ public final class Replica {
     private final @Nullable ByzantineFrontEnd frontEnd;
     private final RequestHandler requests;
     private final ReplicaRepair repair;
+    final ReplicaSnapshots snapshots;
     /** Volatile, so that the watchdog's and the host's threads can inspect it. */
     private volatile PartitionState partition;
     /** False while the replica fetches or loads a snapshot. */
@@ -99,7 +94,6 @@ public final class Replica {
             throw new IllegalArgumentException("Byzantine mode runs on real servers only.");
         }
         this.frontEnd = frontEnd;
-        this.config = config;
         this.self = self;
         this.environment = environment;
         this.book = new AddressBook(config);
@@ -112,7 +106,6 @@ public final class Replica {
 
         PartitioningOracle oracle = own.oracle();
         this.initial = Placement.initial(oracle, config);
-        this.oracleCheck = new LoadedStateCheck(context, oracle);
         this.oracleSurvey = new RemoteKeySampleCheck(
                 context,
                 initial,
@@ -130,6 +123,7 @@ public final class Replica {
         this.peers = new PeerMonitor(config, self, environment, book, () -> partition.reporter);
         this.requests = new RequestHandler(this, context, membership, peers, frontEnd);
         this.repair = new ReplicaRepair(this, context, peers);
+        this.snapshots = new ReplicaSnapshots(this, context, start, new LoadedStateCheck(context, oracle), repair);
         this.partition = newPartition(environment.newStore());
         membership.askWhetherRetired();
         if (frontEnd == null) {
@@ -210,70 +204,17 @@ public final class Replica {
 
     /** Loads the snapshot or opens the checkpoint on this replica's disk, if there is one. Call it before any delivery. */
     public CompletableFuture<LogPosition> recover() {
-        DurableStorage storage = requireNonNull(environment.storage());
-        start.setOpeningSaved(true);
-        return openSaved(storage).thenApply(position -> {
-            start.setOpeningSaved(false);
-            if (storage.hasFormat1() && state().activeBuild().id() == ActiveBuild.NONE) {
-                // The first release's log names no build, so nothing would keep a later one from running it again.
-                saveOnceCaughtUp(partition);
-            }
-            return position;
-        });
-    }
-
-    private CompletableFuture<LogPosition> openSaved(DurableStorage storage) {
-        DurableStorage.Reopened checkpoint = storage.openCheckpoint();
-        if (checkpoint != null) {
-            replacePartition(checkpoint.entries());
-            state().store().setSize(checkpoint.keyCount());
-            DurableStorage.Stored rest = checkpoint.sequencerState();
-            return read(rest.blocks(), rest.damage());
-        }
-        DurableStorage.Stored stored = storage.openSnapshot(0);
-        if (stored == null) {
-            oracleCheck.startEmpty(state().store());
-        }
-        return stored == null
-                ? CompletableFuture.completedFuture(LogPosition.START)
-                : load(stored.blocks(), stored.damage());
+        return snapshots.recover();
     }
 
     /** As {@link EngineListener#restore}. It fails with an {@link IOException}, unless the replica must stop. */
     public CompletableFuture<LogPosition> restore(int peer, long minPosition) {
-        Node source = book.find(self.partition(), peer).orElse(null);
-        if (source == null) {
-            return CompletableFuture.failedFuture(new IOException("The address of replica " + peer + " is not known."));
-        }
-
-        if (repair.isRunning()) {
-            return CompletableFuture.failedFuture(new IOException("It is repairing its state."));
-        }
-        LOG.info("{} asks {} for a snapshot", self.name(), source.name());
-        setStateLoaded(false);
-        return SnapshotFetcher.fromPeer(context, source, minPosition)
-                .whenComplete((blocks, failure) -> setStateLoaded(failure != null))
-                .thenCompose(blocks -> {
-                    repair.engineRestored();
-                    return restore(blocks);
-                });
-    }
-
-    /** As {@link #restore(SnapshotBlocks)}, and the snapshot on disk is replaced once the replica has caught up. */
-    CompletableFuture<LogPosition> repair(SnapshotBlocks snapshot) {
-        return restore(snapshot).thenApply(checkpoint -> {
-            SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
-            if (snapshotScheduler != null && !snapshotScheduler.keepsEarlierForm()) {
-                snapshotScheduler.markOutdated();
-                saveOnceCaughtUp(partition);
-            }
-            return checkpoint;
-        });
+        return snapshots.restore(peer, minPosition);
     }
 
     /** Replaces the state with a snapshot that the caller has checked. */
     public CompletableFuture<LogPosition> restore(SnapshotBlocks snapshot) {
-        return load(snapshot, damage -> damage);
+        return snapshots.restore(snapshot);
     }
 
     public ReplicaContext context() {
@@ -338,15 +279,7 @@ public final class Replica {
      * IOException}.
      */
     public CompletableFuture<Long> saveSnapshot() {
-        SnapshotScheduler snapshotScheduler = partition.snapshotScheduler;
-        if (snapshotScheduler == null) {
-            return CompletableFuture.failedFuture(
-                    new IOException("the engine " + config.engine() + " keeps nothing on disk"));
-        } else if (!stateLoaded || partition.stalls.hasStuckCommand()) {
-            return CompletableFuture.failedFuture(
-                    new IOException(stateLoaded ? "a command does not end" : "it is being restored"));
-        }
-        return snapshotScheduler.save(partition.position());
+        return snapshots.save();
     }
 
     /** Grows while a snapshot is written. For any thread. */
@@ -411,57 +344,14 @@ public final class Replica {
     }
 
     /** The old state is dropped first, so that the heap never holds two copies. */
-    private void replacePartition(KeyValueStore entries) {
+    void replacePartition(KeyValueStore entries) {
         setStateLoaded(false);
         partition.close();
         partition = newPartition(entries);
         partition.updateFitness();
     }
 
-    /** Replaces the state with that of a snapshot. */
-    private CompletableFuture<LogPosition> load(
-            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
-        replacePartition(environment.newStore());
-        return read(snapshot, damage).thenApply(checkpoint -> {
-            DurableStorage storage = environment.storage();
-            if (storage != null && (storage.takesCheckpoints() || storage.hasCheckpoint())) {
-                requireNonNull(partition.snapshotScheduler).markOutdated();
-                saveOnceCaughtUp(partition);
-            }
-            return checkpoint;
-        });
-    }
-
-    /**
-     * Saves the state in the form that the next start wants. Until the log has been replayed, the earlier form is kept,
-     * since the operator may yet have to go back to the earlier store or version.
-     */
-    @SuppressWarnings("FutureReturnValueIgnored") // The action handles the failure.
-    private void saveOnceCaughtUp(PartitionState loaded) {
-        environment.loop().schedule(config.leaderTimeout().toMillis() / 2, () -> {
-            if (partition == loaded) {
-                catchUp().thenCompose(done -> saveSnapshot()).whenComplete((position, failure) -> {
-                    if (failure != null) {
-                        saveOnceCaughtUp(loaded);
-                    }
-                });
-            }
-        });
-    }
-
-    private CompletableFuture<LogPosition> read(
-            SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
-        return new SnapshotLoader(environment, partition.snapshotReader(), partition::restoredTo, snapshot, damage)
-                .done
-                .thenCompose(checkpoint -> oracleCheck.check(state()).thenApply(fits -> checkpoint))
-                .thenApply(checkpoint -> {
-                    LOG.info("{} is restored to position {}", self.name(), checkpoint.position());
-                    setStateLoaded(true);
-                    return checkpoint;
-                });
-    }
-
-    private void setStateLoaded(boolean loaded) {
+    void setStateLoaded(boolean loaded) {
         stateLoaded = loaded;
         partition.updateFitness();
         followLeader();

@@ -148,7 +148,7 @@ final class ReplicaRepair {
         fetched.whenComplete((snapshot, failure) -> context.loop().execute(() -> {
             if (failure == null) {
                 failures = 0;
-                replica.repair(snapshot).thenAccept(at -> {
+                replica.snapshots.repair(snapshot).thenAccept(at -> {
                     repairedPosition = at.position();
                     context.loop().execute(() -> ended(begunMillis));
                 });

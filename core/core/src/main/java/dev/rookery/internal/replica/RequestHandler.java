@@ -130,7 +130,7 @@ final class RequestHandler {
     private void serveReads(Connection connection, Frame.Reads request) {
         membership.subscribe(connection);
         PartitionState partition = replica.partition();
-        if (!replica.isRestoring() && partition.reads != null && partition.serves(request, replica.leader())) {
+        if (!replica.isRestoring() && partition.reads != null && partition.gate.serves(request, replica.leader())) {
             partition.reads.serve(connection, request);
         } else {
             connection.finish(redirection());
