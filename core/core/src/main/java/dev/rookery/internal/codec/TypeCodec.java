@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.util.Arrays;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.PRObject;
@@ -16,6 +17,7 @@ public final class TypeCodec {
     private static final ClassValue<TypeCodec> EVENTS = cached(Use.RESULT);
 
     private static final byte[] NO_BYTES = {};
+ 
 
     /** A thread keeps no larger buffer between encodings. */
     private static final int MAX_SCRATCH_BYTES = 64 << 10;
@@ -32,6 +34,9 @@ public final class TypeCodec {
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;
     private final boolean canChange;
+
+/** The result of every command that returns nothing. It only saves work, so threads may race. */
+private @Nullable ByteSlice encodedNull;
 
     TypeCodec(JavaType type, Use use, String where) {
         CodecBuilder builder = new CodecBuilder(use);
@@ -78,6 +83,21 @@ public final class TypeCodec {
         return objectsWithin;
     }
 
+    /** Whether the bytes start with this type's wire name, as {@link #encodeNamed} writes it. */
+    public boolean isNamedIn(ByteSlice encoded) {
+        int start = encoded.offset();
+        return encoded.length() >= label.length
+                && Arrays.equals(encoded.array(), start, start + label.length, label, 0, label.length);
+    }
+
+    /** A weak hash of the wire name that the bytes start with: of its length, and its first and last character. */
+    public static int nameHashOf(ByteSlice encoded) {
+        byte[] array = encoded.array();
+        int start = encoded.offset();
+        int length = encoded.length() == 0 ? 0 : array[start];
+        return length > 0 && length < encoded.length() ? 7 * length + 3 * array[start + 1] + array[start + length] : 0;
+    }
+
     WireType describe(TypeGraphBuilder graph) {
         return codec.describe(graph);
     }
@@ -88,7 +108,14 @@ public final class TypeCodec {
     }
 
     public ByteSlice encode(@Nullable Object value) {
-        return encode(NO_BYTES, value, null, false);
+        ByteSlice encoded = value == null ? encodedNull : null;
+        if (encoded == null) {
+            encoded = encode(NO_BYTES, value, null, false);
+            if (value == null) {
+                encodedNull = encoded;
+            }
+        }
+        return encoded;
     }
 
     /** The wire name, then the value. */

@@ -1,4 +1,7 @@
 package dev.rookery.internal.dispatch;
+import dev.rookery.internal.util.VarHandles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -43,6 +46,9 @@ public abstract class AbortableTask implements Task {
 
     private static final Logger LOG = LoggerFactory.getLogger(AbortableTask.class);
 
+    private static final VarHandle RUNNING = VarHandles.of(MethodHandles.lookup(), "running", boolean.class);
+    private static final VarHandle MODE = VarHandles.of(MethodHandles.lookup(), "mode", Mode.class);
+
     protected final TaskContext context;
 
     /**
@@ -51,18 +57,15 @@ public abstract class AbortableTask implements Task {
      */
     private volatile boolean running;
 
-    private volatile Mode mode = Mode.NORMAL;
+    private volatile Mode mode;
 
     private volatile @Nullable Fault fault;
 
     /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
-    /**
-     * Set while the task is being submitted, which is the only time that the scheduler may run it on the event loop. A
-     * worker that sees it set loses at most one run to a miss in the store's cache.
-     */
-    boolean mayBeOnLoop;
+    /** The event loop's thread while it submits the task, which is the only time that the scheduler may run it there. */
+    @Nullable Thread submitter;
 
     private @Nullable Resumer lastResumer;
 
@@ -73,6 +76,7 @@ public abstract class AbortableTask implements Task {
 
     AbortableTask(TaskContext context) {
         this.context = context;
+ MODE.set(this, Mode.NORMAL);
     }
 
     /** The command's id, which is the same at all its destinations. */
@@ -109,7 +113,12 @@ public abstract class AbortableTask implements Task {
     @SuppressWarnings("ReferenceEquality") // Each error has a record of its own.
     public final Status run(Resumer resumer) {
         lastResumer = resumer;
-        running = true;
+        // A memory fence waits for all of the command's fresh objects to reach the cache, so none is used without need.
+        if (isOnLoop()) {
+            RUNNING.setRelease(this, true);
+        } else {
+            running = true;
+        }
         Fault before = fault;
         waits = false;
         try {
@@ -128,7 +137,7 @@ public abstract class AbortableTask implements Task {
             return status;
         } catch (NotCachedError e) {
             undoViews();
-            mayBeOnLoop = false;
+            submitter = null;
             // A worker runs a task that has been resumed.
             resumer.resume();
             return Status.PARKED;
@@ -139,11 +148,20 @@ public abstract class AbortableTask implements Task {
             throw e;
         } finally {
 
-            running = false;
-            if (outcome() == null && (fault != before || mode == Mode.HELD)) {
-                postHeld();
+            if (outcome() != null) {
+                RUNNING.setRelease(this, false);
+            } else {
+                running = false;
+                if (fault != before || mode == Mode.HELD) {
+                    postHeld();
+                }
             }
         }
+    }
+
+    /** Whether the caller is the event loop, in the middle of submitting this task. */
+    final boolean isOnLoop() {
+        return Thread.currentThread().equals(submitter);
     }
 
     public final boolean isRunning() {

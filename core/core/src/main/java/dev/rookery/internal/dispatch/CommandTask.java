@@ -44,7 +44,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     private final Placement placement;
 
     final @Nullable ReplySlot slot;
-    final List<Event> events = new ArrayList<>(0);
+    List<Event> events = List.of();
     /** These five fields are set on the event loop, before the task reaches a worker. */
     long sequenceNumber;
 
@@ -63,7 +63,13 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private long effect;
 
-    /** Names the command among the log's digests. For the event loop only. */
+    /** These three flags are the dispatcher's. The last is set if the task has outlived its dispatch. */
+    boolean hasEndedOnLoop;
+
+    boolean skipsMailbox;
+    boolean hasWaited;
+
+/** Names the command among the log's digests. For the event loop only. */
     public long digestIndex = NO_DIGEST;
 
     /** These four fields are for the event loop only: the dispatcher's list, and the stall detector's counters. */
@@ -78,6 +84,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
+ private final int size;
 
     private long build;
     private boolean hasBuild;
@@ -101,16 +108,17 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         super(context);
         this.placement = placement;
         this.invocation = invocation;
+ this.size = invocation.envelope().size();
         this.slot = slot;
     }
 
     /** Creates the task of a command whose keys are all at this partition. */
     public static CommandTask local(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot) {
-        return new CommandTask(context, placement, invocation, slot) {
+        boolean isAtomic = !context.executor().runsInSteps(invocation.envelope());
+return new CommandTask(context, placement, invocation, slot) {
             @Override
             boolean canRepeatRun() {
-                return !context.executor().runsInSteps(invocation.envelope());
-            }
+                return isAtomic; }
 
             @Override
             protected Status attempt(Resumer resumer) {
@@ -309,7 +317,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     /** The command's approximate size in memory, in bytes. */
     public final int size() {
-        return invocation.envelope().size();
+        return size;
     }
 
     /** Whether the session has room for another result. If not, the resumer is called when it may have. */
@@ -332,6 +340,11 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         }
     }
 
+    /** Whether anything but its own run withholds the task's outcome. Call before the end of that run is reported. */
+    final boolean isWithheld() {
+        return holds > 1;
+    }
+
     /** Returns the task's bytes to the budget, when the last hold is released. */
     protected void free(ByteBudget charged) {
         charged.release(rank);
@@ -340,7 +353,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     /** A view for one run. Unless it is undone, {@link #finish} commits it. */
     protected final LocalView localView() {
         ObjectStore store = context.store();
-        boolean onLoop = mayBeOnLoop && store.usesDisk() && canRepeatRun();
+        boolean onLoop = store.usesDisk() && isOnLoop() && canRepeatRun();
         LocalView view = new LocalView(store, onLoop ? store.cachedReader() : store.reader(), requireNonNull(capture));
         views.add(view);
         return view;
@@ -410,10 +423,10 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     @Override
     protected final Status finish(Outcome result) {
         Invariant.check(outcome == null, "a task finishes once");
-        for (LocalView view : views) {
-            view.commit();
+        for (int i = 0; i < views.size(); i++) { LocalView view = views.get(i); view.commit();
             if (!view.events().isEmpty()) {
-                events.addAll(view.events());
+                events = events.isEmpty() ? new ArrayList<>() : events;
+events.addAll(view.events());
             }
         }
         outcome = result;
@@ -430,7 +443,11 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
         if (trace != null) {
             trace.lastRunEnded();
         }
-        context.postFinished(this);
+        if (isOnLoop()) {
+            hasEndedOnLoop = true;
+        } else {
+            context.postFinished(this);
+        }
         return Status.DONE;
     }
 
@@ -450,11 +467,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
                 Hashes.of(result.kind().name().hashCode(), result.comparable().body());
         // The runs before an abort may have come further at one replica than at another.
         sum += isAborted() ? 0 : remoteEffect;
-        for (LocalView view : views) {
-            sum += view.effect();
-        }
-        for (Event event : events) {
-            sum += Hashes.of(event.key().hashCode(), event.encoded());
+        for (int i = 0; i < views.size(); i++) { sum += views.get(i).effect(); } for (int i = 0; i < events.size(); i++) { sum += Hashes.of(events.get(i).key().hashCode(), events.get(i).encoded());
         }
         return Hashes.of(id(), sum);
     }

@@ -62,6 +62,7 @@ public final class Dispatcher {
     private final Queue<CommandTask> overflow = new ArrayDeque<>();
 
     private final CoalescingTask drainOverflow;
+ private final CoalescingTask reportEnded;
     private final Consumer<CommandTask> retire = this::retire;
 
     /** The ends of a linked list of the tasks whose last run has not ended, in dispatch order. */
@@ -79,6 +80,7 @@ public final class Dispatcher {
 
     private int unfinished;
     private int toRun;
+ private int waiting;
     private long unfinishedBytes;
     private boolean closed;
 
@@ -93,7 +95,8 @@ public final class Dispatcher {
         this.listener = listener;
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
-        this.finished = new Mailbox<>(environment.loop(), this::ran);
+        this.finished = new Mailbox<>(environment.loop(), this::received);
+ this.reportEnded = new CoalescingTask(environment.loop(), this::reportEnded);
         this.drainOverflow = new CoalescingTask(environment.loop(), OVERFLOW_RETRY_MILLIS, this::drainOverflow);
         this.taskContext =
                 new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held));
@@ -130,6 +133,10 @@ public final class Dispatcher {
             overflow.add(task);
             drainOverflow.request();
         }
+        if (!task.hasEndedOnLoop || task.isWithheld()) {
+            task.hasWaited = true;
+            waiting++;
+        }
     }
 
     /** Reports that the logged command with that id has been refused, so that replicas compare that decision too. */
@@ -144,6 +151,11 @@ public final class Dispatcher {
     /** How many unretired tasks have yet to end their last run. */
     public int toRun() {
         return toRun;
+    }
+
+    /** Whether an unretired task has outlived its dispatch: it went to a worker, parked, or is held. */
+    public boolean hasWaitingTasks() {
+        return waiting > 0;
     }
 
     /** How many tasks have been dispatched, which is also the next rank. */
@@ -213,7 +225,8 @@ public final class Dispatcher {
         if (!hasRoom()) {
             // A scheduler that runs tasks on the event loop is always stalled, so its finished tasks would pile up
             // here.
-            finished.drain();
+            reportEnded();
+finished.drain();
         }
         return (overByteLimit || !hasRoom()) && !scheduler.isStalled();
     }
@@ -242,11 +255,38 @@ public final class Dispatcher {
 
     private boolean trySubmit(CommandTask task) {
         submitting = task;
-        task.mayBeOnLoop = true;
+        task.submitter = Thread.currentThread();
         boolean taken = scheduler.trySubmit(task);
-        task.mayBeOnLoop = false;
+        task.submitter = null;
         submitting = null;
+        if (task.hasEndedOnLoop) {
+            endedOnLoop(task);
+        }
         return taken;
+    }
+
+    /**
+     * Conflicting tasks must be reported in the order of their runs. So a task skips the mailbox only if all unfinished
+     * tasks before it have, and those are reported before any in the mailbox.
+     */
+    private void endedOnLoop(CommandTask task) {
+        task.skipsMailbox = task.older == null || task.older.skipsMailbox;
+        if (task.skipsMailbox) {
+            reportEnded.request();
+        } else {
+            finished.post(task);
+        }
+    }
+
+    private void reportEnded() {
+        while (!closed && oldest != null && oldest.skipsMailbox) {
+            ran(oldest);
+        }
+    }
+
+    private void received(CommandTask task) {
+        reportEnded();
+        ran(task);
     }
 
     private void link(CommandTask task) {
@@ -296,6 +336,7 @@ public final class Dispatcher {
     /** Sends the events and the outcome of a task whose last hold has been released. */
     private void retire(CommandTask task) {
         unfinished--;
+ waiting -= task.hasWaited ? 1 : 0;
         unfinishedBytes -= task.size();
         Invariant.check(
                 unfinished >= toRun && toRun >= 0 && unfinishedBytes >= 0,

@@ -18,7 +18,7 @@ public final class LocalView implements TransactionView {
     private final ObjectReader reader;
     private final CopyOnWriteSnapshot snapshot;
     private final List<ObjectStore.Write> writes = new ArrayList<>(2);
-    private final List<Event> events = new ArrayList<>(0);
+    private List<Event> events = List.of();
     private @Nullable InPlaceChanges inPlace;
     private boolean changesInPlace = true;
     private long effect;
@@ -59,7 +59,13 @@ public final class LocalView implements TransactionView {
     }
 
     @Override
+    public void replace(String key, String name, ByteSlice given, ByteSlice encoded) {
+        writes.add(ObjectStore.Write.replacing(key, name, given, encoded));
+    }
+
+    @Override
     public void emit(Event event) {
+        events = events.isEmpty() ? new ArrayList<>() : events;
         events.add(event);
     }
 
@@ -80,7 +86,7 @@ public final class LocalView implements TransactionView {
     @Override
     public void undo() {
         writes.clear();
-        events.clear();
+        events = List.of();
         if (inPlace != null) {
             inPlace.undo();
         }
@@ -91,7 +97,7 @@ public final class LocalView implements TransactionView {
         // Changes in place wait for room in the store too.
         if (!writes.isEmpty() || (inPlace != null && inPlace.hasChanges())) {
             store.write(writes, reader, snapshot);
-            for (ObjectStore.Write write : writes) {
+            for (int i = 0; i < writes.size(); i++) { ObjectStore.Write write = writes.get(i);
                 effect += Hashes.of(
                         write.key(), write.name(), write.encoded() == null ? ByteSlice.EMPTY : write.encoded());
             }

@@ -20,6 +20,11 @@ public interface TransactionView {
     /** Stores an object, or with null removes one. */
     void set(String key, String name, @Nullable ByteSlice encoded);
 
+    /** As {@link #set}, for the transaction's only write to an object whose encoding this view has given. */
+    default void replace(String key, String name, ByteSlice given, ByteSlice encoded) {
+        set(key, name, encoded);
+    }
+
     void emit(Event event);
 
     /** How the transaction reaches the objects that stay decoded, or null if it must decode all objects itself. */

@@ -52,6 +52,7 @@ public final class TypeRegistry {
     }
 
     private static final int MAX_SCHEMAS_OF_CLASS = 16;
+ private static final int RECENT_TYPES = 64;
 
     /** By service class and by what its constructor has declared, since a simulation makes thousands of instances. */
     private static final ClassValue<Map<List<Object>, ServiceSchema>> SCHEMAS = new ClassValue<>() {
@@ -62,6 +63,7 @@ public final class TypeRegistry {
     };
 
     private final Map<String, Class<?>> commandClasses = new HashMap<>();
+private final Map<String, CommandType> commandTypes = new HashMap<>();
     private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
     private final Map<Class<?>, StoredType> storedByClass = new LinkedHashMap<>();
     private final Map<String, Class<?>> storedClasses = new HashMap<>();
@@ -70,6 +72,10 @@ public final class TypeRegistry {
     private final TableRegistry tables = new TableRegistry();
     private final RowMigrations migrations = new RowMigrations();
     private Set<Class<?>> linked = Set.of();
+
+    /** Spares most look-ups of a class the decoding of its name. It only saves work, so threads may race. */
+    private final @Nullable StoredType[] recentTypes = new StoredType[RECENT_TYPES];
+
 
     private boolean hasOwnUndo;
     private boolean frozen;
@@ -232,12 +238,18 @@ public final class TypeRegistry {
     }
 
     boolean isLinked(StoredType type) {
-        return linked.contains(type.type());
+        return !linked.isEmpty() && linked.contains(type.type());
     }
 
     /** The class of an encoded object. */
     StoredType typeOf(ByteSlice encoded) {
-        return known(new Decoder(encoded).text());
+        int slot = TypeCodec.nameHashOf(encoded) & (RECENT_TYPES - 1);
+        StoredType type = recentTypes[slot];
+        if (type == null || !type.codec().isNamedIn(encoded)) {
+            type = known(new Decoder(encoded).text());
+            recentTypes[slot] = type;
+        }
+        return type;
     }
 
     /** The command with this wire name. A leader has accepted the name, so a missing command is a {@link ReplicaFatalError}. */
@@ -265,8 +277,7 @@ public final class TypeRegistry {
 
     @Nullable
     CommandType command(String name) {
-        Class<?> type = commandClasses.get(name);
-        return type == null ? null : CommandType.of(type);
+        return commandTypes.get(name);
     }
 
     StoredType stored(Class<?> type) {
@@ -363,6 +374,7 @@ public final class TypeRegistry {
                     command.getName() + " has a wire name that is reserved for the library; choose another.");
         }
         registerWireName(commandClasses, type.name(), command);
+commandTypes.put(type.name(), type);
         return type;
     }
 

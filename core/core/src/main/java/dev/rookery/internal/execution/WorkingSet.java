@@ -194,7 +194,13 @@ final class WorkingSet {
                 retained.save(copy.key, copy.name, mutable);
             }
         } else if (copy.written) {
-            view.set(copy.key, copy.name, codec.encodeChecked(object, null));
+            ByteSlice encoded = codec.encodeChecked(object, null);
+            // The linked classes make writes of their own.
+            if (copy.stored.length() > 0 && identityMap == null) {
+                view.replace(copy.key, copy.name, copy.stored, encoded);
+            } else {
+                view.set(copy.key, copy.name, encoded);
+            }
         } else if (codec.canChange()
                 && !codec.isEncodingOf(copy.stored, object, null)
                 // Another version of the service may have stored the object, with other fields.

@@ -45,9 +45,10 @@ final class CommandValidator {
     List<LogRecord> validate(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
             try {
-                submit.requests().forEach((index, number, type, ordering, body) -> {
+                int recordBytes = submit.size();
+submit.requests().forEach((index, number, type, ordering, body) -> {
                     if ((submit.unknownTypes() & (1L << type)) == 0 && limits.refusal(body.length()) == null) {
-                        validate(submit, index, submit.requests().types().get(type), body);
+                        validate(submit, recordBytes, index, submit.requests().types().get(type), body);
                     }
                 });
             } catch (MalformedException brokenClient) {
@@ -58,7 +59,7 @@ final class CommandValidator {
         return before == null ? List.of(record) : List.of(before, record);
     }
 
-    private void validate(LogRecord.Submit submit, int index, String type, ByteSlice body) {
+    private void validate(LogRecord.Submit submit, int recordBytes, int index, String type, ByteSlice body) {
         Envelope command;
         try {
             command = Envelope.read(type, body);
@@ -70,7 +71,7 @@ final class CommandValidator {
         } else if (stalls.blocks(command.footprint())
                 || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))
                 || (!command.footprint().isReadOnly() && !command.runsNoHandler() && !growth.tryAdmitWrite())
-                || !slots.tryAdd(submit.size(), index, command)) {
+                || !slots.tryAdd(recordBytes, index, command)) {
             submit.shed().set(index);
         }
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.protocol;
+import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -53,7 +54,13 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
 
     /** The approximate size in memory, in bytes. */
     public int size() {
-        return payload.array().length + 64 * footprint.keyCount();
+        int size = payload.length();
+        List<Footprint.Entry> entries = footprint.entries();
+        for (int i = 0; i < entries.size(); i++) {
+            String name = entries.get(i).name();
+            size += entries.get(i).key().length() + (name == null ? 0 : name.length());
+        }
+        return size + 64 * footprint.keyCount();
     }
 
     public static Envelope read(String type, ByteSlice body) {

@@ -122,8 +122,13 @@ public final class ReplySlot {
 
     /** Frees the outcome's share of the budget, once the client no longer needs the outcome. */
     void forget() {
-        synchronized (this) {
+        if (outcome != null) {
+            // No worker charges an outcome that the event loop has seen.
             forgotten = true;
+        } else {
+            synchronized (this) {
+            forgotten = true;
+        }
         }
         requireNonNull(budget).release(sequenceNumber);
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +19,9 @@ final class HashIndex {
     private static final int BUCKETS = 1 << BUCKET_BITS;
     private static final int MIN_MEAN_SEGMENT_ENTRIES = BUCKETS;
     private static final int MAX_MEAN_SEGMENT_ENTRIES = BUCKETS * 9 / 8;
+
+    /** Few buckets have more entries. */
+    private static final int PREFETCH_STEPS = 3;
 
     /** The entries whose hashes end in the same bits. Its monitor guards all changes. */
     private static final class Segment {
@@ -59,6 +63,9 @@ final class HashIndex {
 
     private volatile int segments = 1;
 
+    @SuppressWarnings("UnusedVariable") // The store to it keeps the compiler from dropping a prefetch's loads.
+    private int prefetched;
+
     HashIndex() {
         directory.set(0, new Segment(0, 0));
     }
@@ -84,6 +91,35 @@ final class HashIndex {
             }
             Thread.yield();
         }
+    }
+
+    /**
+     * Brings the keys' entries into the processor's cache. Each pass takes one step for every key, so that its loads do
+     * not depend on each other.
+     */
+    void prefetch(List<byte[]> keys) {
+        int count = keys.size();
+        long[] hashes = new long[count];
+        for (int i = 0; i < count; i++) {
+            hashes[i] = hash(keys.get(i));
+        }
+        @Nullable MemoryEntry[] found = new MemoryEntry[count];
+        for (int i = 0; i < count; i++) {
+            found[i] = segmentOf(hashes[i]).buckets.get(bucketOf(hashes[i]));
+        }
+        for (int step = 0; step < PREFETCH_STEPS; step++) {
+            for (int i = 0; i < count; i++) {
+                MemoryEntry entry = found[i];
+                if (entry != null && entry.hash != (int) hashes[i]) {
+                    found[i] = entry.next;
+                }
+            }
+        }
+        int sum = 0;
+        for (MemoryEntry entry : found) {
+            sum += entry == null ? 0 : entry.touch();
+        }
+        prefetched = sum;
     }
 
     /** Adds an entry whose key is absent. */

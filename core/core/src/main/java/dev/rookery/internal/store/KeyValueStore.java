@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +37,9 @@ public interface KeyValueStore extends KeyValueReader, AutoCloseable {
 
     /** Stores an entry, or with null removes one. It never waits for a disk. */
     void put(byte[] key, @Nullable ByteSlice value);
+
+    /** A hint that these entries will soon be read. It never waits for a disk. */
+    default void prefetch(List<byte[]> keys) {}
 
     /** A reader for the event loop: where this store would read its disk, it throws {@link NotCachedError}. */
     default KeyValueReader cached() {

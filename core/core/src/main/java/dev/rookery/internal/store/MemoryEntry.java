@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import dev.rookery.internal.util.VarHandles;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.lang.invoke.MethodHandles;
@@ -17,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * bits for the padding's length and 13 for the key's. If those 13 are all set, the key's length follows in 4 bytes.
  */
 final class MemoryEntry {
-    private static final int MAX_OVERWRITTEN_BYTES = 2048;
+    private static final int MAX_OVERWRITTEN_BYTES = 32 << 10;
+    private static final int CACHE_LINE_BYTES = 64;
     private static final int LONG_KEY = (1 << 13) - 1;
-    private static final VarHandle MARK = findMark();
+    private static final VarHandle MARK = VarHandles.of(MethodHandles.lookup(), "mark", int.class);
+    private static final VarHandle VERSION = VarHandles.of(MethodHandles.lookup(), "version", int.class);
 
     /** The low bits of the key's hash. They spare a search and a split the cache miss of reading {@link #bytes}. */
     final int hash;
@@ -94,24 +97,25 @@ final class MemoryEntry {
             return;
         }
         int writing = version | 1;
-        version = writing;
-        VarHandle.storeStoreFence();
+        VERSION.setOpaque(this, writing);
+ VarHandle.storeStoreFence();
         array[0] = (byte) ((array[0] & ~7) | padding);
         System.arraycopy(value.array(), value.offset(), array, start, value.length());
-        version = writing + 1;
+        VERSION.setRelease(this, writing + 1);
+    }
+
+    /** Reads from the first three cache lines of the array. The processor fetches further ones by itself. */
+    int touch() {
+        byte[] array = bytes;
+        int last = array.length - 1;
+        return array[Math.min(last, CACHE_LINE_BYTES)] + array[Math.min(last, 2 * CACHE_LINE_BYTES)];
     }
 
     int arrayLength() {
         return bytes.length;
     }
 
-    private static VarHandle findMark() {
-        try {
-            return MethodHandles.lookup().findVarHandle(MemoryEntry.class, "mark", int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("MemoryEntry has no field mark.", e);
-        }
-    }
+    
 
     private static byte[] encode(byte[] key, ByteSlice value) {
         int keyStart = key.length < LONG_KEY ? 2 : 6;

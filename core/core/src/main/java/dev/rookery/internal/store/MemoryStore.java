@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
@@ -39,6 +40,14 @@ public final class MemoryStore implements KeyValueStore {
         HashIndex byHash = open().byHash();
         MemoryEntry entry = byHash.find(byHash.hash(key), key);
         return entry == null ? null : entry.value();
+    }
+
+    @Override
+    public void prefetch(List<byte[]> keys) {
+        Indexes current = indexes;
+        if (current != null) {
+            current.byHash().prefetch(keys);
+        }
     }
 
     @Override

@@ -17,8 +17,19 @@ public final class ObjectStore implements AutoCloseable {
      * Stores an object, or with null removes one.
      *
      * @param bucket the key's {@linkplain #bucketOf bucket}
+     * @param replaced the object's present encoding, if the writer has it. Such a write changes no index. It must store
+     *     an object, and be the command's only write to that key and name.
      */
-    public record Write(String key, String name, @Nullable ByteSlice encoded, int bucket) {}
+    public record Write(
+            String key, String name, @Nullable ByteSlice encoded, int bucket, @Nullable ByteSlice replaced) {
+        public Write(String key, String name, @Nullable ByteSlice encoded, int bucket) {
+            this(key, name, encoded, bucket, null);
+        }
+
+        public static Write replacing(String key, String name, ByteSlice replaced, ByteSlice encoded) {
+            return new Write(key, name, encoded, NO_BUCKET, replaced);
+        }
+    }
 
     static final int NO_BUCKET = -1;
 
@@ -71,6 +82,10 @@ public final class ObjectStore implements AutoCloseable {
         return !cachedReader.equals(reader);
     }
 
+    public Prefetcher newPrefetcher() {
+        return new Prefetcher(entries);
+    }
+
     public DecodedObjectCache decoded() {
         return decoded;
     }
@@ -109,18 +124,38 @@ public final class ObjectStore implements AutoCloseable {
         } else if (!entries.hasRoom() || !snapshot.hasRoom()) {
             throw new NotCachedError();
         }
-        // The batch may read the out-of-date entry of a decoded object, which must not become a pre-image.
-        writes.forEach(write -> decoded.preserve(write.key(), write.name(), snapshot));
-        WriteBatch batch = new WriteBatch(through.entries);
-        writes.forEach(batch::add);
-        batch.forEach((entry, before, after) -> {
-            decoded.remove(entry);
-            snapshot.preserve(entry, before);
-            entries.put(entry, after);
-            if (before != null && (after == null || after.length() < before.length())) {
-                removedBytes.add(before.length() + (after == null ? entry.length : -after.length()));
+        WriteBatch batch = null;
+        for (int i = 0; i < writes.size(); i++) {
+            Write write = writes.get(i);
+            // The batch may read the out-of-date entry of a decoded object, which must not become a pre-image.
+            decoded.preserve(write.key(), write.name(), snapshot);
+            if (write.replaced() == null) {
+                batch = batch == null ? new WriteBatch(through.entries) : batch;
+                batch.add(write);
             }
-        });
+        }
+        for (int i = 0; i < writes.size(); i++) {
+            Write write = writes.get(i);
+            if (write.replaced() != null) {
+                put(EntryKeys.object(write.key(), write.name()), write.replaced(), write.encoded(), snapshot);
+            }
+        }
+        if (batch != null) {
+            apply(batch, snapshot);
+        }
+    }
+
+    private void put(byte[] entry, @Nullable ByteSlice before, @Nullable ByteSlice after, CopyOnWriteSnapshot snapshot) {
+        decoded.remove(entry);
+        snapshot.preserve(entry, before);
+        entries.put(entry, after);
+        if (before != null && (after == null || after.length() < before.length())) {
+            removedBytes.add(before.length() + (after == null ? entry.length : -after.length()));
+        }
+    }
+
+    private void apply(WriteBatch batch, CopyOnWriteSnapshot snapshot) {
+        batch.forEach((entry, before, after) -> put(entry, before, after, snapshot));
         if (batch.keysAdded() != 0) {
             countKeys(batch.keysAdded(), snapshot);
         }

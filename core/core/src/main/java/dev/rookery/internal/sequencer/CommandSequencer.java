@@ -1,0 +1,315 @@
+package dev.rookery.internal.sequencer;
+import dev.rookery.internal.store.Prefetcher;
+import java.util.List;
+import java.util.ArrayList;
+
+import dev.rookery.ListKeys;
+import dev.rookery.Node;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.ServingHistory;
+import dev.rookery.internal.placement.CommandSlots;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.BackupCommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SessionOrdering;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.routing.CommandRouter;
+import dev.rookery.internal.routing.RouterLoad;
+import dev.rookery.internal.routing.Routing;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.session.SessionState;
+import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.util.MessageText;
+import dev.rookery.scheduling.Footprint;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The {@link Sequencer}'s work for each command: it deduplicates, decodes and checks the command, and gives it to the
+ * router. For the event loop only.
+ */
+final class CommandSequencer {
+    /** So many commands are decoded together, so that the store can load their objects side by side. */
+    private static final int GROUP_COMMANDS = 32;
+
+    /** A command of the group. Its envelope is null if it cannot be decoded. */
+    private record Logged(
+            int index, long number, int type, SessionOrdering ordering, ByteSlice body, @Nullable Envelope envelope) {}
+
+    private final ReplicaContext context;
+    private final ReplicatedState state;
+    private final SessionTable sessions;
+    private final SizeLimits limits;
+    private final CommandRouter router;
+    private final RouterLoad load;
+    private final CommandCheck check;
+
+    private final List<Logged> group = new ArrayList<>(GROUP_COMMANDS);
+    private final Prefetcher prefetcher;
+
+    CommandSequencer(ReplicaContext context, ReplicatedState state, Routing routing) {
+        this.context = context;
+        this.state = state;
+        this.sessions = state.sessions();
+        this.limits = context.limits();
+        this.router = routing.router();
+        this.load = routing.load();
+        this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
+        this.prefetcher = state.store().newPrefetcher();
+    }
+
+    /**
+     * Sequences one record's commands.
+     *
+     * @param admitted whether the active build takes commands from the leader that logged these
+     * @param slots the logged slots of the commands
+     */
+    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots) {
+        RequestBatch requests = submit.requests();
+        session.acknowledge(requests.acknowledged(), requests.stillOpen());
+        try {
+            try {
+                requests.forEach((index, number, type, ordering, body) -> {
+                    Envelope envelope = tryDecode(requests.types().get(type), body);
+                    group.add(new Logged(index, number, type, ordering, body, envelope));
+                    if (envelope != null) {
+                        prefetcher.add(envelope.footprint());
+                    }
+                    if (group.size() == GROUP_COMMANDS) {
+                        sequenceGroup(session, submit, admitted, slots);
+                    }
+                });
+            } finally {
+                // The commands before a malformed one count.
+                sequenceGroup(session, submit, admitted, slots);
+            }
+        } catch (MalformedException brokenClient) {
+            sessions.close(session.id());
+        }
+    }
+
+    void fire(LogRecord.Fire fire, Decoder slots, ReplySlot slot) {
+        Envelope envelope = Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
+        Invocation invocation = invocation(envelope, Frame.Attach.NEW, sessions.nextFiring(), Invocation.NO_CALLER);
+        state.loggedRouting().route(envelope, next(slots), () -> router.sequence(invocation, slot));
+    }
+
+    private static CommandSlots next(Decoder slots) {
+        return slots.hasMore() ? new CommandSlots(slots.bytes()) : CommandSlots.NONE;
+    }
+
+    private void sequenceGroup(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots) {
+        try {
+            prefetcher.load();
+            for (int i = 0; i < group.size(); i++) {
+                Logged command = group.get(i);
+                CommandSlots logged = next(slots);
+                ReplySlot slot = session.accept(command.number(), command.ordering());
+                if (slot != null) {
+                    Outcome refusal = admitted ? loggedRefusal(session, submit, command) : Outcome.BUSY;
+                    if (refusal == null) {
+                        sequence(session, slot, submit.requests().types().get(command.type()), command, logged);
+                    } else {
+                        slot.answer(refusal);
+                    }
+                }
+            }
+        } finally {
+            group.clear();
+        }
+    }
+
+    /** The outcome that the leader's checks or the session's order give the command, or null if it goes on. */
+    private @Nullable Outcome loggedRefusal(SessionState session, LogRecord.Submit submit, Logged command) {
+        String type = submit.requests().types().get(command.type());
+        if ((submit.unknownTypes() & (1L << command.type())) != 0) {
+            return Outcome.refused("The service has no command " + MessageText.quote(type)
+                    + "; declare it in the service's constructor.");
+        } else if (submit.unreadable().get(command.index())) {
+            return Outcome.refused("The command "
+                    + Objects.requireNonNullElse(
+                            state.executor().knows(type) ? check.whyUnreadable(type, command.body()) : null,
+                            MessageText.quote(type) + " cannot be decoded by the leader's version of the service."));
+        }
+        boolean isOutOfOrder = command.ordering() == SessionOrdering.NEXT && !session.isNextInOrder(command.number());
+        return submit.shed().get(command.index()) || isOutOfOrder ? Outcome.BUSY : null;
+    }
+
+    /**
+     * A command that waits must not keep its whole entry in memory, so it gets a copy of its bytes. Slices will do
+     * while commands end as they are dispatched: then only one group can be left waiting with them.
+     */
+    private @Nullable Envelope tryDecode(String type, ByteSlice body) {
+        boolean mayWait = context.isPartitioned() || state.dispatcher().hasWaitingTasks();
+        try {
+            return limits.refusal(body.length()) == null ? Envelope.read(type, mayWait ? body.copy() : body) : null;
+        } catch (MalformedException refusedLater) {
+            return null;
+        }
+    }
+
+    /**
+     * Dispatches a read that has skipped the log. Call only between two log entries. A read that needs any special
+     * handling is answered as busy, so that its client sends it through the log.
+     */
+    void sequenceRead(
+            ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
+        if (!state.executor().knows(type)
+                || SystemCommand.named(type) != null
+                || !state.dispatcher().hasRoom()) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        Envelope envelope = decode(slot, type, body);
+        if (envelope == null || refuses(slot, envelope)) {
+            return;
+        }
+        Footprint footprint = envelope.footprint();
+        if (!state.placement().maySkipLog(footprint)
+                || isBlocked.test(footprint)
+                || check.cannotRoute(footprint)
+                || (load.isOverCommandLimit() && load.wouldWait(footprint, Frame.Attach.NEW))) {
+            slot.answer(Outcome.BUSY);
+            return;
+        }
+        long seed = Invocation.seedOf(context.self().partition(), slot.sessionId(), slot.number());
+        router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
+    }
+
+    /** Decodes a command. If it cannot, answers the reply slot and returns null. */
+    private @Nullable Envelope decode(ReplySlot slot, String type, ByteSlice body) {
+        // Check the size first, because a decoded footprint can be many times as large as its encoding.
+        String refusal = limits.refusal(body.length());
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+            return null;
+        }
+        try {
+            
+            return Envelope.read(type, body.copy());
+        } catch (MalformedException e) {
+            slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
+            return null;
+        }
+    }
+
+    /** Checks a command. If the command is refused, answers the reply slot. */
+    private boolean refuses(ReplySlot slot, Envelope envelope) {
+        String refusal = refusalDuringRestore(envelope, sessions.restoring());
+        refusal = refusal == null ? refusal(envelope) : refusal;
+        if (refusal != null) {
+            slot.answer(Outcome.refused(refusal));
+        }
+        return refusal != null;
+    }
+
+    private void sequence(SessionState session, ReplySlot slot, String type, Logged command, CommandSlots logged) {
+        String denial = AccessControl.refusal(session.owner(), SystemCommand.named(type));
+        if (denial != null) {
+            slot.answer(Outcome.refused(denial));
+        } else {
+            Envelope envelope = command.envelope() == null ? decode(slot, type, command.body()) : command.envelope();
+            if (envelope != null) {
+                state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
+            }
+        }
+        if (slot.outcome() != null && slot.sequenceNumber() == ReplySlot.NO_SEQUENCE_NUMBER) {
+            state.dispatcher().refused(Invocation.seedOf(context.self().partition(), session.id(), slot.number()));
+        }
+    }
+
+    private void route(SessionState session, ReplySlot slot, Envelope envelope) {
+        if (refuses(slot, envelope)) {
+            return;
+        }
+        router.sequence(
+                invocation(
+                        envelope, session.id(), slot.number(), session.owner().name()),
+                slot);
+        if (slot.sequenceNumber() != ReplySlot.NO_SEQUENCE_NUMBER) {
+            session.markSequenced(slot.number());
+            if (envelope.system() == SystemCommand.Subscription.SUBSCRIBE) {
+                sessions.subscriptions()
+                        .add(session, slot.number(), envelope.footprint().key(0), slot.sequenceNumber());
+            }
+        }
+    }
+
+    /** Returns why the state of a restore from a backup rules out this command, or null if it does not. */
+    private static @Nullable String refusalDuringRestore(Envelope command, long restoring) {
+        SystemCommand systemCommand = command.system();
+        if (systemCommand == BackupCommandType.LOAD || systemCommand == BackupCommandType.END_RESTORE) {
+            return restoring != BackupCommandType.NONE && restoring == BackupCommandType.token(command)
+                    ? null
+                    : "That backup is not being restored.";
+        }
+        boolean served = restoring == BackupCommandType.NONE
+                || systemCommand == BackupCommandType.BEGIN_RESTORE
+                || command.type().equals(CommandType.of(ListKeys.class).name());
+        return served ? null : "The cluster is being restored from a backup; wait for that, or run the restore again.";
+    }
+
+    /** Why the footprint does not suit the kind of command, or null. */
+    private @Nullable String refusal(Envelope envelope) {
+        Footprint footprint = envelope.footprint();
+        if (envelope.system() instanceof SystemCommand.Placement
+                && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
+            return "The command is for a partition with dynamic placement.";
+        }
+        return switch (state.executionKind(envelope)) {
+            case ATOMIC ->
+                envelope.system() == SystemCommand.Subscription.SUBSCRIBE
+                        ? sessions.subscriptions().refusal(footprint)
+                        : null;
+            case PER_PARTITION ->
+                footprint.equals(Footprint.readsEverything())
+                        ? null
+                        : "An audit reads everything; do not override its footprint.";
+            case PER_KEY ->
+                footprint.coversEverything()
+                        ? "An independent command must list its keys in its footprint."
+                        : writtenEverywhere(footprint);
+        };
+    }
+
+    private @Nullable String writtenEverywhere(Footprint footprint) {
+        try {
+            for (int i = 0; i < footprint.keyCount(); i++) {
+                if (footprint.writesKey(i) && state.placement().owner(footprint.key(i)) == Placement.EVERYWHERE) {
+                    return "An independent command cannot write the key " + MessageText.quote(footprint.key(i))
+                            + ", which is placed everywhere; use a plain command.";
+                }
+            }
+            return null;
+        } catch (RuntimeException e) {
+            return Placement.failure(e);
+        }
+    }
+
+    private Invocation invocation(Envelope envelope, long session, long number, String caller) {
+        return new Invocation(
+                envelope,
+                sessions.nowMillis(),
+                Invocation.seedOf(context.self().partition(), session, number),
+                caller,
+                state.isStoreFull() ? Set.of(context.self().partition()) : Set.of());
+    }
+}
