@@ -47,6 +47,30 @@ class ObjectStoreTest {
     }
 
     @Test
+    void aWriteThatKnowsWhatItReplacesKeepsThatForASnapshot() {
+        ObjectStore store = new ObjectStore();
+        ByteSlice before = ByteSlice.of(new byte[] {1, 1, 1});
+        ByteSlice after = ByteSlice.of(new byte[] {2});
+        store.load(new ObjectStore.Write("a", "", before, ObjectStore.NO_BUCKET));
+        CopyOnWriteSnapshot snapshot = store.beginSnapshot();
+
+        store.write(
+                List.of(
+                        new ObjectStore.Write("b", "", after, ObjectStore.NO_BUCKET),
+                        ObjectStore.Write.replacing("a", "", before, after)),
+                store.reader(),
+                snapshot);
+
+        assertThat(store.reader().get("a", "")).isEqualTo(after);
+        assertThat(store.size()).isEqualTo(2);
+        assertThat(store.removedBytes()).isEqualTo(2);
+        List<ByteSlice> saved = new ArrayList<>();
+        assertThat(snapshot.finish((key, name, encoded) -> saved.add(encoded), () -> {}))
+                .isNull();
+        assertThat(saved).containsExactly(before);
+    }
+
+    @Test
     void aSnapshotsObjectsLoadInAnyOrder() {
         Seeds.forEach(30, random -> {
             TreeMap<ObjectId, ByteSlice> model = new TreeMap<>(ORDER);
