@@ -1,4 +1,8 @@
 package dev.rookery;
+import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,5 +25,31 @@ class ClosingTest {
 
         assertThat(second).isCompletedExceptionally();
         assertThat(waiting.join()).isTrue();
+    }
+
+    @Test
+    void everyCallThatRacesWithTheClosingEnds() throws InterruptedException {
+        Client client = Client.builder(ClusterConfig.builder()
+                        .nodes(LoopbackNodes.nodes(1, 1))
+                        .build())
+                .timeout(Clusters.PATIENCE.multipliedBy(2))
+                .connect();
+        Queue<CompletableFuture<Long>> calls = new ConcurrentLinkedQueue<>();
+        List<Thread> callers = Stream.generate(() -> new Thread(() -> {
+                    for (int i = 0; i < 500; i++) {
+                        calls.add(client.submit(new Counters.Get("a")));
+                    }
+                }))
+                .limit(4)
+                .toList();
+        callers.forEach(Thread::start);
+        Clusters.eventually(() -> !calls.isEmpty());
+
+        client.close();
+
+        for (Thread caller : callers) {
+            caller.join();
+        }
+        assertThat(calls).hasSize(2000).allMatch(CompletableFuture::isCompletedExceptionally);
     }
 }

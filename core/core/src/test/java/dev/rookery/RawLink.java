@@ -60,7 +60,7 @@ final class RawLink implements AutoCloseable {
 
     static Frame submit(long number, String type, ByteSlice body) {
         Encoder commands = new Encoder();
-        RequestBatch.add(commands, number, 0, SessionOrdering.ANY, body);
+        RequestBatch.begin(commands, number, 0, SessionOrdering.ANY).bytes(body);
         return new Frame.Submit(new RequestBatch(0, List.of(), List.of(type), 1, commands.done()));
     }
 

@@ -180,7 +180,7 @@ class ProofVerifierTest {
     void aClientCountsEachReplicaOnceAndDropsAMessageOnWhichTheyDiffer() {
         ReplyCollector replies = new ReplyCollector(2);
         Encoder commands = new Encoder();
-        RequestBatch.add(commands, 1, 0, SessionOrdering.ANY, ByteSlice.EMPTY);
+        RequestBatch.begin(commands, 1, 0, SessionOrdering.ANY).bytes(ByteSlice.EMPTY);
         replies.sent(
                 new ClientRequest.Submit(1, NOW, 0, new RequestBatch(0, List.of(), List.of("a"), 1, commands.done())));
         assertThat(replies.count(0, 1, Outcome.refused("fake"))).isNull();

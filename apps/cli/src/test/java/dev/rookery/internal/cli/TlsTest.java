@@ -180,12 +180,11 @@ class TlsTest {
                     "rookery.EndRestore");
             for (int i = 0; i < types.size(); i++) {
                 Encoder command = new Encoder();
-                RequestBatch.add(
+                RequestBatch.begin(
                         command,
                         i + 1,
                         i,
-                        SessionOrdering.ANY,
-                        new Envelope("", Footprint.everything(), ByteSlice.EMPTY).body());
+                        SessionOrdering.ANY).bytes(new Envelope("", Footprint.everything(), ByteSlice.EMPTY).body());
                 client.send(new Frame.Submit(new RequestBatch(0, List.of(), types, 1, command.done())));
 
                 Decoder reply = new Decoder(((Frame.Replies) client.next()).outcomes());

@@ -33,8 +33,8 @@ public final class EvidenceFormats {
             1,
             0,
             new RequestBatch(0, List.of(0L), List.of("a", "b"), 2, FuzzedParser.written(out -> {
-                RequestBatch.add(out, 1, 0, SessionOrdering.FIRST, SOME);
-                RequestBatch.add(out, 2, 1, SessionOrdering.NEXT, ByteSlice.EMPTY);
+                RequestBatch.begin(out, 1, 0, SessionOrdering.FIRST).bytes(SOME);
+                RequestBatch.begin(out, 2, 1, SessionOrdering.NEXT).bytes(ByteSlice.EMPTY);
             })));
 
     private EvidenceFormats() {}

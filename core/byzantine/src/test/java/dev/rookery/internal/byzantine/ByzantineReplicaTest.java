@@ -180,7 +180,7 @@ class ByzantineReplicaTest {
     /** The service does not know it, so it needs no worker. */
     private static ClientRequest command(long millis, long number) {
         Encoder commands = new Encoder();
-        RequestBatch.add(commands, number, 0, SessionOrdering.ANY, ByteSlice.EMPTY);
+        RequestBatch.begin(commands, number, 0, SessionOrdering.ANY).bytes(ByteSlice.EMPTY);
         return new ClientRequest.Submit(
                 OPEN.session(CLIENT),
                 millis,

@@ -19,6 +19,20 @@ public final class Encoder {
         array = new byte[expectedBytes];
     }
 
+    /** How many bytes {@link #number} writes. */
+    public static int sizeOf(long value) {
+        return (Long.SIZE + 6 - Long.numberOfLeadingZeros(value | 1)) / 7;
+    }
+
+    /** How many bytes {@link #text} writes. */
+    public static int sizeOf(String text) {
+        int bytes = sizeOf(text.length()) + text.length();
+        for (int i = 0; i < text.length(); i++) {
+            bytes += text.charAt(i) < 0x80 ? 0 : sizeOf(text.charAt(i)) - 1;
+        }
+        return bytes;
+    }
+
     /** A variable-length integer: seven bits to a byte, lowest first. */
     public Encoder number(long value) {
         reserve(MAX_NUMBER_BYTES);

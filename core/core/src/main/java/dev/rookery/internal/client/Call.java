@@ -1,6 +1,6 @@
 package dev.rookery.internal.client;
 
-import dev.rookery.internal.bytes.ByteSlice;
+
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
@@ -12,7 +12,7 @@ public abstract class Call {
     final long deadlineMillis;
     final boolean dataDependent;
     Envelope envelope;
-    ByteSlice body;
+    int bodyLength;
     int coordinator;
 
     /** Whether the call must go to {@link #coordinator}, a partition or the location oracle, whatever its keys. */
@@ -49,7 +49,7 @@ public abstract class Call {
     protected Call(Envelope envelope, boolean dataDependent, long deadlineMillis) {
         this.envelope = envelope;
         this.dataDependent = dataDependent;
-        this.body = envelope.body();
+        this.bodyLength = envelope.bodyLength();
         this.deadlineMillis = deadlineMillis;
     }
 
@@ -63,7 +63,7 @@ public abstract class Call {
     }
 
     public final int size() {
-        return body.length();
+        return bodyLength;
     }
 
     /** The footprint, including the keys that the command has turned out to need. */

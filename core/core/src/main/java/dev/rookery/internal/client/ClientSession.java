@@ -1,9 +1,9 @@
 package dev.rookery.internal.client;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
@@ -17,14 +17,10 @@ import dev.rookery.internal.transport.EventLoop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +49,7 @@ final class ClientSession implements LeaderConnection.User {
 
     static final long TICK_MILLIS = 20;
 
-    private static final int MAX_FRAME_COMMANDS = 1024;
+    
     /** Calls that time out free their room in the client's window, but not in the connection's buffer. */
     private static final long MAX_EXCESS_BYTES = 4 << 20;
 
@@ -68,12 +64,12 @@ final class ClientSession implements LeaderConnection.User {
     /** The client's limit on open calls bounds this queue and {@link #sent}. */
     private final Deque<Call> unsent = new ArrayDeque<>();
 
-    /** By command number, in ascending order. */
-    private final LinkedHashMap<Long, Call> sent = new LinkedHashMap<>();
+    private final SentCalls sent = new SentCalls();
+    private final RequestPacker packer = new RequestPacker(this::submit);
 
     private SizeLimits limits;
     private long session = Frame.Attach.NEW;
-    private long lastNumber;
+    
 
     /** No open call's deadline is earlier. */
     private long firstDeadlineMillis;
@@ -104,9 +100,10 @@ final class ClientSession implements LeaderConnection.User {
     }
 
     void add(Call call) {
-        if ((unsent.isEmpty() && sent.isEmpty()) || call.deadlineMillis - firstDeadlineMillis < 0) {
+        if (unsent.isEmpty() && sent.isEmpty()) {
             firstDeadlineMillis = call.deadlineMillis;
         }
+        noteDeadline(call);
         unsent.add(call);
         flush.request();
         tick.request();
@@ -133,8 +130,7 @@ final class ClientSession implements LeaderConnection.User {
         List<Call> calls = new ArrayList<>(unsent);
         unsent.clear();
         if (reads != null) {
-            calls.addAll(sent.values());
-            sent.clear();
+            calls.addAll(sent.removeAll());
         }
         return calls;
     }
@@ -158,12 +154,10 @@ final class ClientSession implements LeaderConnection.User {
         limits = new SizeLimits(accepted.maxCommandBytes());
         owner.connected(accepted);
         if (reads != null) {
-            new ArrayDeque<>(sent.values()).descendingIterator().forEachRemaining(unsent::addFirst);
-            sent.clear();
+            new ArrayDeque<>(sent.removeAll()).descendingIterator().forEachRemaining(unsent::addFirst);
         }
-        Frames frames = new Frames();
-        sent.forEach(frames::add);
-        frames.send();
+        sent.forEach(packer::add);
+        packer.flush();
         flush();
     }
 
@@ -228,19 +222,18 @@ final class ClientSession implements LeaderConnection.User {
         if (!link.isConnected() || link.link().excessBytes() > MAX_EXCESS_BYTES) {
             return;
         }
-        Frames frames = new Frames();
         while (!unsent.isEmpty() && sent.size() < SizeLimits.MAX_OPEN_CALLS) {
             Call call = unsent.remove();
-            String refusal = limits.refusal(call.body.length());
+            String refusal = limits.refusal(call.bodyLength);
             if (refusal == null) {
-                sent.put(++lastNumber, call);
-                call.numbered(partition, session, lastNumber);
-                frames.add(lastNumber, call);
+                long number = sent.add(call);
+                call.numbered(partition, session, number);
+                packer.add(call, number);
             } else {
                 owner.gaveUp(call, false, refusal);
             }
         }
-        frames.send();
+        packer.flush();
     }
 
     private void tick() {
@@ -252,7 +245,9 @@ final class ClientSession implements LeaderConnection.User {
         if (owesAcknowledgement) {
             submit(List.of(), 0, ByteSlice.EMPTY);
         }
-        if (!unsent.isEmpty() || !sent.isEmpty()) {
+        if (unsent.isEmpty() && sent.isEmpty()) {
+            packer.release();
+        } else {
             tick.request();
         }
     }
@@ -263,11 +258,15 @@ final class ClientSession implements LeaderConnection.User {
                 + " did not answer in time" + (link.isConnected() ? "." : " (" + link.problem() + ").");
         giveUp(unsent, late, timeout);
         giveUpSent(late, timeout);
-        firstDeadlineMillis = nowMillis
-                + Stream.concat(unsent.stream(), sent.values().stream())
-                        .mapToLong(call -> call.deadlineMillis - nowMillis)
-                        .min()
-                        .orElse(0);
+        firstDeadlineMillis = nowMillis + Long.MAX_VALUE / 2;
+        unsent.forEach(this::noteDeadline);
+        sent.forEach((call, number) -> noteDeadline(call));
+    }
+
+    private void noteDeadline(Call call) {
+        if (call.deadlineMillis - firstDeadlineMillis < 0) {
+            firstDeadlineMillis = call.deadlineMillis;
+        }
     }
 
     private void giveUp(Queue<Call> calls, Predicate<Call> which, String why) {
@@ -277,56 +276,18 @@ final class ClientSession implements LeaderConnection.User {
     }
 
     private void giveUpSent(Predicate<Call> which, String why) {
-        for (Iterator<Map.Entry<Long, Call>> calls = sent.entrySet().iterator(); calls.hasNext(); ) {
-            Map.Entry<Long, Call> next = calls.next();
-            Call call = next.getValue();
-            if (which.test(call)) {
-                ended(next.getKey());
-                calls.remove();
-                owner.gaveUp(call, true, why);
-            }
+        for (long number : sent.numbersOf(which)) {
+            ended(number);
+            owner.gaveUp(requireNonNull(sent.remove(number)), true, why);
         }
     }
 
     private void submit(List<String> types, int count, ByteSlice commands) {
         // While the leader does not read, bare acknowledgements would only pile up. The next commands carry them.
         if (count > 0 || link.isWritable()) {
-            List<Long> stillOpen = sent.keySet().stream()
-                    .takeWhile(number -> number < highestEnded)
-                    .toList();
+            List<Long> stillOpen = sent.numbersBelow(highestEnded);
             link.send(new Frame.Submit(new RequestBatch(highestEnded, stillOpen, types, count, commands)));
             owesAcknowledgement = false;
-        }
-    }
-
-    /** Packs calls into frames. */
-    private final class Frames {
-        private List<String> types = new ArrayList<>();
-        private final Encoder commands = new Encoder();
-        private int count;
-
-        void add(long number, Call call) {
-            String type = call.envelope.type();
-            if (!types.contains(type)) {
-                types.add(type);
-            }
-            RequestBatch.add(commands, number, types.indexOf(type), call.ordering, call.body);
-
-            count++;
-            if (commands.size() >= SizeLimits.FRAME_TARGET_BYTES
-                    || count == MAX_FRAME_COMMANDS
-                    || types.size() == RequestBatch.MAX_TYPES) {
-                send();
-            }
-        }
-
-        void send() {
-            if (count > 0) {
-                submit(types, count, commands.done());
-                types = new ArrayList<>();
-                commands.clear();
-                count = 0;
-            }
         }
     }
 }

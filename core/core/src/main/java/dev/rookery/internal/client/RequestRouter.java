@@ -320,7 +320,7 @@ public final class RequestRouter implements ClientSession.Owner {
                             + "; have it name them all at once and make none from random() or now(), or send it again.");
         } else {
             call.envelope = call.envelope.widen(more);
-            call.body = call.envelope.body();
+            call.bodyLength = call.envelope.bodyLength();
             call.redirects = 0;
             if (config.execution() == Execution.EXCHANGE || route(call)) {
                 retry(call);
@@ -399,15 +399,22 @@ public final class RequestRouter implements ClientSession.Owner {
                 && !ordered
                 && !subscribed
                 && !call.needsLog
-                && !refusedReads.contains(call.envelope.type())
-                && placement.maySkipLog(call.footprint());
-        ClientSession target = call.skipsLog
-                ? readers.computeIfAbsent(
-                        call.coordinator, partition -> ClientSession.forReads(loop, book, partition, follower, this))
-                : sessions.computeIfAbsent(
-                        call.coordinator, partition -> ClientSession.logged(loop, book, partition, this));
-        target.pauseReading(readingPaused);
-        target.add(call);
+                && placement.maySkipLog(call.footprint())
+                && !refusedReads.contains(call.envelope.type());
+        sessionFor(call).add(call);
+    }
+
+    private ClientSession sessionFor(Call call) {
+        Map<Integer, ClientSession> byPartition = call.skipsLog ? readers : sessions;
+        ClientSession session = byPartition.get(call.coordinator);
+        if (session == null) {
+            session = call.skipsLog
+                    ? ClientSession.forReads(loop, book, call.coordinator, follower, this)
+                    : ClientSession.logged(loop, book, call.coordinator, this);
+            session.pauseReading(readingPaused);
+            byPartition.put(call.coordinator, session);
+        }
+        return session;
     }
 
     private void tick() {

@@ -39,13 +39,35 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
 
     /** The footprint and the payload. The type is sent separately, once for many commands. */
     public ByteSlice body() {
-        Encoder out = new Encoder(payload.length() + 64);
+        return writeBody(new Encoder(payload.length() + 64)).done();
+    }
+
+    /** Appends the {@link #body}. */
+    public Encoder writeBody(Encoder out) {
         if (footprint.coversEverything()) {
             out.number(footprint.isReadOnly() ? READS_EVERYTHING : WRITES_EVERYTHING);
         } else {
-            out.number(LISTED).list(footprint.entries(), Envelope::writeEntry);
+            List<Footprint.Entry> entries = footprint.entries();
+            out.number(LISTED).number(entries.size());
+            for (int i = 0; i < entries.size(); i++) {
+                writeEntry(entries.get(i), out);
+            }
         }
-        return out.raw(payload).done();
+        return out.raw(payload);
+    }
+
+    /** The length of the {@link #body}, without encoding it. */
+    public int bodyLength() {
+        long bytes = 1L + payload.length();
+        if (!footprint.coversEverything()) {
+            List<Footprint.Entry> entries = footprint.entries();
+            bytes += Encoder.sizeOf(entries.size());
+            for (int i = 0; i < entries.size(); i++) {
+                String name = entries.get(i).name();
+                bytes += 1L + Encoder.sizeOf(entries.get(i).key()) + (name == null ? 0 : Encoder.sizeOf(name));
+            }
+        }
+        return (int) Math.min(bytes, Integer.MAX_VALUE);
     }
 
     public Envelope widen(Footprint more) {

@@ -36,11 +36,10 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
         }
     }
 
+    /** Appends the fields of a command that precede its body. The caller appends the body, after its length. */
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
-    public static void add(Encoder commands, long number, int typeIndex, SessionOrdering ordering, ByteSlice body) {
-        commands.number(number)
-                .number((long) typeIndex * ORDERINGS.length + ordering.ordinal())
-                .bytes(body);
+    public static Encoder begin(Encoder commands, long number, int typeIndex, SessionOrdering ordering) {
+        return commands.number(number).number((long) typeIndex * ORDERINGS.length + ordering.ordinal());
     }
 
     /** Without the commands. */

@@ -45,6 +45,8 @@ public class WireTest {
 
             assertThat(List.of(in.text(), in.number(), in.bytes())).containsExactly(text, number, bytes);
             assertThat(in.hasMore()).isFalse();
+            assertThat(Encoder.sizeOf(number)).isEqualTo(new Encoder().number(number).size());
+            assertThat(Encoder.sizeOf(text)).isEqualTo(new Encoder().text(text).size());
         });
     }
 
@@ -70,6 +72,7 @@ public class WireTest {
             Outcome outcome = outcome(random);
 
             assertThat(Envelope.read(envelope.type(), envelope.body())).isEqualTo(envelope);
+            assertThat(envelope.bodyLength()).isEqualTo(envelope.body().length());
             assertThat(Outcome.read(new Decoder(written(outcome::write)))).isEqualTo(outcome);
         });
     }
@@ -255,12 +258,11 @@ public class WireTest {
         Encoder commands = new Encoder();
         int count = random.nextInt(4);
         for (int i = 1; i <= count; i++) {
-            RequestBatch.add(
+            RequestBatch.begin(
                     commands,
                     acknowledged + i,
                     random.nextInt(2),
-                    any(SessionOrdering.values(), random),
-                    envelope(random).body());
+                    any(SessionOrdering.values(), random)).bytes(envelope(random).body());
         }
         return new RequestBatch(acknowledged, stillOpen, List.of(text(random), text(random)), count, commands.done());
     }

@@ -2,16 +2,20 @@ package dev.rookery.internal.client.runtime;
 
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jctools.queues.SpscUnboundedArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes futures and calls listeners in order, off the client's loop. One thread does so at a time. If that thread
- * is found blocked in a future's callbacks, another takes over, so a blocking callback delays the rest only briefly.
+ * Completes futures and calls listeners in order, off the client's loop. One thread, the drainer, does so at a time. If
+ * it is found blocked in a future's callbacks, another takes over, so a blocking callback delays the rest only briefly.
+ *
+ * <p>An item that others follow may leave it to the executor to wake other threads: see {@link #willFlush}.
  */
 final class CallbackExecutor {
     /** One piece of work. */
@@ -26,35 +30,51 @@ final class CallbackExecutor {
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
     private static final int CLOSING_CHECKS = 200;
+    private static final int QUEUE_CHUNK = 1024;
+    private static final long FLUSH_NANOS = 500_000;
+    private static final int ITEMS_PER_CLOCK_READING = 8;
 
-    /** The limits on open calls and on undelivered events bound this. Guarded by this, like the next three. */
-    private final Queue<Item> queue = new ArrayDeque<>();
+    /** The limits on open calls and on undelivered events bound this. Only the drainer takes from it. */
+    private final Queue<Item> queue = new SpscUnboundedArrayQueue<>(QUEUE_CHUNK);
 
-    private @Nullable Object drainerToken;
-    private @Nullable Item running;
-    private int threadCount;
+    private final AtomicBoolean hasDrainer = new AtomicBoolean();
+    /** The drainer's item. Whoever clears this decides who drains on: the item's thread, or a new one. */
+    private final AtomicReference<@Nullable Item> running = new AtomicReference<>();
 
-    private final ExecutorService threads =
-            Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-callback", true));
-
-    @SuppressWarnings("ThreadLocalUsage") // A callback of one client may wait for another client.
-    private final ThreadLocal<Boolean> ownThread = ThreadLocal.withInitial(() -> false);
-
+    private final AtomicInteger threadCount = new AtomicInteger();
+    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new CallbackThread(this, task));
+    private final Runnable drain = this::drain;
+    private final Runnable flush;
     private final CoalescingTask start;
     private final CoalescingTask watch;
+    /** For the loop's thread. */
     private @Nullable Item runningAtLastCheck;
 
-    CallbackExecutor(EventLoop loop) {
-        start = new CoalescingTask(loop, this::start);
-        watch = new CoalescingTask(loop, WATCH_MILLIS, this::watch);
+    /** @param flush wakes the threads that items have left asleep; it runs on any thread */
+    CallbackExecutor(EventLoop loop, Runnable flush) {
+        this.flush = flush;
+        this.start = new CoalescingTask(loop, this::start);
+        this.watch = new CoalescingTask(loop, WATCH_MILLIS, this::watch);
     }
 
+    /** A callback of one client may wait for another client, so this is false on the other's threads. */
     boolean isCallingBack() {
-        return ownThread.get();
+        return Thread.currentThread() instanceof CallbackThread thread && thread.executor == this;
+    }
+
+    /**
+     * Whether this thread is the drainer and has more items to run. The flush action is then sure to run soon: after
+     * those items, within a millisecond if they are short, and at the next check if one blocks.
+     */
+    boolean willFlush() {
+        return Thread.currentThread() instanceof CallbackThread thread
+                && thread.executor == this
+                && thread.item == running.get()
+                && !queue.isEmpty();
     }
 
     /** For the loop's thread. */
-    synchronized void add(Item item) {
+    void add(Item item) {
         queue.add(item);
         start.request();
     }
@@ -65,19 +85,23 @@ final class CallbackExecutor {
      */
     synchronized void close() {
         boolean interrupted = Thread.interrupted();
-        for (int checks = 0; !threads.isShutdown(); checks = running == runningAtLastCheck ? checks + 1 : 0) {
-            boolean stuck = running != null && checks > (running.canBeOvertaken() ? 0 : CLOSING_CHECKS);
-            if (queue.isEmpty() && (drainerToken == null || stuck)) {
+        Item before = null;
+        for (int checks = 0; !threads.isShutdown(); ) {
+            boolean allStarted = queue.isEmpty();
+            Item item = running.get();
+            checks = item == before ? checks + 1 : 0;
+            before = item;
+            boolean stuck = item != null && checks > (item.canBeOvertaken() ? 0 : CLOSING_CHECKS);
+            flush.run();
+            if (allStarted && (stuck || !hasDrainer.get())) {
                 threads.shutdown();
                 break;
             }
-            if (running != null && stuck) {
-                running.abandon();
+            if (item != null && stuck) {
+                item.abandon();
+                overtake(item);
             }
-            if (drainerToken == null || stuck) {
-                takeOver();
-            }
-            runningAtLastCheck = running;
+            startDrainer();
             try {
                 wait(WATCH_MILLIS);
             } catch (InterruptedException e) {
@@ -89,50 +113,92 @@ final class CallbackExecutor {
         }
     }
 
-    private synchronized void start() {
-        if (drainerToken == null) {
-            takeOver();
-        }
+    private void start() {
+        startDrainer();
         watch.request();
     }
 
-    private synchronized void watch() {
-        if (!queue.isEmpty()) {
-            if (running != null
-                    && running == runningAtLastCheck
-                    && running.canBeOvertaken()
-                    && threadCount < MAX_THREADS) {
-                takeOver();
-            }
+    private void startDrainer() {
+        if (hasDrainer.compareAndSet(false, true)) {
+            spawn();
+        }
+    }
+
+    private void watch() {
+        // Read before the flush, since an item relies on a later flush only while the queue is not empty.
+        boolean hasMore = !queue.isEmpty();
+        Item item = running.get();
+        if (hasMore
+                && item != null
+                && item == runningAtLastCheck
+                && item.canBeOvertaken()
+                && threadCount.get() < MAX_THREADS) {
+            overtake(item);
+        }
+        runningAtLastCheck = item;
+        flush.run();
+        if (hasMore) {
             watch.request();
         }
-        runningAtLastCheck = running;
     }
 
-    private synchronized void takeOver() {
-        Object next = new Object();
-        drainerToken = next;
-        running = null;
-        threadCount++;
-        threads.execute(() -> drain(next));
-    }
-
-    private void drain(Object token) {
-        ownThread.set(true);
-        for (Item item = next(token); item != null; item = next(token)) {
-            item.run();
+    private void overtake(Item item) {
+        if (running.compareAndSet(item, null)) {
+            spawn();
         }
     }
 
-    private synchronized @Nullable Item next(Object token) {
-        if (drainerToken == token) {
-            running = queue.poll();
-            if (running != null) {
-                return running;
+    private void spawn() {
+        threadCount.incrementAndGet();
+        threads.execute(drain);
+    }
+
+    private void drain() {
+        CallbackThread thread = (CallbackThread) Thread.currentThread();
+        try {
+            while (runQueued(thread)) {
+                hasDrainer.set(false);
+                // The loop starts no drainer for an item that it added while the flag was set.
+                if (queue.isEmpty() || !hasDrainer.compareAndSet(false, true)) {
+                    break;
+                }
             }
-            drainerToken = null;
+        } finally {
+            thread.item = null;
+            threadCount.decrementAndGet();
+            flush.run();
         }
-        threadCount--;
-        return null;
+    }
+
+    /** Runs items until there are none. Returns false if this thread has been overtaken. */
+    private boolean runQueued(CallbackThread thread) {
+        long flushedNanos = System.nanoTime();
+        int count = 0;
+        for (Item item = queue.poll(); item != null; item = queue.poll()) {
+            thread.item = item;
+            running.setRelease(item);
+            item.run();
+            if (!running.compareAndSet(item, null)) {
+                return false;
+            }
+            if (++count % ITEMS_PER_CLOCK_READING == 0 && System.nanoTime() - flushedNanos > FLUSH_NANOS) {
+                flush.run();
+                flushedNanos = System.nanoTime();
+            }
+        }
+        return true;
+    }
+
+    private static final class CallbackThread extends Thread {
+        final CallbackExecutor executor;
+
+        @Nullable
+        Item item;
+
+        CallbackThread(CallbackExecutor executor, Runnable task) {
+            super(task, "rookery-callback");
+            this.executor = executor;
+            setDaemon(true);
+        }
     }
 }

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
-import dev.rookery.DataDependent;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.NotRunException;
-import dev.rookery.OutcomeUnknownException;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.Subscription;
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
@@ -25,14 +22,12 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
-import dev.rookery.internal.transport.Mailbox;
 import dev.rookery.internal.transport.Signer;
 import dev.rookery.scheduling.Footprint;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
@@ -57,13 +52,11 @@ public final class ClientRuntime {
     private final NettyLoop loop;
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
-    private final Mailbox<Call> mailbox;
+    private final CallInbox inbox;
+    private final OpenCall.Shared shared;
     private final SubscriptionQueue.Shared subscriptions;
     private final CompletableFuture<@Nullable Void> callsEnded = new CompletableFuture<>();
-    /** Once a client has subscribed, a blocking call's result also waits for the events before it. */
-    private volatile boolean subscribed;
-    /** Guarded by this, so that no call is posted after the open calls have been given up. */
-    private boolean closed;
+    
 
     public ClientRuntime(
             ClusterConfig config,
@@ -78,7 +71,7 @@ public final class ClientRuntime {
         Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
         this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
-        this.callbacks = new CallbackExecutor(loop);
+        this.callbacks = new CallbackExecutor(loop, this::wakeOthers);
         this.limits = new SizeLimits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.limiter = new InFlightLimiter(maxOpenCalls);
@@ -91,9 +84,10 @@ public final class ClientRuntime {
         RequestRouter made = new RequestRouter(routerLoop, new AddressBook(config), oracle, ordered, follower);
         this.router = made;
         this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
-        this.mailbox = new Mailbox<>(loop, made::start);
+        this.inbox = new CallInbox(loop, made::start);
         this.subscriptions =
                 new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
+        this.shared = new OpenCall.Shared(limiter, backlog, callbacks, subscriptions);
     }
 
     /** Returns the timeout if it is in the allowed range, and throws otherwise. */
@@ -105,8 +99,8 @@ public final class ClientRuntime {
     }
 
     public <R extends @Nullable Object> R call(Command<R> command) {
-        Outcome outcome = waitFor(prepare(command, null));
-        return CommandType.of(command.getClass()).resultOf(command, outcome);
+        CommandType type = typeOf(command);
+        return type.resultOf(command, waitFor(blockingCall(command.getClass(), encode(type, command), null)));
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
@@ -130,23 +124,11 @@ public final class ClientRuntime {
     private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, @Nullable Executor consumer) {
         CompletableFuture<R> future = new ResultFuture<>();
         try {
-            OpenCall call = prepare(command, new Completion() {
-                @Override
-                public void complete(Supplier<Outcome> outcome) {
-                    try {
-                        future.complete(CommandType.of(command.getClass()).resultOf(command, outcome.get()));
-                    } catch (RuntimeException | Error e) {
-                        future.completeExceptionally(e);
-                    }
-                }
-
-                @Override
-                public boolean isDone() {
-                    return future.isDone();
-                }
-            });
-            call.consumer = consumer;
-            post(call);
+            CommandType type = typeOf(command);
+            post(new FutureCall<>(shared, command, type, encode(type, command), deadlineMillis(), future, consumer));
+            if (!callbacks.willFlush()) {
+                inbox.flush();
+            }
         } catch (NotRunException e) {
             future.completeExceptionally(e);
         }
@@ -155,16 +137,18 @@ public final class ClientRuntime {
 
     /** As {@link #call}, for a command of the location oracle. */
     public <R extends @Nullable Object> R callOracle(Command<R> command) {
-        OpenCall call = prepare(command, null);
+        CommandType type = typeOf(command);
+        BlockingCall call = blockingCall(command.getClass(), encode(type, command), null);
         call.pin(Node.ORACLE);
-        return CommandType.of(command.getClass()).resultOf(command, waitFor(call));
+        return type.resultOf(command, waitFor(call));
     }
 
     /** Sends a system command. The returned supplier waits for its outcome, or throws as {@link #call} does. */
     public Supplier<Outcome> send(Envelope command) {
-        OpenCall call = new OpenCall(Envelope.class, command, null, null);
+        BlockingCall call = blockingCall(Envelope.class, command, null);
         post(call);
-        return () -> awaitEnd(call);
+        inbox.flush();
+        return call::await;
     }
 
     public <E> Subscription subscribe(String key, Class<E> type, Consumer<? super E> listener) {
@@ -172,12 +156,10 @@ public final class ClientRuntime {
             throw new NotRunException("Byzantine mode does not protect events, and so has no subscriptions.");
         }
         SubscriptionQueue<E> subscription = new SubscriptionQueue<>(subscriptions, type, listener);
-        subscribed = true;
         try {
-            Outcome outcome = waitFor(new OpenCall(
+            Outcome outcome = waitFor(blockingCall(
                     Subscription.class,
                     new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY),
-                    null,
                     subscription));
             if (outcome.kind() != Outcome.Kind.DONE) {
                 throw new NotRunException(outcome.reason());
@@ -196,36 +178,53 @@ public final class ClientRuntime {
         callbacks.close();
     }
 
-    private OpenCall prepare(Command<?> command, @Nullable Completion completion) {
+    private static CommandType typeOf(Command<?> command) {
         Class<?> commandClass = command.getClass();
         try {
-            return new OpenCall(commandClass, CommandType.of(commandClass).envelope(command), completion, null);
+            return CommandType.of(commandClass);
         } catch (RuntimeException e) {
-            NotRunException refusal =
-                    new NotRunException(commandClass.getSimpleName() + " cannot be sent: " + e.getMessage());
-            refusal.initCause(e);
-            throw refusal;
+            throw cannotBeSent(command, e);
         }
     }
 
-    private Outcome waitFor(OpenCall call) {
+    private static Envelope encode(CommandType type, Command<?> command) {
+        try {
+            return type.envelope(command);
+        } catch (RuntimeException e) {
+            throw cannotBeSent(command, e);
+        }
+    }
+
+    private static NotRunException cannotBeSent(Command<?> command, RuntimeException cause) {
+        NotRunException refusal =
+                new NotRunException(command.getClass().getSimpleName() + " cannot be sent: " + cause.getMessage());
+        refusal.initCause(cause);
+        return refusal;
+    }
+
+    private BlockingCall blockingCall(Class<?> commandClass, Envelope envelope, @Nullable Subscriber subscriber) {
+        return new BlockingCall(shared, commandClass, envelope, deadlineMillis(), subscriber);
+    }
+
+    private long deadlineMillis() {
+        return loop.monotonicMillis() + timeoutMillis;
+    }
+
+    private Outcome waitFor(BlockingCall call) {
         requireMayWait();
         post(call);
-        return awaitEnd(call);
+        inbox.flush();
+        return call.await();
     }
 
-    private static Outcome awaitEnd(OpenCall call) {
-        try {
-            requireNonNull(call.ended).await();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new OutcomeUnknownException("The caller was interrupted before the answer came.");
-        }
-        return call.outcome();
+    /** Wakes the loop for the calls that callbacks have made, and a caller for the room that they have left. */
+    private void wakeOthers() {
+        inbox.flush();
+        limiter.wakeWaiter();
     }
 
     void requireMayWait() {
-        if (isInListener()) {
+        if (subscriptions.isInListener()) {
             throw new IllegalStateException(
                     "An event's listener cannot wait for its own client, whose results come after it; use submit, and do not wait for its future.");
         }
@@ -233,18 +232,23 @@ public final class ClientRuntime {
 
     private boolean enter(OpenCall call) throws InterruptedException {
         if (callbacks.isCallingBack()) {
-            call.weight = limiter.knownWeight(call.commandClass, call.size());
+            call.weight = limiter.knownWeight(call.estimate, call.size());
             if (limiter.overdraw(call.weight)) {
                 return true;
             }
+        } else if (Thread.interrupted()) {
+            throw new InterruptedException();
+        } else {
+            call.weight = limiter.weight(call.estimate, call.size());
+            if (limiter.tryEnter(call.weight)) {
+                return true;
+            }
         }
-        return limiter.enter(call.weight, isInListener() ? 0 : timeoutMillis);
+        wakeOthers();
+        return !subscriptions.isInListener() && limiter.enter(call.weight, timeoutMillis);
     }
 
-    private boolean isInListener() {
-        return subscribed && subscriptions.isInListener();
-    }
-
+    /** Admits the call and adds it to the inbox, which the caller must then flush. */
     private void post(OpenCall call) {
         String refusal = limits.refusal(call.size());
         if (refusal != null) {
@@ -258,12 +262,9 @@ public final class ClientRuntime {
         } catch (InterruptedException e) {
             throw interruptedBeforeSending();
         }
-        synchronized (this) {
-            if (closed) {
-                limiter.leave(call.weight);
-                throw new NotRunException("The client is closed.");
-            }
-            mailbox.post(call);
+        if (!inbox.add(call)) {
+            call.leave();
+            throw new NotRunException("The client is closed.");
         }
     }
 
@@ -273,11 +274,8 @@ public final class ClientRuntime {
     }
 
     private void endCalls(String why) {
-        synchronized (this) {
-            closed = true;
-        }
         try {
-            mailbox.drain();
+            inbox.close();
             router.close(why);
         } finally {
             callsEnded.complete(null);
@@ -294,13 +292,13 @@ public final class ClientRuntime {
     private final class ResultFuture<R extends @Nullable Object> extends CompletableFuture<R> {
         @Override
         public R join() {
-            requireMayWaitIfOpen();
+            prepareToWait();
             return super.join();
         }
 
         @Override
         public R get() throws InterruptedException, ExecutionException {
-            requireMayWaitIfOpen();
+            prepareToWait();
             return super.get();
         }
 
@@ -309,105 +307,10 @@ public final class ClientRuntime {
             return new ResultFuture<>();
         }
 
-        private void requireMayWaitIfOpen() {
+        private void prepareToWait() {
             if (!isDone()) {
                 requireMayWait();
-            }
-        }
-    }
-
-    /** Completes a future, and hides the type of its result. */
-    private interface Completion {
-        void complete(Supplier<Outcome> outcome);
-
-        boolean isDone();
-    }
-
-    /** A user's call. It has either a completion, or a thread that waits on {@link #ended}. */
-    private final class OpenCall extends Call implements CallbackExecutor.Item {
-        int weight;
-        final @Nullable CountDownLatch ended;
-        /** Runs the completion, in place of the client's own threads. */
-        @Nullable
-        Executor consumer;
-
-        private final Class<?> commandClass;
-        private final @Nullable Completion completion;
-        private final @Nullable Subscriber subscriber;
-        private @Nullable Outcome outcome;
-        private boolean mayHaveRun;
-        private String why = "";
-
-        OpenCall(
-                Class<?> commandClass,
-                Envelope envelope,
-                @Nullable Completion completion,
-                @Nullable Subscriber subscriber) {
-            super(envelope, DataDependent.class.isAssignableFrom(commandClass), loop.monotonicMillis() + timeoutMillis);
-            this.commandClass = commandClass;
-            this.completion = completion;
-            this.subscriber = subscriber;
-            this.ended = completion == null ? new CountDownLatch(1) : null;
-            this.weight = limiter.weight(commandClass, size());
-        }
-
-        @Override
-        protected @Nullable Subscriber subscriber() {
-            return subscriber;
-        }
-
-        @Override
-        protected void answered(Outcome answer) {
-            outcome = answer;
-            limiter.sawResult(commandClass, answer.body().length());
-            backlog.add(answer.body().length());
-            end();
-        }
-
-        @Override
-        protected void gaveUp(boolean unknown, String reason) {
-            mayHaveRun = unknown;
-            why = reason;
-            end();
-        }
-
-        @Override
-        public void run() {
-            limiter.leave(weight);
-            handOver();
-        }
-
-        private void handOver() {
-            if (outcome != null) {
-                backlog.remove(outcome.body().length());
-            }
-            if (completion == null) {
-                requireNonNull(ended).countDown();
-            } else {
-                completion.complete(this::outcome);
-            }
-        }
-
-        @Override
-        public boolean canBeOvertaken() {
-            return completion != null && completion.isDone();
-        }
-
-        Outcome outcome() {
-            if (outcome == null) {
-                throw mayHaveRun ? new OutcomeUnknownException(why) : new NotRunException(why);
-            }
-            return outcome;
-        }
-
-        private void end() {
-            if (consumer != null) {
-                limiter.leave(weight);
-                consumer.execute(this::handOver);
-            } else if (completion == null && !subscribed) {
-                run();
-            } else {
-                callbacks.add(this);
+                inbox.flush();
             }
         }
     }

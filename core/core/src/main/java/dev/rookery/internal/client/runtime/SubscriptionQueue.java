@@ -28,14 +28,20 @@ final class SubscriptionQueue<E> implements Subscription, Subscriber {
         private final AtomicLong undeliveredBytes = new AtomicLong();
         private final CallbackExecutor callbacks;
         private final Consumer<Subscriber> cancel;
+        private volatile boolean inUse;
 
         Shared(CallbackExecutor callbacks, Consumer<Subscriber> cancel) {
             this.callbacks = callbacks;
             this.cancel = cancel;
         }
 
+        /** Whether the client has ever subscribed. A blocking call's result then waits for the events before it. */
+        boolean isInUse() {
+            return inUse;
+        }
+
         boolean isInListener() {
-            return inListener.get();
+            return inUse && inListener.get();
         }
     }
 
@@ -56,6 +62,7 @@ final class SubscriptionQueue<E> implements Subscription, Subscriber {
                 .map(TypeCodec::event)
                 .collect(Collectors.toMap(TypeCodec::name, codec -> codec));
         this.listener = requireNonNull(listener, "listener");
+        shared.inUse = true;
     }
 
     @Override
