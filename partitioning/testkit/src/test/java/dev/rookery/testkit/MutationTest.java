@@ -50,6 +50,18 @@ class MutationTest {
                 .containsAnyOf("ran twice", "not linearizable");
     }
 
+    /** The lost batch's commands then look like retries, so they never run and get no answer. */
+    @Test
+    void acceptingABatchAfterAGapIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "log/BatchSequence.java",
+                        "batch.id() == lastId + 1;",
+                        "batch.id() - lastId > 0;"))
+                .contains("does not settle");
+    }
+
     @Test
     void aWaitingCommandThatKeepsItsThreadIsCaught() throws Exception {
         String keepsItsThread = """

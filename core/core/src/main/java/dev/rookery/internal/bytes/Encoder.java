@@ -1,4 +1,5 @@
 package dev.rookery.internal.bytes;
+import java.util.function.Consumer;
 
 import java.util.Arrays;
 import java.util.Collection;
@@ -10,6 +11,9 @@ public final class Encoder {
 
     private byte[] array;
     private int size;
+
+    /** How many bytes {@link #raw} has left out, in an encoder that only measures. It is negative in any other. */
+    private int omitted = -1;
 
     public Encoder() {
         this(64);
@@ -33,9 +37,21 @@ public final class Encoder {
         return bytes;
     }
 
+    /** Calls the writer twice: to measure without copying its slices, and to fill an array of exactly that size. */
+    public static byte[] toExactArray(Consumer<Encoder> writer) {
+        Encoder measure = new Encoder();
+        measure.omitted = 0;
+        writer.accept(measure);
+        Encoder out = new Encoder(measure.size + measure.omitted);
+        writer.accept(out);
+        return out.array;
+    }
+
     /** A variable-length integer: seven bits to a byte, lowest first. */
     public Encoder number(long value) {
-        reserve(MAX_NUMBER_BYTES);
+        if (array.length - size < MAX_NUMBER_BYTES) {
+            reserve(sizeOf(value));
+        }
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
             array[size++] = (byte) (rest | 0x80);
@@ -78,6 +94,10 @@ public final class Encoder {
     }
 
     public Encoder raw(ByteSlice bytes) {
+        if (omitted >= 0) {
+            omitted += bytes.length();
+            return this;
+        }
         reserve(bytes.length());
         System.arraycopy(bytes.array(), bytes.offset(), array, size, bytes.length());
         size += bytes.length();

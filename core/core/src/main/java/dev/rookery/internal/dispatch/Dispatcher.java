@@ -213,7 +213,12 @@ public final class Dispatcher {
 
     /** Whether a leader should take new commands. */
     public boolean hasRoom() {
-        return unfinished < capacity && unfinishedBytes < MAX_UNFINISHED_BYTES;
+        return hasRoomBeside(0, 0);
+    }
+
+    /** As {@link #hasRoom}, if so many more commands and bytes are on their way here. */
+    public boolean hasRoomBeside(int commands, long bytes) {
+        return unfinished + commands < capacity && unfinishedBytes + bytes < MAX_UNFINISHED_BYTES;
     }
 
     /**

@@ -26,7 +26,7 @@ final class DigestTable {
     /** Four pages for each command that a replica may hold. */
     private static final int MAX_PAGES = 1 << 16;
 
-    /** Each mask has one bit for each entry. The last three have bits of open entries only. */
+    /** Each mask has one bit for each entry. All but the first have bits of open entries only. */
     private static final class Page {
         final long number;
         final int[] digests = new int[PAGE_ENTRIES];
@@ -34,6 +34,7 @@ final class DigestTable {
         long open;
         long ran;
         long logged;
+        long taken;
         long ofOtherBuild;
 
         Page(long number) {
@@ -129,24 +130,40 @@ final class DigestTable {
         });
     }
 
-    /** Encodes this replica's digests that the log lacks, of the indexes below the bound and of so many pages. */
-    ByteSlice unlogged(long bound, int maxPages) {
+    /** Encodes this replica's digests that the log lacks, of the indexes below the bound. */
+    ByteSlice unlogged(long bound) {
+        Encoder out = new Encoder();
+        pages.values().forEach(page -> write(page, page.ran & below(page, bound), out));
+        return out.done();
+    }
+
+    /** Encodes at most so many pages of the digests that the log lacks, and that no earlier call has given. */
+    ByteSlice takeUnlogged(int maxPages) {
         Encoder out = new Encoder();
         int written = 0;
         for (Page page : pages.values()) {
-            long mask = page.ran & below(page, bound);
-            if (mask != 0) {
-                ByteBuffer digests = ByteBuffer.allocate(Integer.BYTES * Long.bitCount(mask));
-                for (long rest = mask; rest != 0; rest &= rest - 1) {
-                    digests.putInt(page.digests[Long.numberOfTrailingZeros(rest)]);
-                }
-                out.number(page.number).number(mask).bytes(ByteSlice.of(digests.array()));
-                if (++written == maxPages) {
-                    break;
-                }
+            long mask = page.ran & ~page.taken;
+            page.taken |= mask;
+            write(page, mask, out);
+            if (mask != 0 && ++written == maxPages) {
+                break;
             }
         }
         return out.done();
+    }
+
+    void forgetTaken() {
+        pages.values().forEach(page -> page.taken = 0);
+    }
+
+    private static void write(Page page, long mask, Encoder out) {
+        if (mask != 0) {
+            ByteBuffer digests = ByteBuffer.allocate(Integer.BYTES * Long.bitCount(mask));
+            for (long rest = mask; rest != 0; rest &= rest - 1) {
+                digests.putInt(page.digests[Long.numberOfTrailingZeros(rest)]);
+            }
+            out.number(page.number).number(mask).bytes(ByteSlice.of(digests.array()));
+        }
     }
 
     /** Fills an empty table with what {@link #unlogged} gave for that bound. */
@@ -220,6 +237,7 @@ final class DigestTable {
         page.open &= others;
         page.ran &= others;
         page.logged &= others;
+        page.taken &= others;
         page.ofOtherBuild &= others;
         if (page.open == 0 && page != newest) {
             pages.remove(page.number);

@@ -60,6 +60,9 @@ public final class DivergenceDetector implements ResultVerifier {
     /** How many {@link LogRecord.AcceptResults} have counted. It is replicated state. */
     private long acceptances;
 
+    /** Whether a record about the whole state has been taken, and has yet to be read from the log. */
+    private boolean awaitsRecordOfState;
+
     private boolean wasConfirmed = true;
     private int ofOtherBuildBefore;
     private long lastConfirmationMillis;
@@ -172,25 +175,33 @@ public final class DivergenceDetector implements ResultVerifier {
     }
 
     /**
-     * The records that a leader logs now. The same ones are due until they have been read from the log.
+     * The records that a leader logs now. Each is given once, since a leader logs it unless its leadership ends.
      *
      * @param isEstablished whether the leader serves; until then its own results may yet turn out to be wrong
      */
-    public List<LogRecord> dueRecords(boolean isEstablished) {
+    public List<LogRecord> takeDueRecords(boolean isEstablished) {
         List<LogRecord> records = new ArrayList<>(2);
+        LogRecord ofState = null;
         if (!isConfirmed() && mayAccept && state.serving().isLeader(state.instance())) {
-            records.add(new LogRecord.AcceptResults(state.instance(), acceptances));
+            ofState = new LogRecord.AcceptResults(state.instance(), acceptances);
         } else if (isConfirmed() && isEstablished) {
-            ByteSlice digests = table.unlogged(table.nextIndex(), MAX_PAGES_PER_RECORD);
+            ByteSlice digests = table.takeUnlogged(MAX_PAGES_PER_RECORD);
             if (digests.length() > 0) {
                 records.add(new LogRecord.Digests(state.instance(), digests));
             }
-            LogRecord ofObjects = objects.dueRecord();
-            if (ofObjects != null) {
-                records.add(ofObjects);
-            }
+            ofState = objects.dueRecord();
+        }
+        if (ofState != null && !awaitsRecordOfState) {
+            awaitsRecordOfState = true;
+            records.add(ofState);
         }
         return records;
+    }
+
+    /** Call when a leadership begins. What an earlier one has taken and not logged is then due again. */
+    public void forgetTaken() {
+        awaitsRecordOfState = false;
+        table.forgetTaken();
     }
 
     /** A deposed leader's record is ignored, since its successor has already built on its own results. */
@@ -198,6 +209,7 @@ public final class DivergenceDetector implements ResultVerifier {
         if (!state.serving().isLeader(record.instance())) {
             return;
         }
+        awaitsRecordOfState &= record instanceof LogRecord.Digests;
         if (record instanceof LogRecord.AcceptResults accept) {
             accept(accept);
         } else if (fault == null && record instanceof LogRecord.Digests digests) {
@@ -355,7 +367,7 @@ public final class DivergenceDetector implements ResultVerifier {
             return new Encoder()
                     .number(acceptancesAtCut)
                     .number(bound)
-                    .bytes(table.unlogged(bound, Integer.MAX_VALUE))
+                    .bytes(table.unlogged(bound))
                     .flag(markIfUnconfirmed && !isConfirmed())
                     .done();
         }

@@ -16,8 +16,13 @@ import org.jspecify.annotations.Nullable;
 public interface Environment {
     EventLoop loop();
 
-    /** Asks the engine to order an entry. The entry may be lost, or ordered twice. */
+    /** Asks the engine to order an entry. The entry may be lost, ordered twice, or overtaken by a later one. */
     void propose(byte[] entry);
+
+    /** As {@link dev.rookery.internal.consensus.Engine#isPipelined}. */
+    default boolean isEnginePipelined() {
+        return true;
+    }
 
     long wallMillis();
 

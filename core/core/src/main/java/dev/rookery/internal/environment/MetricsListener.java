@@ -38,11 +38,11 @@ public interface MetricsListener {
         void retired();
     }
 
-    /** The leader has proposed a batch, which is its only batch in flight. */
-    default void proposed() {}
+    /** The leader has proposed the batch with that id, for the first time. */
+    default void proposed(long batch) {}
 
-    /** The batch in flight has appeared in the log. */
-    default void ordered() {}
+    /** That batch has appeared in the log in its turn. */
+    default void ordered(long batch) {}
 
     /** The sequencer has come to an entry that its leader stamped at that time. */
     default void read(long stampMillis) {}

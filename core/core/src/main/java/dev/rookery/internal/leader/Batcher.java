@@ -8,29 +8,27 @@ import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.release.ReleaseState;
-import dev.rookery.internal.session.SessionTable;
+import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
-import dev.rookery.internal.transport.Link;
-import dev.rookery.internal.util.Invariant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Queue;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches a leader's records into the log. One batch is in flight while the next accumulates, so an idle leader
- * proposes at once and a busy leader proposes large batches. Each connection's records stay in order.
+ * Batches a leader's records into the log. A batch goes at once if none is in flight, or if it is full and the {@link
+ * BatchWindow} has room. Any other batch grows until a commit, or until the {@link BatchPacer} lets it go. Each
+ * connection's records stay in order.
  */
 public final class Batcher {
     private static final long LINGER_MILLIS = 5;
 
-    /** Digests get a batch of their own only when no other batch has been proposed for this long. */
+    /**
+     * Digests and acknowledgements get a batch of their own only when nothing has been in flight for this long, plus
+     * the time in which a client as distant as the other replicas could send its next command.
+     */
     private static final long IDLE_MILLIS = 20;
     /**
      * Commands keep accumulating while each worker has this many times as many still to run, because they would only
@@ -38,89 +36,39 @@ public final class Batcher {
      */
     private static final int BACKLOG_FACTOR = 16;
 
-    /** A queue of records that wait for a batch. A full queue pauses the connections that add to it. */
-    final class RecordQueue {
-        private static final int FULL_BYTES = 4 * SizeLimits.BATCH_TARGET_BYTES;
-
-        private final Queue<LogRecord> records = new ArrayDeque<>();
-        private final Set<Link> paused = new LinkedHashSet<>();
-        private long bytes;
-        private int commandCount;
-        /** Whether the queued records must be proposed without waiting for more. */
-        private boolean due;
-
-        void add(LogRecord record, @Nullable Link source) {
-            add(record, source, true);
-        }
-
-        void add(LogRecord record, @Nullable Link source, boolean atOnce) {
-            append(record);
-            if (bytes > FULL_BYTES && source != null && paused.add(source)) {
-                source.pause(true);
-            }
-            if (atOnce || bytes >= SizeLimits.BATCH_TARGET_BYTES) {
-                markDue();
-            } else {
-                linger.request();
-                send.request();
-            }
-        }
-
-        private void append(LogRecord record) {
-            records.add(record);
-            bytes += record.size();
-            commandCount += commandsIn(record);
-        }
-
-        private void markDue() {
-            due = !records.isEmpty();
-            send.request();
-        }
-
-        private LogRecord take() {
-            LogRecord record = records.remove();
-            bytes -= record.size();
-            commandCount -= commandsIn(record);
-            queuedDigests -= record instanceof LogRecord.OfDigests ? 1 : 0;
-            due &= !records.isEmpty();
-
-            if (bytes <= FULL_BYTES / 2 && !paused.isEmpty()) {
-                paused.forEach(link -> link.pause(false));
-                paused.clear();
-            }
-            return record;
-        }
-    }
-
     /** New commands, which wait while the dispatcher has no room. */
-    final RecordQueue commands = new RecordQueue();
+    final RecordQueue commands;
     /**
      * Session records and other partitions' messages. Running commands may depend on them, so they never wait for room.
      */
-    final RecordQueue urgent = new RecordQueue();
+    final RecordQueue urgent;
 
     private final Environment environment;
     private final ReplicaContext context;
-    private final SessionTable sessions;
-    private final long instance;
+    private final ReplicatedState state;
     private final MajorityClock clock;
-    private final Dispatcher dispatcher;
     private final Function<LogRecord, List<LogRecord>> validator;
+    private final GrowthController growth;
     private final BooleanSupplier isBehind;
     private final ReleaseState release;
-    private final int workers;
+    private final Supplier<List<LogRecord>> dueDigests;
+    private final BatchPacer pacer = new BatchPacer();
     private final CoalescingTask send;
     private final CoalescingTask linger;
     private final CoalescingTask resend;
-    private final Supplier<List<LogRecord>> dueDigests;
     private final CoalescingTask idleCheck;
-    private int queuedDigests;
-    private long idAtIdleCheck;
-    private long id;
-    private long idAtLastCheck;
-    private byte @Nullable [] inFlight;
-    private boolean first = true;
     private final long clockDeadlineMillis;
+    private BatchWindow window;
+
+    /** The epoch of this leader's batches, or 0 before the first. */
+    private long epoch;
+    /** The first batch, until the sequencer has accepted it. No other batch is proposed meanwhile. */
+    private @Nullable Batch opening;
+
+    private long id;
+    private int queuedDigests;
+    private long lastReadMillis;
+    private boolean awaitsPacer;
     private boolean owesTick;
     private boolean draining;
     private boolean closed;
@@ -129,49 +77,58 @@ public final class Batcher {
      * Creates a batcher, and requests the leader's first batch.
      *
      * @param validator checks each record of new commands as it goes into a batch
-     * @param isBehind whether the replica has unread log entries, which may include the batch in flight
-     * @param dueDigests the digests that the log, as far as it has been read, lacks
+     * @param isBehind whether the replica has unread log entries, which may hold up the delivery of a batch
+     * @param dueDigests takes the digests that the log lacks, and that this leader has not taken before
      */
     Batcher(
             ReplicaContext context,
-            SessionTable sessions,
-            Dispatcher dispatcher,
-            long instance,
+            ReplicatedState state,
             MajorityClock clock,
             Function<LogRecord, List<LogRecord>> validator,
+            GrowthController growth,
             ReleaseState release,
             BooleanSupplier isBehind,
             Supplier<List<LogRecord>> dueDigests) {
-        this.release = release;
-        this.dueDigests = dueDigests;
-        this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS, this::checkIdle);
         this.context = context;
-        this.sessions = sessions;
-        this.instance = instance;
-        this.clock = clock;
         this.environment = context.environment();
-        this.dispatcher = dispatcher;
+        this.state = state;
+        this.clock = clock;
         this.validator = validator;
-
+        this.growth = growth;
+        this.release = release;
         this.isBehind = isBehind;
-        this.send = new CoalescingTask(environment.loop(), this::send);
-        this.linger = new CoalescingTask(environment.loop(), LINGER_MILLIS, () -> {
-            urgent.markDue();
-            commands.markDue();
-        });
-        this.workers = context.config().workers();
-        this.resend = new CoalescingTask(environment.loop(), context.leaderTimeoutMillis() / 2, this::resend);
+        this.dueDigests = dueDigests;
+        this.window = new BatchWindow(environment, pacer);
+        this.send = new CoalescingTask(context.loop(), this::send);
+        this.linger = new CoalescingTask(context.loop(), LINGER_MILLIS, this::endLinger);
+        this.resend = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::resend);
+        this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS / 2, this::checkIdle);
+        this.commands = new RecordQueue(send::request, record -> send.request());
+        // No command waits for an acknowledgement that is deferred.
+        this.urgent = new RecordQueue(
+                send::request, record -> (record instanceof LogRecord.Submit ? idleCheck : linger).request());
         this.id = environment.nonce();
-        this.clockDeadlineMillis = context.loop().monotonicMillis() + context.leaderTimeoutMillis() / 2;
+        this.lastReadMillis = context.loop().monotonicMillis();
+        this.clockDeadlineMillis = lastReadMillis + context.leaderTimeoutMillis() / 2;
         // The first batch names the leader.
         tick();
     }
 
-    /** Called when the sequencer reaches the batch with that id. */
+    /** Called when the engine delivers an entry. The next batch leaves before the sequencer works through this one. */
+    public void delivered(byte[] entry) {
+        // Only the sequencer can tell whether a first batch counts.
+        if (opening == null && window.delivered(Batch.Header.read(entry).id())) {
+            send();
+        }
+    }
+
+    /** Called when the sequencer accepts a batch, which may be another leader's. */
     public void read(long batchId) {
-        if (batchId == id && inFlight != null) {
-            inFlight = null;
-            environment.metrics().ordered();
+        if (window.read(batchId)) {
+            opening = null;
+            lastReadMillis = context.loop().monotonicMillis();
+        }
+        if (opening != null || owesTick || urgent.isDue() || !commands.isEmpty()) {
             send.request();
         }
     }
@@ -188,19 +145,26 @@ public final class Batcher {
     }
 
     public void roomMade() {
-        if (inFlight == null && !commands.records.isEmpty()) {
+        if (!commands.isEmpty()) {
             send.request();
         }
     }
 
     public int waitingCommands() {
-        return commands.commandCount;
+        return commands.commandCount();
     }
 
     /** Stops logging new commands. Returns whether every proposed batch and every digest is in the log. */
     public boolean drain() {
         draining = true;
-        return inFlight == null && !sendDigests();
+        if (!window.isEmpty()) {
+            return false;
+        }
+        queueDigests();
+        if (queuedDigests > 0) {
+            urgent.markDue();
+        }
+        return queuedDigests == 0;
     }
 
     void close() {
@@ -208,60 +172,134 @@ public final class Batcher {
     }
 
     private void send() {
-        if (closed || inFlight != null) {
+        if (closed) {
+            return;
+        } else if (opening != null) {
+            if (state.batches().epoch() >= epoch) {
+                // Another leader's batch has taken the epoch, so this one can never count.
+                window = new BatchWindow(environment, pacer);
+                propose(true, opening.header().stampMillis(), opening.records(), 0);
+            }
             return;
         }
-        if (first && !clock.hasMajority()) {
+        long logMillis = state.sessions().nowMillis();
+        if (epoch == 0 && !clock.hasMajority()) {
             // Without a majority of clocks, the log's time may be the only reliable time, and the leader knows it only
             // after reading its own first batch.
-            propose(sessions.nowMillis(), List.of(lead()));
+            owesTick = false;
+            propose(true, logMillis, List.of(lead()), 0);
             return;
         }
         // A new log has no time to go on from, so only a majority's clocks can give it one.
-        if (!clock.hasMajority()
-                && (sessions.nowMillis() == 0 || context.loop().monotonicMillis() - clockDeadlineMillis < 0)) {
+        if (!clock.hasMajority() && (logMillis == 0 || context.loop().monotonicMillis() - clockDeadlineMillis < 0)) {
             linger.request();
             return;
         }
-        // Limit the batch, so that it cannot fill the scheduler before the validator has seen its effect on the load.
-        int room = dispatcher.hasRoom() && !draining && release.mayAdmit() ? environment.capacity() / 4 : 0;
-        boolean wanted = commands.due
-                || (commands.commandCount > 0
-                        && !dispatcher.hasToRun((long) BACKLOG_FACTOR * workers * commands.commandCount));
-        if (!owesTick && !urgent.due && !(wanted && room > 0)) {
-            return;
+        while (opening == null && window.hasRoom() && isBatchDue()) {
+            proposeNext(logMillis);
         }
+    }
+
+    /** How many commands the next batch may have. Those that the sequencer has yet to read count as unfinished. */
+    private int room() {
+        if (draining
+                || !state.dispatcher().hasRoomBeside(window.unreadCommands(), window.unreadBytes())
+                || !release.mayAdmit()) {
+            return 0;
+        }
+        // Commands that wait for other partitions must not fill the scheduler before the validator has seen them wait.
+        return maxBatchCommands() - (context.isPartitioned() ? window.unreadCommands() : 0);
+    }
+
+    private int maxBatchCommands() {
+        return environment.capacity() / 4;
+    }
+
+    private boolean isBatchDue() {
+        boolean admits = !commands.isEmpty() && room() > 0;
+        if (!owesTick && !urgent.isDue() && !(admits && areCommandsDue())) {
+            return false;
+        }
+        boolean isFull = urgent.bytes() + (admits ? commands.bytes() : 0) >= SizeLimits.BATCH_TARGET_BYTES
+                || (admits && commands.commandCount() >= maxBatchCommands());
+        return window.batchesInFlight() == 0 || isFull || isPaced();
+    }
+
+    private boolean areCommandsDue() {
+        Dispatcher dispatcher = state.dispatcher();
+        long backlog = (long) BACKLOG_FACTOR * context.config().workers() * commands.commandCount();
+        if (commands.isDue() || !dispatcher.hasToRun(backlog)) {
+            return true;
+        }
+        linger.request();
+        return false;
+    }
+
+    /** Whether the pacer lets a batch go now. If it will later, {@link #send} runs again then. */
+    private boolean isPaced() {
+        if (!pacer.allowsAnother(window.batchesInFlight()) || !environment.isEnginePipelined()) {
+            return false;
+        }
+        long waitMillis = pacer.waitMillis(context.loop().monotonicMillis());
+        if (waitMillis > 0 && !awaitsPacer) {
+            awaitsPacer = true;
+            context.loop().schedule(waitMillis, () -> {
+                awaitsPacer = false;
+                send();
+            });
+        }
+        return waitMillis <= 0;
+    }
+
+    private void proposeNext(long logMillis) {
         List<LogRecord> records = new ArrayList<>();
-        if (first) {
+        if (epoch == 0) {
             records.add(lead());
         }
         queueDigests();
-        long logMillis = sessions.nowMillis();
         long stampMillis = clock.nowMillis(logMillis);
         if (logMillis - stampMillis > MajorityClock.WRONG_MILLIS) {
             records.add(new LogRecord.Rewind(logMillis));
         }
+        growth.beginBatch(window.unreadWrites());
+        int room = room();
+        int taken = 0;
         for (int bytes = 0; bytes < SizeLimits.BATCH_TARGET_BYTES; ) {
-            boolean admits = room > 0 && !commands.records.isEmpty();
-            if (!admits && urgent.records.isEmpty()) {
+            boolean admits = taken < room && !commands.isEmpty();
+            if (!admits && urgent.isEmpty()) {
                 break;
             }
             // The two queues take turns to go first, so that neither starves the other.
-            List<LogRecord> next = admits && (id % 2 == 0 || urgent.records.isEmpty())
+            List<LogRecord> next = admits && (id % 2 == 0 || urgent.isEmpty())
                     ? validator.apply(commands.take())
                     : List.of(urgent.take());
             for (LogRecord record : next) {
                 records.add(record);
                 bytes += record.size();
-                room -= commandsIn(record);
+                taken += RecordQueue.commandsIn(record);
+                queuedDigests -= record instanceof LogRecord.OfDigests ? 1 : 0;
             }
         }
-        propose(stampMillis, records);
+        owesTick = false;
+        propose(epoch == 0, stampMillis, records, taken);
+    }
+
+    private void propose(boolean isFirst, long stampMillis, List<LogRecord> records, int commandCount) {
+        epoch = isFirst ? state.batches().epoch() + 1 : epoch;
+        Batch batch = new Batch(
+                new Batch.Header(Batch.VERSION, epoch, ++id, stampMillis, isFirst, release.number()), records);
+        opening = isFirst ? batch : null;
+        window.propose(batch, commandCount, growth.writesInBatch());
+        resend.request();
+    }
+
+    private LogRecord lead() {
+        return new LogRecord.Lead(context.self().replica(), state.instance());
     }
 
     /**
-     * Call only while no batch is in flight. Digests queue behind the other partitions' values that their commands have
-     * used, so a log that has a command's digest also has what it takes to run the command.
+     * Digests queue behind the other partitions' values that their commands have used, so a log that has a command's
+     * digest also has what it takes to run the command.
      */
     private void queueDigests() {
         if (queuedDigests == 0) {
@@ -274,56 +312,32 @@ public final class Batcher {
         }
     }
 
-    /** Has the due digests proposed at once, and returns whether there are any. */
-    private boolean sendDigests() {
-        queueDigests();
-        if (queuedDigests > 0) {
-            urgent.markDue();
-        }
-        return queuedDigests > 0;
+    private void endLinger() {
+        urgent.markDue();
+        commands.markDue();
+        send.request();
     }
 
     private void checkIdle() {
         if (closed) {
             return;
         }
-        if (id != idAtIdleCheck || inFlight != null) {
-            idAtIdleCheck = id;
+        long idleMillis = IDLE_MILLIS + Math.min(2 * pacer.roundTripMillis(), context.leaderTimeoutMillis() / 8);
+        if (!window.isEmpty() || context.loop().monotonicMillis() - lastReadMillis < idleMillis) {
             idleCheck.request();
         } else {
-            sendDigests();
+            queueDigests();
+            urgent.markDue();
         }
-    }
-
-    private LogRecord lead() {
-        return new LogRecord.Lead(context.self().replica(), instance);
-    }
-
-    private void propose(long stampMillis, List<LogRecord> records) {
-        Invariant.check(inFlight == null, "a leader has one batch in flight");
-        owesTick = false;
-        inFlight = new Batch(Batch.VERSION, ++id, stampMillis, first, release.number(), records).toBytes();
-        first = false;
-        environment.metrics().proposed();
-        environment.propose(inFlight);
-        resend.request();
-    }
-
-    private static int commandsIn(LogRecord record) {
-        if (record instanceof LogRecord.Submit submit) {
-            return submit.requests().count();
-        }
-        return record instanceof LogRecord.Fire ? 1 : 0;
     }
 
     private void resend() {
-        if (closed || inFlight == null) {
+        if (closed || window.batchesInFlight() == 0) {
             return;
         }
-        if (id == idAtLastCheck && !isBehind.getAsBoolean()) {
-            environment.propose(inFlight);
+        if (!isBehind.getAsBoolean()) {
+            window.resendIfStalled();
         }
-        idAtLastCheck = id;
         resend.request();
     }
 }

@@ -27,8 +27,10 @@ public final class GrowthController {
 
     /** Whether a decision is on its way into the log. */
     private boolean proposed;
-    /** The writes in the batch that is being built or is in flight. */
+    /** The writes in the batch that is being built. */
     private int admitted;
+    /** The writes in earlier batches that the sequencer has yet to read. */
+    private int unread;
 
     private long lastFinished;
     private double lastFill;
@@ -67,9 +69,13 @@ public final class GrowthController {
         proposed = false;
     }
 
-    /** Called when the sequencer reaches a batch. Its commands then count as unfinished. */
-    public void batchRead() {
+    void beginBatch(int unreadWrites) {
         admitted = 0;
+        unread = unreadWrites;
+    }
+
+    int writesInBatch() {
+        return admitted;
     }
 
     /** Whether one more write may be logged now. */
@@ -77,7 +83,7 @@ public final class GrowthController {
         if (admitted == 0) {
             sample();
         }
-        int unfinished = admitted + state.dispatcher().toRun() + load.unsequenced();
+        int unfinished = admitted + unread + state.dispatcher().toRun() + load.unsequenced();
         double growthPerCommand = sampledGrowth / Math.max(1, sampledCommands);
         boolean admits = state.isStoreFull()
                 || unfinished == 0

@@ -86,16 +86,16 @@ public final class LeaderState {
                 stalls,
                 growth,
                 new SlotRecorder(context, state.currentPlacement()));
+        divergence.forgetTaken();
         this.batcher = new Batcher(
                 context,
-                state.sessions(),
-                state.dispatcher(),
-                state.instance(),
+                state,
                 peers.clock,
                 validator::validate,
+                growth,
                 release,
                 isBehind,
-                () -> divergence.dueRecords(isEstablished()));
+                () -> divergence.takeDueRecords(isEstablished()));
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),

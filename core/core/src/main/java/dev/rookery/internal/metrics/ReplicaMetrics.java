@@ -80,6 +80,8 @@ public final class ReplicaMetrics implements MetricsListener {
     private int period = 1;
 
     private @Nullable Long proposedNanos;
+    private long timedBatch;
+    private long lastBatch;
     private @Nullable Long snapshotNanos;
 
     /** The fields from here on are read by the registry's publishing thread. */
@@ -183,13 +185,22 @@ public final class ReplicaMetrics implements MetricsListener {
     }
 
     @Override
-    public void proposed() {
-        proposedNanos = System.nanoTime();
+    public void proposed(long batch) {
+        // One batch is timed at a time. An id that does not follow the last is of a new leadership.
+        if (proposedNanos == null || batch != lastBatch + 1) {
+            proposedNanos = System.nanoTime();
+            timedBatch = batch;
+        }
+        lastBatch = batch;
     }
 
     @Override
-    public void ordered() {
-        recordSince(proposedNanos, order);
+    public void ordered(long batch) {
+        // A first batch that is proposed again gets the next id.
+        if (batch - timedBatch >= 0) {
+            recordSince(proposedNanos, order);
+            proposedNanos = null;
+        }
     }
 
     @Override

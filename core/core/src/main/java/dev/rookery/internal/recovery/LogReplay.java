@@ -169,7 +169,7 @@ public final class LogReplay {
             if (record instanceof LogRecord.PartitionMessages post) {
                 visitor.posted(post.from(), post.messages());
             } else if (record instanceof LogRecord.Submit submit) {
-                visit(submit, batch.stampMillis(), visitor);
+                visit(submit, batch.header().stampMillis(), visitor);
             }
         }
     }

@@ -67,6 +67,13 @@ final class LeaderRole implements Sequencer.LeaderObserver {
         }
     }
 
+    /** Called when the engine delivers an entry, before the sequencer reads it. */
+    void delivered(byte[] entry) {
+        if (term != null) {
+            term.batcher.delivered(entry);
+        }
+    }
+
     void digestsMayBeDue() {
         if (term != null) {
             term.batcher.digestsMayBeDue();
@@ -99,7 +106,7 @@ final class LeaderRole implements Sequencer.LeaderObserver {
     public void batchRead(long id) {
         if (term != null) {
             term.batcher.read(id);
-            term.growth.batchRead();
+            
         }
     }
 

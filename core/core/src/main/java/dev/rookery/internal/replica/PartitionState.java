@@ -226,6 +226,7 @@ public final class PartitionState {
     }
 
     void deliver(LogPosition at, List<byte[]> entries, Runnable onRead) {
+        entries.forEach(role::delivered);
         unread.add(new Delivery(at, entries, onRead));
         read();
     }

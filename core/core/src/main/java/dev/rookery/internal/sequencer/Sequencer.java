@@ -99,12 +99,16 @@ public final class Sequencer {
 
     public void read(byte[] entry) {
         Batch batch = Batch.read(entry);
-        leader.batchRead(batch.id());
-        checkedInRelease = batch.release();
-        if (batch.version() == 1) {
+        Batch.Header header = batch.header();
+        if (!state.batches().accept(header)) {
+            return;
+        }
+        leader.batchRead(header.id());
+        checkedInRelease = header.release();
+        if (header.version() == 1) {
             state.identity().confirmAsUpgraded();
         }
-        advance(batch.stampMillis(), batch.renews());
+        advance(header.stampMillis(), header.isFirst());
         batch.records().forEach(this::read);
     }
 

@@ -94,6 +94,11 @@ final class ServerEnvironment implements Environment {
     }
 
     @Override
+    public boolean isEnginePipelined() {
+        return engine.join().isPipelined();
+    }
+
+    @Override
     public long wallMillis() {
         return System.currentTimeMillis();
     }

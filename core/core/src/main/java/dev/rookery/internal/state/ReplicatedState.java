@@ -1,4 +1,5 @@
 package dev.rookery.internal.state;
+import dev.rookery.internal.log.BatchSequence;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -40,6 +41,7 @@ public final class ReplicatedState {
     private final long instance;
     private final PartitionIdentity identity;
     private final ServingHistory serving = new ServingHistory();
+    private final BatchSequence batches = new BatchSequence();
     private final AbortTable aborts;
     private final ActiveBuild activeBuild = new ActiveBuild();
     private boolean storeFull;
@@ -112,6 +114,10 @@ public final class ReplicatedState {
         return serving;
     }
 
+    public BatchSequence batches() {
+        return batches;
+    }
+
     public AbortTable aborts() {
         return aborts;
     }
@@ -134,12 +140,13 @@ public final class ReplicatedState {
         storeFull = record.full();
     }
 
-    /** Encodes a snapshot's control record: the identity, the serving history, the aborts, the active build, and whether it is full. */
+    /** Encodes a snapshot's control record: the identity, the serving history, the last batch, the aborts, the active build, and whether it is full. */
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);
         loggedRouting.sample().save(out);
         serving.save(out);
+        batches.save(out);
         aborts.save(out);
         activeBuild.save(out);
         return out.flag(storeFull).done();
@@ -149,6 +156,7 @@ public final class ReplicatedState {
         identity.load(in);
         loggedRouting.sample().load(in);
         serving.load(in);
+        batches.load(in);
         aborts.load(in);
         activeBuild.load(in);
         storeFull = in.flag();

@@ -63,11 +63,11 @@ class DigestTableTest {
         runAllBut(follower, 99);
         follower.ran(99, 0, false);
         DigestTable restored = new DigestTable((type, ofOtherBuild) -> differences.add(type));
-        restored.load(100, follower.unlogged(100, Integer.MAX_VALUE));
+        restored.load(100, follower.unlogged(100));
         assertThat(restored.countOpen(COMMANDS)).isEqualTo(100);
         runAllBut(leader, -1);
 
-        restored.logged(leader.unlogged(100, Integer.MAX_VALUE));
+        restored.logged(leader.unlogged(100));
 
         assertThat(differences).hasSize(1);
         assertThat(restored.countOpen(COMMANDS)).isZero();
@@ -124,6 +124,6 @@ class DigestTableTest {
     }
 
     private static ByteSlice unlogged(DigestTable table) {
-        return table.unlogged(table.nextIndex(), Integer.MAX_VALUE);
+        return table.unlogged(table.nextIndex());
     }
 }

@@ -122,8 +122,15 @@ final class RollingCluster {
         runEngine();
     }
 
-    /** Appends an entry, as if a deposed leader's proposal had been late. */
-    void append(byte[] entry) {
+    /** Appends the records as a batch that counts, as if a deposed leader of that release had won one more epoch. */
+    void appendLate(long release, List<LogRecord> records) {
+        long epoch = replica(leader).state().batches().epoch() + 1;
+        List<LogRecord> all = new ArrayList<>(records);
+        all.add(0, new LogRecord.Lead(0, 1));
+        append(new Batch(new Batch.Header(Batch.VERSION, epoch, 1, 0, true, release), all).toBytes());
+    }
+
+    private void append(byte[] entry) {
         log.add(entry);
         runEngine();
     }
@@ -275,8 +282,7 @@ final class RollingCluster {
             List<LogRecord> kept =
                     batch.records().stream().filter(isDropped.negate()).toList();
             if (kept.stream().noneMatch(isLost)) {
-                Batch logged = new Batch(
-                        batch.version(), batch.id(), batch.stampMillis(), batch.renews(), batch.release(), kept);
+                Batch logged = new Batch(batch.header(), kept);
                 schedule(1, () -> append(logged.toBytes()));
             }
         }

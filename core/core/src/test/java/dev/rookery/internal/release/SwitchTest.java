@@ -10,7 +10,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.log.Batch;
+
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.Ledger.Deposit;
@@ -130,16 +130,11 @@ class SwitchTest {
         cluster.restart(2, new Ledger(1));
         long release = cluster.activeBuild().release();
 
-        cluster.append(new Batch(
-                        Batch.VERSION,
-                        1,
-                        0,
-                        false,
-                        release - 1,
-                        List.of(
-                                new LogRecord.Suspend(release - 1),
-                                new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes())))
-                .toBytes());
+        cluster.appendLate(
+                release - 1,
+                List.of(
+                        new LogRecord.Suspend(release - 1),
+                        new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes())));
 
         assertThat(cluster.activeBuild().release()).isEqualTo(release);
         assertThat(cluster.isActive(1)).isTrue();
@@ -158,7 +153,7 @@ class SwitchTest {
         assertThat(late).hasSize(1);
         Map<String, ByteSlice> before = cluster.objects(1);
 
-        cluster.append(new Batch(Batch.VERSION, 1, 0, false, 1, late).toBytes());
+        cluster.appendLate(1, late);
         assertThat(cluster.objects(1)).isEqualTo(before);
 
         cluster.lose(record -> false);

@@ -8,9 +8,14 @@ package dev.rookery.internal.consensus;
 public interface Engine extends AutoCloseable {
     /**
      * Asks the group to order an entry, without waiting. Called by one thread, at the replica that believes it leads.
-     * The entry may be lost, or ordered more than once. The caller does not change the array afterwards.
+     * The entry may be lost, ordered more than once, or overtaken by a later one. The caller does not change the array afterwards.
      */
     void propose(byte[] entry);
+
+    /** Whether the engine replicates an entry while earlier ones are undecided. If not, the entry waits in a queue. */
+    default boolean isPipelined() {
+        return false;
+    }
 
     /**
      * Says whether the host can do a leader's work; initially it can. While it cannot, the engine transfers the

@@ -119,6 +119,11 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     }
 
     @Override
+    public boolean isPipelined() {
+        return true;
+    }
+
+    @Override
     public void setFitToLead(boolean fit) {
         hostIsFit = fit;
     }

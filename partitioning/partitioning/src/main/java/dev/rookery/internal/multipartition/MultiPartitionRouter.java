@@ -102,7 +102,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
-        // These limits keep everything that can wait for other partitions, plus the batch in flight, within the
+        // These limits keep everything that can wait for other partitions, plus the batches in flight, within the
         // scheduler's capacity.
         int capacity = context.environment().capacity();
         this.credit = new CreditFlowControl(capacity / 4);

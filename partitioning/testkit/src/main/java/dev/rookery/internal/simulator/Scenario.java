@@ -111,7 +111,8 @@ public record Scenario(
                 withPlacement(plain, new EventQueue(seed ^ 0x5EED, true), change),
                 new Pace(
                         dice.oneOf(List.of(50, 300, 2000)),
-                        dice.oneOf(List.of(100, 500, 2000)),
+                        // Over the slowest log, a leader has several batches in flight even under a light load.
+                        dice.oneOf(List.of(100, 500, 2000, 10_000)),
                         dice.oneOf(List.of(5, 200, 2000)),
                         dice.oneOf(List.of(200, 1 << 16))),
                 dice.oneOf(List.of(8, 16, 256)),

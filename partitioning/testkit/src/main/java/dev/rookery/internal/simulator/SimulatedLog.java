@@ -35,6 +35,7 @@ final class SimulatedLog {
     private int leader;
     private boolean isReplacingLeader;
     private long stalledUntilMicros;
+    private long lastAppendMicros;
     private boolean unreliable;
     private boolean shutDown;
     private @Nullable SimulatedLog replacement;
@@ -76,7 +77,13 @@ final class SimulatedLog {
             events.after(events.spanMicros(300), () -> append(entry));
         }
         if (!unreliable || !events.oneIn(16)) {
-            events.after(events.aboutMicros(context.scenario().pace().logMicros()), () -> append(entry));
+            long micros = events.aboutMicros(context.scenario().pace().logMicros());
+            boolean mayOvertake = unreliable || (context.scenario().faultsPerCommand() > 0 && events.oneIn(8));
+            if (!mayOvertake) {
+                micros = Math.max(micros, lastAppendMicros + 1 - events.nowMicros());
+                lastAppendMicros = events.nowMicros() + micros;
+            }
+            events.after(micros, () -> append(entry));
         }
     }
 
