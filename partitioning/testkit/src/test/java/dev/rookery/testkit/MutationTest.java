@@ -201,7 +201,11 @@ class MutationTest {
     @Test
     void aReplicaThatNeverPushesBackIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 1, CORE + "dispatch/Dispatcher.java", "return unfinished < capacity &&", "return"))
+                        directory,
+                        1,
+                        CORE + "dispatch/Dispatcher.java",
+                        "return unfinished + commands < capacity &&",
+                        "return"))
                 .contains("over the bound");
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.log.BatchSequence;
 
 import static java.util.Objects.requireNonNull;
 
@@ -194,10 +195,11 @@ final class ClusterReplay implements AutoCloseable {
     }
 
     private void visitOlderLog(SurvivingDirectory survivor, Reconciler.OlderLog visitor) {
+        BatchSequence earlier = new BatchSequence();
         try {
             survivor.readLog((at, entry) -> {
                 if (at.position() <= survivor.snapshotPosition()) {
-                    replayOf(survivor).visit(entry, visitor);
+                    replayOf(survivor).visit(entry, earlier, visitor);
                 }
             });
         } catch (IOException e) {

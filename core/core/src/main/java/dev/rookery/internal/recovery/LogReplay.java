@@ -1,4 +1,5 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.log.BatchSequence;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -162,9 +163,16 @@ public final class LogReplay {
                 && !state().identity().refusal().isEmpty();
     }
 
-    /** Passes the visitor an entry from before the snapshot, and runs nothing. */
-    public void visit(byte[] entry, Reconciler.OlderLog visitor) {
+    /**
+     * Passes the visitor an entry from before the snapshot, and runs nothing.
+     *
+     * @param earlier has seen the earlier entries that remain. Until one of them begins an epoch, all are taken to count.
+     */
+    public void visit(byte[] entry, BatchSequence earlier, Reconciler.OlderLog visitor) {
         Batch batch = Batch.read(entry);
+        if (!earlier.accept(batch.header()) && earlier.epoch() > 0) {
+            return;
+        }
         for (LogRecord record : batch.records()) {
             if (record instanceof LogRecord.PartitionMessages post) {
                 visitor.posted(post.from(), post.messages());
