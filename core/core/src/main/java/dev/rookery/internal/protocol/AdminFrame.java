@@ -79,6 +79,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
+    /** Acknowledges one block of a snapshot, which makes room for another. */
     record NextChunk() implements AdminFrame {
         @Override
         public void write(Encoder out) {

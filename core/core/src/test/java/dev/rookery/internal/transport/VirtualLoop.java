@@ -1,4 +1,7 @@
 package dev.rookery.internal.transport;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.ByteSlice;
 
 import dev.rookery.Node;
 import java.util.Comparator;
@@ -37,7 +40,14 @@ public final class VirtualLoop implements EventLoop {
     }
 
     public Link linkTo(Link.Listener receiver) {
-        return new IdealLink(PeerIdentity.UNKNOWN, frame -> execute(() -> receiver.received(frame)));
+        return linkTo(receiver, 0);
+    }
+
+    public Link linkTo(Link.Listener receiver, long delayMillis) {
+        return new IdealLink(PeerIdentity.UNKNOWN, frame -> {
+            Frame copy = Frame.read(ByteSlice.of(Encoder.toExactArray(frame::write)));
+            schedule(delayMillis, () -> receiver.received(copy));
+        });
     }
 
     @Override

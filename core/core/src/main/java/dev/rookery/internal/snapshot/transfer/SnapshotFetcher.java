@@ -1,4 +1,6 @@
 package dev.rookery.internal.snapshot.transfer;
+import java.util.ArrayDeque;
+import java.util.Queue;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -23,8 +25,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches a snapshot from a {@link SnapshotSender}. It asks for a block only after the previous one is stored, so at
- * most one block is in memory. For the loop's thread only.
+ * Fetches a snapshot from a {@link SnapshotSender}. It acknowledges each block once that is stored, so at most a
+ * {@link TransferWindow} of blocks is in memory. For the loop's thread only.
  */
 public final class SnapshotFetcher implements Link.Listener {
     /** Checks and stores the blocks. Only {@link #store} is called outside the loop. */
@@ -47,11 +49,14 @@ public final class SnapshotFetcher implements Link.Listener {
     private final Executor background;
     private final Receiver receiver;
 
-    private boolean awaitsBlock;
-    private boolean storing;
+    private final TransferWindow window = new TransferWindow();
+    /** The window's blocks. The first is being stored. */
+    private final Queue<ByteSlice> unstored = new ArrayDeque<>();
+
+    private boolean expectsBlocks;
     private boolean closed;
 
-    /** Why the link broke. It is reported after the block that is being stored, unless that block is the last. */
+    /** Why the link broke. It is reported after the blocks that have come are stored, unless they end the snapshot. */
     private @Nullable IOException linkFailure;
 
     public SnapshotFetcher(
@@ -113,12 +118,12 @@ public final class SnapshotFetcher implements Link.Listener {
 
     /** Until this call, a block from the sender breaks the link. */
     public void expectBlocks(int maxFrameBytes) {
-        awaitsBlock = true;
+        expectsBlocks = true;
         connection.allowFrames(maxFrameBytes);
     }
 
+    /** Acknowledges the oldest frame that is not acknowledged yet, which makes room for another block. */
     public void requestBlock() {
-        awaitsBlock = true;
         connection.send(new AdminFrame.NextChunk());
     }
 
@@ -142,10 +147,12 @@ public final class SnapshotFetcher implements Link.Listener {
             broken(MessageText.line(MessageText.truncate(refused.reason(), 500)));
         } else if (!(frame instanceof AdminFrame.Chunk chunk)) {
             receiver.announced(frame);
-        } else if (awaitsBlock) {
-            awaitsBlock = false;
-            storing = true;
-            background.execute(() -> store(chunk.bytes()));
+        } else if (expectsBlocks && window.hasRoom()) {
+            window.add(chunk.bytes().length());
+            unstored.add(chunk.bytes());
+            if (unstored.size() == 1) {
+                storeNext();
+            }
         } else {
             throw MalformedException.unexpected(frame);
         }
@@ -155,9 +162,14 @@ public final class SnapshotFetcher implements Link.Listener {
     public void broken(String cause) {
         connection.close();
         linkFailure = new IOException(cause);
-        if (!storing) {
+        if (unstored.isEmpty()) {
             end(linkFailure);
         }
+    }
+
+    private void storeNext() {
+        ByteSlice block = unstored.element();
+        background.execute(() -> store(block));
     }
 
     private void store(ByteSlice block) {
@@ -170,11 +182,15 @@ public final class SnapshotFetcher implements Link.Listener {
     }
 
     private void stored(boolean last) {
-        storing = false;
-        if (last || linkFailure != null) {
+        window.removeOldest();
+        unstored.remove();
+        if (last || (linkFailure != null && unstored.isEmpty())) {
             end(last ? null : linkFailure);
-        } else {
+        } else if (!closed) {
             requestBlock();
+            if (!unstored.isEmpty()) {
+                storeNext();
+            }
         }
     }
 }

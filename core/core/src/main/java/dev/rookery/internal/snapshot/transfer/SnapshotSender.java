@@ -28,8 +28,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends a snapshot to a peer or a backup, one block for each request. The snapshot is the one on disk, or a new one
- * that is spooled as fast as the disk allows.
+ * Sends a snapshot to a peer or a backup. The snapshot is the one on disk, or a new one that is spooled as fast as the
+ * disk allows. The first frame goes alone, since a backup reads its partitions one after another, and a Byzantine
+ * replica only one of its peers. Once that frame is acknowledged, the sender keeps a {@link TransferWindow} full.
  */
 public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsumer, Link.Listener {
     private final Environment environment;
@@ -40,7 +41,12 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
     private final SnapshotBlocks blocks;
     private final SnapshotReader check = SnapshotReader.checking();
     private final Function<MalformedException, RuntimeException> onDamage;
-    private boolean awaitsRequest;
+    private final TransferWindow unacknowledged = new TransferWindow();
+    private boolean hasSent;
+    /** Whether a frame is being made in the background. */
+    private boolean isReading;
+
+    private boolean hasSentAll;
     private @Nullable ServiceSchema schema;
 
     private SnapshotSender(
@@ -136,14 +142,17 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
 
     @Override
     public void received(Frame frame) {
-        if (!awaitsRequest || check.isComplete() || !(frame instanceof AdminFrame.NextChunk)) {
+        if (unacknowledged.isEmpty() || !(frame instanceof AdminFrame.NextChunk)) {
             throw MalformedException.unexpected(frame);
         }
-        awaitsRequest = false;
+        unacknowledged.removeOldest();
         sendNext();
     }
 
     private void sendNext() {
+        if (isReading || hasSentAll || !unacknowledged.hasRoom() || !connection.isOpen()) {
+            return;
+        }
         send(() -> {
             ByteSlice block = blocks.takeRequired();
             check.read(block);
@@ -151,20 +160,14 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
         });
     }
 
-    /** Makes a frame in the background and sends it. The receiver may then ask for the next block. */
+    /** Makes a frame in the background and sends it. Blocks follow once the receiver has acknowledged it. */
     public void send(Supplier<Frame> next) {
+        isReading = true;
         environment.inBackground(() -> {
             try {
                 Frame frame = next.get();
-                environment.loop().execute(() -> {
-                    // A faulty receiver could fill the heap by asking for blocks and not reading them.
-                    if (connection.excessBytes() > SizeLimits.MAX_BLOCK_BYTES / 16) {
-                        connection.close();
-                    } else {
-                        awaitsRequest = true;
-                        connection.send(frame);
-                    }
-                });
+                boolean isLast = check.isComplete();
+                environment.loop().execute(() -> made(frame, isLast));
             } catch (UncheckedIOException e) {
                 environment.loop().execute(() -> failed(String.valueOf(e.getMessage())));
             } catch (MalformedException e) {
@@ -172,5 +175,22 @@ public final class SnapshotSender implements SnapshotCoordinator.SnapshotConsume
                 throw onDamage.apply(e);
             }
         });
+    }
+
+    private void made(Frame frame, boolean isLast) {
+        // A faulty receiver could fill the heap by acknowledging blocks and not reading them.
+        if (connection.excessBytes() > SizeLimits.MAX_BLOCK_BYTES / 16) {
+            connection.close();
+            return;
+        }
+        unacknowledged.add(
+                hasSent && frame instanceof AdminFrame.Chunk chunk
+                        ? chunk.bytes().length()
+                        : TransferWindow.MAX_BYTES);
+        hasSent = true;
+        hasSentAll = isLast;
+        isReading = false;
+        connection.send(frame);
+        sendNext();
     }
 }
