@@ -49,7 +49,7 @@
     <!-- Tests are short, and the second compiler or a concurrent collector would take a core from them. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC ${test.jvm.options}</argLine>
     <test.jvm.options/>
-    <ratis.version>3.2.2</ratis.version>
+    <ratis.version>3.3.0</ratis.version>
     <slf4j.version>2.0.17</slf4j.version>
     <zookeeper.version>3.9.6</zookeeper.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</errorprone>

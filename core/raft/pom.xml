@@ -22,6 +22,10 @@
       <artifactId>rookery-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rookery</groupId>
+      <artifactId>rookery-transport</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
@@ -30,17 +34,7 @@
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-grpc</artifactId>
-      <version>${ratis.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
-    </dependency>
+    
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-engine</artifactId>

@@ -144,6 +144,12 @@ public record BareEngine(String engine) implements StoreSubject {
         }
 
         @Override
+        public boolean tryDeliver(long position, long term, List<byte[]> entries) {
+            deliver(position, term, entries);
+            return true;
+        }
+
+        @Override
         public void leaderChanged(int leader) {
             this.leader = leader;
         }

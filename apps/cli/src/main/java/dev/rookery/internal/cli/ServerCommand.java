@@ -28,11 +28,7 @@ import picocli.CommandLine.Spec;
         description = "Runs one replica. On SIGTERM it drains, hands over leadership and stops.",
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
-    /**
-     * Ratis's gRPC logs a stack trace for each unexpected connection. The JDK keeps a level only while its logger is
-     * held.
-     */
-    private final java.util.logging.Logger grpcLog = java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty");
+    
 
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.rookery";
 
@@ -76,7 +72,7 @@ final class ServerCommand implements Callable<Integer> {
     public Integer call() {
         // Before any logger exists. Other commands log only warnings.
         System.getProperties().putIfAbsent(LOG_LEVEL, "info");
-        grpcLog.setLevel(java.util.logging.Level.SEVERE);
+        
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));

@@ -187,7 +187,7 @@ class OperatingTest {
         }
     }
 
-    /** In less time than gRPC would keep an address. */
+    
     private static List<String> putThroughP0r1(Servers servers, String value) {
         if (servers.config().engine().equals("raft")) {
             rookery("member", "transfer", "--config", servers.file, "--to", "p0r1", "--timeout", "25s")

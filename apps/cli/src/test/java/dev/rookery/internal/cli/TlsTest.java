@@ -389,16 +389,14 @@ class TlsTest {
         }
     }
 
-    /** A server of HTTP/2 speaks first. */
+    /** The engine's end speaks first. */
     private static boolean enginePortAnswers(String identity) throws GeneralSecurityException {
         Credentials credentials = Tls.of(as(identity)).engineCredentials(0);
         try (SSLSocket socket = connect(
                 servers.config().node("p0r0").enginePort(),
                 new KeyManager[] {credentials.own()},
                 new TrustManager[] {credentials.peers()})) {
-            SSLParameters parameters = socket.getSSLParameters();
-            parameters.setApplicationProtocols(new String[] {"h2"});
-            socket.setSSLParameters(parameters);
+            
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {
             return false;

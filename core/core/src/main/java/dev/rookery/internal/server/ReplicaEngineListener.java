@@ -68,11 +68,30 @@ final class ReplicaEngineListener implements EngineListener {
         if (loop.isStopped()) {
             return;
         }
-        int weight = (int) Math.min(
-                MAX_UNDELIVERED_BYTES,
-                DELIVERY_OVERHEAD_BYTES
-                        + entries.stream().mapToLong(entry -> entry.length).sum());
+        int weight = weigh(entries);
         deliveryCredit.acquire(weight);
+        passOn(position, term, entries, weight);
+    }
+
+    @Override
+    public boolean tryDeliver(long position, long term, List<byte[]> entries) {
+        int weight = weigh(entries);
+        if (!deliveryCredit.tryAcquire(weight)) {
+            return false;
+        }
+        passOn(position, term, entries, weight);
+        return true;
+    }
+
+    private static int weigh(List<byte[]> entries) {
+        long bytes = DELIVERY_OVERHEAD_BYTES;
+        for (byte[] entry : entries) {
+            bytes += entry.length;
+        }
+        return (int) Math.min(MAX_UNDELIVERED_BYTES, bytes);
+    }
+
+    private void passOn(long position, long term, List<byte[]> entries, int weight) {
         lastEntryNanos = System.nanoTime();
         loop.execute(() ->
                 replica.get().deliver(new LogPosition(position, term), entries, () -> deliveryCredit.release(weight)));

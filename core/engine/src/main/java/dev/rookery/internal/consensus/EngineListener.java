@@ -10,11 +10,19 @@ public interface EngineListener {
     /**
      * Delivers the entries decided at one position. Calls never overlap. Positions are positive and increase, perhaps
      * with gaps; every replica of the group gets the same entries at the same position. Blocks while the host is
-     * behind.
+     * behind. The host does not change the arrays.
      *
      * @param term what the engine needs, besides the position, to resume from a snapshot taken here
      */
     void deliver(long position, long term, List<byte[]> entries) throws InterruptedException;
+
+    /**
+     * As {@link #deliver}, but does not block, so an engine may call it on the thread that has its sockets. Returns false
+     * if the host has not taken the entries.
+     */
+    default boolean tryDeliver(long position, long term, List<byte[]> entries) {
+        return false;
+    }
 
     /**
      * Names the leader, or {@link #NO_LEADER} while this replica knows no leader, is cut off from a quorum, or is still

@@ -43,6 +43,20 @@ public final class TestListener implements EngineListener {
     public void deliver(long position, long term, List<byte[]> entries) throws InterruptedException {
         group.check(!delivering.getAndSet(true), "Deliveries overlap");
         gate.acquire();
+        apply(position, term, entries);
+    }
+
+    @Override
+    public boolean tryDeliver(long position, long term, List<byte[]> entries) {
+        if (!gate.tryAcquire()) {
+            return false;
+        }
+        group.check(!delivering.getAndSet(true), "Deliveries overlap");
+        apply(position, term, entries);
+        return true;
+    }
+
+    private void apply(long position, long term, List<byte[]> entries) {
         try {
             if (nextFault != null) {
                 throw new IllegalStateException(nextFault);

@@ -1,115 +1,135 @@
 package dev.rookery.internal.raft;
-
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets peers' requests reach a follower's log one at a time. Ratis checks entries against its log, and writes them
- * later, on another thread. A request that came in between would be checked against a log that is about to change: a
- * vote request, entries that overtake, or a longer retransmission, which Ratis acknowledges without writing it. So only
- * entries that directly follow the entries in flight pass without waiting.
+ * Orders peers' requests at a follower. Ratis checks entries against the log in its memory, and fsyncs them later. It
+ * would acknowledge a retransmission of entries that are not fsynced yet, and after a truncation also new entries that
+ * others follow. So only routine appends, which continue the log, overlap. Every other request runs alone, on a thread
+ * that may block. For the loop's thread only.
  */
 final class AppendSerializer {
-    private final long timeoutMillis;
+    private static final int MAX_WAITING = 256;
+    private static final int MAX_IN_FLIGHT = 256;
+
+    /** Starts an append if it is routine, and otherwise returns null. Does not block. */
+    interface Routine<T> {
+        @Nullable
+        CompletableFuture<T> tryStart();
+    }
+
+    private record Request<T>(
+            int bytes,
+            Routine<T> routine,
+            Callable<CompletableFuture<T>> exclusive,
+            CompletableFuture<T> reply,
+            long arrivedNanos) {}
+
+    private final Executor loop;
+    private final Executor blocking;
+    private final long timeoutNanos;
     private final long maxBytes;
-    private final Consumer<Throwable> onStuck;
-    private final AtomicLong bytesInFlight = new AtomicLong();
-    private final AtomicReference<@Nullable Throwable> lastFailure = new AtomicReference<>();
-    private final ReentrantLock lock = new ReentrantLock(true);
-
-    /** The term of the appends that may be in flight. Written under the lock, like the next two fields. */
-    private volatile long term = -1;
-
-    private long nextIndex = -1;
-    private CompletableFuture<?> inFlight = CompletableFuture.completedFuture(null);
+    private final Queue<Request<?>> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private int inFlight;
+    private long bytesInFlight;
+    private boolean exclusiveInFlight;
 
     /**
-     * The timeout limits each wait for earlier requests.
-     *
-     * @param maxBytes the limit on the entries in flight, since a leader keeps sending to a follower whose disk hangs
-     * @param onStuck called if the log will take no more entries
+     * @param timeout how long a request may wait for earlier ones
+     * @param maxBytes the limit on the entries in flight, and also on those that wait
      */
-    AppendSerializer(Duration timeout, long maxBytes, Consumer<Throwable> onStuck) {
+    AppendSerializer(Executor loop, Executor blocking, Duration timeout, long maxBytes) {
+        this.loop = loop;
+        this.blocking = blocking;
+        this.timeoutNanos = timeout.toNanos();
         this.maxBytes = maxBytes;
-        this.timeoutMillis = timeout.toMillis();
-        this.onStuck = onStuck;
     }
 
-    /** The leader's heartbeats do not wait, or a slow disk would cause elections. */
-    <T extends @Nullable Object> T append(AppendEntriesRequestProto request, Callable<T> proceed) throws Exception {
-        int count = request.getEntriesCount();
-        if (count == 0 && request.getLeaderTerm() == term) {
-            return proceed.call();
+    <T> CompletableFuture<T> append(int bytes, Routine<T> routine, Callable<CompletableFuture<T>> exclusive) {
+        startWaiting();
+        if (waiting.size() >= MAX_WAITING || waitingBytes > maxBytes) {
+            return CompletableFuture.failedFuture(busy());
         }
-        enter();
+        Request<T> request = new Request<>(bytes, routine, exclusive, new CompletableFuture<>(), System.nanoTime());
+        waiting.add(request);
+        waitingBytes += bytes;
+        startWaiting();
+        return request.reply();
+    }
+
+    /** Runs a vote request, a snapshot notification or the like while no append is in flight. */
+    <T> CompletableFuture<T> runExclusively(Callable<T> action) {
+        return append(0, () -> null, () -> CompletableFuture.completedFuture(action.call()));
+    }
+
+    private void startWaiting() {
+        for (Request<?> first = waiting.peek(); first != null && tryStart(first); ) {
+            first = waiting.peek();
+        }
+    }
+
+    /** Returns whether the request has left the queue. */
+    private <T> boolean tryStart(Request<T> first) {
+        if (System.nanoTime() - first.arrivedNanos() > timeoutNanos) {
+            dequeue(first);
+            first.reply().completeExceptionally(busy());
+            return true;
+        }
+        if (exclusiveInFlight || inFlight >= MAX_IN_FLIGHT || bytesInFlight > maxBytes) {
+            return false;
+        }
+        CompletableFuture<T> routine = first.routine().tryStart();
+        if (routine == null && inFlight > 0) {
+            return false;
+        }
+        dequeue(first);
+        inFlight++;
+        bytesInFlight += first.bytes();
+        if (routine != null) {
+            finishAfter(routine, first);
+        } else {
+            exclusiveInFlight = true;
+            blocking.execute(() -> finishAfter(startExclusively(first), first));
+        }
+        return true;
+    }
+
+    private void dequeue(Request<?> first) {
+        waiting.remove();
+        waitingBytes -= first.bytes();
+    }
+
+    private static <T> CompletableFuture<T> startExclusively(Request<T> request) {
         try {
-            long first = count == 0 ? -1 : request.getEntries(0).getIndex();
-            if (request.getLeaderTerm() != term || first != nextIndex || bytesInFlight.get() > maxBytes) {
-                drain();
+            return request.exclusive().call();
+        } catch (Exception e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback passes the failure on.
+    private <T> void finishAfter(CompletableFuture<T> started, Request<T> request) {
+        started.whenComplete((reply, failure) -> loop.execute(() -> {
+            inFlight--;
+            bytesInFlight -= request.bytes();
+            exclusiveInFlight = false;
+            if (failure == null) {
+                request.reply().complete(reply);
+            } else {
+                request.reply().completeExceptionally(failure);
             }
-            term = request.getLeaderTerm();
-            nextIndex = first + count;
-            T reply = proceed.call();
-            if (count > 0 && reply instanceof CompletableFuture<?> written) {
-                long bytes = request.getSerializedSize();
-                bytesInFlight.addAndGet(bytes);
-                inFlight = CompletableFuture.allOf(inFlight, written.handle((done, failure) -> {
-                    bytesInFlight.addAndGet(-bytes);
-                    return failure == null ? done : recordFailure(failure);
-                }));
-            }
-            return reply;
-        } finally {
-            lock.unlock();
-        }
+            startWaiting();
+        }));
     }
 
-    /** Runs a vote request, a snapshot notification or the server's start while no append is in flight. */
-    <T extends @Nullable Object> T runExclusively(Callable<T> proceed) throws Exception {
-        enter();
-        try {
-            drain();
-            return proceed.call();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private void enter() throws InterruptedException, IOException {
-        if (!lock.tryLock(timeoutMillis, TimeUnit.MILLISECONDS)) {
-            throw new IOException("The log is busy with an earlier request.");
-        }
-    }
-
-    private void drain() throws InterruptedException, ExecutionException, IOException {
-        try {
-            inFlight.get(timeoutMillis, TimeUnit.MILLISECONDS);
-        } catch (TimeoutException e) {
-            throw new IOException("The log is busy with earlier entries.", e);
-        }
-    }
-
-    /**
-     * Detects a stuck log. Ratis chains its appends, so after one append has failed, all later appends fail with the
-     * same exception object, while heartbeats succeed.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    private Throwable recordFailure(Throwable failure) {
-        Throwable cause = RatisServerFactory.rootOf(failure);
-        if (lastFailure.getAndSet(cause) == cause) {
-            onStuck.accept(cause);
-        }
-        return cause;
+    private static IOException busy() {
+        return new IOException("The log is busy with earlier requests.");
     }
 }

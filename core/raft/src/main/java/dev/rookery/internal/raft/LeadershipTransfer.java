@@ -1,4 +1,6 @@
 package dev.rookery.internal.raft;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -7,14 +9,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
-import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
-import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +22,7 @@ import org.jspecify.annotations.Nullable;
  * unfit follower declines, so the leader stays if no replica can do better.
  *
  * <p>Ratis's own transfer needs a leader that has applied its first entry, which a blocked host prevents, and drops all
- * proposals until its timeout if the follower declines. This transfer runs on the thread that proposes, so proposals
- * are only delayed.
+ * proposals until its timeout if the follower declines. This transfer only delays proposals.
  */
 final class LeadershipTransfer {
     private static final long POLL_MILLIS = 2;
@@ -32,6 +30,7 @@ final class LeadershipTransfer {
     private final RaftServer.Division division;
     private final Supplier<List<FollowerInfo>> followers;
     private final BooleanSupplier fit;
+    private final Proposer proposer;
     private final Duration timeout;
     private long nextAttemptNanos = System.nanoTime();
     /** An attempt does not wait for a follower that still lacks the entry at this index. */
@@ -40,18 +39,40 @@ final class LeadershipTransfer {
     LeadershipTransfer(
             RaftServer.Division division,
             Supplier<List<FollowerInfo>> followers,
-            BooleanSupplier fit,
-            Duration leaderTimeout) {
+            BooleanSupplier fit, Proposer proposer, Duration leaderTimeout) {
+ this.proposer = proposer;
         this.division = division;
         this.followers = followers;
         this.fit = fit;
         this.timeout = leaderTimeout.dividedBy(2);
     }
 
+    /** Ends this replica's term as leader, with no successor named. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The step-down fails only if the term is over already.
+    static void stepDown(RaftServer.Division leader) {
+        try {
+            leader.getRaftServer()
+                    .transferLeadershipAsync(new TransferLeadershipRequest(
+                            ClientId.randomId(),
+                            leader.getId(),
+                            leader.getMemberId().getGroupId(),
+                            0,
+                            null,
+                            leader.properties().maxRpcTimeoutMs()));
+        } catch (IOException closed) {
+            // A closed server leads no more.
+        }
+    }
+
     /** Makes an attempt, if one is due. */
     void tick() throws InterruptedException {
         if (isWanted() && System.nanoTime() - nextAttemptNanos >= 0) {
-            attempt();
+            proposer.pause();
+            try {
+                attempt();
+            } finally {
+                proposer.resume();
+            }
             committedAtLastAttempt = division.getRaftLog().getLastCommittedIndex();
             nextAttemptNanos = System.nanoTime() + timeout.toNanos();
         }
@@ -103,16 +124,12 @@ final class LeadershipTransfer {
             return division.getRaftServer()
                     .getServerRpc()
                     .startLeaderElection(StartLeaderElectionRequestProto.newBuilder()
-                            .setServerRequest(RaftRpcRequestProto.newBuilder()
-                                    .setRequestorId(division.getId().toByteString())
-                                    .setReplyId(follower.getId().toByteString())
-                                    .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(
-                                            division.getMemberId().getGroupId())))
-                            .setLeaderLastEntry(last.toProto())
+                            .setServerRequest(RatisPeers.header(division.getMemberId(), follower.getId()))
+.setLeaderLastEntry(last.toProto())
                             .build())
                     .getServerReply()
                     .getSuccess();
-        } catch (IOException | StatusRuntimeException unreachable) {
+        } catch (IOException unreachable) {
             return false;
         }
     }

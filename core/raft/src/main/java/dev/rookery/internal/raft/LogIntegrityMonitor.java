@@ -19,9 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -105,11 +103,10 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     }
 
     /** Makes Ratis read and store its term and vote through this object. Called before Ratis first reads its term. */
-    @SuppressWarnings("unchecked") // Ratis uses what the reference holds only by this interface.
+    
     void attach(RaftServer.Division server, RaftStorage storage) {
         division = server;
-        ((AtomicReference<RaftStorageMetadataFile>) PrivateFields.get(PrivateFields.get(storage, "metaFile"), "ref"))
-                .set(this);
+        RatisInternals.setVoteFile(storage, this);
     }
 
     /** Called once Ratis has opened the log, and before any leader can truncate the log. */
@@ -168,12 +165,9 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     }
 
     /** Records the acknowledged position. Called before a follower's reply is sent. */
-    AppendEntriesReplyProto acknowledging(AppendEntriesReplyProto reply) {
-        if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
-            advance(Math.min(reply.getMatchIndex(), division().getRaftLog().getFlushIndex()) + 1);
-        }
-        return reply;
-    }
+    void acknowledging(long position) {
+ advance(position);
+ }
 
     /** Called before the host gets an entry, or once the host has a peer's snapshot on disk. */
     void committed(long term, long position) {
@@ -206,7 +200,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     @SuppressWarnings("ReferenceEquality")
     void flushing() {
         onDisk(() -> {
-            Object stream = PrivateFields.get(PrivateFields.get(division().getRaftLog(), "fileLogWorker"), "out");
+            Object stream = RatisInternals.segmentStream(division().getRaftLog());
             if (segment == null || stream != segmentStream) {
                 Directories.sync(files.current());
                 segment = findOpenSegment();

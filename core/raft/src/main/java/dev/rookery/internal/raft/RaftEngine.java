@@ -1,4 +1,8 @@
 package dev.rookery.internal.raft;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,13 +29,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
 import org.apache.ratis.protocol.ClientId;
-import org.apache.ratis.protocol.Message;
-import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
-import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -40,19 +40,19 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.JavaUtils;
-import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Ratis server with one group, and three threads. The caller thread makes the host's calls into Ratis, and the
- * prober thread probes Ratis's locks; both can hang with the disk. The watcher thread cannot, and tells the host the
- * leader, the members, and whether the disk responds.
+ * One Ratis server with one group. Entries take the {@link RaftTransport}'s loop; the engine has three more threads. The
+ * caller thread changes the members and the leader, and the prober thread probes Ratis's locks; both can hang with the
+ * disk. The watcher thread cannot, and tells the host the leader, the members, and whether the disk responds.
  */
 final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its state changes, so the engine polls for the rest. */
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
+
+    private static final int MAX_WAITING_CALLS = 64;
 
     private final EngineSettings settings;
     private final EngineListener host;
@@ -61,11 +61,13 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     private final Thread watcher;
     private final Thread caller;
     private final Thread prober;
-    private final CallQueue calls;
+    private final BlockingQueue<Runnable> calls = new ArrayBlockingQueue<>(MAX_WAITING_CALLS);
     private final RaftServer server;
     private final RaftGroupId group;
     private final RaftServer.Division division;
-    private final PeerReconnector reconnector;
+    private final RaftTransport transport;
+private final CommitPath commits;
+private final Proposer proposer;
     private final DiskMonitor disk;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
@@ -93,12 +95,15 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                 this::makeCalls, "rookery-raft-calls-" + settings.self().replica());
         this.prober =
                 new Thread(this::probe, "rookery-raft-probe-" + settings.self().replica());
-        this.calls = new CallQueue(RatisProperties.maxProposedBytes(settings));
+        
         this.stateMachine = new RatisStateMachine(
                 "Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
-        this.division = RatisServerFactory.start(settings, stateMachine, readIndex);
+        RatisServerFactory.Started started = RatisServerFactory.start(settings, host, stateMachine, readIndex, this::failed);
+this.division = started.division();
+this.transport = started.transport();
+this.commits = started.commits();
         this.server = division.getRaftServer();
-        this.reconnector = new PeerReconnector(division, settings.leaderTimeout(), host);
+        this.proposer = new Proposer(started, stateMachine, () -> readIndex.appenders().forEach(PipelinedAppender::send), RatisProperties.maxProposedBytes(settings));
         this.disk = new DiskMonitor(division, stateMachine::waitsForHost, settings.leaderTimeout());
         this.group = division.getMemberId().getGroupId();
     }
@@ -109,13 +114,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
             throw new IllegalArgumentException(
                     "An entry must have 1 to " + settings.maxEntryBytes() + " bytes, but this one has " + entry.length);
         }
-        long term = division.getInfo().getCurrentTerm();
-        // If the queue is full, the proposal is dropped.
-        calls.offer(entry.length, () -> {
-            if (division.getInfo().getCurrentTerm() == term) {
-                submit(entry);
-            }
-        });
+        proposer.propose(entry);
     }
 
     @Override
@@ -133,28 +132,12 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         return constructed.getCount() == 0 && hostIsFit && !disk.isSlow();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A proposal may be lost.
-    private void submit(byte[] entry) {
-        try {
-            // The server would hand the request to a pool's thread, and wait for that.
-            ((RaftClientAsynchronousProtocol) division)
-                    .submitClientRequestAsync(RaftClientRequest.newBuilder()
-                            .setClientId(clientId)
-                            .setServerId(server.getId())
-                            .setGroupId(group)
-                            .setCallId(callIds.incrementAndGet())
-                            .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(entry)))
-                            .setType(RaftClientRequest.writeRequestType())
-                            .build());
-        } catch (IOException notRunning) {
-            // The proposal is dropped.
-        }
-    }
+    
 
     @Override
     public void compact(LogPosition snapshot, LogRetention retention) {
         stateMachine.compact(
-                division.getRaftLog(), snapshot, RetainedLog.firstIndex(settings, division.getInfo(), retention));
+                snapshot, RetainedLog.firstIndex(settings, division.getInfo(), retention));
     }
 
     @Override
@@ -168,7 +151,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         if (leader == null) {
             return CompletableFuture.failedFuture(new IOException("There is no leader."));
         }
-        return (leader.equals(server.getId()) ? readIndex.confirm(division, leader) : askForReadIndex(leader))
+        return (leader.equals(server.getId()) ? readIndex.confirm(division) : askForReadIndex(leader))
                 .thenApply(index -> index + 1);
     }
 
@@ -210,14 +193,20 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                 .map(RaftPeer::getId)
                 .filter(id -> RatisPeers.replica(id) == replica)
                 .findFirst()
-                .map(successor -> administer(() -> server.transferLeadershipAsync(new TransferLeadershipRequest(
-                        clientId,
-                        server.getId(),
-                        group,
-                        callIds.incrementAndGet(),
-                        successor,
-                        2 * settings.leaderTimeout().toMillis()))))
+                .map(successor -> administer(() -> transferTo(successor)))
                 .orElseGet(() -> CompletableFuture.failedFuture(new IOException("No member has that name.")));
+    }
+
+    private CompletableFuture<RaftClientReply> transferTo(RaftPeerId successor) {
+        CompletableFuture<RaftClientReply> transfer;
+        proposer.pause();
+        try {
+            transfer = server.transferLeadershipAsync(new TransferLeadershipRequest(
+                    clientId, server.getId(), group, callIds.incrementAndGet(), successor, 2 * settings.leaderTimeout().toMillis()));
+        } catch (IOException | RuntimeException e) {
+            transfer = CompletableFuture.failedFuture(e);
+        }
+        return transfer.whenComplete((reply, failure) -> proposer.resume());
     }
 
     @Override
@@ -272,12 +261,12 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
         LeadershipTransfer transfer = new LeadershipTransfer(
                 division,
                 readIndex::followers,
-                () -> stopped.get() || (hostIsFit && !disk.isStalled()),
-                settings.leaderTimeout());
+                () -> stopped.get() || (hostIsFit && !disk.isStalled()), proposer, settings.leaderTimeout());
         try {
             while (!stopped.get()) {
                 transfer.tick();
-                calls.runNext(POLL_INTERVAL);
+                Runnable call = calls.poll(POLL_INTERVAL.toNanos(), TimeUnit.NANOSECONDS);
+if (call != null) { call.run(); }
             }
         } catch (Throwable e) {
             failed(e);
@@ -314,8 +303,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                     host.leaderChanged(leader);
                 }
                 readIndex.tick();
-                // Any call would test the connection, and a read index request changes nothing.
-                reconnector.tick(this::askForReadIndex);
+                commits.tick();
                 LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             }
         } catch (Throwable e) {
@@ -384,27 +372,14 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     }
 
     private CompletableFuture<Long> askForReadIndex(RaftPeerId leader) {
-        try {
-            return server.getServerRpc()
-                    .async()
-                    .readIndexAsync(ReadIndexRequestProto.newBuilder()
-                            .setServerRequest(RaftRpcRequestProto.newBuilder()
-                                    .setRequestorId(server.getId().toByteString())
-                                    .setReplyId(leader.toByteString())
-                                    .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(group)))
-                            .build())
-                    .thenCompose(reply -> reply.getServerReply().getSuccess()
-                            ? CompletableFuture.completedFuture(reply.getReadIndex())
-                            : CompletableFuture.failedFuture(
-                                    new IOException("The leader could not confirm a read index.")));
-        } catch (IOException | RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
+        return transport
+                .call(leader, RpcFrame.Kind.READ_INDEX, ReadIndexRequestProto.getDefaultInstance(), ReadIndexReplyProto.parser())
+                .thenApply(ReadIndexReplyProto::getReadIndex);
     }
 
     private CompletableFuture<Void> administer(Callable<CompletableFuture<RaftClientReply>> request) {
         CompletableFuture<CompletableFuture<RaftClientReply>> made = new CompletableFuture<>();
-        boolean queued = calls.offer(0, () -> {
+        boolean queued = calls.offer(() -> {
             try {
                 made.complete(request.call());
             } catch (Exception e) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
 import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
@@ -23,9 +22,7 @@ final class RatisProperties {
 
     static RaftProperties of(EngineSettings settings) {
         RaftProperties properties = new RaftProperties();
-        RaftConfigKeys.Rpc.setType(properties, new InterceptingRpcType());
-        GrpcConfigKeys.Server.setHost(properties, settings.self().host());
-        GrpcConfigKeys.Server.setPort(properties, settings.self().enginePort());
+        RaftConfigKeys.Rpc.setType(properties, new RaftRpcType());
         RaftServerConfigKeys.setStorageDir(
                 properties, List.of(requireNonNull(settings.directory()).toFile()));
         time(properties, settings.leaderTimeout().toMillis());
@@ -36,6 +33,8 @@ final class RatisProperties {
         Log.setPurgeGap(properties, 1);
         // A metadata entry for each commit would double the fsyncs.
         Log.setLogMetadataEnabled(properties, false);
+        // A follower then adds entries to the log on the thread that has checked them.
+        Log.setAppendEntriesComposeEnabled(properties, false);
         return properties;
     }
 
@@ -54,6 +53,11 @@ final class RatisProperties {
         return 4 * recordBytes(settings) + (4 << 20);
     }
 
+    /** The limit on a peer's request, which has one entry of any size, or several small ones. */
+    static int maxRequestBytes(EngineSettings settings) {
+        return (int) Math.min(Integer.MAX_VALUE, 2 * (recordBytes(settings) + AppendRequests.MAX_BYTES));
+    }
+
     private static long recordBytes(EngineSettings settings) {
         return settings.maxEntryBytes() + 1024L;
     }
@@ -67,10 +71,9 @@ final class RatisProperties {
         Rpc.setRequestTimeout(properties, millis(timeoutMillis));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(timeoutMillis));
         RaftServerConfigKeys.setStagingTimeout(properties, millis(Math.max(10_000, 5 * timeoutMillis)));
-        // By default a server closes itself after a pause of a minute, and calls a lost follower every five seconds.
+        // By default a server closes itself after a pause of a minute.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
-        properties.set(Log.Appender.RETRY_POLICY_KEY, "1ms,5, " + (timeoutMillis / 10) + "ms,2000000000");
-        Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        
         // No proposal is repeated under its call id.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.ONE_SECOND);
     }
@@ -79,10 +82,9 @@ final class RatisProperties {
         long recordBytes = recordBytes(settings);
         Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(recordBytes));
         Log.setWriteBufferSize(properties, SizeInBytes.valueOf(recordBytes + 8));
-        Log.setQueueByteLimit(properties, SizeInBytes.valueOf(4 * recordBytes));
-        RaftServerConfigKeys.Write.setByteLimit(properties, SizeInBytes.valueOf(maxProposedBytes(settings)));
-        // Ratis counts the entries of a message without their framing.
-        GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2 * recordBytes + (1 << 20)));
+        // The loop must never wait for room in the writer's queue, so its own limits are lower than these.
+        Log.setQueueByteLimit(properties, SizeInBytes.valueOf(8 * maxProposedBytes(settings)));
+        Log.setQueueElementLimit(properties, 1 << 20);
 
         // The log is purged a segment at a time.
         long segmentBytes = Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, settings.minLogBytes() / 4));

@@ -1,4 +1,6 @@
 package dev.rookery.internal.raft;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,14 +16,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
-import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
@@ -67,17 +64,22 @@ final class RatisStateMachine extends BaseStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(RatisStateMachine.class);
     private static final CompletableFuture<Message> DONE = CompletableFuture.completedFuture(Message.EMPTY);
 
+    /** A host that is further behind gets its entries from Ratis's thread, since they may have to be read. */
+    private static final int MAX_ENTRIES_AT_ONCE = 256;
+
     private final String name;
     private final LogIntegrityMonitor integrityMonitor;
     private final EngineListener host;
     private final Observer observer;
     private final long pauseMillis;
     private final ExecutorService restorer;
-    private final AppendSerializer serializer;
+    
     /** Held while the host is given entries or a snapshot. */
     private final ReentrantLock deliveryLock = new ReentrantLock(true);
 
-    private final ReadWriteLock compaction = new ReentrantReadWriteLock();
+    /** The index up to which the log is to be purged, once Ratis has applied it. */
+    private final AtomicLong purgeIndex = new AtomicLong(RaftLog.INVALID_LOG_INDEX);
+
     private final AtomicReference<LogPosition> snapshot;
     /**
      * The snapshot notification for which the host has fetched a snapshot, until Ratis has registered that snapshot.
@@ -86,8 +88,9 @@ final class RatisStateMachine extends BaseStateMachine {
 
     private final Object interruption = new Object();
     private @Nullable Thread delivering;
-    private boolean stopped;
-    private volatile long position;
+    private volatile boolean stopped;
+    private volatile RaftServer.@Nullable Division division;
+private volatile long position;
     private volatile boolean hostHasEntries;
     /** The group's commit position when this replica first heard from a leader. */
     private volatile long groupsPosition = Long.MAX_VALUE;
@@ -103,11 +106,7 @@ final class RatisStateMachine extends BaseStateMachine {
         this.pauseMillis = settings.leaderTimeout().toMillis() / 10;
         this.restorer = Executors.newSingleThreadExecutor(task ->
                 new Thread(task, "rookery-raft-restore-" + settings.self().replica()));
-        this.serializer = new AppendSerializer(
-                settings.leaderTimeout(),
-                2 * RatisProperties.maxProposedBytes(settings),
-                cause -> observer.failed(new IOException(
-                        "Its log takes no more entries (" + cause.getMessage() + "); start it again.", cause)));
+        
         this.snapshot = new AtomicReference<>(settings.snapshot());
         this.position = settings.snapshot().position();
         setLastAppliedTermIndex(termIndex(settings.snapshot()));
@@ -117,13 +116,9 @@ final class RatisStateMachine extends BaseStateMachine {
         return integrityMonitor;
     }
 
-    AppendSerializer serializer() {
-        return serializer;
-    }
-
-    /** While this lock is held, neither the log's start nor the latest snapshot moves. */
-    Lock compactionReadLock() {
-        return compaction.readLock();
+    /** The position up to which the host has the log. */
+    long position() {
+        return position;
     }
 
     /**
@@ -131,18 +126,28 @@ final class RatisStateMachine extends BaseStateMachine {
      * fetched that snapshot. Nothing is purged for a snapshot that is being fetched: Ratis would learn of it too early,
      * and look for entries that it lacks.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // The next purge deletes any files that remain.
-    void compact(RaftLog log, LogPosition next, long firstIndexToKeep) {
-        compaction.writeLock().lock();
-        try {
-            LogPosition previous = isRestoring() ? next : stored(next);
-            long end = Math.min(previous.position(), firstIndexToKeep);
-            if (end > 0 && previous.position() < next.position() && log.isOpened()) {
-                log.purge(end - 1);
-            }
-        } finally {
-            compaction.writeLock().unlock();
+    void compact(LogPosition next, long firstIndexToKeep) {
+        LogPosition previous = isRestoring() ? next : stored(next);
+        if (previous.position() < next.position()) {
+            purgeIndex.accumulateAndGet(Math.min(previous.position(), firstIndexToKeep) - 1, Math::max);
+            purgeIfApplied();
         }
+    }
+
+    /** The host can be ahead of Ratis's thread that applies entries, and that thread still reads each one. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The next purge deletes any files that remain.
+    private void purgeIfApplied() {
+        long index = purgeIndex.get();
+        if (index >= 0
+                && index <= getLastAppliedTermIndex().getIndex()
+                && purgeIndex.compareAndSet(index, RaftLog.INVALID_LOG_INDEX)
+                && log().isOpened()) {
+            log().purge(index);
+        }
+    }
+
+    private RaftLog log() {
+        return requireNonNull(division).getRaftLog();
     }
 
     /** Records a snapshot unless a newer one is known, and returns the previous snapshot. */
@@ -186,13 +191,9 @@ final class RatisStateMachine extends BaseStateMachine {
         restorer.awaitTermination(1, TimeUnit.MINUTES);
     }
 
-    /** Delays a snapshot notification during a fetch, since a leader repeats it as fast as it is answered. */
-    void beforeSnapshotNotification() throws InterruptedException {
-        try {
-            restore.get(pauseMillis, TimeUnit.MILLISECONDS);
-        } catch (ExecutionException | TimeoutException stillToDo) {
-            // Ratis's reply tells the leader that the fetch has failed or is still running.
-        }
+    /** Whether the host has fetched a snapshot that {@link #beforeAppend} must register. */
+    boolean hasUnregisteredSnapshot() {
+        return answeredNotification.get() != null;
     }
 
     /**
@@ -201,11 +202,7 @@ final class RatisStateMachine extends BaseStateMachine {
      */
     void beforeAppend(RaftServer server, AppendEntriesRequestProto append) throws IOException {
         if (groupsPosition == Long.MAX_VALUE) {
-            groupsPosition = 1
-                    + append.getCommitInfosList().stream()
-                            .mapToLong(CommitInfoProto::getCommitIndex)
-                            .max()
-                            .orElse(0);
+            groupsPosition = append.getLeaderCommit() + 1;
         }
         TermIndex notice = answeredNotification.get();
         if (notice != null) {
@@ -221,7 +218,8 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
         super.initialize(server, group, storage);
-        integrityMonitor.attach(server.getDivision(group), storage);
+        division = server.getDivision(group);
+integrityMonitor.attach(server.getDivision(group), storage);
     }
 
     @Override
@@ -249,10 +247,7 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
-        deliver(
-                entry.getTerm(),
-                entry.getIndex(),
-                List.of(entry.getStateMachineLogEntry().getLogData().toByteArray()));
+        deliver(entry.getTerm(), entry.getIndex(), List.of(EntryBytes.of(entry)));
         return DONE;
     }
 
@@ -333,11 +328,59 @@ final class RatisStateMachine extends BaseStateMachine {
     /** Ratis calls it just before it closes the log, also when it closes by itself. */
     @Override
     public void close() throws IOException {
-        RatisLogCache.endEviction(getServer().join().getDivision(getGroupId()).getRaftLog());
+        RatisInternals.endEviction(log());
         integrityMonitor.close();
     }
 
+    /**
+     * Gives the host the entries that have just been committed, ahead of Ratis's thread, which then skips them. Does not
+     * wait for the host. Returns false if that thread has to go on at once.
+     */
+    boolean tryDeliverCommitted() {
+        long end = log().getLastCommittedIndex() + 1;
+        if (end <= position || end - position > MAX_ENTRIES_AT_ONCE || !deliveryLock.tryLock()) {
+            return false;
+        }
+        try {
+            for (long index = position; index < end; index++) {
+                LogEntryProto entry = stopped ? null : committedEntry(index);
+                // Ratis stores a configuration before the host may pass it.
+                if (entry == null || !entry.hasStateMachineLogEntry()) {
+                    return false;
+                }
+                integrityMonitor.committed(entry.getTerm(), index + 1);
+                if (!host.tryDeliver(index + 1, entry.getTerm(), List.of(EntryBytes.of(entry)))) {
+                    return false;
+                }
+                position = index + 1;
+            }
+            return true;
+        } catch (Throwable e) {
+            observer.failed(e);
+            return false;
+        } finally {
+            deliveryLock.unlock();
+        }
+    }
+
+    /** Null if the log cannot give it. Ratis's thread then meets the same fault, and deals with it. */
+    private @Nullable LogEntryProto committedEntry(long index) {
+        try {
+            return log().get(index);
+        } catch (RaftLogIOException | IllegalStateException e) {
+            return null;
+        }
+    }
+
     private void deliver(long term, long index, List<byte[]> entries) {
+        if (index >= position || integrityMonitor.needsRepair()) {
+            deliverUnlessAhead(term, index, entries);
+        }
+        setLastAppliedTermIndex(TermIndex.valueOf(term, index));
+        purgeIfApplied();
+    }
+
+    private void deliverUnlessAhead(long term, long index, List<byte[]> entries) {
         deliveryLock.lock();
         try {
             integrityMonitor.committed(term, index + 1);
@@ -350,8 +393,7 @@ final class RatisStateMachine extends BaseStateMachine {
         } finally {
             leave();
             deliveryLock.unlock();
-        }
-        setLastAppliedTermIndex(TermIndex.valueOf(term, index));
+}
     }
 
     private void giveToHost(long at, long term, List<byte[]> entries) throws InterruptedException {

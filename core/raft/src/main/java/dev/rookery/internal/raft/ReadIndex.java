@@ -10,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftConfiguration;
@@ -56,24 +54,21 @@ final class ReadIndex {
     private static final int MAX_ROUNDS = 256;
 
     private final long timeoutNanos;
-    private final Map<RaftPeerId, LogAppender> appenders = new HashMap<>();
-    /** The index that each follower waits to see committed. */
-    private final Map<RaftPeerId, Long> awaited = new HashMap<>();
-
+    private final Map<RaftPeerId, PipelinedAppender> appenders = new HashMap<>();
     private final List<Round> rounds = new ArrayList<>();
 
     ReadIndex(Duration timeout) {
         timeoutNanos = timeout.toNanos();
     }
 
-    synchronized void appenderMade(LogAppender appender) {
+    synchronized void appenderMade(PipelinedAppender appender) {
         appenders.keySet().removeIf(id -> appender.getServer().getRaftConf().getPeer(id) == null);
         appenders.put(appender.getFollowerId(), appender);
-        awaited.keySet().retainAll(appenders.keySet());
+        
     }
 
-    /** Confirms a read index for the reader, which is the leader or one of its followers. */
-    CompletableFuture<Long> confirm(RaftServer.Division leader, RaftPeerId reader) {
+    /** Confirms a read index. The heartbeats also bring the followers that commit index. */
+    CompletableFuture<Long> confirm(RaftServer.Division leader) {
         // Read the term first: if the term then changes, no reply matches the round.
         long term = leader.getInfo().getCurrentTerm();
         if (!leader.getInfo().isLeaderReady()) {
@@ -89,44 +84,26 @@ final class ReadIndex {
             }
             rounds.add(round);
             appenders.values().forEach(appender -> round.firstCallIds.put(appender, appender.getCallId()));
-            if (appenders.containsKey(reader)) {
-                awaited.put(reader, round.index);
-            }
+            
         }
         round.firstCallIds.keySet().forEach(LogAppender::triggerHeartbeat);
         return round.confirmed;
     }
 
-    void replied(LogAppender appender, AppendEntriesReplyProto reply) {
-        if (reply.getResult() == AppendResult.NOT_LEADER) {
-            return;
-        }
-        List<Round> confirmed = new ArrayList<>(0);
-        boolean again;
+    /** The follower has answered that call as a follower of that term. */
+    void replied(LogAppender appender, long callId, long term) {
+        List<Round> confirmed;
         synchronized (this) {
-            // A follower hears of a commit only with the next message.
-            long index = awaited.getOrDefault(appender.getFollowerId(), -1L);
-            again = reply.getResult() == AppendResult.SUCCESS
-                    && reply.getFollowerCommit() < index
-                    && appender.getFollower().getMatchIndex() >= index;
+            if (rounds.isEmpty()) {
+                return;
+            }
             for (Round round : rounds) {
-                Long firstCallId = round.firstCallIds.get(appender);
-                if (firstCallId == null || reply.getTerm() != round.term) {
-                    continue;
-                }
-                if (reply.getServerReply().getCallId() >= firstCallId) {
+                if (term == round.term && callId >= round.firstCallIds.getOrDefault(appender, Long.MAX_VALUE)) {
                     round.heard.add(appender.getFollowerId());
                 }
-                // Sending an earlier message can have used up the request for a heartbeat.
-                again |= !round.heard.contains(appender.getFollowerId());
-                if (round.isConfirmed()) {
-                    confirmed.add(round);
-                }
             }
+            confirmed = rounds.stream().filter(Round::isConfirmed).toList();
             rounds.removeAll(confirmed);
-        }
-        if (again) {
-            appender.triggerHeartbeat();
         }
         confirmed.forEach(round -> round.confirmed.complete(round.index));
     }
@@ -148,6 +125,11 @@ final class ReadIndex {
                 .filter(LogAppender::isRunning)
                 .map(LogAppender::getFollower)
                 .toList();
+    }
+
+    /** The appenders of the latest term in which this replica led. */
+    synchronized List<PipelinedAppender> appenders() {
+        return List.copyOf(appenders.values());
     }
 
     /** Fails the rounds that have timed out. */

@@ -1,11 +1,12 @@
 package dev.rookery.internal.raft;
+import java.util.List;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 
 import static dev.rookery.internal.consensus.DurableEngine.NOBODY;
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
 import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -35,14 +36,9 @@ import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
-import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.thirdparty.io.grpc.CallOptions;
-import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
-import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
-import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.apache.ratis.util.ProtoUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -251,17 +247,15 @@ class RaftEngineTest extends EngineSuite {
         start(1);
         Member self = TestGroup.member(0, 0, group.address(0));
         Member deposed = TestGroup.member(1, 1, TestGroup.freeAddresses(1).get(0));
-        ManagedChannel channel =
-                NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
-        try {
-            assertThatThrownBy(() -> ClientCalls.blockingUnaryCall(
-                            channel,
-                            RaftServerProtocolServiceGrpc.getInstallSnapshotMethod(),
-                            CallOptions.DEFAULT,
-                            noticeOfTermZero(RatisPeers.peer(deposed), RatisPeers.peer(self))))
-                    .hasMessageContaining("The term 0 is over");
-        } finally {
-            channel.shutdownNow();
+        try (ScriptedPeer peer = new ScriptedPeer(
+                group.settings("test", 1, List.of(group.address(0), group.address(0)), LEADER_TIMEOUT), self)) {
+            assertThat(peer.call(
+                            RpcFrame.Kind.INSTALL_SNAPSHOT,
+                            noticeOfTermZero(RatisPeers.peer(deposed), RatisPeers.peer(self)),
+                            InstallSnapshotReplyProto.parser()))
+                    .failsWithin(PATIENCE)
+                    .withThrowableThat()
+                    .withMessageContaining("The term 0 is over");
         }
 
         group.write(1, 100);

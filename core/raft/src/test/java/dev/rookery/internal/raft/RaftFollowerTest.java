@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+import java.util.concurrent.ExecutionException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -27,16 +27,12 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
-import org.apache.ratis.proto.grpc.RaftServerProtocolServiceGrpc;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLogBase;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
-import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
-import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.apache.ratis.util.ProtoUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,7 +49,7 @@ class RaftFollowerTest {
     private TestListener host;
     private EngineSettings settings;
     private Engine follower;
-    private ManagedChannel channel;
+    private ScriptedPeer channel;
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
@@ -69,7 +65,7 @@ class RaftFollowerTest {
 
     @AfterEach
     void stop() {
-        channel.shutdownNow();
+        channel.close();
         follower.close();
     }
 
@@ -90,6 +86,55 @@ class RaftFollowerTest {
         assertThat(send(heartbeat(2).setLeaderCommit(0)).get(0).getFollowerCommit())
                 .isEqualTo(-1);
         assertThat(send(firstEntries(2, 2)).get(0).getResult()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void aRepeatOfTheFirstEntryDoesNotCommitADeposedLeadersSecond() {
+        send(firstEntries(1, 2));
+
+        assertThat(send(firstEntries(1, 1).setLeaderTerm(2).setLeaderCommit(1)).get(0).getFollowerCommit()).isZero();
+    }
+
+    @Test
+    void itTakesNothingFromAnotherGroupOrForAnotherMemberOrInAnothersName() {
+        EngineSettings stranger = group.settings("other", 1, group.addresses(), PATIENCE);
+        Member predecessor = TestGroup.member(0, 77, group.address(0));
+        AppendEntriesRequestProto.Builder forged = firstEntries(1, 1);
+        forged.getServerRequestBuilder().setRequestorId(RatisPeers.id(2, 2).toByteString());
+
+        try (ScriptedPeer ofAnotherGroup = new ScriptedPeer(stranger, self);
+                ScriptedPeer toAnotherMember = new ScriptedPeer(group.settings(1), predecessor);
+                ScriptedPeer forger = dial()) {
+            assertThat(List.of(
+                            call(ofAnotherGroup, firstEntries(1, 1)),
+                            call(toAnotherMember, firstEntries(1, 1)),
+                            call(forger, forged)))
+                    .allSatisfy(reply -> assertThat(reply).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class));
+        }
+        assertThat(send(heartbeat(1)).get(0).getNextIndex()).isZero();
+    }
+
+    @Test
+    void aMalformedRequestEndsOnlyItsConnection() {
+        try (ScriptedPeer peer = dial()) {
+            assertThat(peer.call(RpcFrame.Kind.REPLY, heartbeat(1).build(), AppendEntriesReplyProto.parser()))
+                    .failsWithin(PATIENCE)
+                    .withThrowableOfType(ExecutionException.class);
+        }
+        assertThat(send(firstEntries(1, 1)).get(0).getResult()).isEqualTo(SUCCESS);
+    }
+
+    @Test
+    void itStopsIfItsLogKeepsRefusingEntries() {
+        send(firstEntries(2, 1));
+        AppendEntriesRequestProto.Builder ofAnEarlierTerm = firstEntries(2, 1).setPreviousLog(TermIndex.valueOf(2, 0).toProto());
+        ofAnEarlierTerm.getEntriesBuilder(0).setIndex(1).setTerm(1);
+
+        for (int attempt = 0; attempt < 3; attempt++) {
+            assertThat(group.takeFailure()).isNull();
+            assertThat(call(channel, ofAnEarlierTerm)).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+        }
+        assertThat(group.takeFailure()).hasMessageContaining("takes no more entries");
     }
 
     @Test
@@ -198,8 +243,7 @@ class RaftFollowerTest {
     }
 
     private RaftServer.Division launch() throws IOException {
-        return RatisServerFactory.start(
-                settings, new RatisStateMachine("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE));
+        return RatisServerFactory.start(settings, host, new RatisStateMachine("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE), host::failed).division();
     }
 
     private EngineSettings settings(Path directory) {
@@ -235,8 +279,8 @@ class RaftFollowerTest {
         }
     }
 
-    private ManagedChannel dial() {
-        return NettyChannelBuilder.forAddress(group.address(0)).usePlaintext().build();
+    private ScriptedPeer dial() {
+        return new ScriptedPeer(group.settings(1), self);
     }
 
     private AppendEntriesRequestProto.Builder heartbeat(long term) {
@@ -263,32 +307,16 @@ class RaftFollowerTest {
         return request;
     }
 
-    /** On one stream, with no wait between them. */
+    /** On one connection, with no wait between them. */
     private List<AppendEntriesReplyProto> send(AppendEntriesRequestProto.Builder... requests) {
-        CompletableFuture<List<AppendEntriesReplyProto>> all = new CompletableFuture<>();
-        StreamObserver<AppendEntriesRequestProto> stream = RaftServerProtocolServiceGrpc.newStub(channel)
-                .appendEntries(new StreamObserver<>() {
-                    private final List<AppendEntriesReplyProto> replies = new ArrayList<>();
+        List<CompletableFuture<AppendEntriesReplyProto>> replies =
+                Stream.of(requests).map(request -> call(channel, request)).toList();
+        return replies.stream()
+                .map(reply -> assertThat(reply).succeedsWithin(PATIENCE).actual())
+                .toList();
+    }
 
-                    @Override
-                    public void onNext(AppendEntriesReplyProto reply) {
-                        replies.add(reply);
-                        if (replies.size() == requests.length) {
-                            all.complete(replies);
-                        }
-                    }
-
-                    @Override
-                    public void onError(Throwable cause) {
-                        all.completeExceptionally(cause);
-                    }
-
-                    @Override
-                    public void onCompleted() {}
-                });
-        for (AppendEntriesRequestProto.Builder request : requests) {
-            stream.onNext(request.build());
-        }
-        return assertThat(all).succeedsWithin(PATIENCE).actual();
+    private static CompletableFuture<AppendEntriesReplyProto> call(ScriptedPeer peer, AppendEntriesRequestProto.Builder request) {
+        return peer.call(RpcFrame.Kind.APPEND_ENTRIES, request.build(), AppendEntriesReplyProto.parser());
     }
 }

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RatisPeersTest {
-    /** The log stores the address, so one that gRPC reads by itself keeps its form. */
+    /** The second column is the address as the first release logged it. */
     @ParameterizedTest
     @CsvSource({
         "10.0.0.1,       10.0.0.1:7401",
@@ -19,12 +19,12 @@ class RatisPeersTest {
         "dns,            rookery-host:///dns:7401",
         "UNIX,           rookery-host:///UNIX:7401"
     })
-    void everyHostGetsAnAddressThatGrpcCanDialAndComesBackAsItWas(String host, String address) {
+    void everyHostComesBackFromTheLogAsItWas(String host, String address) {
         Member member = new Member(2, 99, host, 7400, 7401);
 
         RaftPeer peer = RatisPeers.peer(member);
 
-        assertThat(peer.getAddress()).isEqualTo(address);
+        assertThat(RatisPeers.member(RaftPeer.newBuilder(peer).setAddress(address).build())).isEqualTo(member);
         assertThat(RatisPeers.member(peer)).isEqualTo(member);
     }
 }

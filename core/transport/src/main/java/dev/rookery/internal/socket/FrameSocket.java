@@ -1,4 +1,5 @@
 package dev.rookery.internal.socket;
+import java.util.function.Consumer;
 
 import dev.rookery.internal.consensus.LinkFailures;
 import io.netty.buffer.ByteBuf;
@@ -85,6 +86,15 @@ public final class FrameSocket {
                     .writeInt(header.length + length)
                     .writeBytes(header)
                     .writeBytes(body, offset, length));
+        }
+    }
+
+    /** As {@link #write(byte[], int, int)}, for a frame whose encoder fills a buffer of exactly that length. */
+    public void write(int length, Consumer<ByteBuffer> encoder) {
+        if (!broken && channel != null) {
+            ByteBuf frame = channel.alloc().ioBuffer(Integer.BYTES + length).writeInt(length);
+            encoder.accept(frame.nioBuffer(Integer.BYTES, length));
+            channel.write(frame.writerIndex(Integer.BYTES + length));
         }
     }
 

@@ -73,6 +73,19 @@ public class SocketLoop implements Executor, AutoCloseable {
         }
     }
 
+    /** Runs the task at once on the loop's thread, and otherwise as {@link #execute} does. */
+    public void executeNowOrLater(Runnable task) {
+        if (inLoop()) {
+            guard(task);
+        } else {
+            execute(task);
+        }
+    }
+
+    public boolean inLoop() {
+        return thread.inEventLoop();
+    }
+
     public void schedule(long delayMillis, Runnable task) {
         thread.schedule(() -> guard(task), delayMillis, TimeUnit.MILLISECONDS);
     }
