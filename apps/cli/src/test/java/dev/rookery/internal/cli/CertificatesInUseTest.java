@@ -180,13 +180,11 @@ class CertificatesInUseTest {
         });
     }
 
-    /** A replica's ports speak first: with a heartbeat, a greeting or the settings of HTTP/2. */
+    /** A replica's ports speak first: with a heartbeat or a greeting. */
     private static boolean answers(SSLContext caller, int port, String question) {
         try (SSLSocket socket =
                 (SSLSocket) caller.getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), port)) {
-            SSLParameters parameters = socket.getSSLParameters();
-            parameters.setApplicationProtocols(new String[] {"h2"});
-            socket.setSSLParameters(parameters);
+            
             socket.getOutputStream().write(question.getBytes(US_ASCII));
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {

@@ -188,15 +188,17 @@ class RaftEngineTest extends EngineSuite {
         int dead = (leader + 1) % 3;
         int away = (leader + 2) % 3;
         Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
+        group.kill(dead);
+        // Ratis does not step down while it waits for the newcomer.
+        Future<?> change = engine(leader).changeMembers(dead, newcomer);
+        group.kill(away);
         TestListener host = group.startNewcomer(newcomer);
         ScheduledExecutorService proposer = Executors.newSingleThreadScheduledExecutor();
         try {
-            // These keep Ratis from stepping down.
+            // These keep Ratis from stepping down afterwards.
             Future<?> proposals = proposer.scheduleWithFixedDelay(
                     () -> engine(leader).propose(AppliedEntries.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
-            IntStream.of(dead, away).parallel().forEach(group::kill);
-
-            Future<?> change = engine(leader).changeMembers(dead, newcomer);
+            
 
             group.await(
                     "both sets of members", () -> host.configuration().members().contains(newcomer));
