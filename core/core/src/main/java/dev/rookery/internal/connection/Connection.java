@@ -1,4 +1,5 @@
 package dev.rookery.internal.connection;
+import java.util.function.UnaryOperator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -98,6 +99,11 @@ public final class Connection implements Link {
     @Override
     public void allowFrames(int maxBytes) {
         link.allowFrames(maxBytes);
+    }
+
+    @Override
+    public void prepareFrames(UnaryOperator<Frame> step) {
+        link.prepareFrames(step);
     }
 
     /** Reading resumes when every pause has been lifted. */

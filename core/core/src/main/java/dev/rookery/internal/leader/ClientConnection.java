@@ -1,11 +1,11 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.bytes.Encoder;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.protocol.Frame;
@@ -16,16 +16,23 @@ import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
-import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's end of one client's connection. It logs what the client sends, and passes on its session's outcomes. */
 final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
+    /** A {@link Frame.Submit} that has been through the {@link CommandPrecheck}. */
+    private record Prechecked(LogRecord.Submit record) implements Frame {
+        @Override
+        public void write(Encoder out) {
+            new Frame.Submit(record.requests()).write(out);
+        }
+    }
+
     private final Connection connection;
     private final Batcher batcher;
-    private final CommandExecutor executor;
+    private final CommandPrecheck precheck;
     private final SizeLimits limits;
     private final long token;
     private final long wanted;
@@ -39,7 +46,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     ClientConnection(
             ReplicaContext context,
-            CommandExecutor executor,
+            CommandPrecheck precheck,
             PartitionIdentity identity,
             Batcher batcher,
             Connection connection,
@@ -47,7 +54,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
             long wanted) {
         this.connection = connection;
         this.batcher = batcher;
-        this.executor = executor;
+        this.precheck = precheck;
         this.limits = context.limits();
         this.token = token;
         this.wanted = wanted;
@@ -77,6 +84,9 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         session = logged;
         connection.onEnd(() -> logged.detach(this));
         connection.allowFrames(limits.maxFrameBytes());
+        connection.prepareFrames(frame -> frame instanceof Frame.Submit submit
+                ? new Prechecked(precheck.check(logged.id(), submit.requests()))
+                : frame);
         connection.send(
                 new Frame.Accepted(logged.id(), limits.maxCommandBytes(), readsSkipLog, partitionId.getAsLong()));
         logged.attach(this);
@@ -98,8 +108,10 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     @Override
     public void received(Frame frame) {
-        if (session != null && frame instanceof Frame.Submit submit) {
-            submit(session, submit.requests());
+        if (session != null && frame instanceof Prechecked prechecked) {
+            submit(session, prechecked.record());
+        } else if (session != null && frame instanceof Frame.Submit submit) {
+            submit(session, precheck.check(session.id(), submit.requests()));
         } else if (session != null && frame instanceof Frame.Cancel cancel) {
             batcher.commands.add(new LogRecord.Cancel(session.id(), cancel.subscription()), connection);
         } else if (session != null && frame instanceof Frame.Detach) {
@@ -131,7 +143,8 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         connection.close();
     }
 
-    private void submit(SessionState from, RequestBatch requests) {
+    private void submit(SessionState from, LogRecord.Submit checked) {
+        RequestBatch requests = checked.requests();
         boolean awaited = from.isOverBudget();
         if (awaited || requests.count() == 0) {
             // Commands may be waiting for this acknowledgement, so it goes in the urgent queue, ahead of them.
@@ -139,17 +152,11 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         }
         if (requests.count() > 0) {
             batcher.commands.add(
-                    new LogRecord.Submit(from.id(), unknown(requests.types()), requests), connection, false);
+                    checked, connection, false);
         }
     }
 
-    private long unknown(List<String> types) {
-        long unknown = 0;
-        for (int i = 0; i < types.size(); i++) {
-            unknown |= executor.knows(types.get(i)) ? 0 : 1L << i;
-        }
-        return unknown;
-    }
+    
 
     /** Renews the session, even for a busy client: flow control may delay its commands beyond a session's lifetime. */
     private void keepAlive() {

@@ -1,78 +1,74 @@
 package dev.rookery.internal.leader;
 
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.log.AdmissionCandidates;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.routing.RouterLoad;
-import dev.rookery.internal.sequencer.CommandCheck;
+import dev.rookery.scheduling.Footprint;
+import java.util.BitSet;
 import java.util.List;
 
 /**
- * Checks clients' commands as the leader batches them. Replicas could disagree on these checks, so the leader decides
- * and the log records the result.
+ * Checks clients' commands against the replica's load as the leader batches them, after the {@link CommandPrecheck}.
+ * Replicas could disagree on these checks, so the leader decides and the log records the result.
  */
 final class CommandValidator {
-    private final SizeLimits limits;
-    private final CommandCheck check;
+    private final CommandPrecheck precheck;
     private final RouterLoad load;
     private final StallDetector stalls;
     private final GrowthController growth;
-    private final SlotRecorder slots;
 
-    CommandValidator(
-            SizeLimits limits,
-            CommandCheck check,
-            RouterLoad load,
-            StallDetector stalls,
-            GrowthController growth,
-            SlotRecorder slots) {
-        this.slots = slots;
-        this.limits = limits;
-        this.check = check;
+    CommandValidator(CommandPrecheck precheck, RouterLoad load, StallDetector stalls, GrowthController growth) {
+        this.precheck = precheck;
         this.load = load;
         this.stalls = stalls;
         this.growth = growth;
     }
 
     /**
-     * Marks the commands that cannot be decoded. Also marks as busy the commands that would wait for a stuck command,
-     * or behind too many that wait for other partitions, so that they cannot fill the scheduler and block the rest.
-     * The same goes for writes that might overfill the store. Returns the records to log, in order.
+     * Marks as busy the commands that would wait for a stuck command, or behind too many that wait for other
+     * partitions, so that they cannot fill the scheduler and block the rest. The same goes for writes that might
+     * overfill the store. Returns the records to log, in order.
      */
     List<LogRecord> validate(LogRecord record) {
-        if (record instanceof LogRecord.Submit submit) {
-            try {
-                int recordBytes = submit.size();
-submit.requests().forEach((index, number, type, ordering, body) -> {
-                    if ((submit.unknownTypes() & (1L << type)) == 0 && limits.refusal(body.length()) == null) {
-                        validate(submit, recordBytes, index, submit.requests().types().get(type), body);
-                    }
-                });
-            } catch (MalformedException brokenClient) {
-                // The sequencer will close the session when it reaches the same command.
+        LogRecord.Slots before = null;
+        if (record instanceof LogRecord.Submit submit && submit.candidates() != null) {
+            AdmissionCandidates candidates = submit.candidates();
+            if (stalls.blocksAny() || load.isOverCommandLimit()) {
+                shedWaiting(submit, candidates.all());
             }
+            shedGrowing(submit.shed(), candidates.writes());
+            before = candidates.slots();
+        } else if (record instanceof LogRecord.Fire fire) {
+            before = precheck.slotsOf(fire);
         }
-        LogRecord.Slots before = slots.take(record);
         return before == null ? List.of(record) : List.of(before, record);
     }
 
-    private void validate(LogRecord.Submit submit, int recordBytes, int index, String type, ByteSlice body) {
-        Envelope command;
+    /** Decodes the footprints again, since keeping them for this rare case would take many times the frame's memory. */
+    private void shedWaiting(LogRecord.Submit submit, BitSet candidates) {
         try {
-            command = Envelope.read(type, body);
-        } catch (MalformedException refusedByTheSequencer) {
-            return;
+            submit.requests().forEach((index, number, type, ordering, body) -> {
+                if (candidates.get(index)) {
+                    Footprint footprint = Envelope.read(submit.requests().types().get(type), body).footprint();
+                    if (stalls.blocks(footprint)
+                            || (load.isOverCommandLimit() && load.wouldWait(footprint, submit.session()))) {
+                        submit.shed().set(index);
+                    }
+                }
+            });
+        } catch (MalformedException brokenClient) {
+            // The sequencer will close the session when it reaches the same command.
         }
-        if (check.whyUnreadable(command) != null) {
-            submit.unreadable().set(index);
-        } else if (stalls.blocks(command.footprint())
-                || (load.isOverCommandLimit() && load.wouldWait(command.footprint(), submit.session()))
-                || (!command.footprint().isReadOnly() && !command.runsNoHandler() && !growth.tryAdmitWrite())
-                || !slots.tryAdd(recordBytes, index, command)) {
-            submit.shed().set(index);
+    }
+
+    private void shedGrowing(BitSet shed, BitSet writes) {
+        for (int index = writes.nextSetBit(0); index >= 0; index = writes.nextSetBit(index + 1)) {
+            if (!shed.get(index) && !growth.tryAdmitWrite()) {
+                shed.set(index);
+            }
         }
     }
 }

@@ -16,7 +16,6 @@ import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.release.SwitchCoordinator;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.routing.Routing;
-import dev.rookery.internal.sequencer.CommandCheck;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
@@ -47,6 +46,7 @@ public final class LeaderState {
     private final Routing routing;
     private final PeerMonitor peers;
     private final ReleaseState release;
+    private final CommandPrecheck precheck;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
 
@@ -79,13 +79,8 @@ public final class LeaderState {
         this.routing = routing;
         this.peers = peers;
         this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
-        CommandValidator validator = new CommandValidator(
-                context.limits(),
-                new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned()),
-                routing.load(),
-                stalls,
-                growth,
-                new SlotRecorder(context, state.currentPlacement()));
+        this.precheck = new CommandPrecheck(context, state.executor(), state.placement());
+        CommandValidator validator = new CommandValidator(precheck, routing.load(), stalls, growth);
         divergence.forgetTaken();
         this.batcher = new Batcher(
                 context,
@@ -192,7 +187,7 @@ public final class LeaderState {
     public void serve(Connection connection, Frame.Attach attach) {
         long token = ++lastToken;
         ClientConnection client = new ClientConnection(
-                context, state.executor(), state.identity(), batcher, track(connection), token, attach.session());
+                context, precheck, state.identity(), batcher, track(connection), token, attach.session());
         clients.put(token, client);
         connection.onEnd(() -> clients.remove(token));
         connection.listen(client);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.log;
+import org.jspecify.annotations.Nullable;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -145,9 +146,20 @@ public sealed interface LogRecord {
      * @param unknownTypes marks the types that the leader's version of the service lacks
      * @param shed marks the commands that are rejected as busy
      * @param unreadable marks the commands that the leader cannot decode
+     * @param candidates what a leader knows of the commands before it batches them; it is not logged
      */
-    record Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, RequestBatch requests)
+    record Submit(
+            long session,
+            long unknownTypes,
+            BitSet shed,
+            BitSet unreadable,
+            RequestBatch requests,
+            @Nullable AdmissionCandidates candidates)
             implements LogRecord {
+        public Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, RequestBatch requests) {
+            this(session, unknownTypes, shed, unreadable, requests, null);
+        }
+
         public Submit(long session, long unknownTypes, RequestBatch requests) {
             this(session, unknownTypes, new BitSet(0), new BitSet(0), requests);
         }

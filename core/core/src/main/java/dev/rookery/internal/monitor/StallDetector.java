@@ -81,6 +81,11 @@ public final class StallDetector {
         return !blocked.isEmpty() && blocked.stream().anyMatch(footprint::conflictsWith);
     }
 
+    /** False if {@link #blocks} is false for every footprint. */
+    public boolean blocksAny() {
+        return !blocked.isEmpty();
+    }
+
     /** Whether a command that a peer has finished is stalled here. */
     public boolean isOvertaken() {
         return overtaken != null;

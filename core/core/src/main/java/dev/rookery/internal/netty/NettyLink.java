@@ -1,4 +1,6 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.bytes.Encoder;
+import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -9,31 +11,37 @@ import dev.rookery.internal.transport.PeerIdentity;
 import java.nio.ByteBuffer;
 
 /** A {@link Link} that encodes {@link Frame}s onto a socket. */
-record NettyLink(NettyLoop loop, FrameSocket socket) implements Link {
-    /** Decodes a socket's frames for the link's listener. */
-    record Receiver(FrameSocket socket, Link.Listener listener) implements FrameSocket.Listener {
-        @Override
-        public void received(ByteBuffer frame) {
-            byte[] bytes = new byte[frame.remaining()];
-            frame.get(bytes);
-            try {
-                listener.received(Frame.read(ByteSlice.of(bytes)));
-            } catch (MalformedException e) {
-                socket.refuseMalformed(String.valueOf(e.getMessage()));
-            }
-        }
+final class NettyLink implements Link {
+    private final NettyLoop loop;
+    private final FrameSocket socket;
+    private volatile UnaryOperator<Frame> preparation = UnaryOperator.identity();
 
-        @Override
-        public void broken(String cause) {
-            listener.broken(cause);
-        }
+    NettyLink(NettyLoop loop, FrameSocket socket) {
+        this.loop = loop;
+        this.socket = socket;
+    }
+
+    /** Decodes the socket's frames for the link's listener. */
+    FrameSocket.Listener receiver(Link.Listener listener) {
+        return new Receiver(listener);
     }
 
     @Override
     public void send(Frame frame) {
-        ByteSlice bytes = loop.encode(frame);
-        socket.write(bytes.array(), bytes.offset(), bytes.length());
+        Encoder head = new Encoder();
+        ByteSlice tail = frame.writeHead(head);
+        if (tail.length() == 0) {
+            ByteSlice whole = head.done();
+            socket.write(whole.array(), whole.offset(), whole.length());
+        } else {
+            socket.write(head.done().toArray(), tail.array(), tail.offset(), tail.length());
+        }
         socket.flush();
+    }
+
+    @Override
+    public void prepareFrames(UnaryOperator<Frame> step) {
+        preparation = step;
     }
 
     @Override
@@ -59,5 +67,45 @@ record NettyLink(NettyLoop loop, FrameSocket socket) implements Link {
     @Override
     public void close() {
         socket.close();
+    }
+
+    private final class Receiver implements FrameSocket.Listener {
+        private final Link.Listener listener;
+
+        Receiver(Link.Listener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        public void received(ByteBuffer frame) {
+            prepare(frame).run();
+        }
+
+        @Override
+        public Runnable prepare(ByteBuffer bytes) {
+            try {
+                Frame frame = preparation.apply(Frame.read(ByteSlice.of(bytes.array())));
+                return () -> deliver(frame);
+            } catch (MalformedException e) {
+                return () -> refuse(e);
+            }
+        }
+
+        @Override
+        public void broken(String cause) {
+            listener.broken(cause);
+        }
+
+        private void deliver(Frame frame) {
+            try {
+                listener.received(frame);
+            } catch (MalformedException e) {
+                refuse(e);
+            }
+        }
+
+        private void refuse(MalformedException cause) {
+            socket.refuseMalformed(String.valueOf(cause.getMessage()));
+        }
     }
 }

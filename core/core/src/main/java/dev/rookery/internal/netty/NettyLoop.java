@@ -1,8 +1,6 @@
 package dev.rookery.internal.netty;
 
 import dev.rookery.Node;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.socket.FrameSocket;
@@ -23,14 +21,19 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     /** The loop that will own an incoming connection, and the factory of that connection's listener. */
     public record Acceptor(NettyLoop loop, Function<Link, Link.Listener> listeners) {}
 
-    private static final int MAX_SCRATCH_BYTES = 2 * SizeLimits.FRAME_TARGET_BYTES;
+    
 
     private final @Nullable Tls tls;
-    private Encoder scratch = new Encoder();
+    
 
     /** Anything that a task or a listener throws, except for malformed input, goes to {@code onFailure}. */
     public NettyLoop(String name, boolean daemon, @Nullable Tls tls, Consumer<Throwable> onFailure) {
-        super(name, daemon, SizeLimits.HANDSHAKE_FRAME_BYTES, onFailure);
+        this(name, daemon, tls, 0, onFailure);
+    }
+
+    /** As the other constructor, with I/O threads for the connections that the loop accepts. */
+    public NettyLoop(String name, boolean daemon, @Nullable Tls tls, int ioThreads, Consumer<Throwable> onFailure) {
+        super(name, daemon, SizeLimits.HANDSHAKE_FRAME_BYTES, ioThreads, onFailure);
         this.tls = tls;
     }
 
@@ -43,7 +46,7 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
                         node.host(),
                         node.port(),
                         secure == null ? null : () -> secure.clientEngine(node.name()),
-                        socket -> new NettyLink.Receiver(socket, listener)));
+                        socket -> new NettyLink(this, socket).receiver(listener)));
     }
 
     /** Listens on the address, and makes a listener for each incoming connection. Not for the loop's thread. */
@@ -63,20 +66,13 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
         return new Endpoint(
                 this,
                 tls == null ? null : tls::serverEngine,
-                socket -> new NettyLink.Receiver(socket, listeners.apply(new NettyLink(this, socket))));
+                socket -> {
+                    NettyLink link = new NettyLink(this, socket);
+                    return link.receiver(listeners.apply(link));
+                });
     }
 
     PeerIdentity peerOn(FrameSocket socket) {
         return tls == null ? PeerIdentity.UNKNOWN : tls.peerOf(socket.peerCertificate());
-    }
-
-    /** The frame's bytes, which are valid until the next call. */
-    ByteSlice encode(Frame frame) {
-        frame.write(scratch.clear());
-        ByteSlice bytes = scratch.done();
-        if (bytes.length() > MAX_SCRATCH_BYTES) {
-            scratch = new Encoder();
-        }
-        return bytes;
     }
 }

@@ -16,6 +16,12 @@ public interface Frame {
 
     void write(Encoder out);
 
+    /** Writes the frame but for the bytes that end it, and returns those, so that a sender need not copy them twice. */
+    default ByteSlice writeHead(Encoder out) {
+        write(out);
+        return ByteSlice.EMPTY;
+    }
+
     static Frame read(ByteSlice bytes) {
         Decoder in = new Decoder(bytes);
         int tag = in.integer();
@@ -134,7 +140,13 @@ public interface Frame {
     record Submit(RequestBatch requests) implements Frame {
         @Override
         public void write(Encoder out) {
-            requests.write(out.number(7));
+            out.raw(writeHead(out));
+        }
+
+        @Override
+        public ByteSlice writeHead(Encoder out) {
+            requests.writeHead(out.number(7));
+            return requests.commands();
         }
     }
 
@@ -142,7 +154,13 @@ public interface Frame {
     record Replies(ByteSlice outcomes) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(8).raw(outcomes);
+            out.raw(writeHead(out));
+        }
+
+        @Override
+        public ByteSlice writeHead(Encoder out) {
+            out.number(8);
+            return outcomes;
         }
     }
 
@@ -153,7 +171,13 @@ public interface Frame {
     record Events(ByteSlice events) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(14).raw(events);
+            out.raw(writeHead(out));
+        }
+
+        @Override
+        public ByteSlice writeHead(Encoder out) {
+            out.number(14);
+            return events;
         }
     }
 
@@ -219,7 +243,13 @@ public interface Frame {
     record PartitionMessages(ByteSlice messages) implements Frame {
         @Override
         public void write(Encoder out) {
-            out.number(12).raw(messages);
+            out.raw(writeHead(out));
+        }
+
+        @Override
+        public ByteSlice writeHead(Encoder out) {
+            out.number(12);
+            return messages;
         }
     }
 }

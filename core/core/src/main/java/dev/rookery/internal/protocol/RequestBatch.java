@@ -58,17 +58,25 @@ public record RequestBatch(long acknowledged, List<Long> stillOpen, List<String>
 
     /** The approximate encoded size, in bytes. */
     public int size() {
-        return commands.length()
-                + Long.BYTES * stillOpen.size()
-                + types.stream().mapToInt(type -> 3 * type.length() + 3).sum();
+        int bytes = commands.length() + Long.BYTES * stillOpen.size();
+        for (String type : types) {
+            bytes += 3 * type.length() + 3;
+        }
+        return bytes;
     }
 
     public void write(Encoder out) {
+        writeHead(out);
+        out.raw(commands);
+    }
+
+    /** Writes all that precedes the bytes of the commands. */
+    void writeHead(Encoder out) {
         out.number(acknowledged)
                 .list(stillOpen, (number, to) -> to.number(acknowledged - number))
                 .list(types, (type, to) -> to.text(type))
                 .number(count)
-                .bytes(commands);
+                .number(commands.length());
     }
 
     public static RequestBatch read(Decoder in) {

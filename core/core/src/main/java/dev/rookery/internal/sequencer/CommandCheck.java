@@ -3,21 +3,22 @@ package dev.rookery.internal.sequencer;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.scheduling.Footprint;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tries the service's code on a command before the sequencer depends on it: decodes the command, and has the service's
- * oracle locate its keys.
+ * oracle locate its keys. Thread-safe.
  */
 public final class CommandCheck {
     private final CommandExecutor executor;
-    private final CurrentPlacement placement;
+    private final Placement placement;
     private final boolean isPartitioned;
 
-    public CommandCheck(CommandExecutor executor, CurrentPlacement placement, boolean isPartitioned) {
+    /** @param placement any of the replica's placements, since only its oracle is used */
+    public CommandCheck(CommandExecutor executor, Placement placement, boolean isPartitioned) {
         this.executor = executor;
         this.placement = placement;
         this.isPartitioned = isPartitioned;
@@ -64,7 +65,7 @@ public final class CommandCheck {
      */
     private void locateKeys(Footprint footprint) {
         for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
-            placement.get().keySlot(footprint.key(i));
+            placement.keySlot(footprint.key(i));
         }
     }
 }

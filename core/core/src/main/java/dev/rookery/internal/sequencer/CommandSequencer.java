@@ -72,7 +72,7 @@ final class CommandSequencer {
         this.limits = context.limits();
         this.router = routing.router();
         this.load = routing.load();
-        this.check = new CommandCheck(state.executor(), state.currentPlacement(), context.isPartitioned());
+        this.check = new CommandCheck(state.executor(), state.placement(), context.isPartitioned());
         this.prefetcher = state.store().newPrefetcher();
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.transport;
+import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
@@ -27,6 +28,12 @@ public interface Link {
 
     /** Raises the size limit on incoming frames from {@link SizeLimits#HANDSHAKE_FRAME_BYTES}. */
     void allowFrames(int maxBytes);
+
+    /**
+     * Lets the link apply this step to incoming frames before the listener gets them, which it may do on another thread.
+     * The listener must also take frames that have not been through the step.
+     */
+    default void prepareFrames(UnaryOperator<Frame> step) {}
 
     /** Stops or resumes reading. Frames that were already read may still arrive. */
     void pause(boolean paused);

@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices that a replica's loop does not answer, as when a handler that runs there hangs. It has a thread of its own,
+ * Notices that a replica's loop or one of its I/O threads does not answer, as when a handler that runs there hangs. It has a thread of its own,
  * which also accepts the replica's connections, so that it can answer status requests while the loop cannot.
  */
 public final class LoopWatchdog implements AutoCloseable {
@@ -82,7 +82,7 @@ public final class LoopWatchdog implements AutoCloseable {
         }
         if (answered.getAndSet(false)) {
             silentTicks = 0;
-            watched.execute(() -> answered.set(true));
+            watched.afterIoThreads(() -> watched.execute(() -> answered.set(true)));
             if (stalled) {
                 stalled = false;
                 problems.clear(Problems.Kind.LOOP);

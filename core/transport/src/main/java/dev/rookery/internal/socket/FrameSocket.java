@@ -2,14 +2,11 @@ package dev.rookery.internal.socket;
 import java.util.function.Consumer;
 
 import dev.rookery.internal.consensus.LinkFailures;
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.ssl.SslHandler;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
@@ -24,13 +21,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** One TCP connection that carries frames, each after its length in four bytes. For its loop's thread only. */
+/**
+ * One TCP connection that carries frames, each after its length in four bytes. For its loop's thread only. The system
+ * calls and TLS of an accepted connection run on one of the loop's I/O threads, if it has any.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and the listener is told of that.
 public final class FrameSocket {
     /** Gets the frames of one socket. It is never called from within a call to that socket. */
     public interface Listener {
-        /** The buffer is valid only during the call. */
+        /** The buffer wraps a whole array, which the listener may keep. */
         void received(ByteBuffer frame);
+
+        /**
+         * Does the part of receiving a frame that needs none of the loop's state, and returns the rest for the loop to
+         * run. It may be called on an I/O thread, ahead of earlier frames' tasks, and is skipped for frames that arrive
+         * before the listener exists.
+         */
+        default Runnable prepare(ByteBuffer frame) {
+            return () -> received(frame);
+        }
 
         /** The connection failed, was refused, or was closed by the other end. No call follows. */
         void broken(String cause);
@@ -50,15 +59,17 @@ public final class FrameSocket {
     private final SocketLoop loop;
     private final @Nullable Supplier<SSLEngine> tlsEngines;
     private final Function<FrameSocket, Listener> listeners;
-    private @Nullable Listener listener;
+    private volatile @Nullable Listener listener;
+    /** The channel's thread sets these three before the listener is made. */
     private @Nullable Channel channel;
+
+    private @Nullable FrameReader reader;
     private @Nullable SSLEngine tls;
-    private int maxFrameBytes;
-    private long readCount;
+    private volatile int maxFrameBytes;
     private boolean receivedFrame;
     private boolean refused;
     /** No more frames pass in either direction. */
-    private boolean broken;
+    private volatile boolean broken;
     /** The listener gets no more calls. */
     private boolean closed;
 
@@ -120,7 +131,7 @@ public final class FrameSocket {
 
     /** Rises whenever bytes arrive, also within a frame, so that a large frame is not mistaken for silence. */
     public long readCount() {
-        return readCount;
+        return reader == null ? 0 : reader.readCount();
     }
 
     /** Sets the size limit on incoming frames. A larger frame breaks the connection. */
@@ -130,8 +141,8 @@ public final class FrameSocket {
 
     /** Stops or resumes reading. Frames that were already read may still arrive. */
     public void pause(boolean paused) {
-        if (channel != null) {
-            channel.config().setAutoRead(!paused);
+        if (reader != null) {
+            reader.pause(paused);
         }
     }
 
@@ -179,10 +190,12 @@ public final class FrameSocket {
                     tls = tlsEngines.get();
                     opened.pipeline().addLast(new SslHandler(tls));
                 }
-                opened.pipeline().addLast(new FrameReader());
+                FrameReader frames = new FrameReader(loop, FrameSocket.this, opened);
+                opened.pipeline().addLast(frames);
                 opened.config().setWriteBufferWaterMark(WATER_MARK);
                 channel = opened;
-                loop.guard(FrameSocket.this::listener);
+                reader = frames;
+                frames.tellLoop(FrameSocket.this::listener);
             }
         };
     }
@@ -195,6 +208,57 @@ public final class FrameSocket {
                 breakOff(LinkFailures.describe(done.cause()));
             }
         });
+    }
+
+    /** For any thread, like the next two. */
+    boolean isBroken() {
+        return broken;
+    }
+
+    int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    /** Returns the task that delivers the frame on the loop. */
+    Runnable prepare(ByteBuffer frame) {
+        int length = frame.remaining();
+        Listener known = listener;
+        Runnable receive = known == null ? () -> listener().received(frame) : known.prepare(frame);
+        return () -> {
+            if (length > maxFrameBytes) {
+                refuseLength(length);
+            } else if (!broken) {
+                receivedFrame = true;
+                receive.run();
+            }
+        };
+    }
+
+    void refuseLength(int length) {
+        if (broken) {
+            return;
+        }
+        if (!receivedFrame && TLS_RECORDS.contains(length >>> 16)) {
+            refuse("it speaks TLS, and this end does not; give both the same setting \"tls\"");
+        } else {
+            refuseMalformed("a frame of " + Integer.toUnsignedString(length) + " bytes");
+        }
+    }
+
+    void closedByPeer() {
+        boolean mayLackTls = !receivedFrame && tls == null;
+        breakOff(LinkFailures.CLOSED + (mayLackTls ? " unanswered, as when only the other end has TLS" : ""));
+    }
+
+    void failed(Throwable cause) {
+        if (!broken && cause.getCause() instanceof SSLException failure) {
+            if (PLAIN_ALERTS.stream().anyMatch((failure.getMessage() + failure.getCause())::contains)) {
+                breakOff("it gave up during the TLS handshake");
+            } else {
+                refuse(LinkFailures.describe(failure));
+            }
+        }
+        breakOff(LinkFailures.describe(cause));
     }
 
     private void breakOff(String cause) {
@@ -210,68 +274,11 @@ public final class FrameSocket {
     }
 
     private Listener listener() {
-        if (listener == null) {
-            listener = listeners.apply(this);
+        Listener made = listener;
+        if (made == null) {
+            made = listeners.apply(this);
+            listener = made;
         }
-        return listener;
-    }
-
-    private final class FrameReader extends ByteToMessageDecoder {
-        @Override
-        protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
-            readCount++;
-            while (!broken && in.readableBytes() >= Integer.BYTES) {
-                int length = in.getInt(in.readerIndex());
-                if (length < 1 || length > maxFrameBytes) {
-                    refuseLength(length);
-                } else if (in.readableBytes() - Integer.BYTES < length) {
-                    return;
-                } else {
-                    ByteBuffer frame = in.nioBuffer(in.readerIndex() + Integer.BYTES, length);
-                    in.skipBytes(Integer.BYTES + length);
-                    receivedFrame = true;
-                    loop.guard(() -> listener().received(frame));
-                }
-            }
-            if (broken) {
-                in.skipBytes(in.readableBytes());
-            }
-        }
-
-        private void refuseLength(int length) {
-            if (!receivedFrame && TLS_RECORDS.contains(length >>> 16)) {
-                refuse("it speaks TLS, and this end does not; give both the same setting \"tls\"");
-            } else {
-                refuseMalformed("a frame of " + Integer.toUnsignedString(length) + " bytes");
-            }
-        }
-
-        @Override
-        public void channelReadComplete(ChannelHandlerContext context) {
-            // The inherited method would keep reading while paused, since decode passes nothing down the pipeline.
-            discardSomeReadBytes();
-        }
-
-        @Override
-        public void channelInactive(ChannelHandlerContext context) throws Exception {
-            super.channelInactive(context);
-            boolean mayLackTls = !receivedFrame && tls == null;
-            breakOff(LinkFailures.CLOSED + (mayLackTls ? " unanswered, as when only the other end has TLS" : ""));
-        }
-
-        @Override
-        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            if (cause instanceof Error) {
-                loop.fail(cause);
-            }
-            if (!broken && cause.getCause() instanceof SSLException failure) {
-                if (PLAIN_ALERTS.stream().anyMatch((failure.getMessage() + failure.getCause())::contains)) {
-                    breakOff("it gave up during the TLS handshake");
-                } else {
-                    refuse(LinkFailures.describe(failure));
-                }
-            }
-            breakOff(LinkFailures.describe(cause));
-        }
+        return made;
     }
 }

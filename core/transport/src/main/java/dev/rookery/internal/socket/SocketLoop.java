@@ -27,7 +27,10 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
-/** One Netty event loop thread. Protocol code runs on the thread that owns its sockets, which saves two hand-offs. */
+/**
+ * One Netty event loop thread. Protocol code runs on the thread that owns its sockets, which saves two hand-offs. Where
+ * there are processors to spare, I/O threads read and write the connections that it accepts.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the socket's listener or the loop's failure handler.
 public class SocketLoop implements Executor, AutoCloseable {
     /**
@@ -42,6 +45,7 @@ public class SocketLoop implements Executor, AutoCloseable {
 
     private final EventLoopGroup group;
     private final EventLoop thread;
+    private final @Nullable EventLoopGroup ioThreads;
     private final int initialMaxFrameBytes;
     private final Consumer<Throwable> onFailure;
     private final AsyncResolver resolver;
@@ -50,17 +54,35 @@ public class SocketLoop implements Executor, AutoCloseable {
     private final AtomicBoolean shuttingDown = new AtomicBoolean();
     private volatile @Nullable Channel listening;
 
+    /** A loop without I/O threads. */
+    public SocketLoop(String name, boolean daemon, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
+        this(name, daemon, initialMaxFrameBytes, 0, onFailure);
+    }
+
     /**
      * @param initialMaxFrameBytes the limit on incoming frames until {@link FrameSocket#allowFrames} raises it
-     * @param onFailure gets whatever a task or a listener throws; the loop then stops
+     * @param onFailure gets whatever a task or a listener throws, also on an I/O thread; the loop then stops
      */
-    public SocketLoop(String name, boolean daemon, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
+    public SocketLoop(
+            String name, boolean daemon, int initialMaxFrameBytes, int ioThreadCount, Consumer<Throwable> onFailure) {
+        this.ioThreads = ioThreadCount == 0
+                ? null
+                : new MultiThreadIoEventLoopGroup(
+                        ioThreadCount, new DefaultThreadFactory(name + "-io", daemon), NioIoHandler.newFactory());
         this.group =
                 new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
         this.thread = group.next();
         this.resolver = new AsyncResolver(thread);
         this.initialMaxFrameBytes = initialMaxFrameBytes;
         this.onFailure = onFailure;
+    }
+
+    /**
+     * How many I/O threads suit a machine. On a small one they would only add hand-offs, and take processors from the
+     * workers and the engine.
+     */
+    public static int ioThreadsFor(int processors) {
+        return processors < 8 ? 0 : Math.min(8, processors / 4);
     }
 
     /** Runs the task later, in order, unless the loop has stopped. Any thread may call it. */
@@ -80,6 +102,24 @@ public class SocketLoop implements Executor, AutoCloseable {
         } else {
             execute(task);
         }
+    }
+
+    /** Runs the task, on any thread, once each I/O thread has run what it had. It does not run while one hangs. */
+    public void afterIoThreads(Runnable task) {
+        Runnable chain = task;
+        if (ioThreads != null) {
+            for (Executor ioThread : ioThreads) {
+                Runnable rest = chain;
+                chain = () -> {
+                    try {
+                        ioThread.execute(rest);
+                    } catch (RejectedExecutionException afterClose) {
+                        // A stopped loop runs nothing.
+                    }
+                };
+            }
+        }
+        chain.run();
     }
 
     public boolean inLoop() {
@@ -159,19 +199,29 @@ public class SocketLoop implements Executor, AutoCloseable {
         }
         Channel port = listening;
         if (port == null) {
-            group.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+            endThreads();
         } else {
             // The port closes first. Otherwise Netty logs a connection that is accepted during the shutdown.
-            port.close().addListener(closed -> group.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+            port.close().addListener(closed -> endThreads());
         }
     }
 
-    /** Shuts the loop down, and waits for its thread unless it is called on that thread. */
+    /** Shuts the loop down, and waits for its threads unless it is called on the loop. Not for an I/O thread. */
     @Override
     public void close() {
         shutDown();
         if (!thread.inEventLoop()) {
             group.terminationFuture().awaitUninterruptibly();
+            if (ioThreads != null) {
+                ioThreads.terminationFuture().awaitUninterruptibly();
+            }
+        }
+    }
+
+    private void endThreads() {
+        group.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+        if (ioThreads != null) {
+            ioThreads.shutdownGracefully(0, 0, TimeUnit.SECONDS);
         }
     }
 
@@ -180,7 +230,7 @@ public class SocketLoop implements Executor, AutoCloseable {
                 .addLast(new FrameSocket(this, initialMaxFrameBytes, endpoint.tls(), endpoint.listeners())
                         .initializer());
         // Netty closes a channel that it cannot register.
-        thread.register(accepted);
+        (ioThreads == null ? thread : ioThreads).register(accepted);
     }
 
     boolean mayWarn(String cause) {

@@ -1,0 +1,102 @@
+package dev.rookery.internal.leader;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.AdmissionCandidates;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.sequencer.CommandCheck;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The leader's checks of new commands that need none of the replica's state: whether the service knows and can decode
+ * each, and where its oracle puts the keys. Thread-safe, so that I/O threads can run them. The {@link CommandValidator}
+ * does the rest.
+ */
+final class CommandPrecheck {
+    private final CommandExecutor executor;
+    private final Placement placement;
+    private final CommandCheck check;
+    private final SizeLimits limits;
+    private final boolean usesOracle;
+
+    /** @param placement any of the replica's placements, since a key has the same slot in all */
+    CommandPrecheck(ReplicaContext context, CommandExecutor executor, Placement placement) {
+        this.executor = executor;
+        this.placement = placement;
+        this.check = new CommandCheck(executor, placement, context.isPartitioned());
+        this.limits = context.limits();
+        this.usesOracle = context.usesServiceOracle();
+    }
+
+    /** The record of a session's commands, with the results of the checks. */
+    LogRecord.Submit check(long session, RequestBatch requests) {
+        LogRecord.Submit marked = new LogRecord.Submit(session, unknown(requests.types()), requests);
+        BitSet passed = new BitSet(requests.count());
+        BitSet writes = new BitSet(requests.count());
+        SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes() - marked.size());
+        try {
+            requests.forEach((index, number, type, ordering, body) -> {
+                Envelope command = (marked.unknownTypes() & (1L << type)) == 0
+                        ? envelope(requests.types().get(type), body)
+                        : null;
+                if (command == null) {
+                    return;
+                }
+                if (check.whyUnreadable(command) != null) {
+                    marked.unreadable().set(index);
+                } else if (usesOracle && !slots.tryAdd(index, command)) {
+                    marked.shed().set(index);
+                } else {
+                    passed.set(index);
+                    writes.set(index, !command.footprint().isReadOnly() && !command.runsNoHandler());
+                }
+            });
+        } catch (MalformedException brokenClient) {
+            // The sequencer will close the session when it reaches the same command.
+        }
+        return new LogRecord.Submit(
+                session,
+                marked.unknownTypes(),
+                marked.shed(),
+                marked.unreadable(),
+                requests,
+                new AdmissionCandidates(passed, writes, slots.record()));
+    }
+
+    /** The record that must be logged right before a timer's, or null. */
+    LogRecord.@Nullable Slots slotsOf(LogRecord.Fire fire) {
+        if (!usesOracle) {
+            return null;
+        }
+        SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes());
+        // A timer's command is within the limit on commands, so its slots fit.
+        slots.tryAdd(0, Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body()));
+        return slots.record();
+    }
+
+    /** Null for a command that the sequencer will refuse by itself. */
+    private @Nullable Envelope envelope(String type, ByteSlice body) {
+        try {
+            return limits.refusal(body.length()) == null ? Envelope.read(type, body) : null;
+        } catch (MalformedException e) {
+            return null;
+        }
+    }
+
+    private long unknown(List<String> types) {
+        long unknown = 0;
+        for (int i = 0; i < types.size(); i++) {
+            unknown |= executor.knows(types.get(i)) ? 0 : 1L << i;
+        }
+        return unknown;
+    }
+}

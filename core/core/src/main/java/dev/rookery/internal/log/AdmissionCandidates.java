@@ -1,0 +1,12 @@
+package dev.rookery.internal.log;
+
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commands of a {@link LogRecord.Submit} that have passed the leader's stateless checks, by their index.
+ *
+ * @param writes those of them that may make the store grow
+ * @param slots the record that must be logged right before the commands, if there is one
+ */
+public record AdmissionCandidates(BitSet all, BitSet writes, LogRecord.@Nullable Slots slots) {}
