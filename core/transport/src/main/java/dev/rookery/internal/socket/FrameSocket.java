@@ -2,6 +2,7 @@ package dev.rookery.internal.socket;
 import java.util.function.Consumer;
 
 import dev.rookery.internal.consensus.LinkFailures;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
