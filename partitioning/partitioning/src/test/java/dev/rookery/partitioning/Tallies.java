@@ -1,4 +1,6 @@
 package dev.rookery.partitioning;
+import java.util.stream.Collectors;
+import dev.rookery.PlacementPolicy;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -97,6 +99,15 @@ final class Tallies extends StateMachine {
     @Override
     public PartitioningOracle oracle() {
         return oracle;
+    }
+
+    /** Sends every key that was used to partition 1. */
+    @Override
+    public PlacementPolicy placementPolicy() {
+        return usage -> usage.uses().stream()
+                .flatMap(use -> use.keys().stream())
+                .distinct()
+                .collect(Collectors.toMap(key -> key, key -> 1));
     }
 
     @Override

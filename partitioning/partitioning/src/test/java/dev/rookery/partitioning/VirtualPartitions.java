@@ -1,4 +1,8 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.scheduling.Footprint;
+import dev.rookery.internal.client.Subscriber;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,6 +39,8 @@ final class VirtualPartitions {
     private final VirtualLoop loop = new VirtualLoop(this::connect);
     private final List<List<byte[]>> logs = new ArrayList<>();
     private final Host[] hosts;
+    private final List<byte[]> oracleLog = new ArrayList<>();
+    private Host oracle;
 
     VirtualPartitions(PlacementKind placement, StateMachine... services) {
         int first = placement == PlacementKind.DYNAMIC ? Node.ORACLE : 0;
@@ -55,6 +61,25 @@ final class VirtualPartitions {
 
     Replica replica(int partition) {
         return hosts[partition].replica;
+    }
+
+    /** Starts the location oracle, in place of any earlier one, and has it read its whole log. */
+    void startOracle(StateMachine service) {
+        if (oracle != null) {
+            oracle.alive = false;
+        }
+        oracle = new Host(Node.ORACLE, service);
+        oracle.readLog();
+    }
+
+    void crash(int partition) {
+        hosts[partition].alive = false;
+        replica(partition).leaderChanged(EngineListener.NO_LEADER);
+    }
+
+    /** Once the replica has sequenced one more command, its log takes no entries. */
+    void stallAfterNextCommand(int partition) {
+        hosts[partition].stallsAt = replica(partition).state().sessions().nextSequenceNumber() + 1;
     }
 
     /** Crashes the replica, and has another read the whole log. It throws what stops that one. */
@@ -87,10 +112,52 @@ final class VirtualPartitions {
                 .isEmpty();
     }
 
+    /** Subscribes from a new client that stays connected, and follows the key when it moves. */
+    void subscribe(String key) {
+        Envelope command = new Envelope(SystemCommand.Subscription.SUBSCRIBE, Footprint.reads(key), ByteSlice.EMPTY);
+        Subscriber subscriber = new Subscriber() {
+            @Override
+            public void event(ByteSlice encoded) {}
+
+            @Override
+            public void lost(String why) {
+                throw new AssertionError(why);
+            }
+        };
+        newClient().start(new Call(command, false, loop.monotonicMillis() + timeoutMillis()) {
+            @Override
+            protected Subscriber subscriber() {
+                return subscriber;
+            }
+
+            @Override
+            protected void answered(Outcome outcome) {}
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                throw new AssertionError(why);
+            }
+        });
+        pass();
+    }
+
+    void callOracle(Command<?> command) {
+        assertThat(call(CommandType.of(command.getClass()).envelope(command), true, result -> ""))
+                .isEmpty();
+    }
+
+    private RequestRouter newClient() {
+        return new RequestRouter(loop, new AddressBook(config), key -> 0, false, OptionalInt.empty());
+    }
+
     private String call(Envelope command, Function<ByteSlice, String> describe) {
+        return call(command, false, describe);
+    }
+
+    private String call(Envelope command, boolean isForOracle, Function<ByteSlice, String> describe) {
         List<String> ends = new ArrayList<>();
-        RequestRouter client = new RequestRouter(loop, new AddressBook(config), key -> 0, false, OptionalInt.empty());
-        client.start(new Call(command, false, loop.monotonicMillis() + timeoutMillis()) {
+        RequestRouter client = newClient();
+        Call call = new Call(command, false, loop.monotonicMillis() + timeoutMillis()) {
             @Override
             protected void answered(Outcome outcome) {
                 ends.add(outcome.kind() == Outcome.Kind.DONE ? describe.apply(outcome.body()) : outcome.reason());
@@ -100,7 +167,11 @@ final class VirtualPartitions {
             protected void gaveUp(boolean mayHaveRun, String why) {
                 ends.add((mayHaveRun ? "Unknown: " : "Not run: ") + why);
             }
-        });
+        };
+        if (isForOracle) {
+            call.pin(Node.ORACLE);
+        }
+        client.start(call);
         pass();
         client.close("");
         assertThat(ends).hasSize(1);
@@ -123,7 +194,7 @@ final class VirtualPartitions {
 
     /** The links of a crashed replica fall silent. */
     private Link connect(Node node, Link.Listener listener) {
-        Host callee = node.partition() == Node.ORACLE ? null : hosts[node.partition()];
+        Host callee = node.partition() == Node.ORACLE ? oracle : hosts[node.partition()];
         if (callee == null) {
             return loop.linkTo(frame -> {});
         }
@@ -143,11 +214,12 @@ final class VirtualPartitions {
         final Replica replica;
         final List<byte[]> log;
         boolean alive = true;
+        long stallsAt = Long.MAX_VALUE;
         int position;
 
         Host(int partition, StateMachine service) {
             super(loop, 64);
-            this.log = logs.get(partition);
+            this.log = partition == Node.ORACLE ? oracleLog : logs.get(partition);
             this.replica = new Replica(config, config.nodes(partition).get(0), service, this);
         }
 
@@ -159,8 +231,8 @@ final class VirtualPartitions {
 
         @Override
         public void propose(byte[] entry) {
-            if (alive) {
-                log.add(entry);
+            if (alive && replica.state().sessions().nextSequenceNumber() < stallsAt) {
+ log.add(entry);
                 loop.execute(this::deliver);
             }
         }

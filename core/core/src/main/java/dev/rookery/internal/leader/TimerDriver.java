@@ -1,4 +1,5 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
@@ -219,7 +220,10 @@ public final class TimerDriver {
 
     private void fire(Timer.Due due, Envelope command) {
         Footprint footprint = command.footprint();
-        if (currentPlacement.get().destinations(footprint).cardinality() > 1
+        Placement placement = currentPlacement.get();
+        // Another build may have set the timer. If the oracle does not know a key, the router refuses the command.
+        if (!footprint.entries().stream().allMatch(entry -> placement.canPlace(entry.key()))
+                || placement.destinations(footprint).cardinality() > 1
                 || load.wouldWait(footprint, Frame.Attach.NEW)
                 || stalls.blocks(footprint)) {
             if (waiting.size() >= MAX_WAITING) {

@@ -34,6 +34,12 @@ public final class Placement extends RoutingTable {
 
     private static final int PAGE_BYTES = 128 << 10;
 
+    /** The kinds of page. The first release wrote overrides without their slots. */
+    private static final int HEAD_PAGE = 0;
+
+    private static final int FIRST_RELEASE_OVERRIDES_PAGE = 1;
+    private static final int OVERRIDES_PAGE = 2;
+
     private final PartitioningOracle oracle;
     private final boolean dynamic;
     private final long epoch;
@@ -140,6 +146,15 @@ public final class Placement extends RoutingTable {
     /** What the oracle says about the key. It throws no exception. */
     public KeySlot keySlot(String key) {
         return KeySlot.of(oracle, key);
+    }
+
+    /**
+     * Whether the oracle knows the key. The other methods throw for a key that it does not know, so ask this first
+     * about a key that another build may have supplied, and that is neither stored here nor in a logged footprint.
+     */
+    public boolean canPlace(String key) {
+        KeySlot own = keySlot(key);
+        return own.isEverywhere() || own.slot() != KeySlot.NO_SLOT;
     }
 
     /** Whether the oracle puts the key in the same place as another oracle, which has said {@code other}. */
@@ -257,18 +272,18 @@ public final class Placement extends RoutingTable {
 
     /** Encodes the placement in pages that each fit in a message. */
     public List<ByteSlice> pages() {
-        Encoder head = new Encoder().flag(false).number(epoch).list(addedNodes, PlacementChange::writeNode);
+        Encoder head = new Encoder().number(HEAD_PAGE).number(epoch).list(addedNodes, PlacementChange::writeNode);
         layout.write(head);
         for (short home : slotPartitions) {
             head.number(home);
         }
         List<Encoder> pages = new ArrayList<>(List.of(head));
-        overrides().forEach(override -> {
+        slotsWithOverrides().forEach(slot -> overrides.in(slot).forEach((key, partition) -> {
             if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
-                pages.add(new Encoder().flag(true));
+                pages.add(new Encoder().number(OVERRIDES_PAGE));
             }
-            pages.get(pages.size() - 1).text(override.getKey()).number(override.getValue());
-        });
+            pages.get(pages.size() - 1).text(key).number(partition).number(slot);
+        }));
         return pages.stream().map(Encoder::done).toList();
     }
 
@@ -277,13 +292,9 @@ public final class Placement extends RoutingTable {
      * of it.
      */
     public Placement withPage(Decoder in) {
-        if (in.flag()) {
-            Map<String, Integer> keys = new LinkedHashMap<>();
-            while (in.hasMore()) {
-                keys.put(in.text(), PlacementChange.readPartition(in));
-            }
-            KeyOverrides more =
-                    overrides.with(MalformedException.ifUnplaceable(() -> bySlot(keys)), this::partitionOfSlot);
+        int kind = in.upTo(OVERRIDES_PAGE);
+        if (kind != HEAD_PAGE) {
+            KeyOverrides more = overrides.with(readOverrides(in, kind), this::partitionOfSlot);
             return new Placement(oracle, dynamic, epoch, layout, slotPartitions, more, addedNodes);
         }
         long nextEpoch = in.number();
@@ -294,6 +305,25 @@ public final class Placement extends RoutingTable {
             nextSlotPartitions[slot] = (short) PlacementChange.readPartition(in);
         }
         return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes);
+    }
+
+    /**
+     * Groups a page's overrides by slot. An overridden key need not be stored here, so the oracle need not know it; the
+     * key then keeps the slot that the page gives.
+     */
+    private Map<Integer, Map<String, Integer>> readOverrides(Decoder in, int kind) {
+        Map<Integer, Map<String, Integer>> bySlot = new HashMap<>();
+        while (in.hasMore()) {
+            String key = in.text();
+            int partition = PlacementChange.readPartition(in);
+            int given = kind == FIRST_RELEASE_OVERRIDES_PAGE
+                    ? MalformedException.ifUnplaceable(() -> slotOf(key))
+                    : in.upTo(PartitioningOracle.SLOTS - 1);
+            int own = keySlot(key).slot();
+            bySlot.computeIfAbsent(own == KeySlot.NO_SLOT ? given : own, slot -> new LinkedHashMap<>())
+                    .put(key, partition);
+        }
+        return bySlot;
     }
 
     private Map<Integer, Map<String, Integer>> bySlot(Map<String, Integer> keys) {

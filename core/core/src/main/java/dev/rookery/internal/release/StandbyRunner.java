@@ -63,8 +63,17 @@ final class StandbyRunner implements HandlerRunner {
         if (effects == null) {
             return runOwnCode(views, code);
         }
-        EffectRecorder.replay(new Decoder(effects.calls()), views.get());
-        return effects.outcome();
+        TransactionView view = views.get();
+        try {
+            EffectRecorder.replay(new Decoder(effects.calls()), view);
+            return effects.outcome();
+        
+        } catch (RuntimeException e) {
+            // A footprint of everything has no logged slots, so this build's oracle may throw for a written key.
+            failed(e);
+            view.undo();
+            return NOT_RUN;
+        }
     }
 
     @Override

@@ -332,8 +332,11 @@ public final class Sequencer {
         if (slot.sequenceNumber() != ReplySlot.NO_SEQUENCE_NUMBER) {
             session.markSequenced(slot.number());
             if (envelope.system() == SystemCommand.Subscription.SUBSCRIBE) {
-                sessions.subscriptions()
-                        .add(session, slot.number(), envelope.footprint().key(0), slot.sequenceNumber());
+                String key = envelope.footprint().key(0);
+                sessions.subscriptions().add(session, slot.number(), key, slot.sequenceNumber());
+                if (state.placement().isDynamic()) {
+                    sessions.subscriptions().setSlot(key, state.placement().keySlot(key));
+                }
             }
         }
     }

@@ -1,4 +1,6 @@
 package dev.rookery.internal.session;
+import java.util.LinkedHashMap;
+import dev.rookery.internal.placement.KeySlot;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -57,6 +59,7 @@ public final class Subscriptions {
     }
 
     private final Map<String, Set<Entry>> byKey = new HashMap<>();
+    private final Map<String, KeySlot> slots = new LinkedHashMap<>();
     private final Queue<RetainedEvent> kept = new ArrayDeque<>();
     private int size;
     private long keptBytes;
@@ -85,11 +88,29 @@ public final class Subscriptions {
         return Collections.unmodifiableSet(byKey.keySet());
     }
 
+    /** Records the slot that the log gives a subscribed key. It is kept until the key has no subscriber. */
+    public void setSlot(String key, KeySlot slot) {
+        if (byKey.containsKey(key)) {
+            slots.put(key, slot);
+        }
+    }
+
+    /**
+     * The logged slots of the subscribed keys, where keys can move. A subscription writes nothing, so it may outlast the
+     * build whose oracle knows its key. Those from a snapshot of the first release have no slots.
+     */
+    public Map<String, KeySlot> slots() {
+        return Collections.unmodifiableMap(slots);
+    }
+
     public void cancel(SessionState session, long number) {
         Entry entry = session.subscriptions.remove(number);
         if (entry != null) {
             byKey.computeIfPresent(
                     entry.key, (key, entries) -> entries.remove(entry) && entries.isEmpty() ? null : entries);
+            if (!byKey.containsKey(entry.key)) {
+                slots.remove(entry.key);
+            }
             size--;
         }
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -242,6 +243,30 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                         .raw(content));
             }
         });
+    }
+
+    /**
+     * Begins a snapshot of the values that are not in the log yet. A replica that loads it takes over the digests of
+     * the commands that used them, and as a leader must log the values first. Call the result once those commands
+     * have run.
+     */
+    Consumer<Supplier<Encoder>> beginSnapshotOfEarlyValues() {
+        Set<Long> known = new HashSet<>(byCommand.keySet());
+        unlogged.keySet().forEach(early -> known.add(early.id().command()));
+        return records -> unlogged.forEach((early, value) -> {
+            if (known.contains(early.id().command())) {
+                records.get()
+                        .number(early.from())
+                        .number(early.id().command())
+                        .number(early.id().index())
+                        .raw(value.content());
+            }
+        });
+    }
+
+    void loadEarlyValue(Decoder in) {
+        Early early = new Early(in.integer(), new PartitionMessage.MessageId(in.number(), in.integer()));
+        unlogged.put(early, new PartitionMessage.Value(early.id(), in.rest()));
     }
 
     void load(Decoder in) {

@@ -131,7 +131,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                         context, currentPlacement, state.identity(), channel, appender, oracles::withObjections));
         this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
         this.snapshotSection =
-                new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels);
+                new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels, state.sessions().subscriptions());
     }
 
     @Override

@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.placement.KeySlot;
+import dev.rookery.internal.session.Subscriptions;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -34,6 +36,8 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private static final int CACHE = 5;
     private static final int PLACEMENT = 6;
     private static final int CACHE_BUILD = 7;
+    private static final int EARLY_VALUE = 8;
+    private static final int SUBSCRIBED_KEY = 9;
 
     private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
@@ -41,6 +45,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private final MultiPartitionCommandTable commandTable;
     private final RemoteObjectCache caches;
     private final ReliableChannels channels;
+    private final Subscriptions subscriptions;
 
     MultiPartitionSnapshot(
             CurrentPlacement currentPlacement,
@@ -48,13 +53,15 @@ final class MultiPartitionSnapshot implements SnapshotSection {
             CreditFlowControl credit,
             MultiPartitionCommandTable commandTable,
             RemoteObjectCache caches,
-            ReliableChannels channels) {
+            ReliableChannels channels,
+            Subscriptions subscriptions) {
         this.currentPlacement = currentPlacement;
         this.multicast = multicast;
         this.credit = credit;
         this.commandTable = commandTable;
         this.caches = caches;
         this.channels = channels;
+        this.subscriptions = subscriptions;
     }
 
     @Override
@@ -64,6 +71,10 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         credit.save(tagged(CREDIT, records));
         caches.saveBuilds(tagged(CACHE_BUILD, records));
         commandTable.saveWaiting(tagged(EXCHANGE, records));
+        subscriptions
+                .slots()
+                .forEach((key, slot) ->
+                        slot.write(tagged(SUBSCRIBED_KEY, records).get().text(key)));
         channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
         Placement placement = currentPlacement.get();
         // A restored replica makes the values of later commands itself.
@@ -73,8 +84,10 @@ final class MultiPartitionSnapshot implements SnapshotSection {
                 .forEach(channel ->
                         channel.values().forEach(value -> earlier.add(value.id().command())));
         Consumer<Supplier<Encoder>> cached = caches.beginSnapshot();
+        Consumer<Supplier<Encoder>> earlyValues = commandTable.beginSnapshotOfEarlyValues();
         return () -> {
             cached.accept(tagged(CACHE, records));
+            earlyValues.accept(tagged(EARLY_VALUE, records));
             if (placement.isDynamic()) {
                 placement
                         .pages()
@@ -92,13 +105,15 @@ final class MultiPartitionSnapshot implements SnapshotSection {
 
     @Override
     public void load(Decoder record) {
-        switch (record.upTo(CACHE_BUILD)) {
+        switch (record.upTo(SUBSCRIBED_KEY)) {
             case MULTICAST -> multicast.load(record);
             case CREDIT -> credit.load(record);
             case CHANNEL -> channels.with(PlacementChange.readPartition(record)).load(record);
             case PLACEMENT -> currentPlacement.enter(currentPlacement.get().withPage(record));
             case CACHE -> caches.load(record);
             case CACHE_BUILD -> caches.loadBuild(record);
+            case EARLY_VALUE -> commandTable.loadEarlyValue(record);
+            case SUBSCRIBED_KEY -> subscriptions.setSlot(record.text(), KeySlot.read(record));
             default -> commandTable.load(record);
         }
     }

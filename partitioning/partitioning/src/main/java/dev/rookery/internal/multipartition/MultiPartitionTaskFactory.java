@@ -130,7 +130,7 @@ final class MultiPartitionTaskFactory {
                 slot,
                 inbox,
                 port,
-                sessions.subscriptions().keys(),
+                sessions.subscriptions(),
                 this::migrated);
         currentPlacement.enter(task.after());
 

@@ -159,8 +159,9 @@ final class OracleLeader {
                     .forEach(i -> todo.put(plan.keys().get(i), plan.targets().get(i)));
         }
         boolean full = placement.overrideCount() + MigrationExecutor.MAX_KEYS > Placement.MAX_OVERRIDES;
+        // A leader of another build may have made the plan.
         todo.entrySet()
-                .removeIf(move -> placement.owner(move.getKey()) == move.getValue()
+                .removeIf(move -> !placement.canPlace(move.getKey()) || placement.owner(move.getKey()) == move.getValue()
                         || !staying.contains(move.getValue())
                         || (full && !placement.hasOverride(move.getKey())));
         if (!todo.isEmpty()) {
@@ -169,7 +170,8 @@ final class OracleLeader {
             return;
         }
         int moved = (int) IntStream.range(0, plan.keys().size())
-                .filter(i ->
+                .filter(i -> placement.canPlace(plan.keys().get(i)))
+ .filter(i ->
                         placement.owner(plan.keys().get(i)) == plan.targets().get(i))
                 .count();
         if (moved > 0) {
@@ -180,7 +182,7 @@ final class OracleLeader {
 
     private void removeEmptyOverrides(Placement placement, List<Integer> staying) {
         emptyOverrides.removeIf(key ->
-                !placement.hasOverride(key) || !staying.contains(placement.partitionOfSlot(placement.slotOf(key))));
+                !placement.canPlace(key) || !placement.hasOverride(key) || !staying.contains(placement.partitionOfSlot(placement.slotOf(key))));
         if (!emptyOverrides.isEmpty()) {
             Map<String, Integer> homes = new LinkedHashMap<>();
             emptyOverrides.forEach(key -> homes.put(key, placement.partitionOfSlot(placement.slotOf(key))));

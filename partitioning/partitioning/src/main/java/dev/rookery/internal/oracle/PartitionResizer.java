@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.util.MessageText;
 
 import static java.util.Objects.requireNonNull;
 
@@ -140,6 +141,17 @@ final class PartitionResizer {
 
     /** Once a leaving partition has no slots, moves its overridden keys to their slots' partitions, then retires it. */
     private void drain(Placement placement, int partition) {
+        List<String> unknown = placement
+                .overrides()
+                .filter(override -> override.getValue() == partition && !placement.canPlace(override.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
+        if (stuckKeys.addAll(unknown)) {
+            LOG.warn(
+                    "Partition {} cannot leave until the location oracle has a build whose oracle knows the key {}.",
+                    partition,
+                    MessageText.quote(unknown.get(0)));
+        }
         PlacementChange.Move moves = MigrationExecutor.firstOf(placement
                 .overrides()
                 .filter(override -> override.getValue() == partition && !stuckKeys.contains(override.getKey()))

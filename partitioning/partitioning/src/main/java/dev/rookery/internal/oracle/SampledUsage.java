@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The hints that the oracle has kept, as a policy sees them. */
+/**
+ * The hints that the oracle has kept, as a policy sees them. Keys that only another build's oracle knows are left out.
+ */
 final class SampledUsage implements PlacementPolicy.Usage {
     /** Bounds a plan's memory and time: older hints are left out once the commands have so many keys in all. */
     private static final int MAX_KEYS = 2_000_000;
@@ -66,7 +68,10 @@ final class SampledUsage implements PlacementPolicy.Usage {
                 WorkloadSample.read(
                         ByteSlice.of(hints.get(i).sample),
                         key -> keys.computeIfAbsent(key, same -> same),
-                        (use, weight) -> {
+                        (sampled, weight) -> {
+                            List<String> use = sampled.stream().allMatch(placement::canPlace)
+                                    ? sampled
+                                    : sampled.stream().filter(placement::canPlace).toList();
                             if (!use.isEmpty()) {
                                 all.add(new PlacementPolicy.Use(use, worth * weight));
                                 size.add(use.size());
@@ -102,7 +107,7 @@ final class SampledUsage implements PlacementPolicy.Usage {
             placement
                     .overrides()
                     .map(Map.Entry::getKey)
-                    .filter(key -> !keys.containsKey(key))
+                    .filter(key -> !keys.containsKey(key) && placement.canPlace(key))
                     .limit(Placement.MAX_OVERRIDES / 16)
                     .forEach(key -> homes.put(key, placement.partitionOfSlot(placement.slotOf(key))));
         }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import java.util.Map;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -115,20 +116,20 @@ public final class WorkloadSampler {
         if (query.isRunning()) {
             return;
         }
-        List<String> seen = new ArrayList<>();
+        List<Map.Entry<String, Integer>> seen = new ArrayList<>();
         int from = nextSlot;
         nextSlot = 0;
         placement.slotsWithOverrides().filter(slot -> slot >= from).forEach(slot -> {
             if (seen.size() < OVERRIDES_PER_PERIOD) {
-                seen.addAll(placement.overrides(slot).keySet());
+                seen.addAll(placement.overrides(slot).entrySet());
             } else if (nextSlot == 0) {
                 nextSlot = slot;
             }
         });
-        seen.removeIf(key -> placement.owner(key) != context.self().partition());
+        seen.removeIf(override -> override.getValue() != context.self().partition());
         query.run(
                 store,
-                reader -> seen.stream()
+                reader -> seen.stream().map(Map.Entry::getKey)
                         .filter(key -> !reader.has(key))
                         .limit(MAX_EMPTY_OVERRIDES)
                         .toList(),

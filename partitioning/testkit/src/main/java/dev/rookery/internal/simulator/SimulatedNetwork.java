@@ -169,15 +169,7 @@ final class SimulatedNetwork {
             if (frame.length() > maxFrameBytes) {
                 throw new Violation("A frame of " + frame + " is over its link's limit of " + maxFrameBytes + ".");
             }
-            try {
-                requireNonNull(listener).received(Frame.read(frame));
-            } catch (MalformedException e) {
-                if (!process.mayMisreadFrames()) {
-                    throw e;
-                }
-                sever(true);
-                peer.sever(true);
-            }
+            requireNonNull(listener).received(Frame.read(frame));
         }
 
         private void end(String cause) {

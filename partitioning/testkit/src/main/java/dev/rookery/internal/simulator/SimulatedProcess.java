@@ -22,7 +22,7 @@ final class SimulatedProcess implements EventLoop {
     private Consumer<ReplicaFatalError> onFatalError = error -> {
         throw error;
     };
-    private BooleanSupplier mayMisread = () -> false;
+    
     private boolean alive = true;
     private boolean onLoop;
     private boolean refusesConnections;
@@ -63,13 +63,7 @@ final class SimulatedProcess implements EventLoop {
     }
 
     /** Sets whether the process may rightly find a frame malformed, which then only breaks its link. */
-    void excuseMalformedFrames(BooleanSupplier when) {
-        mayMisread = when;
-    }
-
-    boolean mayMisreadFrames() {
-        return mayMisread.getAsBoolean();
-    }
+    
 
     /** Whether the code that runs now stands for the event loop's thread. */
     boolean isOnLoop() {

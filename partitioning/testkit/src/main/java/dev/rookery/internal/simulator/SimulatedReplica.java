@@ -66,9 +66,7 @@ final class SimulatedReplica {
             allFeatures.injectFaults(this::stackSuffices, miscalculation::strikes);
         }
         process.onFatalError(this::stopOn);
-        // A location oracle that has not been upgraded cannot read a placement with a later version's keys.
-        process.excuseMalformedFrames(
-                () -> node.partition() == Node.ORACLE && context.releases().mayRefuse(version));
+        
         ClusterConfig config = context.scenario().config();
 
         this.replica = new Replica(

@@ -95,8 +95,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             return;
         }
         KeySlot own = placement().keySlot(key);
-        boolean isPlaced = own.isEverywhere() || own.slot() != KeySlot.NO_SLOT;
-        if (!isPlaced || !placement().holds(context.self().partition(), key)) {
+        if (!placement().canPlace(key) || !placement().holds(context.self().partition(), key)) {
             throw new ReplicaFatalError(
                     "This node's oracle puts the key " + MessageText.quote(key) + " " + own.describe()
                             + ", but a command at partition " + borrower + " has written it here."

@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.migration;
+import java.util.HashMap;
+import dev.rookery.internal.session.Subscriptions;
 
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
@@ -66,7 +68,7 @@ public final class MigrationTask extends MultiPartitionTask {
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
-            Set<String> subscribedKeys,
+            Subscriptions subscriptions,
             Listener listener) {
         super(context, placement, command, slot, inbox, port);
         this.change = PlacementChange.of(command.envelope());
@@ -95,12 +97,17 @@ public final class MigrationTask extends MultiPartitionTask {
         // The sequencer cannot list the keys of a bucket, so a task that moves buckets holds every key.
         this.ownFootprint = movesBuckets ? Footprint.everything() : Footprint.writes(keys);
 
+        Set<String> subscribedKeys = subscriptions.keys();
+        Map<String, KeySlot> unknown = new HashMap<>(movesBuckets ? subscriptions.slots() : Map.of());
+        unknown.keySet().removeIf(before::canPlace);
+        Placement from = before.withSlots(unknown);
+        Placement to = after.withSlots(unknown);
         this.movedEvents = (movesBuckets
                         ? subscribedKeys.stream()
                         : keys.stream().filter(subscribedKeys::contains))
-                .filter(key -> before.holds(self, key) && !after.holds(self, key))
+                .filter(key -> from.canPlace(key) && from.holds(self, key) && !to.holds(self, key))
                 .sorted()
-                .map(key -> new KeyMovedEvent(after.epoch(), after.responsiblePartition(key)).event(key))
+                .map(key -> new KeyMovedEvent(to.epoch(), to.responsiblePartition(key)).event(key))
                 .toList();
     }
 

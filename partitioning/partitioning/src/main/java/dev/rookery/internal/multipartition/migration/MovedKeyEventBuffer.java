@@ -117,6 +117,9 @@ public final class MovedKeyEventBuffer {
      * here, so only they are released in order with the key's commands.
      */
     private @Nullable AppliedChange lastToMove(String key) {
+        if (changes.isEmpty() || !changes.getFirst().after.canPlace(key)) {
+            return null;
+        }
         int self = context.self().partition();
         for (AppliedChange change : changes) {
             boolean retires =

@@ -121,7 +121,8 @@ final class LatestCopies {
                         .toList(),
                 Stream.concat(latest.overrides(), own.overrides())
                         .map(Map.Entry::getKey)
-                        .filter(key -> latest.owner(key) == partition
+                        .filter(latest::canPlace)
+.filter(key -> latest.owner(key) == partition
                                 && own.owner(key) != partition
                                 && !holderOf(key).store().has(key))
                         .distinct()
