@@ -219,6 +219,18 @@ class MutationTest {
     }
 
     @Test
+    void runningACommandWithEachPartitionsOwnSettingsIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "RELEASES",
+                        MULTI_PARTITION + "ExecutionPlanner.java",
+                        "return planAcrossSettings(command);",
+                        "return Everywhere.AS_CONFIGURED;"))
+                .contains("is split between");
+    }
+
+    @Test
     void switchingBuildsBeforeTheVotedCommandsHaveRunIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory,

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.internal.codehash.BuildId;
 
 import static java.util.Objects.requireNonNull;
 
@@ -373,7 +374,7 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
         return SharedSettings.describe(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
-                + Long.toHexString(applier().port.state().executor().build());
+                + Long.toHexString(BuildId.withAnySettings(applier().port.state().executor().build()));
     }
 
     ByteSlice logId() {

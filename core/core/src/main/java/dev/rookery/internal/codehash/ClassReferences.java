@@ -29,12 +29,16 @@ final class ClassReferences extends ClassVisitor {
     private final Annotations annotations = new Annotations();
     private final Signatures signatures = new Signatures();
 
-    private ClassReferences() {
+    private final @Nullable NamedSettings settings;
+
+    private ClassReferences(@Nullable NamedSettings settings) {
         super(Opcodes.ASM9);
+        this.settings = settings;
     }
 
-    static ClassReferences in(byte[] classFile) {
-        ClassReferences references = new ClassReferences();
+    /** @param settings collects the settings that the class names, unless it is null */
+    static ClassReferences in(byte[] classFile, @Nullable NamedSettings settings) {
+        ClassReferences references = new ClassReferences(settings);
         try {
             // ASM refuses the files of a later Java than it knows, although their references have the same form.
             byte[] known = classFile.clone();
@@ -96,7 +100,7 @@ final class ClassReferences extends ClassVisitor {
     @Override
     public MethodVisitor visitMethod(
             int access, String name, String descriptor, @Nullable String signature, String @Nullable [] exceptions) {
-        return new Methods();
+        return settings == null ? new Methods() : settings.visiting(name, new Methods());
     }
 
     private void add(String name) {

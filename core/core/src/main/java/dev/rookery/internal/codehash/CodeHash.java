@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hashes the class files that an object's code can reach. The hash follows from their names and bytes alone, so not
+ * Hashes the class files that an object's code can reach. That hash follows from their names and bytes alone, so not
  * from how they are packed, nor from what an agent weaves into them as they are loaded.
  *
  * <p>A change that the hash misses, such as one behind {@code Class.forName}, needs another {@code serviceVersion()}.
@@ -34,50 +34,53 @@ public final class CodeHash {
     private static final int MAX_CACHED_PER_CLASS = 64;
 
     /** For each subject's class, the hashes by the set of classes that the search started from. */
-    private static final ClassValue<Map<Set<Class<?>>, Long>> HASHES = new ClassValue<>() {
+    private static final ClassValue<Map<Set<Class<?>>, Found>> HASHES = new ClassValue<>() {
         @Override
-        protected Map<Set<Class<?>>, Long> computeValue(Class<?> type) {
+        protected Map<Set<Class<?>>, Found> computeValue(Class<?> type) {
             return new ConcurrentHashMap<>();
         }
     };
 
     private static final long LIBRARY_VERSION = readLibraryVersion();
 
+    /** The hash of the class files that a search has read, and the settings that they name. */
+    record Found(long hash, NamedSettings settings) {}
+
     private record Reference(ClassLoader loader, String name) {}
 
     private final CodeScope scope;
     private final Set<String> seen = new HashSet<>();
     private final Queue<Reference> unread = new ArrayDeque<>();
+    private final NamedSettings settings = new NamedSettings();
 
     private CodeHash(CodeScope scope) {
         this.scope = scope;
     }
 
     /**
-     * The hash of a service's code and of the library's version.
+     * The {@linkplain BuildId build} of a service. The library's version counts as code.
      *
-     * @param declared the classes and the handlers that the service has declared, and its oracle
+     * @param version a hash of whatever else counts as code
+     * @param declared the classes and the handlers that the service has declared, and its oracle, in a fixed order
      */
-    public static long ofService(Object service, Collection<?> declared) {
+    public static long buildOf(Object service, long version, List<?> declared) {
         List<Object> roots = new ArrayList<>(declared);
         roots.add(service);
         CodeScope scope = new CodeScope(service.getClass());
-        return Hashes.of(
-                LIBRARY_VERSION, cached(service.getClass(), scope, new ReachableClassFinder(scope, roots).classes()));
+        Found code = cached(service.getClass(), scope, new ReachableClassFinder(scope, roots).classes());
+        return BuildId.of(Hashes.of(Hashes.of(version, LIBRARY_VERSION), code.hash()), settingsOf(scope, roots, code));
     }
 
-    /**
-     * The hash of a function's code, and of the numbers and texts that it holds or that its classes have as constants.
-     * Those may differ from node to node, so the hash only tells one node whether its function has changed.
-     */
+    /** The hash of a function's code and settings. */
     public static long ofFunction(Object function) {
         CodeScope scope = new CodeScope(ReachableClassFinder.definer(function.getClass()));
-        ReachableClassFinder held = new ReachableClassFinder(scope, List.of(function));
-        return Hashes.of(held.hashOfValues(), cached(function.getClass(), scope, held.classes()));
+        List<Object> roots = List.of(function);
+        Found code = cached(function.getClass(), scope, new ReachableClassFinder(scope, roots).classes());
+        return Hashes.of(code.hash(), settingsOf(scope, roots, code));
     }
 
     /** Searches breadth first and in a fixed order, so that every replica stops at the same class. */
-    static long search(CodeScope scope, Set<Class<?>> roots, int maxClasses) {
+    static Found search(CodeScope scope, Set<Class<?>> roots, int maxClasses) {
         CodeHash search = new CodeHash(scope);
         List<Class<?>> sorted = new ArrayList<>(roots);
         sorted.sort(Comparator.comparing(Class::getName));
@@ -95,19 +98,23 @@ public final class CodeHash {
                                     + " serviceVersion() with each upgrade of a library that its handlers use.",
                             maxClasses);
         }
-        return sum;
+        return new Found(sum, search.settings);
     }
 
-    private static long cached(Class<?> subject, CodeScope scope, Set<Class<?>> roots) {
-        Map<Set<Class<?>>, Long> hashes = HASHES.get(subject);
-        Long hash = hashes.get(roots);
-        if (hash == null) {
-            hash = search(scope, roots, MAX_CLASSES);
-            if (hashes.size() < MAX_CACHED_PER_CLASS) {
-                hashes.put(roots, hash);
+    private static long settingsOf(CodeScope scope, List<Object> roots, Found code) {
+        return Hashes.of(SettingsHash.of(scope, roots), code.settings().hashOfValues());
+    }
+
+    private static Found cached(Class<?> subject, CodeScope scope, Set<Class<?>> roots) {
+        Map<Set<Class<?>>, Found> known = HASHES.get(subject);
+        Found found = known.get(roots);
+        if (found == null) {
+            found = search(scope, roots, MAX_CLASSES);
+            if (known.size() < MAX_CACHED_PER_CLASS) {
+                known.put(roots, found);
             }
         }
-        return hash;
+        return found;
     }
 
     private void add(@Nullable ClassLoader loader, String name) {
@@ -125,7 +132,7 @@ public final class CodeHash {
                 return 0;
             }
             bytes = in.readAllBytes();
-            ClassReferences references = ClassReferences.in(bytes);
+            ClassReferences references = ClassReferences.in(bytes, scope.isOwn(reference.name()) ? settings : null);
             for (String name : references.names()) {
                 add(loader, name);
             }

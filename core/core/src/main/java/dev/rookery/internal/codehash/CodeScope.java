@@ -29,11 +29,15 @@ final class CodeScope {
     /** @param subject it counts in any package, and so do the classes of its source file's outermost class */
     CodeScope(Class<?> subject) {
         this.outermost = outermost(internalName(subject));
-        this.organization = organization(subject);
+        this.organization = organization(internalName(subject));
     }
 
     static String internalName(Class<?> type) {
         return type.getName().replace('.', '/');
+    }
+
+    boolean covers(Class<?> type) {
+        return !type.isArray() && !type.isPrimitive() && covers(internalName(type));
     }
 
     boolean covers(String name) {
@@ -51,12 +55,16 @@ final class CodeScope {
 
     /** Whether the class is the application's own, and not a library's: its package begins like the subject's. */
     boolean isOwn(Class<?> type) {
-        return organization(type).equals(organization);
+        return isOwn(internalName(type));
     }
 
-    private static String organization(Class<?> type) {
-        String name = type.getPackageName();
-        int end = name.indexOf('.', name.indexOf('.') + 1);
+    boolean isOwn(String name) {
+        return organization(name).equals(organization);
+    }
+
+    private static String organization(String className) {
+        String name = className.substring(0, Math.max(0, className.lastIndexOf('/')));
+        int end = name.indexOf('/', name.indexOf('/') + 1);
         return end < 0 ? name : name.substring(0, end);
     }
 

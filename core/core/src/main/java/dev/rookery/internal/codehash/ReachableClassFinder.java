@@ -53,7 +53,7 @@ final class ReachableClassFinder {
     private final CodeScope scope;
     private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<Class<?>> classes = new HashSet<>();
-    private long sumOfValues;
+    
 
     /** @param roots objects, and classes that stand for themselves */
     ReachableClassFinder(CodeScope scope, Collection<?> roots) {
@@ -84,22 +84,14 @@ final class ReachableClassFinder {
         return classes;
     }
 
-    /** A hash of the numbers, texts and enum constants that the objects hold, and that their classes have as constants. */
-    long hashOfValues() {
-        long sum = sumOfValues;
-        for (Class<?> type : classes) {
-            for (Field field : FIELDS.get(type)) {
-                if (Modifier.isStatic(field.getModifiers()) && Modifier.isFinal(field.getModifiers())) {
-                    sum += hashOfValue(field.getName(), read(field, null));
-                }
-            }
-        }
-        return sum;
+    /** The fields that the class declares, other than the transient ones and those that cannot be read. */
+    static List<Field> fieldsOf(Class<?> type) {
+        return FIELDS.get(type);
     }
 
     private void visit(Object object, List<@Nullable Object> next) {
         Class<?> type = object.getClass();
-        sumOfValues += hashOfValue("", object);
+        
         if (object instanceof Class<?> named) {
             add(named);
         } else if (Proxy.isProxyClass(type)) {
@@ -122,7 +114,7 @@ final class ReachableClassFinder {
     }
 
     private boolean add(Class<?> type) {
-        boolean covered = !type.isArray() && !type.isPrimitive() && scope.covers(CodeScope.internalName(type));
+        boolean covered = scope.covers(type);
         if (covered) {
             classes.add(type);
         }
@@ -134,7 +126,7 @@ final class ReachableClassFinder {
         for (Field field : FIELDS.get(declarer)) {
             if (!Modifier.isStatic(field.getModifiers()) && (isOwn || Modifier.isFinal(field.getModifiers()))) {
                 Object value = read(field, object);
-                sumOfValues += hashOfValue(field.getName(), value);
+                
                 if (isOwn && value != null && value.getClass().getPackageName().equals("java.util.concurrent")) {
                     addElements(value, next);
                 } else if (!field.getType().isPrimitive()) {
@@ -161,18 +153,7 @@ final class ReachableClassFinder {
         }
     }
 
-    private static long hashOfValue(String name, @Nullable Object value) {
-        if (value instanceof Enum<?> constant) {
-            return Hashes.of(name.hashCode(), constant.name().hashCode());
-        }
-        boolean isScalar = value instanceof String
-                || value instanceof Boolean
-                || value instanceof Character
-                || (value instanceof Number && value instanceof Comparable);
-        return value != null && isScalar ? Hashes.of(name.hashCode(), value.hashCode()) : 0;
-    }
-
-    private static @Nullable Object read(Field field, @Nullable Object owner) {
+    static @Nullable Object read(Field field, @Nullable Object owner) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException e) {

@@ -1,6 +1,6 @@
 /**
- * Hashes the classes that a service's code can reach. It reads class files through their class loaders, and knows
- * nothing else of the library.
+ * Hashes the classes that a service's code can reach, and its settings. It reads class files through their class
+ * loaders, and knows nothing else of the library.
  */
 @NullMarked
 package dev.rookery.internal.codehash;

@@ -64,8 +64,7 @@ public final class CommandExecutor {
         this.schema = declarations.schema(machine.getClass());
         List<Object> code = declarations.declaredCode();
         code.add(oracle);
-        long declared = Hashes.of(machine.serviceVersion(), schema.fingerprint());
-        this.build = Math.max(1, Hashes.of(declared, CodeHash.ofService(machine, code)) >>> 1);
+        this.build = CodeHash.buildOf(machine, Hashes.of(machine.serviceVersion(), schema.fingerprint()), code);
     }
 
     public static TypeRegistry declarations(StateMachineBase machine) {
@@ -128,8 +127,8 @@ public final class CommandExecutor {
     }
 
     /**
-     * The hash that names this release of the service: its {@code serviceVersion()}, its schema and its
-     * {@linkplain CodeHash code}. It is positive.
+     * The hash that names this release of the service: its {@code serviceVersion()}, its schema, its
+     * {@linkplain CodeHash code} and its settings. It is positive.
      */
     public long build() {
         return build;

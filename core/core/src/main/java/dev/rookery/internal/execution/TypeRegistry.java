@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import java.util.Comparator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -221,8 +222,11 @@ public final class TypeRegistry {
         List<Object> code = new ArrayList<>(storedByClass.keySet());
         code.addAll(commandClasses.values());
         code.addAll(eventClasses.values());
-        code.addAll(handlers.values());
-        code.addAll(steps.values());
+        for (Map<Class<?>, ?> functions : List.of(handlers, steps)) {
+            functions.keySet().stream()
+                    .sorted(Comparator.comparing(Class::getName))
+                    .forEach(command -> code.add(functions.get(command)));
+        }
         return code;
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.protocol;
+import dev.rookery.internal.codehash.BuildId;
 
 import static java.util.Objects.requireNonNull;
 
@@ -62,7 +63,7 @@ public record ReplicaStatus(
         }
 
         public boolean isStandby() {
-            return active != 0 && active != own;
+            return active != 0 && !BuildId.includes(active, own);
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -51,9 +52,14 @@ public final class ActiveBuild {
         return suspended ? SUSPENDED : id;
     }
 
+    /** Whether a replica of that build runs the partition's commands. */
+    public boolean includes(long build) {
+        return BuildId.includes(id, build);
+    }
+
     /** Whether a replica of that build is a standby. */
     public boolean isOtherThan(long build) {
-        return id != NONE && id != build;
+        return id != NONE && !includes(build);
     }
 
     /** Whether a command may run that a leader has checked during that release. */
@@ -84,7 +90,7 @@ public final class ActiveBuild {
         } else if (record instanceof LogRecord.Suspend suspend && suspend.release() == release) {
             suspended = true;
         } else if (record instanceof LogRecord.Activate activate && activate.release() == release) {
-            if (activate.build() != id) {
+            if (!BuildId.haveSameCode(activate.build(), id)) {
                 schema = schema.after(ServiceSchema.fromBytes(activate.schema()));
             }
             id = activate.build();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -93,7 +94,7 @@ final class EffectLog {
     }
 
     void sequencing(CommandTask task) {
-        boolean isOwn = task.build() == build;
+        boolean isOwn = BuildId.includes(task.build(), build);
         boolean isRecorded = active.logsEffects() && expectsEffects;
         if ((isOwn && !active.logsEffects())
                 || task.build() == ActiveBuild.NONE

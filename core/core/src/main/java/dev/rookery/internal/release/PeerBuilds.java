@@ -1,4 +1,8 @@
 package dev.rookery.internal.release;
+import java.util.Collections;
+import java.util.Set;
+import java.util.List;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.protocol.PollFrame;
@@ -11,9 +15,15 @@ final class PeerBuilds {
     /** A member that is silent for this many leader timeouts is not just being restarted. */
     private static final int GONE_TIMEOUTS = 60;
 
+    /** A release has two sets of settings at a time, so this many show that some setting differs by node. */
+    private static final int SETTINGS_BY_NODE = 3;
+
     private final long own;
     private final ActiveBuild active;
     private final PeerMonitor peers;
+
+    /** Whether a majority has been seen to have this replica's settings, which therefore do not differ by node. */
+    private boolean hasSharedSettings;
 
     PeerBuilds(long own, ActiveBuild active, PeerMonitor peers) {
         this.own = own;
@@ -23,7 +33,7 @@ final class PeerBuilds {
 
     /** Whether effects should be logged. They still are while a standby restarts, so that it needs no repair. */
     boolean needEffects() {
-        return reports().anyMatch(report -> report.build() != own)
+        return reports().anyMatch(report -> !isLikeOwn(report))
                 || (active.logsEffects() && !peers.hasHeardAllOrWaited(GONE_TIMEOUTS));
     }
 
@@ -31,7 +41,7 @@ final class PeerBuilds {
     boolean haveActiveBuild() {
         return reports()
                 .anyMatch(report ->
-                        report.build() == active.id() && report.confirmed() && readiness(report) != Readiness.STOPPING);
+                        active.includes(report.build()) && report.confirmed() && readiness(report) != Readiness.STOPPING);
     }
 
     /** Whether no peer has the active build, even after the silent ones have had time to answer. */
@@ -41,7 +51,24 @@ final class PeerBuilds {
 
     /** Whether this replica and the peers of its build are a majority. */
     boolean giveMajority() {
-        return 1 + reports().filter(report -> report.build() == own).count() >= peers.majority();
+        return 1 + reports().filter(this::isLikeOwn).count() >= peers.majority();
+    }
+
+    /**
+     * The build that this replica would activate: its own, or its code with any settings if some setting differs by
+     * node. Otherwise no two nodes would have one build, and none could replace a leader that has crashed.
+     */
+    long toActivate() {
+        List<Long> ofOwnCode = Stream.concat(Stream.of(own), reports().map(PollFrame.Report::build))
+                .filter(build -> BuildId.haveSameCode(build, own))
+                .toList();
+        hasSharedSettings |= Collections.frequency(ofOwnCode, own) >= peers.majority();
+        int settings = Set.copyOf(ofOwnCode).size();
+        boolean isNewCode = active.id() != ActiveBuild.NONE && !BuildId.haveSameCode(active.id(), own);
+        boolean differByNode = (active.id() != ActiveBuild.NONE && BuildId.allowsAnySettings(active.id()))
+                || (isNewCode && settings > 1)
+                || (settings >= SETTINGS_BY_NODE && !hasMajority(ofOwnCode.stream()));
+        return differByNode && !hasSharedSettings ? BuildId.withAnySettings(own) : own;
     }
 
     boolean formQuorum() {
@@ -58,16 +85,11 @@ final class PeerBuilds {
 
     /** Whether a majority has one other build that could take over, and has finished at least so many commands. */
     boolean haveSuccessorBuild(long finishedCommands) {
-        return reports()
-                .filter(report -> report.build() != own
-                        && readiness(report).canTakeOver()
+        return hasMajority(reports().filter(report -> !isLikeOwn(report) && readiness(report).canTakeOver()
                         && report.standing().hasCaughtUp()
                         && report.standing().release() == active.release()
                         && report.standing().finishedCommands() >= finishedCommands)
-                .collect(Collectors.groupingBy(PollFrame.Report::build, Collectors.counting()))
-                .values()
-                .stream()
-                .anyMatch(count -> count >= peers.majority());
+                .map(report -> group(report.build())));
     }
 
     /** Whether a peer has that readiness in the present release. */
@@ -91,6 +113,22 @@ final class PeerBuilds {
                 .anyMatch(peer -> peer.leads()
                         && peer.release() == active.release()
                         && peer.finishedCommands() <= finishedCommands);
+    }
+
+    private boolean isLikeOwn(PollFrame.Report report) {
+        return group(report.build()) == group(own);
+    }
+
+    /** Settings tell two nodes apart only if they have the active code, and the active build names its settings. */
+    private long group(long build) {
+        return BuildId.haveSameCode(build, active.id()) && !BuildId.allowsAnySettings(active.id())
+                ? build
+                : BuildId.withAnySettings(build);
+    }
+
+    private boolean hasMajority(Stream<Long> builds) {
+        return builds.collect(Collectors.groupingBy(build -> build, Collectors.counting())).values().stream()
+                .anyMatch(count -> count >= peers.majority());
     }
 
     private static Readiness readiness(PollFrame.Report report) {

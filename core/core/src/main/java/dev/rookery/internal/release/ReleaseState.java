@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -111,7 +112,7 @@ public final class ReleaseState {
 
     /** Whether a leader may log new commands now. */
     public boolean mayAdmit() {
-        return active.idForNewCommands() == executor.build()
+        return BuildId.includes(active.idForNewCommands(), executor.build())
                 && coordinator != null
                 && !coordinator.isSuspending()
                 && effects.hasRoom()
@@ -277,7 +278,7 @@ public final class ReleaseState {
 
     /** Whether the clean stops under way leave no majority or no active build, and the log can still say so. */
     boolean isAboutToStop() {
-        boolean isLastOfBuild = stopping && active.id() == executor.build() && !builds.haveActiveBuild();
+        boolean isLastOfBuild = stopping && active.includes(executor.build()) && !builds.haveActiveBuild();
         return builds.formQuorum() && (isLastOfBuild || builds.leaveNoQuorum(stopping));
     }
 

@@ -48,7 +48,7 @@ public final class StartupSchemaCheck {
     }
 
     void noteIfActive(ActiveBuild active) {
-        hasBeenActive |= hasJoined && active.id() == executor.build();
+        hasBeenActive |= hasJoined && active.includes(executor.build());
     }
 
     /** Whether this process's build has been the active one. As a standby it then waits to be replaced, as a rule. */

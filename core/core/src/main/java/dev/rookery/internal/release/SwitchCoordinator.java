@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.environment.ReplicaContext;
@@ -43,6 +44,9 @@ public final class SwitchCoordinator {
     /** The decision that is on its way into the log. */
     private LogRecord.@Nullable OfRelease proposed;
 
+    /** The build that this replica would activate, as of the present decision. */
+    private long wanted;
+
     private Phase phase = Phase.SERVING;
 
     /** While serving, when the next switch may begin. In the other phases, when the switch is given up. */
@@ -84,6 +88,7 @@ public final class SwitchCoordinator {
     }
 
     private LogRecord.@Nullable OfRelease decide() {
+        wanted = builds.toActivate();
         boolean needsEffects = builds.needEffects();
         // Only the active build knows that effects are no longer needed.
         if (needsEffects != active.logsEffects() && (needsEffects || !state.isStandby())) {
@@ -124,6 +129,16 @@ public final class SwitchCoordinator {
             enter(Phase.DRAINING, 1);
             return new LogRecord.Suspend(active.release());
         }
+        if (isPastDeadline() && wanted != active.id()) {
+            LOG.info(
+                    BuildId.allowsAnySettings(wanted)
+                            ? "{} finds that the service's settings differ by node, so they no longer count as part of"
+                                    + " its build. Make each field that is no setting transient."
+                            : "{} finds that a majority has its settings, so they count as part of its build again",
+                    context.self().name());
+            enter(Phase.DRAINING, 1);
+            return new LogRecord.Suspend(active.release());
+        }
         return state.isAboutToStop() ? new LogRecord.Suspend(active.release()) : null;
     }
 
@@ -131,7 +146,9 @@ public final class SwitchCoordinator {
         boolean hasSuccessor = builds.include(Readiness.READY);
         if (state.isAboutToStop() || !state.confirmation.isConfirmed()) {
             return null;
-        } else if (!hasSuccessor && !builds.haveSuccessorBuild(0)) {
+        } else if (!hasSuccessor
+                && !builds.haveSuccessorBuild(0)
+                && (wanted == active.id() || state.isDrained())) {
             return activation();
         }
         if (hasSuccessor && state.isDrained() && phase != Phase.HANDING_OVER) {
@@ -153,11 +170,11 @@ public final class SwitchCoordinator {
     }
 
     private LogRecord.Activate activation() {
-        long own = state.executor.build();
+        // Open commands keep the build that they have.
+        long build = active.id() == ActiveBuild.NONE || state.isDrained() ? wanted : active.id();
         return new LogRecord.Activate(
                 active.release(),
-                own,
-                own == active.id()
+                build, BuildId.haveSameCode(build, active.id())
                         ? ByteSlice.EMPTY
                         : state.executor.serviceSchema().toBytes());
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.Decoder;
@@ -158,7 +159,7 @@ final class RemoteKeySampleCheck {
     }
 
     private @Nullable Disagreement compare(Node node, AdminFrame.KeySlots answer) {
-        boolean hasSameBuild = answer.build() == build;
+        boolean hasSameBuild = BuildId.haveSameCode(answer.build(), build);
         Decoder in = new Decoder(answer.keys());
         for (KeySample.Entry stored : in.list(KeySample.MAX_KEYS, KeySample.Entry::read)) {
             if (!initial.agrees(stored.key(), stored.slot())) {

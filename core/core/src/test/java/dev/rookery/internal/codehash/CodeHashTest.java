@@ -98,7 +98,7 @@ class CodeHashTest {
         byte[] helper = files().get(SHOP + "$Helper.class");
         helper[7] = 120;
 
-        assertThat(ClassReferences.in(helper).names()).contains(SHOP + "$HelpersHelper");
+        assertThat(ClassReferences.in(helper, null).names()).contains(SHOP + "$HelpersHelper");
     }
 
     @Test
@@ -106,9 +106,9 @@ class CodeHashTest {
         CodeScope scope = new CodeScope(Shop.Service.class);
         Set<Class<?>> roots = Set.of(Shop.Service.class);
 
-        assertThat(CodeHash.search(scope, roots, 2))
-                .isNotEqualTo(CodeHash.search(scope, roots, 1))
-                .isNotEqualTo(CodeHash.search(scope, roots, CodeHash.MAX_CLASSES));
+        assertThat(CodeHash.search(scope, roots, 2).hash())
+                .isNotEqualTo(CodeHash.search(scope, roots, 1).hash())
+                .isNotEqualTo(CodeHash.search(scope, roots, CodeHash.MAX_CLASSES).hash());
     }
 
     @Test

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
@@ -64,16 +65,22 @@ final class ExecutionPlanner {
         }
         long common = ActiveBuild.NONE;
         boolean differ = false;
+        boolean settingsMayDiffer = false;
         boolean lacksBuild = false;
         for (VoterState voter : command.votes().values()) {
             if (voter.build() == ActiveBuild.SUSPENDED) {
                 return Everywhere.BUSY;
             } else if (voter.hasBuild()) {
-                differ |= common != ActiveBuild.NONE && common != voter.build();
+                differ |= common != ActiveBuild.NONE && !BuildId.haveSameCode(common, voter.build());
+                settingsMayDiffer |= BuildId.allowsAnySettings(voter.build())
+                        || (common != ActiveBuild.NONE && common != voter.build());
                 common = voter.build();
             } else {
                 lacksBuild = true;
             }
+        }
+        if (!differ && settingsMayDiffer && !lacksBuild) {
+            return planAcrossSettings(command);
         }
         if (!differ) {
             // A vote without a build is from before the upgrade from the first release, for which all partitions stop.
@@ -96,6 +103,18 @@ final class ExecutionPlanner {
                     command.destinations(),
                     why);
         }
+    }
+
+    /**
+     * Settings may differ between partitions for good, so nothing waits for them to be equal. An audit changes nothing,
+     * and moves and restores run no handler.
+     */
+    private static Plan planAcrossSettings(MultiPartitionCommand command) {
+        Envelope envelope = command.envelope();
+        ServiceSchema schema = command.voteOf(command.coordinator()).schema();
+        return envelope.runsNoHandler() || schema.executionKind(envelope.type()) == CommandType.ExecutionKind.PER_PARTITION
+                ? Everywhere.AS_CONFIGURED
+                : borrowers(command, false).findFirst().orElseThrow();
     }
 
     private Plan planAcrossBuilds(MultiPartitionCommand command) {

@@ -110,7 +110,7 @@ final class OracleAgreement {
                         && numbered.body() instanceof PartitionMessage.Proposal proposal)
                 || proposal.voter().oracle().slots().isEmpty()) {
             return OracleVote.AGREES;
-        } else if (hasTrustedLeader && activeBuild.id() != ActiveBuild.NONE && activeBuild.id() != ownBuild) {
+        } else if (hasTrustedLeader && activeBuild.isOtherThan(ownBuild)) {
             return OracleVote.UNCHECKED;
         }
         List<String> keys = CommandSlots.keysOf(proposal.command().envelope());

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.codehash.BuildId;
 
 import static dev.rookery.internal.multipartition.ExecutionPlanner.Everywhere.AS_CONFIGURED;
 import static dev.rookery.internal.multipartition.ExecutionPlanner.Everywhere.BUSY;
@@ -85,6 +86,18 @@ class ExecutionPlannerTest {
     }
 
     @Test
+    void onePartitionRunsACommandWhereSettingsMayDifferAndNothingWaits() {
+        VoterState otherSettings = withBuild(OLD.build() + 1);
+        VoterState anySettings = withBuild(BuildId.withAnySettings(OLD.build()));
+        String audit = CommandType.of(TwoReleases.CountPartitions.class).name();
+
+        assertThat(plan(ADD, OLD, OLD, otherSettings)).isEqualTo(new OnlyAt(2, false));
+        assertThat(plan(ADD, anySettings, anySettings)).isEqualTo(new OnlyAt(0, false));
+        assertThat(new String[] {MOVE, LOAD, audit})
+                .allMatch(type -> plan(type, OLD, otherSettings, anySettings) == AS_CONFIGURED);
+    }
+
+    @Test
     void aVoteOfTheFirstReleaseGoesWithAnyOneBuildExceptInAMove() {
         assertThat(plan(ADD, NO_BUILD, NEW)).isEqualTo(AS_CONFIGURED);
         assertThat(plan(ADD, NO_BUILD, OLD, NEW)).isEqualTo(BUSY);
@@ -92,9 +105,13 @@ class ExecutionPlannerTest {
         assertThat(plan(MOVE, NEW, NO_BUILD)).isEqualTo(BUSY);
     }
 
-    private static VoterState vote(long build, StateMachine service) {
+    private static VoterState withBuild(long build) {
+        return new VoterState(false, build, OLD.schema(), OracleVote.NONE);
+    }
+
+    private static VoterState vote(long version, StateMachine service) {
         ServiceSchema code = new CommandExecutor(service, new SizeLimits(1 << 20)).serviceSchema();
-        return new VoterState(false, build, ServiceSchema.EMPTY.after(code), OracleVote.NONE);
+        return new VoterState(false, BuildId.of(version << 40, 0), ServiceSchema.EMPTY.after(code), OracleVote.NONE);
     }
 
     private static ExecutionPlanner.Plan plan(String type, VoterState... voters) {

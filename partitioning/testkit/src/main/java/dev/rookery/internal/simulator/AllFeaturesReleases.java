@@ -13,6 +13,7 @@ public final class AllFeaturesReleases {
 
     private final Scenario scenario;
     private final EventQueue dice;
+    private final EventQueue settingsDice;
     private final List<ServiceVersion> versions = new ArrayList<>();
     private final List<Release> releases = new ArrayList<>();
     private AllFeaturesVersion latest;
@@ -21,8 +22,8 @@ public final class AllFeaturesReleases {
     private AllFeaturesReleases(Scenario scenario, Workload workload) {
         this.scenario = scenario;
         this.dice = new EventQueue(scenario.seed() ^ 0x4E1EA5E, true);
-        this.latest = new AllFeaturesVersion(
-                1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, !areDrawnBy(scenario.seed()) || dice.oneIn(3));
+        this.settingsDice = new EventQueue(scenario.seed() ^ 0x5E771265, true);
+        this.latest = new AllFeaturesVersion(1, 1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, !areDrawnBy(scenario.seed()) || dice.oneIn(3));
         this.latestVersion = add(latest, 0, workload);
     }
 
@@ -68,6 +69,10 @@ public final class AllFeaturesReleases {
                 : dice.oneOf(List.copyOf(EnumSet.range(latest.schema(), Schema.RENAMED_FIELD)));
         AllFeaturesVersion next = next(schema, dice.oneIn(4) ? Oracle.EXTENDED : latest.oracle());
         boolean isSameData = next.schema() == latest.schema() && next.oracle() == latest.oracle();
+        // Three sets of settings for one code could meet in a partition, which would take them for its nodes' own.
+        if (isSameData && latest.code() == latest.number() && !settingsDice.oneIn(4)) {
+            next = next.withCode(latest.code());
+        }
         Workload workload = latestVersion.workload instanceof AllFeaturesWorkload own
                 ? own.forVersion(next)
                 : latestVersion.workload;
@@ -78,8 +83,7 @@ public final class AllFeaturesReleases {
 
     private AllFeaturesVersion next(Schema schema, Oracle oracle) {
         int number = versions.size() + 1;
-        return new AllFeaturesVersion(
-                number,
+        return new AllFeaturesVersion(number, number,
                 dice.oneIn(3) ? latest.mixSalt() : number,
                 dice.oneIn(2) ? latest.moveSalt() : number,
                 schema,

@@ -151,8 +151,8 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private final AllFeaturesVersion version;
-    private BooleanSupplier stackSuffices = () -> true;
-    private BooleanSupplier miscalculates = () -> false;
+    private transient BooleanSupplier stackSuffices = () -> true;
+    private transient BooleanSupplier miscalculates = () -> false;
 
     public AllFeaturesService() {
         this(AllFeaturesVersion.FIRST);
@@ -193,7 +193,7 @@ public final class AllFeaturesService extends StateMachine {
 
     @Override
     protected int serviceVersion() {
-        return version.number();
+        return version.code();
     }
 
     /**

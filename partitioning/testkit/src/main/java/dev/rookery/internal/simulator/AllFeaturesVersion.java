@@ -7,11 +7,12 @@ import java.util.function.Supplier;
 /**
  * What sets one version of {@link AllFeaturesService} apart.
  *
+ * @param code the {@code serviceVersion()}. Two versions that share it differ only in their settings.
  * @param mixSalt goes into the values of most commands
  * @param moveSalt goes into the values of one command only, so that another version may agree for a while
  * @param keepsDecoded whether some cells have their own {@code prepareUndo}, which a standby cannot confirm
  */
-record AllFeaturesVersion(int number, int mixSalt, int moveSalt, Schema schema, Oracle oracle, boolean keepsDecoded) {
+record AllFeaturesVersion(int number, int code, int mixSalt, int moveSalt, Schema schema, Oracle oracle, boolean keepsDecoded) {
     /** Each schema but the last can follow all before it. */
     enum Schema {
         ORIGINAL(VersionedObjects.Original.class, VersionedObjects.Original::new),
@@ -61,5 +62,9 @@ record AllFeaturesVersion(int number, int mixSalt, int moveSalt, Schema schema, 
         }
     }
 
-    static final AllFeaturesVersion FIRST = new AllFeaturesVersion(1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, true);
+    static final AllFeaturesVersion FIRST = new AllFeaturesVersion(1, 1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, true);
+
+    AllFeaturesVersion withCode(int other) {
+        return new AllFeaturesVersion(number, other, mixSalt, moveSalt, schema, oracle, keepsDecoded);
+    }
 }

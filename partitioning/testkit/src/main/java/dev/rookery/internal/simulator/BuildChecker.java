@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.ListKeys;
 import dev.rookery.internal.codec.CommandType;
@@ -34,11 +35,19 @@ final class BuildChecker {
                 .map(run -> plan.withBuild(run.build))
                 .distinct()
                 .toList();
-        if (versions.size() > 1) {
+        if (versions.size() > 1 && !isAuditOfOneCode(runs, versions)) {
             throw new Violation(ExecutionHistory.describe(runs.get(0).invocation) + " is split between "
                     + versions.get(0) + " and " + versions.get(1) + ".");
         }
         return versions.isEmpty() ? plan.withBuild(runs.get(0).activeBuild) : versions.get(0);
+    }
+
+    /** An audit does not wait for settings to be equal. */
+    private static boolean isAuditOfOneCode(List<SequencedCommand> runs, List<ServiceVersion> versions) {
+        ServiceVersion first = versions.get(0);
+        return versions.stream().allMatch(version -> BuildId.haveSameCode(version.build(), first.build()))
+                && first.executor.executionKind(runs.get(0).invocation.envelope())
+                        == CommandType.ExecutionKind.PER_PARTITION;
     }
 
     /** Whether the partition put the command off because of a release, so that it changed nothing. */

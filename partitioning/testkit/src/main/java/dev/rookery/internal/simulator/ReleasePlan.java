@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
@@ -49,8 +50,8 @@ public record ReleasePlan(
             for (ServiceVersion earlier : versions.subList(0, index)) {
                 if (earlier.build() == next.build()) {
                     throw new IllegalArgumentException("Versions " + earlier.number + " and " + next.number
-                            + " have the same build, so a cluster cannot tell them apart. If they differ only in what"
-                            + " their constructors are given, let serviceVersion() differ too.");
+                            + " have the same code and settings, so a cluster cannot tell them apart. Let"
+                            + " serviceVersion() differ.");
                 }
             }
             if (random.nextInt(4) == 0) {
@@ -77,13 +78,22 @@ public record ReleasePlan(
         return !releases.isEmpty();
     }
 
-    /** The version with that build. A command that names no build runs with the first. */
+    /**
+     * The version with that build, or else with its code, since a service may hold a value that differs by instance. A
+     * command that names no build runs with the first.
+     */
     ServiceVersion withBuild(long build) {
+        ServiceVersion withCode = null;
         for (ServiceVersion version : versions) {
             if (build == ActiveBuild.NONE || version.build() == build) {
                 return version;
+            } else if (BuildId.haveSameCode(version.build(), build)) {
+                withCode = version;
             }
         }
-        throw new Violation("The log names the build " + Long.toHexString(build) + ", which no node has had.");
+        if (withCode == null) {
+            throw new Violation("The log names the build " + Long.toHexString(build) + ", which no node has had.");
+        }
+        return withCode;
     }
 }

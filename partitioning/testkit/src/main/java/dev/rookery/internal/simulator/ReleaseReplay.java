@@ -46,7 +46,7 @@ final class ReleaseReplay {
     /** Runs a command, and gives what it has written at a partition of another build the names which that one knows. */
     Outcome inLendersForms(List<SequencedCommand> runs, ServiceVersion version, Supplier<Outcome> command) {
         List<SequencedCommand> lenders =
-                runs.stream().filter(run -> run.activeBuild != version.build()).toList();
+                runs.stream().filter(run -> !plan.withBuild(run.activeBuild).equals(version)).toList();
         if (lenders.isEmpty() || lenders.size() == runs.size()) {
             return command.get();
         }
@@ -56,7 +56,7 @@ final class ReleaseReplay {
         Outcome outcome = command.get();
         LocalView view = new LocalView(store).withoutInPlaceChanges();
         ServiceSchema own = runs.stream()
-                .filter(run -> run.activeBuild == version.build())
+                .filter(run -> plan.withBuild(run.activeBuild).equals(version))
                 .findFirst()
                 .orElseThrow()
                 .schema;

@@ -191,7 +191,7 @@ final class SequentialReplay {
             // A partition has only its own steps of an independent command's outcome, and a lender has no outcome. In
             // those cases only the client's result is compared.
             Outcome own = requireNonNull(run.effect).outcome();
-            boolean mayLend = runs.size() > 1 && (borrows || (plan.hasReleases() && run.build == ActiveBuild.NONE));
+            boolean mayLend = runs.size() > 1 && (borrows || run.build == ActiveBuild.NONE);
             boolean partial = own.kind() == Outcome.Kind.REPORT
                     || (mayLend && own.equals(Outcome.NOTHING))
                     || (outcome.kind() != Outcome.Kind.BUSY && wayOf(invocation) != CommandType.ExecutionKind.ATOMIC);

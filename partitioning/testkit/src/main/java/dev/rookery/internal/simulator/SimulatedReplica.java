@@ -125,8 +125,7 @@ final class SimulatedReplica {
 
     /** Whether the replica's build is the one that its log names. */
     boolean isActive() {
-        long active = state().activeBuild().id();
-        return active == ActiveBuild.NONE || active == state().executor().build();
+        return !state().activeBuild().isOtherThan(state().executor().build());
     }
 
     boolean isConfirmed() {

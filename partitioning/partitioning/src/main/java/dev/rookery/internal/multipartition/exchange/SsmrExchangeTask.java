@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -53,7 +54,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
                 && (!ownVote().hasBuild()
-                        || ownVote().build() == context.executor().build());
+                        || BuildId.includes(ownVote().build(), context.executor().build()));
         Arrays.stream(others).forEach(awaitedOwners::set);
     }
 

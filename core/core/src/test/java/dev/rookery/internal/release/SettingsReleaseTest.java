@@ -1,0 +1,100 @@
+package dev.rookery.internal.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rookery.internal.codehash.BuildId;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.release.Ledger.Deposit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Releases that change what the service's constructor is given, and services with a value that differs by node. */
+class SettingsReleaseTest {
+    static final class Configured extends Ledger {
+        final String node;
+        private final int version;
+
+        Configured(int version, int fee, String node) {
+            super(fee);
+            this.version = version;
+            this.node = node;
+        }
+
+        @Override
+        protected int serviceVersion() {
+            return version;
+        }
+    }
+
+    @Test
+    void anotherFeeIsReleasedLikeOtherCode() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, ""));
+
+        restart(cluster, 1, new Configured(1, 1, ""));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        assertThat(cluster.replica(1).status().builds().isStandby()).isTrue();
+        restart(cluster, 2, new Configured(1, 1, ""));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+
+        assertThat(cluster.objects(0)).isEqualTo(cluster.objects(1)).isEqualTo(cluster.objects(2));
+        assertThat(IntStream.range(0, 3)).allMatch(node -> cluster.replica(node).status().ready());
+    }
+
+    @Test
+    void twoNodesWithDifferentNewFeesStayStandbys() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, ""));
+
+        restart(cluster, 1, new Configured(1, 1, ""));
+        restart(cluster, 2, new Configured(1, 2, ""));
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        assertThat(BuildId.allowsAnySettings(cluster.activeBuild().id())).isFalse();
+    }
+
+    @Test
+    void nodesThatEachHoldTheirOwnNameAreNoStandbysAndReplaceEachOther() {
+        RollingCluster cluster = withNames();
+        cluster.call(new Deposit("a", 10));
+        assertThat(cluster.activeBuild().logsEffects()).isFalse();
+
+        cluster.drop(record -> record instanceof LogRecord.Digests);
+        cluster.call(new Deposit("a", 10));
+        cluster.crash(cluster.leader());
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(30L);
+    }
+
+    @Test
+    void nodesThatEachHoldTheirOwnNameSwitchToNewCodeWithAMajority() {
+        RollingCluster cluster = withNames();
+
+        restart(cluster, 1, new Configured(2, 1, "b"));
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(10L);
+        restart(cluster, 2, new Configured(2, 1, "c"));
+
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
+        assertThat(BuildId.allowsAnySettings(cluster.activeBuild().id())).isTrue();
+    }
+
+    @Test
+    void settingsCountAgainOnceAMajorityHasTheSame() {
+        RollingCluster cluster = withNames();
+
+        IntStream.range(0, 3).forEach(node -> restart(cluster, node, new Configured(1, 0, "")));
+
+        assertThat(IntStream.range(0, 3)).allMatch(cluster::isActive);
+    }
+
+    private static RollingCluster withNames() {
+        AtomicInteger nodes = new AtomicInteger();
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, "node " + nodes.incrementAndGet()));
+        cluster.pass(2 * RollingCluster.TIMEOUT_MILLIS);
+        return cluster;
+    }
+
+    private static void restart(RollingCluster cluster, int node, Ledger service) {
+        cluster.restart(node, service);
+        cluster.pass(2 * RollingCluster.TIMEOUT_MILLIS);
+    }
+}
