@@ -131,9 +131,9 @@ public abstract class StateMachine extends StateMachineBase {
     }
 
     /**
-     * The version of the service's behavior, which is part of its build. A change to the service's classes needs none.
-     * Raise it for a release that changes behavior in another way, such as through a setting; otherwise a replica of
-     * that release counts as diverged. Default: 0.
+     * The version of the service's behavior, which is part of its build. A change to the service's classes, or to
+     * the values that it holds, needs none. Raise it for a release that changes behavior in another way, such as
+     * through a file that a handler reads; otherwise a replica of that release counts as diverged. Default: 0.
      */
     @Override
     protected int serviceVersion() {

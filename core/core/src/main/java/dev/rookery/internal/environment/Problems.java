@@ -35,6 +35,8 @@ public final class Problems {
         ORACLE,
         /** The replica's state is not what was acknowledged, or cannot be shown to be. */
         DIVERGENCE,
+        /** Another partition has run a command that spans both in another way. */
+        PARTITIONS_DIFFER,
         /** A command does not finish. */
         COMMAND,
         /** The event loop does not respond. */

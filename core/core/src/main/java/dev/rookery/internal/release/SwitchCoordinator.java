@@ -130,12 +130,7 @@ public final class SwitchCoordinator {
             return new LogRecord.Suspend(active.release());
         }
         if (isPastDeadline() && wanted != active.id()) {
-            LOG.info(
-                    BuildId.allowsAnySettings(wanted)
-                            ? "{} finds that the service's settings differ by node, so they no longer count as part of"
-                                    + " its build. Make each field that is no setting transient."
-                            : "{} finds that a majority has its settings, so they count as part of its build again",
-                    context.self().name());
+            
             enter(Phase.DRAINING, 1);
             return new LogRecord.Suspend(active.release());
         }
@@ -172,6 +167,12 @@ public final class SwitchCoordinator {
     private LogRecord.Activate activation() {
         // Open commands keep the build that they have.
         long build = active.id() == ActiveBuild.NONE || state.isDrained() ? wanted : active.id();
+        if (build != active.id() && BuildId.allowsAnySettings(build)) {
+            LOG.warn(
+                    "{} finds that the service's settings differ by node, so they do not count as part of its build."
+                            + " Make each field that is no setting transient.",
+                    context.self().name());
+        }
         return new LogRecord.Activate(
                 active.release(),
                 build, BuildId.haveSameCode(build, active.id())

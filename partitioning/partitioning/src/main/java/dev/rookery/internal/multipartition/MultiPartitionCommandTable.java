@@ -1,5 +1,6 @@
 package dev.rookery.internal.multipartition;
 import java.util.function.Consumer;
+import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -222,6 +223,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         made.drain();
         Entry entry = requireNonNull(byCommand.get(task.command.id()));
         entry.ran = true;
+        task.wholeRunDigest().ifPresent(digest -> compareRuns(task, digest));
         trySettle(entry);
     }
 
@@ -292,6 +294,20 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
             trySettle(requireNonNull(entry));
         }
         return isNew;
+    }
+
+    /** The coordinator's leader compares. Other replicas have no transport, and compare with their own log. */
+    private void compareRuns(MultiPartitionTask task, int digest) {
+        MultiPartitionCommand command = task.command;
+        for (int other : task.others) {
+            if (channels.with(other).transport() instanceof LeaderChannelTransport transport) {
+                if (other == command.coordinator()) {
+                    transport.reportRun(command.id(), digest);
+                } else if (context.self().partition() == command.coordinator()) {
+                    transport.compareRun(command.id(), command.envelope().type(), digest);
+                }
+            }
+        }
     }
 
     private void signal(Entry entry, MultiPartitionTask task) {

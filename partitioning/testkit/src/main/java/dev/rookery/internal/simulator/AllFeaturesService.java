@@ -151,6 +151,11 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private final AllFeaturesVersion version;
+
+    /** The version's class is the library's, so a build covers its values only in a class of the service. */
+    private record Settings(int number, int mixSalt, int moveSalt) {}
+
+    private final Settings settings;
     private transient BooleanSupplier stackSuffices = () -> true;
     private transient BooleanSupplier miscalculates = () -> false;
 
@@ -160,6 +165,7 @@ public final class AllFeaturesService extends StateMachine {
 
     AllFeaturesService(AllFeaturesVersion version) {
         this.version = version;
+        this.settings = new Settings(version.number(), version.mixSalt(), version.moveSalt());
         stores(version.schema().cellClass);
         stores(InPlaceCell.class);
         stores(ENTRIES);
@@ -221,7 +227,7 @@ public final class AllFeaturesService extends StateMachine {
     }
 
     private long mix(List<String> reads, List<String> writes, boolean fails) {
-        long seen = version.mixSalt();
+        long seen = settings.mixSalt();
         for (String key : reads) {
             seen = 31 * seen + valueOf(key);
         }
@@ -242,7 +248,7 @@ public final class AllFeaturesService extends StateMachine {
         Cell moved = random().nextBoolean() && version.keepsDecoded()
                 ? new InPlaceCell()
                 : version.schema().newCell.get();
-        moved.stir(version.moveSalt());
+        moved.stir(settings.moveSalt());
         scan(Cell.class, move.from(), "a", null, 1).forEach((name, cell) -> {
             moved.stir(cell.value);
             delete(move.from(), name);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.environment.Problems;
 
 import static java.util.Objects.requireNonNull;
 
@@ -109,6 +110,10 @@ final class ReplicaChecker implements MetricsListener {
                                     : outcome)
                             .reason())
                     + ".");
+        }
+        if (context.isAllFeatures()
+                && member.replica.context().environment().problems().has(Problems.Kind.PARTITIONS_DIFFER)) {
+            throw new Violation("A command is split between two behaviours: " + member.describe());
         }
         requireNonNull(recorder).ran(member.state(), task, counts(), inDoubt);
     }

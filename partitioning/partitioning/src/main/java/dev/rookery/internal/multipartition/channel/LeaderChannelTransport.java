@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.environment.Problems;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,6 +38,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     /** Acknowledgements are delayed and batched, because they only free memory. */
     private static final long ACKNOWLEDGE_MILLIS = 25;
 
+    /** Digests of runs are batched for longer, because nothing waits for them. */
+    private static final long DIGEST_MILLIS = 100;
+
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
     private final PartitionIdentity identity;
@@ -50,6 +55,10 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final FramePacker messages = new FramePacker(this::sendMessages);
     private final FramePacker acknowledgements =
             new FramePacker(frame -> inbound.forEach(connection -> connection.send(frame)));
+    private final FramePacker digests = new FramePacker(this::sendDigests);
+    private final CoalescingTask flushDigests;
+    private final RunComparison runs = new RunComparison(this::reportDifference);
+
     private long owedNumber;
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
@@ -70,6 +79,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         this.appender = appender;
         this.flush = new CoalescingTask(context.loop(), messages::send);
         this.acknowledge = new CoalescingTask(context.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
+        this.flushDigests = new CoalescingTask(context.loop(), DIGEST_MILLIS, digests::send);
     }
 
     @Override
@@ -99,6 +109,17 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
                 early.accept(value);
             }
         }));
+    }
+
+    /** Called with the digest of a command that this partition coordinates, and that the other has run too. */
+    public void compareRun(long command, String commandType, int digest) {
+        runs.ranHere(command, commandType, digest);
+    }
+
+    /** Called with the digest of a command that the other partition coordinates. */
+    public void reportRun(long command, int digest) {
+        digests.add(new PartitionMessage.RunDigest(command, digest));
+        flushDigests.request();
     }
 
     @Override
@@ -166,6 +187,14 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             throw MalformedException.unexpected(frame);
         }
         List<PartitionMessage> received = PartitionMessage.readAll(batch.messages());
+        if (!received.isEmpty() && received.get(0) instanceof PartitionMessage.RunDigest) {
+            for (PartitionMessage message : received) {
+                if (message instanceof PartitionMessage.RunDigest run) {
+                    runs.ranThere(run.command(), run.digest());
+                }
+            }
+            return List.of();
+        }
         // The leader uses values as they arrive, so only numbered messages are urgent to log.
         boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
         appender.append(channel.partition, toLog.apply(received, batch.messages()), atOnce, source);
@@ -174,6 +203,23 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     private void sendMessages(Frame frame) {
         requireNonNull(link).send(frame);
+    }
+
+    private void sendDigests(Frame frame) {
+        inbound.forEach(connection -> connection.send(frame));
+    }
+
+    /** The first difference stays in the status, since the objects stay wrong. */
+    private void reportDifference(String commandType) {
+        Problems problems = context.environment().problems();
+        if (!problems.has(Problems.Kind.PARTITIONS_DIFFER)) {
+            problems.set(
+                    Problems.Kind.PARTITIONS_DIFFER,
+                    "A command " + MessageText.quote(commandType) + " has had another result or other writes at partition "
+                            + channel.partition + " than here, so their objects may not fit together. Its handler"
+                            + " depends on something that differs between them, such as a file. Make that equal, and"
+                            + " have serviceVersion() cover it.");
+        }
     }
 
     private void sendAcknowledgements() {

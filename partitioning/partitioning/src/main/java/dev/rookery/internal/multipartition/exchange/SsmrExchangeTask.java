@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.internal.bytes.Hashes;
+import java.util.OptionalInt;
 import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.Caching;
@@ -39,6 +41,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     private boolean maySpeculate;
     private @Nullable Speculation speculation;
     private int answersSent;
+    private OptionalInt wholeRunDigest = OptionalInt.empty();
     private Inbox.@Nullable Key awaited;
 
     public SsmrExchangeTask(
@@ -90,6 +93,11 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         }
         view.undo();
         return Status.PARKED;
+    }
+
+    @Override
+    public OptionalInt wholeRunDigest() {
+        return wholeRunDigest;
     }
 
     @Override
@@ -158,6 +166,13 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             view.written()
                     .forEach((id, encoded) ->
                             addToDigest(id.key().hashCode() * 31L + id.name().hashCode(), encoded));
+        }
+        if (!command.envelope().runsNoHandler()) {
+            long digest = Hashes.of(outcome.kind().ordinal(), outcome.comparable().body());
+            for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
+                digest += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
+            }
+            wholeRunDigest = OptionalInt.of((int) digest);
         }
         objects.keepWritten(view.written());
         return finish(outcome);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.execution;
+import java.util.OptionalInt;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -69,6 +70,11 @@ public abstract class MultiPartitionTask extends CommandTask {
     /** Whether this partition's part depends on its build. If not, a standby runs the task like any other replica. */
     public boolean runsServiceCode() {
         return command.envelope().runsServiceCode();
+    }
+
+    /** After the last run, a digest of the outcome and of all writes, if every destination must have the same. */
+    public OptionalInt wholeRunDigest() {
+        return OptionalInt.empty();
     }
 
     /** Whether every other destination has signalled the command. */

@@ -39,6 +39,7 @@ public sealed interface PartitionMessage {
             case 7 ->
                 new Numbered(in.number(), new AbortVote(in.number(), in.flag() ? Failure.read(in.bytes()) : null));
             case 12 -> new Objection(OracleVote.readObjection(in));
+            case 13 -> new RunDigest(in.number(), (int) in.number());
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -138,6 +139,14 @@ public sealed interface PartitionMessage {
         @Override
         public void write(Encoder out) {
             id.write(out.number(5));
+        }
+    }
+
+    /** Never logged: a leader tells the coordinator's what a command did, in a frame that has no other messages. */
+    record RunDigest(long command, int digest) implements PartitionMessage {
+        @Override
+        public void write(Encoder out) {
+            out.number(13).number(command).number(Integer.toUnsignedLong(digest));
         }
     }
 
