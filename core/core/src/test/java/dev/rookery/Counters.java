@@ -69,12 +69,16 @@ public class Counters extends StateMachine {
 
     public record Crash() implements Command<Void> {}
 
+    /** It may differ by node, and is no setting. */
+    private final transient Runnable gate;
+
     public Counters() {
         this(() -> {});
     }
 
     @SuppressWarnings("this-escape") // Handlers run only once the service is built.
     public Counters(Runnable gate) {
+        this.gate = gate;
         stores(Counter.class);
         stores(Blob.class);
         on(Add.class, add -> write(Counter.class, add.key()).value += add.amount());
@@ -84,7 +88,7 @@ public class Counters extends StateMachine {
                         .map(counter -> counter.value)
                         .orElse(0L));
         on(AddAtGate.class, add -> {
-            gate.run();
+            this.gate.run();
             return ++write(Counter.class, add.key()).value;
         });
         onVoid(Trespass.class, trespass -> {

@@ -29,9 +29,9 @@ class DivergenceTest {
     }
 
     private static final class Clocked extends Counters {
-        Clocked(long clock) {
-
-            onVoid(Stamp.class, stamp -> write(Counter.class, stamp.key()).value = clock);
+        Clocked(long time) {
+            AtomicLong clock = new AtomicLong(time);
+            onVoid(Stamp.class, stamp -> write(Counter.class, stamp.key()).value = clock.get());
         }
     }
 

@@ -54,17 +54,21 @@ public final class Poison extends Counters {
         }
     }
 
+    /** It may differ by node, and is no setting. */
+    private final transient Runnable hook;
+
     public Poison(Runnable hook) {
+        this.hook = hook;
         onVoid(AddThenHook.class, add -> {
             add.keys().forEach(this::addOne);
-            hook.run();
+            this.hook.run();
         });
         onVoid(AddThenRecurse.class, add -> {
             add.keys().forEach(this::addOne);
             recurse(0);
         });
         onVoid(HookThenAdd.class, add -> {
-            hook.run();
+            this.hook.run();
             add.keys().forEach(this::addOne);
         });
         onVoid(ReadThenRecurse.class, read -> recurse(0));

@@ -94,7 +94,7 @@ final class SettingsHash {
         }
         for (Class<?> type : List.copyOf(classes)) {
             if (scope.covers(type) && scope.isOwn(type)) {
-                hash += Hashes.of(ofText(type.getName()), ofFields(type, null, depth));
+                hash += ofFields(type, null, depth);
             }
         }
         return hash;
@@ -131,7 +131,7 @@ final class SettingsHash {
         for (Class<?> part = type; part != null; part = part.getSuperclass()) {
             if (scope.covers(part) && (scope.isOwn(part) || isValue(type))) {
                 classes.add(part);
-                hash = Hashes.of(hash, ofFields(part, object, depth));
+                hash += Hashes.of(ofText(part.getName()), ofFields(part, object, depth));
             }
         }
         return hash;
@@ -145,7 +145,8 @@ final class SettingsHash {
             boolean counts = Modifier.isFinal(modifiers)
                     || (owner != null && scope.isOwn(declarer) && !Modifier.isVolatile(modifiers));
             if (counts && (Modifier.isStatic(modifiers) ? owner == null && !field.isSynthetic() : owner != null)) {
-                sum += Hashes.of(ofText(field.getName()), ofValue(ReachableClassFinder.read(field, owner), depth - 1));
+                String name = declarer.isHidden() ? field.getName() : declarer.getName() + "." + field.getName();
+                sum += Hashes.of(ofText(name), ofValue(ReachableClassFinder.read(field, owner), depth - 1));
             }
         }
         return sum;

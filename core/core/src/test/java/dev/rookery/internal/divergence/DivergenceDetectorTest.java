@@ -1,4 +1,5 @@
 package dev.rookery.internal.divergence;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,13 +36,15 @@ class DivergenceDetectorTest {
 
     record KeepInPlace() implements Command<Void> {}
 
+    /** Its quirk is in an object that no build covers. */
     private static final class Quirky extends Counters {
-        Quirky(int quirk) {
+        Quirky(int value) {
+            AtomicInteger quirk = new AtomicInteger(value);
             stores(InPlace.class);
             onVoid(Create.class, create -> put("kept", new InPlace()));
-            onVoid(KeepInPlace.class, keep -> write(InPlace.class, "kept").value = quirk);
-            on(Tell.class, tell -> quirk);
-            onVoid(Keep.class, keep -> write(Counter.class, "kept").value = quirk);
+            onVoid(KeepInPlace.class, keep -> write(InPlace.class, "kept").value = quirk.get());
+            on(Tell.class, tell -> quirk.get());
+            onVoid(Keep.class, keep -> write(Counter.class, "kept").value = quirk.get());
         }
     }
 

@@ -27,13 +27,17 @@ class MajorityClockTest {
     private final ThreeReplicas trio = new ThreeReplicas(Clockwork::new);
 
     private final class Clockwork extends StateMachine {
+        /** It differs by node, and is no setting. */
+        private final transient int replica;
+
         Clockwork(int replica) {
+            this.replica = replica;
             onVoid(Arm.class, arm -> {
                 lastSeenMillis = now().toEpochMilli();
                 setTimer("k", "t", now().plusMillis(arm.delayMillis()), new Ring());
             });
             onVoid(Ring.class, ring -> {
-                if (replica == LEADER) {
+                if (this.replica == LEADER) {
                     rings.add(now().toEpochMilli());
                 }
             });
