@@ -242,7 +242,8 @@ final class SimulatedReplica {
         } else if (!checker.inDoubt) {
             throw error;
         }
-        isToBeRebuilt = checker.inDoubt;
+        // Without a peer to rebuild it from, the operator keeps its data, and tries another size of stack.
+        isToBeRebuilt = checker.inDoubt && log.mayLoseData(this);
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }
