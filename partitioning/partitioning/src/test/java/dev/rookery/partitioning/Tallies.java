@@ -1,15 +1,15 @@
 package dev.rookery.partitioning;
-import java.util.stream.Collectors;
-import dev.rookery.PlacementPolicy;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A service whose oracle is a setting. A key's first digit is its slot, and a key without one cannot be placed. */
 final class Tallies extends StateMachine {

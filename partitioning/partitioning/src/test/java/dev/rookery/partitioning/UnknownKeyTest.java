@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import dev.rookery.partitioning.Tallies.Sum;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A node meets the key "new", which it does not store, and for which its oracle throws. */
@@ -79,7 +79,8 @@ class UnknownKeyTest {
         moveTheKey();
         cluster.startOracle(new Tallies());
 
-        cluster.callOracle(OracleAdminCommands.Resize.remove(1, cluster.replica(0).context().config().nodes(1), IntStream.of(0)));
+        cluster.callOracle(OracleAdminCommands.Resize.remove(
+                1, cluster.replica(0).context().config().nodes(1), IntStream.of(0)));
         assertThat(placement().partitionOfSlot(1)).isZero();
         assertThat(placement().layout().has(1)).isTrue();
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.PlacementKind;
 import dev.rookery.partitioning.Tallies.Add;
-import dev.rookery.partitioning.Tallies.Sum;
 import org.junit.jupiter.api.Test;
 
 class UnloggedValuesTest {

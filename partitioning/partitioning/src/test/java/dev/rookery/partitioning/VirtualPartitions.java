@@ -1,8 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.consensus.EngineListener;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.client.Subscriber;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,18 +10,22 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.snapshot.transfer.SnapshotFetcher;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.VirtualLoop;
+import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -232,7 +232,7 @@ final class VirtualPartitions {
         @Override
         public void propose(byte[] entry) {
             if (alive && replica.state().sessions().nextSequenceNumber() < stallsAt) {
- log.add(entry);
+                log.add(entry);
                 loop.execute(this::deliver);
             }
         }

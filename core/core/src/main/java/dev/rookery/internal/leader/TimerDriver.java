@@ -1,11 +1,11 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;

@@ -278,12 +278,13 @@ public final class Placement extends RoutingTable {
             head.number(home);
         }
         List<Encoder> pages = new ArrayList<>(List.of(head));
-        slotsWithOverrides().forEach(slot -> overrides.in(slot).forEach((key, partition) -> {
-            if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
-                pages.add(new Encoder().number(OVERRIDES_PAGE));
-            }
-            pages.get(pages.size() - 1).text(key).number(partition).number(slot);
-        }));
+        slotsWithOverrides()
+                .forEach(slot -> overrides.in(slot).forEach((key, partition) -> {
+                    if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
+                        pages.add(new Encoder().number(OVERRIDES_PAGE));
+                    }
+                    pages.get(pages.size() - 1).text(key).number(partition).number(slot);
+                }));
         return pages.stream().map(Encoder::done).toList();
     }
 

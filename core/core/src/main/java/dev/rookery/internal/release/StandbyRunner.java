@@ -67,7 +67,7 @@ final class StandbyRunner implements HandlerRunner {
         try {
             EffectRecorder.replay(new Decoder(effects.calls()), view);
             return effects.outcome();
-        
+
         } catch (RuntimeException e) {
             // A footprint of everything has no logged slots, so this build's oracle may throw for a written key.
             failed(e);

@@ -61,7 +61,10 @@ final class PartitionListener implements Sequencer.Observer, Dispatcher.Listener
             // disk.
             partition.snapshotScheduler.saveSoon();
         }
-        if (record instanceof LogRecord.Activate && partition.release.isStandby() && partition.reads != null && !partition.leads()) {
+        if (record instanceof LogRecord.Activate
+                && partition.release.isStandby()
+                && partition.reads != null
+                && !partition.leads()) {
             partition.reads.redirect(request -> true, EngineListener.NO_LEADER);
         }
     }

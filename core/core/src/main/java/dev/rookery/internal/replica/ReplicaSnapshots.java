@@ -162,7 +162,12 @@ final class ReplicaSnapshots {
 
     private CompletableFuture<LogPosition> read(
             SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
-        return new SnapshotLoader(environment, replica.partition().snapshotReader(), replica.partition()::restoredTo, snapshot, damage)
+        return new SnapshotLoader(
+                        environment,
+                        replica.partition().snapshotReader(),
+                        replica.partition()::restoredTo,
+                        snapshot,
+                        damage)
                 .done
                 .thenCompose(checkpoint -> oracleCheck.check(replica.state()).thenApply(fits -> checkpoint))
                 .thenApply(checkpoint -> {

@@ -1,17 +1,17 @@
 package dev.rookery.internal.session;
-import java.util.LinkedHashMap;
-import dev.rookery.internal.placement.KeySlot;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.rookery.internal.release;
-import dev.rookery.Counters;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.store.MemoryStore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.Counters;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,8 @@ class StandbyRunnerTest {
         recorder.write(calls);
         List<String> faults = new ArrayList<>();
         Envelope command = CommandType.of(Counters.Crash.class).envelope(new Counters.Crash());
-        StandbyRunner runner = new StandbyRunner(new Invocation(command, 0, 0, Invocation.NO_CALLER), true, faults::add);
+        StandbyRunner runner =
+                new StandbyRunner(new Invocation(command, 0, 0, Invocation.NO_CALLER), true, faults::add);
         runner.supply(new Effects(Outcome.NOTHING, Map.of(), calls.done()));
         ObjectStore store = new ObjectStore(new MemoryStore(), Integer::parseInt);
         LocalView view = new LocalView(store);

@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition;
-import java.util.function.Consumer;
-import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +7,7 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
@@ -28,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

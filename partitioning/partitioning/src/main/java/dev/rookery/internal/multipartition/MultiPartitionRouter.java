@@ -130,8 +130,14 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 (channel, appender) -> new LeaderChannelTransport(
                         context, currentPlacement, state.identity(), channel, appender, oracles::withObjections));
         this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
-        this.snapshotSection =
-                new MultiPartitionSnapshot(currentPlacement, multicast, credit, commandTable, caches, channels, state.sessions().subscriptions());
+        this.snapshotSection = new MultiPartitionSnapshot(
+                currentPlacement,
+                multicast,
+                credit,
+                commandTable,
+                caches,
+                channels,
+                state.sessions().subscriptions());
     }
 
     @Override

@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.placement.KeySlot;
-import dev.rookery.internal.session.Subscriptions;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -13,9 +11,11 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.multicast.CreditFlowControl;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.routing.SnapshotSection;
+import dev.rookery.internal.session.Subscriptions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

@@ -124,14 +124,7 @@ final class MultiPartitionTaskFactory {
     private MigrationTask beginMigration(
             MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, MultiPartitionTask.Port port) {
         MigrationTask task = new MigrationTask(
-                tasks,
-                currentPlacement.get(),
-                command,
-                slot,
-                inbox,
-                port,
-                sessions.subscriptions(),
-                this::migrated);
+                tasks, currentPlacement.get(), command, slot, inbox, port, sessions.subscriptions(), this::migrated);
         currentPlacement.enter(task.after());
 
         task.sources().forEach(source -> rememberFieldsOf(source, command));

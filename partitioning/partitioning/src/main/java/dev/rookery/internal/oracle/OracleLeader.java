@@ -161,7 +161,8 @@ final class OracleLeader {
         boolean full = placement.overrideCount() + MigrationExecutor.MAX_KEYS > Placement.MAX_OVERRIDES;
         // A leader of another build may have made the plan.
         todo.entrySet()
-                .removeIf(move -> !placement.canPlace(move.getKey()) || placement.owner(move.getKey()) == move.getValue()
+                .removeIf(move -> !placement.canPlace(move.getKey())
+                        || placement.owner(move.getKey()) == move.getValue()
                         || !staying.contains(move.getValue())
                         || (full && !placement.hasOverride(move.getKey())));
         if (!todo.isEmpty()) {
@@ -171,7 +172,7 @@ final class OracleLeader {
         }
         int moved = (int) IntStream.range(0, plan.keys().size())
                 .filter(i -> placement.canPlace(plan.keys().get(i)))
- .filter(i ->
+                .filter(i ->
                         placement.owner(plan.keys().get(i)) == plan.targets().get(i))
                 .count();
         if (moved > 0) {
@@ -181,8 +182,9 @@ final class OracleLeader {
     }
 
     private void removeEmptyOverrides(Placement placement, List<Integer> staying) {
-        emptyOverrides.removeIf(key ->
-                !placement.canPlace(key) || !placement.hasOverride(key) || !staying.contains(placement.partitionOfSlot(placement.slotOf(key))));
+        emptyOverrides.removeIf(key -> !placement.canPlace(key)
+                || !placement.hasOverride(key)
+                || !staying.contains(placement.partitionOfSlot(placement.slotOf(key))));
         if (!emptyOverrides.isEmpty()) {
             Map<String, Integer> homes = new LinkedHashMap<>();
             emptyOverrides.forEach(key -> homes.put(key, placement.partitionOfSlot(placement.slotOf(key))));

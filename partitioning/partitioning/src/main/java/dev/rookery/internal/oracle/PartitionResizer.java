@@ -1,5 +1,4 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.util.MessageText;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.util.MessageText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

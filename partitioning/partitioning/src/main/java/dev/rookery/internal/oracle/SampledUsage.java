@@ -71,7 +71,9 @@ final class SampledUsage implements PlacementPolicy.Usage {
                         (sampled, weight) -> {
                             List<String> use = sampled.stream().allMatch(placement::canPlace)
                                     ? sampled
-                                    : sampled.stream().filter(placement::canPlace).toList();
+                                    : sampled.stream()
+                                            .filter(placement::canPlace)
+                                            .toList();
                             if (!use.isEmpty()) {
                                 all.add(new PlacementPolicy.Use(use, worth * weight));
                                 size.add(use.size());

@@ -1,5 +1,4 @@
 package dev.rookery.internal.oracle;
-import java.util.Map;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -19,6 +18,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -129,7 +129,8 @@ public final class WorkloadSampler {
         seen.removeIf(override -> override.getValue() != context.self().partition());
         query.run(
                 store,
-                reader -> seen.stream().map(Map.Entry::getKey)
+                reader -> seen.stream()
+                        .map(Map.Entry::getKey)
                         .filter(key -> !reader.has(key))
                         .limit(MAX_EMPTY_OVERRIDES)
                         .toList(),

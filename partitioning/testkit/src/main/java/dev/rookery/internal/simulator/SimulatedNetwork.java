@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.transport.Link;

@@ -6,7 +6,6 @@ import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One process of a replica or a client, from its start until it is killed. */
@@ -22,7 +21,7 @@ final class SimulatedProcess implements EventLoop {
     private Consumer<ReplicaFatalError> onFatalError = error -> {
         throw error;
     };
-    
+
     private boolean alive = true;
     private boolean onLoop;
     private boolean refusesConnections;
@@ -63,7 +62,6 @@ final class SimulatedProcess implements EventLoop {
     }
 
     /** Sets whether the process may rightly find a frame malformed, which then only breaks its link. */
-    
 
     /** Whether the code that runs now stands for the event loop's thread. */
     boolean isOnLoop() {

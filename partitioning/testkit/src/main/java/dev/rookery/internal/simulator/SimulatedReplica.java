@@ -66,7 +66,7 @@ final class SimulatedReplica {
             allFeatures.injectFaults(this::stackSuffices, miscalculation::strikes);
         }
         process.onFatalError(this::stopOn);
-        
+
         ClusterConfig config = context.scenario().config();
 
         this.replica = new Replica(

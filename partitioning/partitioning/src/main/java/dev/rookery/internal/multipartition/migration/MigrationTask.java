@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition.migration;
-import java.util.HashMap;
-import dev.rookery.internal.session.Subscriptions;
 
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
@@ -15,11 +13,13 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.session.Subscriptions;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

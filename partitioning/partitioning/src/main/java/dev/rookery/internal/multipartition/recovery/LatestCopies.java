@@ -122,7 +122,7 @@ final class LatestCopies {
                 Stream.concat(latest.overrides(), own.overrides())
                         .map(Map.Entry::getKey)
                         .filter(latest::canPlace)
-.filter(key -> latest.owner(key) == partition
+                        .filter(key -> latest.owner(key) == partition
                                 && own.owner(key) != partition
                                 && !holderOf(key).store().has(key))
                         .distinct()
