@@ -183,6 +183,10 @@ final class ExecutionHistory {
         if (!first.isSameCommand(command)) {
             return;
         }
+        if (trust == Trust.IN_DOUBT && first.trust == trust && first.effect != null && first.effect.isAborted()) {
+            // An abort is final. A replica that finishes the command afterwards stops once it reads that decision.
+            return;
+        }
         if (first.trust != Trust.SURE && trust.compareTo(first.trust) >= 0) {
             first.effect = effect;
             first.trust = trust;
