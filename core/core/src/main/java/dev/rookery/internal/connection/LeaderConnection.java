@@ -121,16 +121,21 @@ public final class LeaderConnection {
 
     private void dial(Node node) {
         if (!closed) {
-            attempt = new Attempt(node);
+            attempt = new Attempt(node, false);
         }
     }
 
     private final class Attempt implements Link.Listener {
         final Node node;
         final Connection link;
+
+        /** A redirect is followed with no back-off, but not two in a row, since replicas may name each other. */
+        final boolean followsRedirect;
+
         boolean accepted;
 
-        Attempt(Node node) {
+        Attempt(Node node, boolean followsRedirect) {
+            this.followsRedirect = followsRedirect;
             this.node = node;
             this.link = Connection.call(loop, book.config(), node, user.purpose(), this);
         }
@@ -143,7 +148,12 @@ public final class LeaderConnection {
             } else if (frame instanceof Frame.Redirect redirect) {
                 answered();
                 Optional<Node> leader = book.find(partition, redirect.leader());
-                fail(leader.isPresent() ? "it does not lead" : "it knows no leader", leader.orElse(next()));
+                if (leader.isPresent() && !followsRedirect) {
+                    end("it does not lead");
+                    attempt = new Attempt(leader.get(), true);
+                } else {
+                    fail(leader.isPresent() ? "it does not lead" : "it knows no leader", leader.orElse(next()));
+                }
             } else if (frame instanceof AdminFrame.Members members) {
                 book.learn(members.partition(), members.configuration());
             } else if (frame instanceof AdminFrame.Partitions partitions) {
@@ -195,10 +205,14 @@ public final class LeaderConnection {
             return candidates.get((candidates.indexOf(node) + 1) % candidates.size());
         }
 
-        private void fail(String cause, Node next) {
+        private void end(String cause) {
             link.close();
             attempt = null;
             problem = node.name() + " at " + node.host() + ":" + node.port() + ": " + cause;
+        }
+
+        private void fail(String cause, Node next) {
+            end(cause);
             loop.schedule(Math.min(MAX_BACKOFF_MILLIS, 2L * failures * failures), () -> dial(next));
             failures = Math.min(failures + 1, 100);
         }
