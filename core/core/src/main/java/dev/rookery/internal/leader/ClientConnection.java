@@ -88,11 +88,16 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
         postponed = logged;
     }
 
-    void attachIfPostponed() {
-        if (postponed != null) {
-            // The session may have ended meanwhile.
-            batcher.urgent.add(new LogRecord.Attach(token, postponed.id(), connection.peer()), connection);
-            postponed = null;
+    void attachIfPostponed(SessionTable sessions) {
+        SessionState waiting = postponed;
+        postponed = null;
+        if (waiting == null || !connection.isOpen()) {
+            return;
+        }
+        // The record renews the session, or has the client told that it has ended. A live one need not wait for it.
+        batcher.urgent.add(new LogRecord.Attach(token, waiting.id(), connection.peer()), connection, false);
+        if (sessions.peek(waiting.id(), connection.peer()) != null) {
+            attached(waiting);
         }
     }
 

@@ -137,7 +137,9 @@ public final class LeaderState {
         routing.leadership().lead(new LeadershipListener.LogAppender() {
             @Override
             public void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source) {
-                batcher.urgent.add(new LogRecord.PartitionMessages(from, messages), source, atOnce);
+                // During a suspension, clients wait until the standbys have read the open commands' values.
+                boolean isDue = atOnce || state.activeBuild().isSuspended();
+                batcher.urgent.add(new LogRecord.PartitionMessages(from, messages), source, isDue);
             }
 
             @Override
@@ -156,7 +158,7 @@ public final class LeaderState {
                 batcher.roomMade();
                 if (hasPostponedClients && release.mayServe()) {
                     hasPostponedClients = false;
-                    clients.values().forEach(ClientConnection::attachIfPostponed);
+                    List.copyOf(clients.values()).forEach(client -> client.attachIfPostponed(state.sessions()));
                 }
             }
         });

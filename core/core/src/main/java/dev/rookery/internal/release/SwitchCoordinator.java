@@ -74,7 +74,7 @@ public final class SwitchCoordinator {
 
     void advance() {
         if (state.mayServe()) {
-            state.effects.startLogging(record -> leader.append(record, active.isSuspended()));
+            state.effects.startLogging(record -> leader.append(record, active.isSuspended() || isSuspending()));
         } else {
             state.effects.stopLogging();
         }

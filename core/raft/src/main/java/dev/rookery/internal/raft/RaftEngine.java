@@ -121,6 +121,10 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     @Override
     public void setFitToLead(boolean fit) {
         hostIsFit = fit;
+        if (!fit) {
+            // An empty call wakes the caller thread, which begins the transfer of the leadership.
+            calls.offer(0, () -> {});
+        }
     }
 
     @Override
