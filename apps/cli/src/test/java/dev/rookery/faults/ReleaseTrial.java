@@ -24,6 +24,12 @@ final class ReleaseTrial {
     private final BankTraffic traffic;
     private final Random random;
 
+    /** The longest call, in milliseconds, at each event of that kind. */
+    private final List<Long> changesOfLeader = new ArrayList<>();
+
+    private final List<Long> switches = new ArrayList<>();
+    private final List<Long> otherRestarts = new ArrayList<>();
+
     private ReleaseTrial(FaultyCluster cluster, BankTraffic traffic, Random random) {
         this.cluster = cluster;
         this.traffic = traffic;
@@ -68,9 +74,12 @@ final class ReleaseTrial {
         traffic.awaitProgress();
         for (int index = 1; index < releases.size(); index++) {
             BankRelease release = releases.get(index);
-            List<Long> changesOfLeader = changeLeaders();
-            System.out.println(release + ": the longest call at each change of leader before it " + changesOfLeader
-                    + " ms, " + rollOut(classes.get(index)));
+            changeLeaders();
+            rollOut(classes.get(index));
+            System.out.printf(
+                    "The longest calls up to %s:%n  at a change of leader: %s%n  at a switch:           %s%n"
+                            + "  at another restart:    %s%n",
+                    release, describe(changesOfLeader), describe(switches), describe(otherRestarts));
             String build = onlyBuild();
             assertThat(builds.computeIfAbsent(release, first -> build)).isEqualTo(build);
             assertThat(builds.values()).doesNotHaveDuplicates();
@@ -81,24 +90,28 @@ final class ReleaseTrial {
         traffic.audit(fees);
     }
 
-    /** Returns the longest call at each partition's change, in milliseconds. */
-    private List<Long> changeLeaders() {
-        List<Long> pauses = new ArrayList<>();
+    private static String describe(List<Long> millis) {
+        if (millis.isEmpty()) {
+            return "none";
+        }
+        List<Long> sorted = millis.stream().sorted().toList();
+        long median = (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+        return "median %5d ms, of %s".formatted(median, millis);
+    }
+
+    private void changeLeaders() {
         for (int partition = 0; partition < cluster.config().partitionBound(); partition++) {
             String follower = FaultTrial.anyOf(cluster.followers(partition), random);
             takePauseMillis();
             Admin.of(cluster.config()).transferLeadership(cluster.config().node(follower));
-            pauses.add(takePauseMillis());
+            changesOfLeader.add(takePauseMillis());
         }
-        return pauses;
     }
 
-    /** Describes the longest calls. */
-    private String rollOut(Path classes) throws IOException {
+    private void rollOut(Path classes) throws IOException {
         List<String> order = new ArrayList<>(cluster.names());
         Collections.shuffle(order, random);
-        List<Long> switches = new ArrayList<>();
-        List<Long> others = new ArrayList<>();
+
         for (String node : order) {
             String before = cluster.status(node).activeBuild();
             cluster.terminate(List.of(node));
@@ -110,12 +123,11 @@ final class ReleaseTrial {
             if (switched) {
                 switches.add(startMillis);
             }
-            others.add(switched ? stopMillis : Math.max(stopMillis, startMillis));
+            otherRestarts.add(switched ? stopMillis : Math.max(stopMillis, startMillis));
             if (node.equals(order.get(0))) {
                 assertShownAsStandby(node);
             }
         }
-        return "at each switch " + switches + " ms, and otherwise at each restart " + others + " ms";
     }
 
     private void assertShownAsStandby(String node) {
