@@ -60,8 +60,8 @@ public final class Server implements AutoCloseable {
      * Prepares for {@link #close()}. A leader stops accepting commands, answers the commands that it has accepted, and
      * with {@code raft} transfers leadership, so that clients need not wait for an election. If the stop will leave no majority, or no
      * replica of the active build, the partition takes no commands from now on, so that another build can take over.
-     * Each of these phases gets
-     * about one leader timeout, and is skipped if it cannot be done.
+     * Each of these phases gets about one leader timeout, and is skipped if it cannot be done. The last replica of the
+     * active build waits up to five for its open commands, since the standbys cannot finish them.
      */
     public void drain() {
         host.control().drain();

@@ -33,8 +33,11 @@ final class PeerBuilds {
 
     /** Whether effects should be logged. They still are while a standby restarts, so that it needs no repair. */
     boolean needEffects() {
-        return reports().anyMatch(report -> !isLikeOwn(report))
-                || (active.logsEffects() && !peers.hasHeardAllOrWaited(GONE_TIMEOUTS));
+        return haveOtherBuild() || (active.logsEffects() && !peers.hasHeardAllOrWaited(GONE_TIMEOUTS));
+    }
+
+    boolean haveOtherBuild() {
+        return reports().anyMatch(report -> !isLikeOwn(report));
     }
 
     /** Whether a peer has the active build and a confirmed state, so that it can log effects, and is not stopping. */

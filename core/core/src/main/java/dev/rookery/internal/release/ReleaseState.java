@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * whether it should lead. The leader's part is the {@link SwitchCoordinator}. For the event loop only.
  */
 public final class ReleaseState {
+    /** How many leader timeouts the stop of the active build's last replica waits for its open commands. */
+    private static final int LAST_DRAIN_TIMEOUTS = 5;
+
     final ReplicaContext context;
     final CommandExecutor executor;
     final ActiveBuild active;
@@ -38,6 +41,7 @@ public final class ReleaseState {
     private final StartupSchemaCheck start;
     private final SchemaCheck schemaCheck;
     private final BooleanSupplier isRestoring;
+    private final BooleanSupplier isSaved;
     private final CoalescingTask update;
     private @Nullable SwitchCoordinator coordinator;
     private Readiness readiness = Readiness.UNABLE;
@@ -50,8 +54,10 @@ public final class ReleaseState {
     private boolean hasCaughtUp;
 
     private boolean stopping;
+    private long stopBegunMillis;
     private boolean closed;
 
+    /** @param isSaved whether a restart would reach the present state from what is on disk, which a repair ends */
     public ReleaseState(
             ReplicaContext context,
             Dispatcher dispatcher,
@@ -63,7 +69,8 @@ public final class ReleaseState {
             LeaderFitness fitness,
             ResultVerifier confirmation,
             StartupSchemaCheck start,
-            BooleanSupplier isRestoring) {
+            BooleanSupplier isRestoring,
+            BooleanSupplier isSaved) {
         this.context = context;
         this.executor = dispatcher.taskContext().executor();
         this.dispatcher = dispatcher;
@@ -75,6 +82,7 @@ public final class ReleaseState {
         this.confirmation = confirmation;
         this.start = start;
         this.isRestoring = isRestoring;
+        this.isSaved = isSaved;
         this.effects =
                 new EffectLog(executor.build(), instance, context.environment().capacity(), active, confirmation);
         this.builds = new PeerBuilds(executor.build(), active, peers);
@@ -215,12 +223,24 @@ public final class ReleaseState {
     public boolean drain() {
         if (!stopping) {
             stopping = true;
+            stopBegunMillis = context.loop().monotonicMillis();
             update();
         }
         return active.id() == ActiveBuild.NONE
                 || !hasGoodState()
                 || !isAboutToStop()
                 || (isDrained() && effects.isEmpty());
+    }
+
+    /**
+     * Whether a clean stop should wait for {@link #drain} beyond its usual timeout. The standbys cannot finish what the
+     * last replica of the active build leaves open, and the partition that it waits for may only be restarting.
+     */
+    public boolean extendsDrain() {
+        return isLastOfActiveBuild()
+                && builds.haveOtherBuild()
+                && context.loop().monotonicMillis() - stopBegunMillis
+                        < LAST_DRAIN_TIMEOUTS * context.leaderTimeoutMillis();
     }
 
     public void close() {
@@ -278,8 +298,7 @@ public final class ReleaseState {
 
     /** Whether the clean stops under way leave no majority or no active build, and the log can still say so. */
     boolean isAboutToStop() {
-        boolean isLastOfBuild = stopping && active.includes(executor.build()) && !builds.haveActiveBuild();
-        return builds.formQuorum() && (isLastOfBuild || builds.leaveNoQuorum(stopping));
+        return builds.formQuorum() && (isLastOfActiveBuild() || builds.leaveNoQuorum(stopping));
     }
 
     /** Whether this standby's build should replace the active one. */
@@ -289,6 +308,10 @@ public final class ReleaseState {
 
     private void migrateRows(Placement placement) {
         dispatcher.dispatch(new RowMigrationTask(dispatcher.taskContext(), placement, active.release(), !isStandby()));
+    }
+
+    private boolean isLastOfActiveBuild() {
+        return stopping && active.includes(executor.build()) && !builds.haveActiveBuild();
     }
 
     private boolean hasGoodState() {
@@ -307,6 +330,9 @@ public final class ReleaseState {
             schemaCheck.update(isDrained());
         }
         if (!isCandidate() || !schemaCheck.seemsReadable() || !start.fitsOtherPartitions()) {
+            return Readiness.UNABLE;
+        } else if (!isSaved.getAsBoolean()) {
+            // A crash after the switch would otherwise leave a log that neither build can replay.
             return Readiness.UNABLE;
         } else if (!isDrained() || !isSuccessor()) {
             return Readiness.FOLLOWING;

@@ -135,8 +135,8 @@ public final class PartitionState {
                 fitness,
                 divergence,
                 start,
-                isRestoring);
-
+                isRestoring,
+                this::isSaved);
         this.fill = new FillMonitor(context, state.store(), this::snapshotBytes, state::isStoreFull, this::fullChanged);
         this.role = new LeaderRole(
                 state,
@@ -311,6 +311,10 @@ public final class PartitionState {
             // The poll also has this replica decide, if it leads.
             peers.announce();
         }
+    }
+
+    private boolean isSaved() {
+        return snapshotScheduler == null || !snapshotScheduler.isOutdated();
     }
 
     private long snapshotBytes() {

@@ -264,6 +264,11 @@ public final class Replica {
         return partition.drain();
     }
 
+    /** Whether the caller of {@link #drain} should go on polling though its timeout has passed. That ends by itself. */
+    public boolean extendsDrain() {
+        return partition.release.extendsDrain();
+    }
+
     /**
      * Completes when the replica has read all entries that were committed before the call. Fails with an {@link
      * IOException} if that does not happen within a leader timeout.

@@ -154,6 +154,8 @@ final class ReplicaSnapshots {
                 replica.catchUp().thenCompose(done -> save()).whenComplete((position, failure) -> {
                     if (failure != null) {
                         saveOnceCaughtUp(loaded);
+                    } else {
+                        loaded.release.requestUpdate();
                     }
                 });
             }

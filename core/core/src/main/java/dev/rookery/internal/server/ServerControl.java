@@ -159,7 +159,14 @@ public final class ServerControl {
     /** Returns whether that was done in time. */
     private boolean finishCommands() {
         Duration timeout = config.leaderTimeout();
-        return waitUntil(() -> ask(() -> replica.get().drain(), timeout).orElse(true), timeout);
+        BooleanSupplier isDrained =
+                () -> ask(() -> replica.get().drain(), timeout).orElse(true);
+        while (!waitUntil(isDrained, timeout)) {
+            if (!ask(() -> replica.get().extendsDrain(), timeout).orElse(false)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void transferLeadership(DurableStorage engine, Node successor) {

@@ -40,6 +40,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -63,6 +64,7 @@ final class RollingCluster {
     private final VirtualLoop loop = new VirtualLoop((node, listener) -> connect(null, node, listener));
     private final List<byte[]> log = new ArrayList<>();
     private final Host[] hosts = new Host[3];
+    private final MemoryDisk[] disks = new MemoryDisk[3];
     private final Set<Integer> withOperatorsWord = new HashSet<>();
     private final RequestRouter client;
     private Predicate<LogRecord> isLost = record -> false;
@@ -71,7 +73,13 @@ final class RollingCluster {
     private int leader;
 
     RollingCluster(Supplier<StateMachine> service) {
+        this(service, false);
+    }
+
+    /** @param hasDisks whether a replica starts from its last snapshot */
+    RollingCluster(Supplier<StateMachine> service, boolean hasDisks) {
         for (int replica = 0; replica < 3; replica++) {
+            disks[replica] = hasDisks ? new MemoryDisk(log::size) : null;
             start(replica, service.get());
         }
         client = new RequestRouter(
@@ -85,7 +93,17 @@ final class RollingCluster {
     }
 
     void start(int replica, StateMachine service) {
-        hosts[replica] = new Host(replica, service);
+        Host host = new Host(replica, service);
+        hosts[replica] = host;
+        if (disks[replica] != null) {
+            CompletableFuture<LogPosition> recovered = host.replica.recover();
+            if (!recovered.isDone()) {
+                // The engine delivers nothing until the snapshot has been loaded.
+                host.position = Integer.MAX_VALUE;
+                loop.pass(0);
+            }
+            host.position = (int) recovered.getNow(null).position();
+        }
         loop.execute(this::runEngine);
     }
 
@@ -365,7 +383,7 @@ final class RollingCluster {
 
         @Override
         public DurableStorage storage() {
-            return null;
+            return disks[self];
         }
     }
 }

@@ -19,6 +19,7 @@ import dev.rookery.internal.schema.ServiceSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -232,6 +233,59 @@ class SwitchTest {
     }
 
     @Test
+    void aCrashOfAllReplicasJustAfterARepairedOneHasTakenOverLosesNothing() {
+        RollingCluster durable = new RollingCluster(() -> new Ledger(0), true);
+        durable.call(new Deposit("a", 10));
+        durable.restart(1, new Ledger(1));
+        durable.restart(2, new Ledger(2));
+        durable.pass(TIMEOUT_MILLIS / 10);
+        durable.restart(0, new Ledger(1));
+        for (int waited = 0; !durable.isActive(1) && waited < 2 * TIMEOUT_MILLIS; waited += 10) {
+            durable.pass(10);
+        }
+        assertThat(durable.call(new Deposit("a", 10))).isEqualTo(19L);
+
+        IntStream.range(0, 3).forEach(durable::crash);
+        IntStream.range(0, 3).forEach(replica -> durable.start(replica, new Ledger(1)));
+        durable.pass(3 * TIMEOUT_MILLIS);
+
+        assertThat(durable.call(new Deposit("a", 10))).isEqualTo(28L);
+    }
+
+    @Test
+    void aHandOverTakesNoLongerThanAChangeOfLeader() {
+        cluster.call(new Deposit("a", 10));
+        cluster.transferLeadership(false);
+        int changeOfLeader = millisOfACallWhileElecting(2);
+        cluster.elect(0);
+        cluster.restart(1, new Ledger(1));
+        cluster.restart(2, new Ledger(1));
+        cluster.pass(TIMEOUT_MILLIS / 4);
+        assertThat(cluster.activeBuild().isSuspended()).isTrue();
+
+        assertThat(millisOfACallWhileElecting(2)).isEqualTo(changeOfLeader);
+        assertThat(cluster.isActive(2)).isTrue();
+    }
+
+    @Test
+    void onlyTheLastReplicaOfTheActiveBuildExtendsItsDrainAndNotForEver() {
+        cluster.restart(1, new Ledger(1));
+        cluster.lose(LogRecord.Suspend.class::isInstance);
+        cluster.replica(2).drain();
+        assertThat(cluster.replica(2).extendsDrain()).isFalse();
+        cluster.restart(2, new Ledger(2));
+        Replica last = cluster.replica(0);
+
+        last.drain();
+        cluster.pass(4 * TIMEOUT_MILLIS);
+        assertThat(last.drain()).isFalse();
+        assertThat(last.extendsDrain()).isTrue();
+
+        cluster.pass(TIMEOUT_MILLIS);
+        assertThat(last.extendsDrain()).isFalse();
+    }
+
+    @Test
     void aStandbyTakesOverWhenTheActiveBuildIsGone() {
         cluster.restart(1, new Ledger(1));
         cluster.restart(2, new Ledger(2));
@@ -263,5 +317,16 @@ class SwitchTest {
         assertThatThrownBy(() -> cluster.restart(1, new Incompatible()))
                 .isInstanceOf(ReplicaFatalError.class)
                 .hasMessageContainingAll("cannot read what the partition stores", "cents");
+    }
+
+    /** In the cluster's time, in which a log entry takes one millisecond and a message none. */
+    private int millisOfACallWhileElecting(int replica) {
+        cluster.elect(replica);
+        List<Outcome> outcomes = cluster.submit(new Deposit("a", 10));
+        int millis = 0;
+        for (; outcomes.isEmpty() && millis < TIMEOUT_MILLIS; millis++) {
+            cluster.pass(1);
+        }
+        return millis;
     }
 }

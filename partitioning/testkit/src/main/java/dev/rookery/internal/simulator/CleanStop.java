@@ -21,7 +21,17 @@ final class CleanStop {
     }
 
     void start() {
-        member.process.execute(() -> await(replica::drain, context.leaderTimeoutMicros(), this::catchUp));
+        member.process.execute(this::drain);
+    }
+
+    private void drain() {
+        await(replica::drain, context.leaderTimeoutMicros(), () -> {
+            if (!replica.drain() && replica.extendsDrain()) {
+                drain();
+            } else {
+                catchUp();
+            }
+        });
     }
 
     private void catchUp() {

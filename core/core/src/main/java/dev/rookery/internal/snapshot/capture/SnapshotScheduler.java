@@ -85,6 +85,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     private boolean owesSnapshot;
     private boolean wasOwed;
     private boolean keepsEarlierForm;
+    private boolean isOutdated;
     private boolean hasKnownLeader;
     private boolean closed;
 
@@ -118,6 +119,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     public void markOutdated() {
         savedPosition = 0;
         keepsEarlierForm = true;
+        isOutdated = true;
     }
 
     /** Says that the engine has named a leader, which it does only once the replica has caught up after its start. */
@@ -142,6 +144,11 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
     /** Whether what is on disk is outdated, and must stay until the log has been replayed. */
     public boolean keepsEarlierForm() {
         return keepsEarlierForm;
+    }
+
+    /** Whether no snapshot has been saved since {@link #markOutdated}. */
+    public boolean isOutdated() {
+        return isOutdated;
     }
 
     /** The size of the latest snapshot or checkpoint on disk. */
@@ -351,6 +358,7 @@ public final class SnapshotScheduler implements SnapshotCoordinator.SnapshotCons
         context.environment().metrics().snapshotSaved(bytes);
         logBytes -= logBytesAtSnapshot;
         recordSnapshot(checkpoint.position(), bytes);
+        isOutdated = false;
         failures = 0;
         busy = false;
         long nowMillis = context.loop().monotonicMillis();

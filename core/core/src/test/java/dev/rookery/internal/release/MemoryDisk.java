@@ -1,0 +1,71 @@
+package dev.rookery.internal.release;
+
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.consensus.Member;
+import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
+import dev.rookery.internal.snapshot.SnapshotBlocks;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** Keeps the latest snapshot of a {@link RollingCluster}'s replica across its restarts. */
+final class MemoryDisk implements DurableStorage {
+    private final LongSupplier committed;
+    private List<ByteSlice> snapshot = List.of();
+    private long position;
+
+    MemoryDisk(LongSupplier committed) {
+        this.committed = committed;
+    }
+
+    @Override
+    public Stored openSnapshot(long minPosition) {
+        if (snapshot.isEmpty() || position < minPosition) {
+            return null;
+        }
+        SnapshotBlocks blocks = new MemorySnapshotBlocks();
+        snapshot.forEach(blocks::append);
+        return new Stored(position, blocks, damage -> damage);
+    }
+
+    @Override
+    public void keep(SnapshotBlocks blocks, LogPosition at) {
+        snapshot = Stream.generate(blocks::take).takeWhile(Objects::nonNull).toList();
+        snapshot.forEach(blocks::append);
+        position = at.position();
+    }
+
+    @Override
+    public long incarnation() {
+        return 0;
+    }
+
+    @Override
+    public boolean hasLog() {
+        return true;
+    }
+
+    @Override
+    public boolean hasFormat1() {
+        return false;
+    }
+
+    @Override
+    public CompletableFuture<Long> readIndex() {
+        return CompletableFuture.completedFuture(committed.getAsLong());
+    }
+
+    @Override
+    public CompletableFuture<Void> changeMembers(int leaving, Member joining) {
+        throw new AssertionError("The members do not change.");
+    }
+
+    @Override
+    public CompletableFuture<Void> transferLeadership(int replica) {
+        throw new AssertionError("The test picks the leaders.");
+    }
+}
