@@ -3,11 +3,13 @@ package dev.rookery.partitioning;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementPolicy;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A service whose oracle is a setting. A key's first digit is its slot, and a key without one cannot be placed. */
 final class Tallies extends StateMachine {
@@ -97,6 +99,15 @@ final class Tallies extends StateMachine {
     @Override
     public PartitioningOracle oracle() {
         return oracle;
+    }
+
+    /** Sends every key that was used to partition 1. */
+    @Override
+    public PlacementPolicy placementPolicy() {
+        return usage -> usage.uses().stream()
+                .flatMap(use -> use.keys().stream())
+                .distinct()
+                .collect(Collectors.toMap(key -> key, key -> 1));
     }
 
     @Override

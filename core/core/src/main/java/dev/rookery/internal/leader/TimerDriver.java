@@ -5,6 +5,7 @@ import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
@@ -219,7 +220,10 @@ public final class TimerDriver {
 
     private void fire(Timer.Due due, Envelope command) {
         Footprint footprint = command.footprint();
-        if (currentPlacement.get().destinations(footprint).cardinality() > 1
+        Placement placement = currentPlacement.get();
+        // Another build may have set the timer. If the oracle does not know a key, the router refuses the command.
+        if (!footprint.entries().stream().allMatch(entry -> placement.canPlace(entry.key()))
+                || placement.destinations(footprint).cardinality() > 1
                 || load.wouldWait(footprint, Frame.Attach.NEW)
                 || stalls.blocks(footprint)) {
             if (waiting.size() >= MAX_WAITING) {

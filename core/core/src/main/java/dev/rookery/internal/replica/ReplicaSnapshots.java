@@ -154,6 +154,8 @@ final class ReplicaSnapshots {
                 replica.catchUp().thenCompose(done -> save()).whenComplete((position, failure) -> {
                     if (failure != null) {
                         saveOnceCaughtUp(loaded);
+                    } else {
+                        loaded.release.requestUpdate();
                     }
                 });
             }
@@ -162,7 +164,12 @@ final class ReplicaSnapshots {
 
     private CompletableFuture<LogPosition> read(
             SnapshotBlocks snapshot, Function<MalformedException, RuntimeException> damage) {
-        return new SnapshotLoader(environment, replica.partition().snapshotReader(), replica.partition()::restoredTo, snapshot, damage)
+        return new SnapshotLoader(
+                        environment,
+                        replica.partition().snapshotReader(),
+                        replica.partition()::restoredTo,
+                        snapshot,
+                        damage)
                 .done
                 .thenCompose(checkpoint -> oracleCheck.check(replica.state()).thenApply(fits -> checkpoint))
                 .thenApply(checkpoint -> {

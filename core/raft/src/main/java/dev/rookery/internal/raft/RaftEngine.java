@@ -125,6 +125,10 @@ this.commits = started.commits();
     @Override
     public void setFitToLead(boolean fit) {
         hostIsFit = fit;
+        if (!fit) {
+            // An empty call wakes the caller thread, which begins the transfer of the leadership.
+            calls.offer(0, () -> {});
+        }
     }
 
     @Override

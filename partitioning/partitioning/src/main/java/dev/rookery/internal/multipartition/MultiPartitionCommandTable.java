@@ -7,6 +7,7 @@ import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.ReplicaContext;
+import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
@@ -26,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -221,6 +223,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         made.drain();
         Entry entry = requireNonNull(byCommand.get(task.command.id()));
         entry.ran = true;
+        task.wholeRunDigest().ifPresent(digest -> compareRuns(task, digest));
         trySettle(entry);
     }
 
@@ -242,6 +245,30 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
                         .raw(content));
             }
         });
+    }
+
+    /**
+     * Begins a snapshot of the values that are not in the log yet. A replica that loads it takes over the digests of
+     * the commands that used them, and as a leader must log the values first. Call the result once those commands
+     * have run.
+     */
+    Consumer<Supplier<Encoder>> beginSnapshotOfEarlyValues() {
+        Set<Long> known = new HashSet<>(byCommand.keySet());
+        unlogged.keySet().forEach(early -> known.add(early.id().command()));
+        return records -> unlogged.forEach((early, value) -> {
+            if (known.contains(early.id().command())) {
+                records.get()
+                        .number(early.from())
+                        .number(early.id().command())
+                        .number(early.id().index())
+                        .raw(value.content());
+            }
+        });
+    }
+
+    void loadEarlyValue(Decoder in) {
+        Early early = new Early(in.integer(), new PartitionMessage.MessageId(in.number(), in.integer()));
+        unlogged.put(early, new PartitionMessage.Value(early.id(), in.rest()));
     }
 
     void load(Decoder in) {
@@ -267,6 +294,20 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
             trySettle(requireNonNull(entry));
         }
         return isNew;
+    }
+
+    /** The coordinator's leader compares. Other replicas have no transport, and compare with their own log. */
+    private void compareRuns(MultiPartitionTask task, int digest) {
+        MultiPartitionCommand command = task.command;
+        for (int other : task.others) {
+            if (channels.with(other).transport() instanceof LeaderChannelTransport transport) {
+                if (other == command.coordinator()) {
+                    transport.reportRun(command.id(), digest);
+                } else if (context.self().partition() == command.coordinator()) {
+                    transport.compareRun(command.id(), command.envelope().type(), digest);
+                }
+            }
+        }
     }
 
     private void signal(Entry entry, MultiPartitionTask task) {

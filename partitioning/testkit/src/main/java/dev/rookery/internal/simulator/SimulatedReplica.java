@@ -66,9 +66,7 @@ final class SimulatedReplica {
             allFeatures.injectFaults(this::stackSuffices, miscalculation::strikes);
         }
         process.onFatalError(this::stopOn);
-        // A location oracle that has not been upgraded cannot read a placement with a later version's keys.
-        process.excuseMalformedFrames(
-                () -> node.partition() == Node.ORACLE && context.releases().mayRefuse(version));
+
         ClusterConfig config = context.scenario().config();
 
         this.replica = new Replica(
@@ -127,8 +125,7 @@ final class SimulatedReplica {
 
     /** Whether the replica's build is the one that its log names. */
     boolean isActive() {
-        long active = state().activeBuild().id();
-        return active == ActiveBuild.NONE || active == state().executor().build();
+        return !state().activeBuild().isOtherThan(state().executor().build());
     }
 
     boolean isConfirmed() {
@@ -245,7 +242,8 @@ final class SimulatedReplica {
         } else if (!checker.inDoubt) {
             throw error;
         }
-        isToBeRebuilt = checker.inDoubt;
+        // Without a peer to rebuild it from, the operator keeps its data, and tries another size of stack.
+        isToBeRebuilt = checker.inDoubt && log.mayLoseData(this);
         log.crash(this, events.spanMicros(100));
         log.handOverFrom(this);
     }

@@ -121,6 +121,7 @@ final class LatestCopies {
                         .toList(),
                 Stream.concat(latest.overrides(), own.overrides())
                         .map(Map.Entry::getKey)
+                        .filter(latest::canPlace)
                         .filter(key -> latest.owner(key) == partition
                                 && own.owner(key) != partition
                                 && !holderOf(key).store().has(key))
