@@ -127,7 +127,7 @@ this.commits = started.commits();
         hostIsFit = fit;
         if (!fit) {
             // An empty call wakes the caller thread, which begins the transfer of the leadership.
-            calls.offer(0, () -> {});
+            calls.offer(() -> {});
         }
     }
 
