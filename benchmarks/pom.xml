@@ -129,6 +129,36 @@
       <artifactId>netty-handler</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-all</artifactId>
+      <version>1.49.3</version>
+    </dependency>
+    <!-- Provided, and without their libraries, some of which clash with Rookery's. See carry-jraft below. -->
+    <dependency>
+      <groupId>com.alipay.sofa</groupId>
+      <artifactId>jraft-core</artifactId>
+      <version>1.4.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.alipay.sofa</groupId>
+      <artifactId>bolt</artifactId>
+      <version>1.6.12</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -165,6 +195,74 @@
               </artifactItems>
             </configuration>
           </execution>
+          <!-- The class path of SOFAJRaft's JVM, as resources. JRaftSubject lists the same jars. -->
+          <execution>
+            <id>carry-jraft</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/dev/rookery/benchmarks/peers/jraft</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <prependGroupId>false</prependGroupId>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.alipay.sofa</groupId>
+                  <artifactId>jraft-core</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.alipay.sofa</groupId>
+                  <artifactId>bolt</artifactId>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.alipay.sofa</groupId>
+                  <artifactId>hessian</artifactId>
+                  <version>3.5.5</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.alipay.sofa.common</groupId>
+                  <artifactId>sofa-common-tools</artifactId>
+                  <version>1.4.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-all</artifactId>
+                  <version>4.1.42.Final</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.google.protobuf</groupId>
+                  <artifactId>protobuf-java</artifactId>
+                  <version>3.25.5</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.lmax</groupId>
+                  <artifactId>disruptor</artifactId>
+                  <version>3.3.7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jctools</groupId>
+                  <artifactId>jctools-core</artifactId>
+                  <version>2.1.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.dropwizard.metrics</groupId>
+                  <artifactId>metrics-core</artifactId>
+                  <version>4.0.2</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>commons-io</groupId>
+                  <artifactId>commons-io</artifactId>
+                  <version>2.20.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.commons</groupId>
+                  <artifactId>commons-lang3</artifactId>
+                  <version>3.18.0</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -172,6 +270,8 @@
         <configuration>
           <classpathDependencyExcludes>
             <exclude>com.jd.blockchain:bft-smart</exclude>
+            <exclude>com.alipay.sofa:jraft-core</exclude>
+            <exclude>com.alipay.sofa:bolt</exclude>
           </classpathDependencyExcludes>
         </configuration>
       </plugin>

@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks;
+import java.util.Set;
 
 import java.util.List;
 
@@ -23,10 +24,8 @@ public interface Suite {
         return true;
     }
 
-    /** Whether the suite follows {@link CaseRun#state()}. */
-    default boolean takesStateOptions() {
-        return false;
-    }
+    /** The names of the options in {@link CaseRun#state()} that the suite follows. */
+default Set<String> stateOptions() { return Set.of(); }
 
     /**
      * Measures one of the {@link #cases()} and reports its figures to {@code run}.

@@ -36,7 +36,7 @@ public final class IdleSuite implements Suite {
             run.progress("starting three servers");
             ServerCluster cluster = ServerCluster.start(children, run.caseName());
             try (Client client = Client.connect(cluster.config())) {
-                new PutLoad(List.of(new RookeryStoreClient(client)), 100).requireWritesToLast();
+                new PutLoad(List.of(new RookeryStoreClient(client)), 1, 100).requireWritesToLast();
             }
             Comparison comparison = new Comparison(run, "% of a core");
             comparison.add(new RookerySubject(run.caseName()).name(), () -> percentOfACore(cluster, turn));

@@ -52,9 +52,13 @@ final class RequestWindow {
                 : new BenchmarkFailedException("A request failed: " + error, error);
     }
 
-    private void acquire(int permits) throws InterruptedException {
+    static BenchmarkFailedException noAnswer() {
+return new BenchmarkFailedException("No answer came in " + TIMEOUT.toSeconds() + " s.");
+}
+
+private void acquire(int permits) throws InterruptedException {
         if (!room.tryAcquire(permits, TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
-            throw new BenchmarkFailedException("No answer came in " + TIMEOUT.toSeconds() + " s.");
+            throw noAnswer();
         }
         Throwable error = failure.get();
         if (error != null) {

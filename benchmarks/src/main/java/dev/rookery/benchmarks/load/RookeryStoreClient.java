@@ -1,14 +1,20 @@
 package dev.rookery.benchmarks.load;
+import java.util.concurrent.CompletableFuture;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.rookery.Client;
 import dev.rookery.apps.kv.KeyValueStore;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** A client of Rookery's bundled key-value store. */
 public record RookeryStoreClient(Client client) implements StoreClient {
     @Override
-    public CompletableFuture<@Nullable String> put(String key, String value) {
-        return client.submit(new KeyValueStore.Put(key, value));
+    public CompletableFuture<?> put(String key, byte[] value) {
+        return client.submit(new KeyValueStore.Put(key, new String(value, ISO_8859_1)));
+    }
+
+    @Override
+    public CompletableFuture<byte[]> get(String key) {
+        return client.submit(new KeyValueStore.Get(key))
+                .thenApply(value -> value == null ? new byte[0] : value.getBytes(ISO_8859_1));
     }
 }

@@ -1,17 +1,17 @@
 package dev.rookery.benchmarks.load;
-
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
-/** A client of a replicated map from strings to strings. One thread calls it. */
-@FunctionalInterface
+/** A client of a replicated map from strings to bytes. One thread calls it, unless {@link #takesPutsFromReplies}. */
 public interface StoreClient {
 
-    /** Sends one write. The future completes once it is replicated and applied, with the value before, or null. */
-    CompletableFuture<@Nullable String> put(String key, String value);
+    /** Sends one write, whose value nobody changes. The future completes once it is replicated and applied. */
+    CompletableFuture<?> put(String key, byte[] value);
 
-    /** As {@link #put}, for checks. A store whose writes do not give the value before reads it first. */
-    default CompletableFuture<@Nullable String> exchange(String key, String value) {
-        return put(key, value);
+    /** Reads a key that has been written. It is for checks, and is called only while no write is open. */
+    CompletableFuture<byte[]> get(String key);
+
+    /** Whether any thread may call {@link #put}, also one that completes a write. That spares the load a thread. */
+    default boolean takesPutsFromReplies() {
+        return false;
     }
 }

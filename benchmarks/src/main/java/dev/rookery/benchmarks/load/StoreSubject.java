@@ -1,9 +1,9 @@
 package dev.rookery.benchmarks.load;
-
 import java.io.IOException;
-import java.nio.file.Path;
+import dev.rookery.benchmarks.process.ClassPaths;
 import java.util.List;
 
+import java.nio.file.Path;
 /**
  * A replicated store to measure. It runs in a JVM of its own, which makes it with its public constructor and ends it by
  * halting. To add one, implement this and list it in {@code PeersSuite}.
@@ -17,9 +17,9 @@ public interface StoreSubject {
         return List.of();
     }
 
-    /** Jars that must come before the usual class path. Called in the parent, which offers a directory for them. */
-    default List<Path> jars(Path directory) throws IOException {
-        return List.of();
+    /** The class path of the subject's JVM. Called in the parent, which offers a directory for jars. */
+    default List<Path> classPath(Path directory) throws IOException {
+        return ClassPaths.current();
     }
 
     /** The options that the subject's JVM needs. Heap and collector are the same for all, and are not set here. */
@@ -27,6 +27,11 @@ public interface StoreSubject {
         return List.of();
     }
 
-    /** Starts the replicas in this JVM, on loopback, and returns as many clients as serve it best: a power of two up to 64. */
-    List<StoreClient> start(int replicas) throws Exception;
+    /** Settings that can change while it runs, of which none is always best. A comparison takes the best in each row. */
+    default List<String> modes() {
+        return List.of("default");
+    }
+
+    /** Starts the replicas in this JVM, on loopback. */
+    StoreCluster start(ReplicaSite site) throws Exception;
 }

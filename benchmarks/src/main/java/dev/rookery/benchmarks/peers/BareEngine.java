@@ -1,4 +1,7 @@
 package dev.rookery.benchmarks.peers;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import java.util.Arrays;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -45,9 +48,9 @@ public record BareEngine(String engine) implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         ClusterConfig config =
-                ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, replicas)).build();
+                ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, ReplicaSite.REPLICAS)).build();
         List<Host> hosts = new CopyOnWriteArrayList<>();
         config.nodes().forEach(node -> hosts.add(new Host(node.replica(), hosts, config.snapshotAfterBytes())));
         for (Host host : hosts) {
@@ -56,7 +59,7 @@ public record BareEngine(String engine) implements StoreSubject {
         while (true) {
             int leader = hosts.get(0).leader;
             if (leader != EngineListener.NO_LEADER && hosts.stream().allMatch(host -> host.leader == leader)) {
-                return List.of(hosts.get(leader));
+                return () -> List.of(hosts.get(leader));
             }
             Thread.sleep(10);
         }
@@ -91,7 +94,7 @@ public record BareEngine(String engine) implements StoreSubject {
         private final long compactAfterBytes;
 
         /** The writes in flight, bounded by the load's window. */
-        private final Map<Long, CompletableFuture<@Nullable String>> open = new ConcurrentHashMap<>();
+        private final Map<Long, CompletableFuture<@Nullable Void>> open = new ConcurrentHashMap<>();
 
         private volatile LogPosition reached = LogPosition.START;
         private volatile byte[] last = new byte[Long.BYTES];
@@ -105,23 +108,22 @@ public record BareEngine(String engine) implements StoreSubject {
         }
 
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
-            CompletableFuture<@Nullable String> delivered = new CompletableFuture<>();
+        public CompletableFuture<?> put(String key, byte[] value) {
+            CompletableFuture<@Nullable Void> delivered = new CompletableFuture<>();
             open.put(++proposed, delivered);
             engine.join()
-                    .propose(ByteBuffer.allocate(Long.BYTES + value.length())
+                    .propose(ByteBuffer.allocate(Long.BYTES + value.length)
                             .putLong(proposed)
-                            .put(value.getBytes(ISO_8859_1))
+                            .put(value)
                             .array());
             return delivered;
         }
 
         @Override
-        public CompletableFuture<@Nullable String> exchange(String key, String value) {
-            byte[] before = last;
-            return put(key, value)
-                    .thenApply(done -> new String(before, Long.BYTES, before.length - Long.BYTES, ISO_8859_1));
-        }
+        public CompletableFuture<byte[]> get(String key) {
+byte[] entry = last;
+return CompletableFuture.completedFuture(Arrays.copyOfRange(entry, Long.BYTES, entry.length));
+}
 
         @Override
         public void deliver(long position, long term, List<byte[]> entries) {
@@ -129,7 +131,7 @@ public record BareEngine(String engine) implements StoreSubject {
             for (byte[] entry : entries) {
                 last = entry;
                 bytesSinceCompaction += entry.length;
-                CompletableFuture<@Nullable String> write =
+                CompletableFuture<@Nullable Void> write =
                         open.remove(ByteBuffer.wrap(entry).getLong());
                 if (write != null) {
                     write.complete(null);

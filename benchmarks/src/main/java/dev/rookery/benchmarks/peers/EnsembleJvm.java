@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.peers;
+import dev.rookery.benchmarks.load.ReplicaSite;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.Node;
@@ -27,7 +28,7 @@ public final class EnsembleJvm {
     /** Waits until the nodes are there. */
     static EnsembleJvm start(ChildProcessGroup children, String name, int partitions, int valueBytes)
             throws IOException, InterruptedException {
-        List<String> options = new ArrayList<>(SubjectJvm.HEAP);
+        List<String> options = new ArrayList<>(SubjectJvm.heapOptions(SubjectJvm.DEFAULT_HEAP_BYTES));
         options.addAll(partitions == ZOOKEEPER ? new PlainZooKeeper().jvmOptions() : List.of());
         EnsembleJvm jvm = new EnsembleJvm(children.start(
                 name, options, EnsembleJvm.class, List.of(Integer.toString(partitions), Integer.toString(valueBytes))));
@@ -60,12 +61,12 @@ public final class EnsembleJvm {
     /** Returns the connect string: of ZooKeeper's leader, or of one gateway. */
     private static String serve(int partitions) throws IOException, InterruptedException {
         if (partitions == ZOOKEEPER) {
-            Node leader = PlainZooKeeper.startEnsemble(SubjectJvm.REPLICAS);
+            Node leader = PlainZooKeeper.startEnsemble(ReplicaSite.REPLICAS);
             return leader.host() + ":" + leader.port();
         }
         LocalCluster cluster = LocalCluster.of(Volery::new)
                 .partitions(partitions)
-                .replicas(SubjectJvm.REPLICAS)
+                .replicas(ReplicaSite.REPLICAS)
                 .configure(settings -> settings.engine("raft"))
                 .start();
         return Gateway.of(cluster.config()).start().connectString();

@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.peers;
+import dev.rookery.benchmarks.load.ReplicaSite;
 
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
@@ -37,7 +38,7 @@ final class MillionNodes {
         int sessions = run.quick() ? 100 : 1000;
         ChildProcessGroup.run(children -> {
             ServerCluster cluster =
-                    ServerCluster.startOnDisk(children, App.VOLERY, SubjectJvm.REPLICAS, List.of(), List.of("-Xmx1g"));
+                    ServerCluster.startOnDisk(children, App.VOLERY, ReplicaSite.REPLICAS, List.of(), List.of("-Xmx1g"));
             Queue<ZooKeeper> clients = new ConcurrentLinkedQueue<>();
             try (Gateway gateway = Gateway.of(cluster.config()).start()) {
                 try {

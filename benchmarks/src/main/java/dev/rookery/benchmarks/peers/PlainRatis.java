@@ -1,4 +1,9 @@
 package dev.rookery.benchmarks.peers;
+import java.util.Arrays;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
@@ -46,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  * network hop and is many times faster than {@code RaftClient}.
  */
 public final class PlainRatis implements StoreSubject {
-    /** Ends the key in an entry. */
+    /** Ends the key in an entry. An entry without a value is a read. */
     private static final char SEPARATOR = '=';
 
     @Override
@@ -55,8 +60,8 @@ public final class PlainRatis implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
-        List<Node> nodes = LoopbackNodes.nodes(1, replicas);
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+        List<Node> nodes = LoopbackNodes.nodes(1, ReplicaSite.REPLICAS);
         RaftGroup group = RaftGroup.valueOf(
                 RaftGroupId.randomId(),
                 nodes.stream()
@@ -80,7 +85,8 @@ public final class PlainRatis implements StoreSubject {
         while (true) {
             for (RaftServer.Division member : members) {
                 if (member.getInfo().isLeaderReady()) {
-                    return List.of(new Proposer(member));
+                    List<StoreClient> clients = List.of(new Proposer(member));
+return () -> clients;
                 }
             }
             Thread.sleep(10);
@@ -124,7 +130,18 @@ public final class PlainRatis implements StoreSubject {
         }
 
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
+        public CompletableFuture<?> put(String key, byte[] value) {
+byte[] entry = Arrays.copyOf((key + SEPARATOR).getBytes(US_ASCII), key.length() + 1 + value.length);
+System.arraycopy(value, 0, entry, key.length() + 1, value.length);
+return propose(UnsafeByteOperations.unsafeWrap(entry));
+}
+
+@Override
+public CompletableFuture<byte[]> get(String key) {
+return propose(ByteString.copyFromUtf8(key + SEPARATOR)).thenApply(ByteString::toByteArray);
+}
+
+private CompletableFuture<ByteString> propose(ByteString entry) {
             try {
                 // The server would hand the request to a pool's thread, and wait for that.
                 return ((RaftClientAsynchronousProtocol) leader)
@@ -133,21 +150,20 @@ public final class PlainRatis implements StoreSubject {
                                 .setServerId(leader.getId())
                                 .setGroupId(leader.getMemberId().getGroupId())
                                 .setCallId(++calls)
-                                .setMessage(Message.valueOf(ByteString.copyFromUtf8(key + SEPARATOR + value)))
+                                .setMessage(Message.valueOf(entry))
                                 .setType(RaftClientRequest.writeRequestType())
                                 .build())
-                        .<@Nullable String>thenApply(Proposer::valueBefore);
+                        .thenApply(Proposer::content);
             } catch (IOException e) {
                 return CompletableFuture.failedFuture(e);
             }
         }
 
-        private static @Nullable String valueBefore(RaftClientReply reply) {
+        private static ByteString content(RaftClientReply reply) {
             if (!reply.isSuccess()) {
                 throw new CompletionException(reply.getException());
             }
-            ByteString before = reply.getMessage().getContent();
-            return before.isEmpty() ? null : before.toStringUtf8();
+            return reply.getMessage().getContent();
         }
     }
 
@@ -178,9 +194,15 @@ public final class PlainRatis implements StoreSubject {
             while (write.byteAt(keyBytes) != SEPARATOR) {
                 keyBytes++;
             }
-            ByteString before = values.put(write.substring(0, keyBytes), write.substring(keyBytes + 1));
-            updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
-            return CompletableFuture.completedFuture(before == null ? Message.EMPTY : Message.valueOf(before));
+            ByteString key = write.substring(0, keyBytes);
+Message reply = Message.EMPTY;
+if (write.size() == keyBytes + 1) {
+reply = Message.valueOf(values.getOrDefault(key, ByteString.EMPTY));
+} else {
+values.put(key, write.substring(keyBytes + 1));
+}
+updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+return CompletableFuture.completedFuture(reply);
         }
     }
 }

@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.peers;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -65,8 +67,9 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
-        return connect(startEnsemble(replicas));
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+        List<StoreClient> clients = connect(startEnsemble(ReplicaSite.REPLICAS));
+return () -> clients;
     }
 
     /** Returns the leader. */
@@ -138,26 +141,21 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     private record Session(ZooKeeper client) implements StoreClient {
-        /** Returns no previous value, which is less work than the other subjects do. */
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
-            CompletableFuture<@Nullable String> done = new CompletableFuture<>();
-            set("/" + key, value.getBytes(UTF_8), done);
-            return done;
-        }
+public CompletableFuture<?> put(String key, byte[] value) {
+CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+set("/" + key, value, done);
+return done;
+}
 
-        @Override
-        public CompletableFuture<@Nullable String> exchange(String key, String value) {
-            CompletableFuture<@Nullable String> before = new CompletableFuture<>();
-            client.getData(
-                    "/" + key,
-                    false,
-                    (code, path, context, data, stat) -> before.complete(data == null ? null : new String(data, UTF_8)),
-                    null);
-            return put(key, value).thenCompose(done -> before);
-        }
+@Override
+public CompletableFuture<byte[]> get(String key) {
+CompletableFuture<byte[]> value = new CompletableFuture<>();
+client.getData("/" + key, false, (code, path, context, data, stat) -> value.complete(data == null ? new byte[0] : data), null);
+return value;
+}
 
-        private void set(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+        private void set(String node, byte[] value, CompletableFuture<@Nullable Void> done) {
             client.setData(
                     node,
                     value,
@@ -166,7 +164,7 @@ public final class PlainZooKeeper implements StoreSubject {
                     null);
         }
 
-        private void create(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+        private void create(String node, byte[] value, CompletableFuture<@Nullable Void> done) {
             client.create(
                     node,
                     value,
@@ -177,7 +175,7 @@ public final class PlainZooKeeper implements StoreSubject {
         }
 
         private static void end(
-                int code, CompletableFuture<@Nullable String> done, Code recoverable, Runnable recovery) {
+                int code, CompletableFuture<@Nullable Void> done, Code recoverable, Runnable recovery) {
             if (code == Code.OK.intValue()) {
                 done.complete(null);
             } else if (code == recoverable.intValue()) {

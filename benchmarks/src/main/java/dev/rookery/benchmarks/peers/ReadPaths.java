@@ -19,7 +19,8 @@ import java.util.stream.IntStream;
 
 /** Reads on {@code raft}: through the log, and past it at the leader and at any replica. All is in this JVM. */
 final class ReadPaths {
-    private static final int OUTSTANDING = 4096;
+    private static final int KEYS = 10_000;
+private static final int OUTSTANDING = 4096;
 
     /** Each client picks a replica at random, so it takes several to be nearly sure of reaching followers. */
     private static final int SPREAD_CLIENTS = 8;
@@ -39,10 +40,10 @@ final class ReadPaths {
             }
             String value = "v".repeat(valueBytes);
             atLeader.load(
-                    IntStream.range(0, PutLoad.KEYS).mapToObj(key -> new KeyValueStore.Put("key" + key, value)),
+                    IntStream.range(0, KEYS).mapToObj(key -> new KeyValueStore.Put("key" + key, value)),
                     done -> {});
             SplittableRandom random = new SplittableRandom(1);
-            Supplier<Command<?>> reads = () -> new KeyValueStore.Get("key" + random.nextInt(PutLoad.KEYS));
+            Supplier<Command<?>> reads = () -> new KeyValueStore.Get("key" + random.nextInt(KEYS));
             Comparison rates = new Comparison(run, "commands/s");
             Comparison latencies = new Comparison(run, "µs when idle");
             BiConsumer<String, Supplier<Client>> add = (path, client) -> {

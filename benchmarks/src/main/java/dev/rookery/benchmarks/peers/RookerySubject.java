@@ -1,4 +1,7 @@
 package dev.rookery.benchmarks.peers;
+import java.io.IOException;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.apps.kv.KeyValueStore;
@@ -8,7 +11,7 @@ import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreSubject;
 import java.util.List;
 
-/** The bundled key-value store on one engine, with Rookery's defaults and one client. */
+/** A {@link PutService} on one engine, with Rookery's defaults and one client. */
 public record RookerySubject(String engine) implements StoreSubject {
     public static final List<String> ENGINES = List.of("bft-smart", "raft");
 
@@ -26,13 +29,7 @@ public record RookerySubject(String engine) implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) {
-        LocalCluster cluster = LocalCluster.of(KeyValueStore::new)
-                .replicas(replicas)
-                .configure(settings -> settings.engine(engine))
-                .start();
-        return List.of(new RookeryStoreClient(cluster.clientBuilder()
-                .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
-                .connect()));
-    }
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+return RookeryCluster.start(site, engine, PutService::new);
+}
 }

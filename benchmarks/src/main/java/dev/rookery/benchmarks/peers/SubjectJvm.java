@@ -1,104 +1,168 @@
 package dev.rookery.benchmarks.peers;
-
-import dev.rookery.benchmarks.load.ArrivalProcess;
-import dev.rookery.benchmarks.load.Latency;
-import dev.rookery.benchmarks.load.PutLoad;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ChildJvm;
-import dev.rookery.benchmarks.process.ChildProcessGroup;
-import dev.rookery.benchmarks.process.ParentConnection;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import dev.rookery.benchmarks.StateOptions;
+import dev.rookery.benchmarks.load.ArrivalProcess;
 import java.util.stream.Stream;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import java.util.List;
+import java.util.ArrayList;
+import dev.rookery.benchmarks.load.PutLoad;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import java.io.IOException;
+import java.util.Map;
 
-/** A JVM that holds one subject's replicas, its clients and the load generator; and the parent's handle on it. */
+import java.nio.file.Files;
+import java.nio.file.Path;
+import dev.rookery.benchmarks.load.Latency;
+/** The parent's handle on a JVM that holds one subject's replicas, its clients and the load. See {@link SubjectHost}. */
 public final class SubjectJvm {
-    static final int REPLICAS = 3;
-    /** With fewer than two threads in the common pool, each asynchronous step of a future would start a thread. */
-    static final List<String> HEAP = List.of(
-            "-Xms2g",
-            "-Xmx2g",
-            "-XX:+UseParallelGC",
-            "-Djava.util.concurrent.ForkJoinPool.common.parallelism="
-                    + Math.max(2, Runtime.getRuntime().availableProcessors() - 1));
+    static final long DEFAULT_HEAP_BYTES = 2L << 30;
 
-    private static final String CHECK = "check";
-    private static final String RATE = "rate";
-    private static final String LATENCY = "latency";
+    private static final Path SHARED_MEMORY = Path.of("/dev/shm");
+    private static final long SHARED_MEMORY_BYTES = 2L << 30;
 
+    /** About what a key takes in a replica's heap, beyond its value. */
+    private static final int KEY_OVERHEAD_BYTES = 150;
+
+    /**
+     * What is the same for all subjects of a case.
+     *
+     * @param valueBytes the size of values, until {@link #fill} changes it
+     * @param proxied whether the links between replicas pass a proxy, which {@link #delayLinks} needs
+     */
+    record Setup(int keys, int valueBytes, long heapBytes, boolean proxied) {
+        /** The heap is the user's, or else at least three times the state of all replicas with the largest values. */
+        static Setup of(StateOptions state, int valueBytes, int largestValueBytes, boolean proxied) {
+            int keys = state.keys().orElse(PutLoad.DEFAULT_KEYS);
+            long stateBytes = (long) ReplicaSite.REPLICAS * keys * (largestValueBytes + KEY_OVERHEAD_BYTES);
+            return new Setup(
+                    keys, valueBytes, state.heapBytes().orElse(Math.max(DEFAULT_HEAP_BYTES, 3 * stateBytes)), proxied);
+        }
+    }
+
+    /** A turn's rate, and the JVM's processor time for a write, with the work that the turn left to background threads. */
+    record Turn(double perSecond, double cpuMicros) {}
+
+    private final StoreSubject subject;
     private final ChildJvm child;
 
-    private SubjectJvm(ChildJvm child) {
+    private SubjectJvm(StoreSubject subject, ChildJvm child) {
+        this.subject = subject;
         this.child = child;
+    }
+
+    /** With fewer than two threads in the common pool, each asynchronous step of a future would start a thread. */
+    static List<String> heapOptions(long heapBytes) {
+        return List.of(
+                "-Xms" + (heapBytes >> 20) + "m",
+                "-Xmx" + (heapBytes >> 20) + "m",
+                "-XX:+UseParallelGC",
+                "-Djava.util.concurrent.ForkJoinPool.common.parallelism="
+                        + Math.max(2, Runtime.getRuntime().availableProcessors() - 1));
     }
 
     /** Waits until the subject is up, and has passed a {@link #check()}. */
     public static SubjectJvm start(ChildProcessGroup children, StoreSubject subject, int valueBytes)
             throws IOException, InterruptedException {
-        List<String> options = new ArrayList<>(HEAP);
+        return start(children, subject, new Setup(PutLoad.DEFAULT_KEYS, valueBytes, DEFAULT_HEAP_BYTES, false));
+    }
+
+    static SubjectJvm start(ChildProcessGroup children, StoreSubject subject, Setup setup)
+            throws IOException, InterruptedException {
+        Path disk = children.scratchDirectory(children.directory());
+        boolean hasSharedMemory =
+                Files.isWritable(SHARED_MEMORY) && SHARED_MEMORY.toFile().getUsableSpace() > SHARED_MEMORY_BYTES;
+        Path memory = children.scratchDirectory(hasSharedMemory ? SHARED_MEMORY : children.directory());
+        List<String> options = new ArrayList<>(heapOptions(setup.heapBytes()));
+        // Some libraries write below the user's home.
+        options.addAll(List.of("-Djava.io.tmpdir=" + disk, "-Duser.home=" + disk));
         options.addAll(subject.jvmOptions());
-        List<String> arguments = new ArrayList<>(
-                List.of(Integer.toString(valueBytes), subject.getClass().getName()));
+        List<String> arguments = new ArrayList<>(List.of(
+                Integer.toString(setup.keys()),
+                Integer.toString(setup.valueBytes()),
+                Boolean.toString(setup.proxied()),
+                memory.toString(),
+                subject.getClass().getName()));
         arguments.addAll(subject.arguments());
-        SubjectJvm jvm = new SubjectJvm(children.start(
-                subject.name() + "-" + valueBytes + "B",
-                subject.jars(children.directory()),
-                options,
-                SubjectJvm.class,
-                arguments));
+        SubjectJvm jvm = new SubjectJvm(
+                subject,
+                children.start(
+                        subject.name() + "-" + setup.valueBytes() + "B",
+                        subject.classPath(children.directory()),
+                        options,
+                        SubjectHost.class,
+                        arguments));
         jvm.check();
         return jvm;
     }
 
-    /** Fails unless the subject keeps what it is given. */
+    StoreSubject subject() {
+        return subject;
+    }
+
+    /** Fails unless the subject keeps what it is given, and its replicas come to agree. */
     public void check() throws InterruptedException {
-        child.ask(CHECK);
+        ask(SubjectHost.Question.CHECK);
     }
 
     /** See {@link PutLoad#run}. */
     public double writesPerSecond(int outstanding, Duration duration) throws InterruptedException {
-        return Double.parseDouble(child.ask(RATE + " " + outstanding + " " + duration));
+        return numbers(ask(SubjectHost.Question.RATE, outstanding, duration))[0];
     }
 
     /** See {@link PutLoad#latency}. */
     public Latency latency(ArrivalProcess arrivals, double perSecond, Duration duration) throws InterruptedException {
-        String[] micros = child.ask(LATENCY + " " + arrivals + " " + perSecond + " " + duration)
-                .split(" ", -1);
-        return new Latency(Double.parseDouble(micros[0]), Double.parseDouble(micros[1]), Double.parseDouble(micros[2]));
+        double[] micros = numbers(ask(SubjectHost.Question.LATENCY, arrivals, perSecond, duration));
+        return new Latency(micros[0], micros[1], micros[2]);
     }
 
-    /** Takes the size of a value in bytes, the subject's class, and the arguments of its constructor. */
-    public static void main(String[] arguments) throws ReflectiveOperationException {
-        int valueBytes = Integer.parseInt(arguments[0]);
-        Object[] values = List.of(arguments).subList(2, arguments.length).toArray();
-        StoreSubject subject = Class.forName(arguments[1])
-                .asSubclass(StoreSubject.class)
-                .getConstructor(Stream.of(values).map(Object::getClass).toArray(Class<?>[]::new))
-                .newInstance(values);
-        CompletableFuture<PutLoad> load = new CompletableFuture<>();
-        ParentConnection.serve(question -> {
-            if (!load.isDone()) {
-                load.complete(new PutLoad(subject.start(REPLICAS), valueBytes));
-            }
-            return answer(load.join(), question.split(" ", -1));
-        });
+    /** As {@link #writesPerSecond}, and then waits until the JVM is idle. */
+    Turn turn(int outstanding, Duration duration) throws InterruptedException {
+        double[] figures = numbers(ask(SubjectHost.Question.TURN, outstanding, duration));
+        return new Turn(figures[0], figures[1]);
     }
 
-    private static String answer(PutLoad load, String[] words) throws InterruptedException {
-        return switch (words[0]) {
-            case RATE -> Double.toString(load.run(Integer.parseInt(words[1]), Duration.parse(words[2])));
-            case LATENCY -> {
-                Latency latency = load.latency(
-                        ArrivalProcess.valueOf(words[1]), Double.parseDouble(words[2]), Duration.parse(words[3]));
-                yield latency.medianMicros() + " " + latency.p99Micros() + " " + latency.p999Micros();
-            }
-            default -> {
-                load.requireWritesToLast();
-                yield "";
-            }
-        };
+    /** Waits until snapshots, compactions and the JIT compiler have ended. */
+    void awaitIdle() throws InterruptedException {
+        ask(SubjectHost.Question.AWAIT_IDLE);
+    }
+
+    /** Writes every key, with values of the size that later writes then have too. */
+    void fill(int valueBytes) throws InterruptedException {
+        ask(SubjectHost.Question.FILL, valueBytes);
+    }
+
+    /** Picks one of {@link StoreSubject#modes} for the next loads. */
+    void use(String mode) throws InterruptedException {
+        ask(SubjectHost.Question.MODE, mode);
+    }
+
+    void delayLinks(Duration eachWay) throws InterruptedException {
+        ask(SubjectHost.Question.DELAY, eachWay);
+    }
+
+    /** The {@link StoreCluster#counters}, and {@link SubjectHost#COMPILER_MILLIS}. */
+    Map<String, Long> counters() throws InterruptedException {
+        return Stream.of(ask(SubjectHost.Question.COUNTERS).split(" ", -1))
+                .map(pair -> pair.split("=", -1))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> Long.parseLong(pair[1])));
+    }
+
+    Duration processorTime() {
+        return child.processorTime();
+    }
+
+    private String ask(SubjectHost.Question question, Object... arguments) throws InterruptedException {
+        return child.ask(Stream.concat(Stream.of(question), Stream.of(arguments))
+                .map(Object::toString)
+                .collect(Collectors.joining(" ")));
+    }
+
+    private static double[] numbers(String answer) {
+        return Stream.of(answer.split(" ", -1)).mapToDouble(Double::parseDouble).toArray();
     }
 }

@@ -25,7 +25,7 @@ final class ZnodeLoad {
     static final int OUTSTANDING = 25;
     static final int TIMEOUT_MILLIS = 40_000;
 
-    private static final int NODES = PutLoad.KEYS;
+    private static final int NODES = 10_000;
     private static final int PER_MULTI = 50;
     private static final int ANY_VERSION = -1;
 

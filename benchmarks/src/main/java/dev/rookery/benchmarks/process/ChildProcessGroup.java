@@ -1,4 +1,6 @@
 package dev.rookery.benchmarks.process;
+import java.util.stream.Collectors;
+import java.io.File;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.internal.testsupport.JavaCommand;
@@ -26,7 +28,8 @@ public final class ChildProcessGroup {
 
     private final Path directory;
     private final List<ChildJvm> children = new ArrayList<>();
-    private boolean closed;
+    private final List<Path> scratch = new ArrayList<>();
+private boolean closed;
 
     private ChildProcessGroup(Path directory) {
         this.directory = directory;
@@ -55,42 +58,54 @@ public final class ChildProcessGroup {
         return directory;
     }
 
-    /** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
+    /** Makes a directory for large files, which is removed even if the experiment fails. */
+public synchronized Path scratchDirectory(Path parent) throws IOException {
+    requireOpen();
+    Path made = Files.createTempDirectory(parent, "rookery-bench-");
+    scratch.add(made);
+    return made;
+}
+
+/** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
     public ChildJvm start(String name, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
-        return start(name, List.of(), jvmOptions, main, arguments);
+        return start(name, ClassPaths.current(), jvmOptions, main, arguments);
     }
 
-    /** The same, with jars whose classes override this JVM's. */
+    /** The same, on another class path. */
     public synchronized ChildJvm start(
-            String name, List<Path> jars, List<String> jvmOptions, Class<?> main, List<String> arguments)
+            String name, List<Path> classPath, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
-        if (closed) {
-            throw new BenchmarkFailedException("The run was stopped.");
-        }
+        requireOpen();
         List<String> options = new ArrayList<>(COMMON_OPTIONS);
         options.add("-Djava.io.tmpdir=" + directory);
         options.addAll(jvmOptions);
         Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
         ChildJvm child = new ChildJvm(
                 name,
-                JavaCommand.of(jars, options, main.getName(), arguments)
+                JavaCommand.withClassPath(classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)), options, main.getName(), arguments)
                         .redirectError(log)
                         .start());
         children.add(child);
         return child;
     }
 
-    private synchronized void close(boolean keepFiles) {
+    private void requireOpen() {
+if (closed) { throw new BenchmarkFailedException("The run was stopped."); }
+}
+
+private synchronized void close(boolean keepFiles) {
         if (closed) {
             return;
         }
         closed = true;
         children.forEach(ChildJvm::kill);
-        if (keepFiles) {
-            return;
-        }
-        try (Stream<Path> files = Files.walk(directory)) {
+        scratch.forEach(ChildProcessGroup::delete);
+if (!keepFiles) { delete(directory); }
+}
+
+static void delete(Path tree) {
+try (Stream<Path> files = Files.walk(tree)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }

@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.recovery;
+import java.util.Set;
 
 import dev.rookery.StoreKind;
 import dev.rookery.benchmarks.CaseRun;
@@ -32,9 +33,7 @@ public final class RecoverySuite implements Suite {
     }
 
     @Override
-    public boolean takesStateOptions() {
-        return true;
-    }
+    public Set<String> stateOptions() { return Set.of(StateOptions.STORE, StateOptions.HEAP, StateOptions.KEYS); }
 
     @Override
     public void run(CaseRun run) throws Exception {

@@ -6,12 +6,12 @@ import java.util.concurrent.locks.LockSupport;
  * A command's cost, as a fixed amount of arithmetic. Watching the clock instead would let a command make progress while
  * its thread has no processor, and flatter the schedulers with more threads.
  */
-record Work(double roundsPerMicro) {
+public record Work(double roundsPerMicro) {
     private static final int TRIAL_ROUNDS = 200_000;
     private static final int TRIALS = 200;
 
     /** Goes by the fastest trial, which is compiled and undisturbed. */
-    static Work calibrate() {
+    public static Work calibrate() {
         long bestNanos = Long.MAX_VALUE;
         for (int trial = 0; trial < TRIALS; trial++) {
             long start = System.nanoTime();
@@ -21,7 +21,7 @@ record Work(double roundsPerMicro) {
         return new Work(1000.0 * TRIAL_ROUNDS / bestNanos);
     }
 
-    long roundsFor(double micros) {
+    public long roundsFor(double micros) {
         return Math.round(micros * roundsPerMicro);
     }
 
@@ -33,7 +33,7 @@ record Work(double roundsPerMicro) {
         }
     }
 
-    static void compute(long rounds) {
+    public static void compute(long rounds) {
         long bits = rounds | 1;
         for (long round = 0; round < rounds; round++) {
             bits ^= bits << 13;

@@ -27,7 +27,8 @@ import java.util.concurrent.atomic.LongAdder;
 /** Three server processes with 256 MB of heap each take the load of {@code peers}, without a pause. */
 public final class SoakSuite implements Suite {
     private static final String HEAP = "-Xmx256m";
-    private static final int VALUE_BYTES = 100;
+    private static final int KEYS = 10_000;
+private static final int VALUE_BYTES = 100;
     private static final int OUTSTANDING = 16_384;
     private static final int SAMPLES = 20;
     private static final double MIB = 1 << 20;
@@ -71,17 +72,11 @@ public final class SoakSuite implements Suite {
     static void soak(CaseRun run, ServerCluster cluster, Duration duration, int samples) throws InterruptedException {
         try (Client client =
                 Client.builder(cluster.config()).maxOpenCalls(OUTSTANDING).connect()) {
-            LongAdder sent = new LongAdder();
-            StoreClient store = new RookeryStoreClient(client);
-            StoreClient counting = (key, value) -> {
-                sent.increment();
-                return store.put(key, value);
-            };
-            PutLoad load = new PutLoad(List.of(counting), VALUE_BYTES);
+            PutLoad load = new PutLoad(List.of(new RookeryStoreClient(client)), KEYS, VALUE_BYTES);
             FutureTask<Double> loading = new FutureTask<>(() -> load.run(OUTSTANDING, duration));
             new Thread(loading, "soak").start();
             try {
-                Map<String, Long> peakBytes = watch(run, cluster, loading, sent, duration.dividedBy(samples), samples);
+                Map<String, Long> peakBytes = watch(run, cluster, loading, load, duration.dividedBy(samples), samples);
                 run.report(ServerCluster.SUBJECT, loading.get(), "commands/s");
                 peakBytes.forEach((node, bytes) -> run.report(node, bytes / MIB, "MiB of live heap"));
             } catch (ExecutionException e) {
@@ -98,11 +93,12 @@ public final class SoakSuite implements Suite {
 
     /** Samples in the middle of each interval, when the queues are full. Gives each node's largest live heap. */
     private static Map<String, Long> watch(
-            CaseRun run, ServerCluster cluster, Future<?> loading, LongAdder sent, Duration interval, int samples)
+            CaseRun run, ServerCluster cluster, Future<?> loading, PutLoad load, Duration interval, int samples)
             throws InterruptedException {
         Map<String, Long> peakBytes = new TreeMap<>();
         long startNanos = System.nanoTime();
         long lastNanos = startNanos;
+long lastWrites = 0;
         for (int sample = 0; sample < samples; sample++) {
             long dueNanos = startNanos + interval.toNanos() * sample + interval.toNanos() / 2;
             TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
@@ -112,13 +108,15 @@ public final class SoakSuite implements Suite {
                 heaps.add(String.format(Locale.ROOT, "%s %.0f MiB", node, bytes / MIB));
             });
             long nowNanos = System.nanoTime();
+long writes = load.writes();
             run.progress(String.format(
                     Locale.ROOT,
                     "%.0f s: %,.0f commands/s; live heap %s",
                     (nowNanos - startNanos) / 1e9,
-                    sent.sumThenReset() * 1e9 / (nowNanos - lastNanos),
+                    (writes - lastWrites) * 1e9 / (nowNanos - lastNanos),
                     heaps));
             lastNanos = nowNanos;
+lastWrites = writes;
             if (loading.isDone()) {
                 break;
             }

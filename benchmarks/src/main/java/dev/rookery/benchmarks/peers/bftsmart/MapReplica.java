@@ -22,32 +22,33 @@ final class MapReplica extends DefaultSingleRecoverable {
 
     private final Map<String, byte[]> values = new HashMap<>();
 
-    /** A request is the key's length, the key and the value. Its reply is the value before, or empty. */
-    static byte[] request(String key, String value) {
+    /** A request is the key's length, the key and the value. One without a value is a read. */
+    static byte[] request(String key, byte[] value) {
         byte[] keyBytes = key.getBytes(UTF_8);
-        byte[] valueBytes = value.getBytes(UTF_8);
-        return ByteBuffer.allocate(Integer.BYTES + keyBytes.length + valueBytes.length)
+        
+        return ByteBuffer.allocate(Integer.BYTES + keyBytes.length + value.length)
                 .putInt(keyBytes.length)
                 .put(keyBytes)
-                .put(valueBytes)
+                .put(value)
                 .array();
     }
 
-    static @Nullable String valueBefore(byte[] reply) {
-        return reply.length == 0 ? null : new String(reply, UTF_8);
-    }
+    
 
     @Override
     public byte[] appExecuteOrdered(byte[] request, MessageContext context) {
         int keyBytes = ByteBuffer.wrap(request).getInt();
         String key = new String(request, Integer.BYTES, keyBytes, UTF_8);
-        byte[] before = values.put(key, Arrays.copyOfRange(request, Integer.BYTES + keyBytes, request.length));
-        return before == null ? NOTHING : before;
+        if (request.length == Integer.BYTES + keyBytes) {
+return values.getOrDefault(key, NOTHING);
+}
+values.put(key, Arrays.copyOfRange(request, Integer.BYTES + keyBytes, request.length));
+return NOTHING;
     }
 
     @Override
     public byte[] appExecuteUnordered(byte[] request, MessageContext context) {
-        throw new IllegalArgumentException("Every request is a write, and must be ordered.");
+        throw new IllegalArgumentException("Every request must be ordered.");
     }
 
     @Override

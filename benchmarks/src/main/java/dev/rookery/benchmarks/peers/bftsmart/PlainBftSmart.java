@@ -1,4 +1,8 @@
 package dev.rookery.benchmarks.peers.bftsmart;
+import java.util.stream.Stream;
+import dev.rookery.benchmarks.process.ClassPaths;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,13 +36,9 @@ public final class PlainBftSmart implements StoreSubject {
     }
 
     @Override
-    public List<Path> jars(Path directory) throws IOException {
-        Path jar = directory.resolve(JAR);
-        try (InputStream original = PlainBftSmart.class.getResourceAsStream(JAR)) {
-            Files.copy(requireNonNull(original, JAR), jar);
-        }
-        return List.of(jar);
-    }
+    public List<Path> classPath(Path directory) throws IOException {
+return Stream.concat(Stream.of(ClassPaths.extract(PlainBftSmart.class, JAR, directory)), ClassPaths.current().stream()).toList();
+}
 
     @Override
     public List<String> jvmOptions() {
@@ -46,7 +46,7 @@ public final class PlainBftSmart implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws Exception {
+    public StoreCluster start(ReplicaSite site) throws Exception {
         // The patched copy of this class is on the class path too, further back.
         String source = TOMMessage.class
                 .getProtectionDomain()
@@ -57,28 +57,36 @@ public final class PlainBftSmart implements StoreSubject {
             throw new BenchmarkFailedException("BFT-SMaRt was loaded from " + source + ", which is not the original.");
         }
         LoopbackOnly.enforce();
-        BftSmartGroup group = BftSmartGroup.start(replicas);
-        return IntStream.range(0, CLIENTS)
-                .<StoreClient>mapToObj(number -> new Proxy(group.client(number)))
-                .toList();
+        BftSmartGroup group = BftSmartGroup.start(ReplicaSite.REPLICAS);
+List<StoreClient> clients = IntStream.range(0, CLIENTS).<StoreClient>mapToObj(number -> new Proxy(group.client(number))).toList();
+return () -> clients;
     }
 
     private record Proxy(AsynchServiceProxy proxy) implements StoreClient {
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
+        public CompletableFuture<?> put(String key, byte[] value) {
+return send(key, value);
+}
+
+@Override
+public CompletableFuture<byte[]> get(String key) {
+return send(key, new byte[0]);
+}
+
+private CompletableFuture<byte[]> send(String key, byte[] value) {
             FirstReply reply = new FirstReply(proxy, new CompletableFuture<>());
             proxy.invokeAsynchRequest(MapReplica.request(key, value), reply, TOMMessageType.ORDERED_REQUEST);
-            return reply.valueBefore();
+            return reply.content();
         }
     }
 
     /** Where replicas can only crash, one reply is proof enough, and is faster than the library's default of two. */
-    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<@Nullable String> valueBefore)
+    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<byte[]> content)
             implements ReplyListener {
         @Override
         public void replyReceived(RequestContext request, TOMMessage reply) {
             proxy.cleanAsynchRequest(request.getOperationId());
-            valueBefore.complete(MapReplica.valueBefore(reply.getContent()));
+            content.complete(reply.getContent());
         }
 
         @Override

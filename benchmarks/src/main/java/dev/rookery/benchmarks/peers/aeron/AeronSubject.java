@@ -1,0 +1,64 @@
+package dev.rookery.benchmarks.peers.aeron;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.load.StoreCluster;
+import java.util.List;
+import java.io.IOException;
+import java.util.stream.Stream;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.peers.ReplicaMap;
+import dev.rookery.benchmarks.load.ReplicaSite;
+
+/** Aeron Cluster with a synced log. Each write is one message, and one record of the log. It takes no snapshots. */
+public final class AeronSubject implements StoreSubject {
+    @Override
+    public String name() {
+        return "aeron";
+    }
+
+    @Override
+    public List<String> jvmOptions() {
+        return List.of(
+                "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+                "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
+                "-Djava.net.preferIPv4Stack=true",
+                "-Dagrona.disable.bounds.checks=true");
+    }
+
+    @Override
+    public List<String> modes() {
+        return IdleModes.NAMES;
+    }
+
+    @Override
+    public StoreCluster start(ReplicaSite site) throws IOException {
+        IdleModes idle = new IdleModes();
+        AeronGroup group = new AeronGroup(site.memoryDirectory(), idle);
+        List<ReplicaMap> replicas = Stream.generate(ReplicaMap::new).limit(ReplicaSite.REPLICAS).toList();
+        for (int member = 0; member < replicas.size(); member++) {
+            group.startMember(member, new MapService(replicas.get(member)));
+        }
+        return new Running(idle, replicas, new PollingClient(group.clientContext(), idle.newStrategy(), replicas));
+    }
+
+    private record Running(IdleModes idle, List<ReplicaMap> replicas, PollingClient client) implements StoreCluster {
+        @Override
+        public List<StoreClient> clients() {
+            return List.of(client);
+        }
+
+        @Override
+        public boolean replicasAgree() {
+            return ReplicaMap.agree(replicas, client.acknowledged());
+        }
+
+        @Override
+        public void resume(String mode) {
+            idle.resume(mode);
+        }
+
+        @Override
+        public void pause() {
+            idle.pause();
+        }
+    }
+}
