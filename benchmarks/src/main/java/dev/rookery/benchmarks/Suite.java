@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks;
-import java.util.Set;
 
 import java.util.List;
+import java.util.Set;
 
 /** A named group of benchmark cases. {@code rookery bench} finds suites with {@link java.util.ServiceLoader}. */
 public interface Suite {
@@ -25,7 +25,9 @@ public interface Suite {
     }
 
     /** The names of the options in {@link CaseRun#state()} that the suite follows. */
-default Set<String> stateOptions() { return Set.of(); }
+    default Set<String> stateOptions() {
+        return Set.of();
+    }
 
     /**
      * Measures one of the {@link #cases()} and reports its figures to {@code run}.

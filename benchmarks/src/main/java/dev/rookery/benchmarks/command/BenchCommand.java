@@ -69,11 +69,17 @@ public final class BenchCommand implements Subcommand {
             description = "For the suites recovery and peers: each JVM's heap, as in 256MiB.")
     private @Nullable String heap;
 
-    @Option(names = StateOptions.KEYS, paramLabel = "N", description = "For the suites recovery and peers: how many keys the servers hold.")
+    @Option(
+            names = StateOptions.KEYS,
+            paramLabel = "N",
+            description = "For the suites recovery and peers: how many keys the servers hold.")
     private @Nullable Integer keys;
 
-@Option(names = StateOptions.VALUE_SIZE, paramLabel = "BYTES", description = "For the suite peers: the size of the values that are written.")
-private @Nullable Integer valueBytes;
+    @Option(
+            names = StateOptions.VALUE_SIZE,
+            paramLabel = "BYTES",
+            description = "For the suite peers: the size of the values that are written.")
+    private @Nullable Integer valueBytes;
 
     @Option(names = "--json", description = "Prints one JSON object.")
     private boolean json;
@@ -170,9 +176,9 @@ private @Nullable Integer valueBytes;
     private StateOptions stateOptions(List<Suite> chosen, boolean loadsService) {
         Optional<StoreKind> store = loadsService ? Optional.empty() : app.store();
         requireTaken(StateOptions.STORE, store.isPresent(), chosen);
-requireTaken(StateOptions.HEAP, heap != null, chosen);
-requireTaken(StateOptions.KEYS, keys != null, chosen);
-requireTaken(StateOptions.VALUE_SIZE, valueBytes != null, chosen);
+        requireTaken(StateOptions.HEAP, heap != null, chosen);
+        requireTaken(StateOptions.KEYS, keys != null, chosen);
+        requireTaken(StateOptions.VALUE_SIZE, valueBytes != null, chosen);
         try {
             return new StateOptions(
                     store.orElse(StoreKind.MEMORY),
@@ -180,19 +186,24 @@ requireTaken(StateOptions.VALUE_SIZE, valueBytes != null, chosen);
                     keys == null
                             ? OptionalInt.empty()
                             : OptionalInt.of(ArgumentChecks.inRange(StateOptions.KEYS, keys, 1000, 1_000_000_000)),
-valueBytes == null ? OptionalInt.empty() : OptionalInt.of(ArgumentChecks.inRange(StateOptions.VALUE_SIZE, valueBytes, 1, 64 << 10)));
+                    valueBytes == null
+                            ? OptionalInt.empty()
+                            : OptionalInt.of(ArgumentChecks.inRange(StateOptions.VALUE_SIZE, valueBytes, 1, 64 << 10)));
         } catch (IllegalArgumentException e) {
             throw new UsageException("--heap: " + e.getMessage());
         }
     }
 
     private static void requireTaken(String option, boolean given, List<Suite> chosen) {
-for (Suite suite : chosen) {
-if (given && !suite.stateOptions().contains(option)) {
-throw new UsageException("The suite " + suite.name() + " does not take " + option + "; name only suites that do, or leave it out.");
-}}}
+        for (Suite suite : chosen) {
+            if (given && !suite.stateOptions().contains(option)) {
+                throw new UsageException("The suite " + suite.name() + " does not take " + option
+                        + "; name only suites that do, or leave it out.");
+            }
+        }
+    }
 
-private @Nullable Graph readGraph() {
+    private @Nullable Graph readGraph() {
         try {
             return graphFile == null ? null : GraphFile.read(graphFile, null).graph();
         } catch (BadGraphException e) {

@@ -1,15 +1,12 @@
 package dev.rookery.benchmarks.load;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.function.BiConsumer;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
 
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -18,8 +15,12 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Writes to keys drawn evenly from a fixed set. */
 public final class PutLoad {
     public static final int DEFAULT_KEYS = 100_000;
@@ -112,7 +113,7 @@ public final class PutLoad {
     public void requireWritesToLast() throws InterruptedException {
         byte[] value = letters();
         await(clients.get(0).put(keys[0], value));
-if (!Arrays.equals(value, await(clients.get(clients.size() - 1).get(keys[0])))) {
+        if (!Arrays.equals(value, await(clients.get(clients.size() - 1).get(keys[0])))) {
             throw new BenchmarkFailedException("The store lost a write.");
         }
     }

@@ -1,11 +1,12 @@
 package dev.rookery.benchmarks.load;
-import java.util.List;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.time.Duration;
 
-import java.nio.file.Path;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.internal.testsupport.TcpProxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 /** What a subject's JVM offers its replicas: their number, a place for shared memory, and the links between them. */
 public final class ReplicaSite {
     public static final int REPLICAS = 3;

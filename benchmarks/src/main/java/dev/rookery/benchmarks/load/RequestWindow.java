@@ -53,10 +53,10 @@ final class RequestWindow {
     }
 
     static BenchmarkFailedException noAnswer() {
-return new BenchmarkFailedException("No answer came in " + TIMEOUT.toSeconds() + " s.");
-}
+        return new BenchmarkFailedException("No answer came in " + TIMEOUT.toSeconds() + " s.");
+    }
 
-private void acquire(int permits) throws InterruptedException {
+    private void acquire(int permits) throws InterruptedException {
         if (!room.tryAcquire(permits, TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
             throw noAnswer();
         }

@@ -1,9 +1,10 @@
 package dev.rookery.benchmarks.load;
-import java.util.concurrent.CompletableFuture;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.rookery.Client;
 import dev.rookery.apps.kv.KeyValueStore;
+import java.util.concurrent.CompletableFuture;
 
 /** A client of Rookery's bundled key-value store. */
 public record RookeryStoreClient(Client client) implements StoreClient {

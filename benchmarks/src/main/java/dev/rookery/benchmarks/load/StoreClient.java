@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.load;
+
 import java.util.concurrent.CompletableFuture;
 
 /** A client of a replicated map from strings to bytes. One thread calls it, unless {@link #takesPutsFromReplies}. */

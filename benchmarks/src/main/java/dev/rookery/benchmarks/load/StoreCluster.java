@@ -1,6 +1,7 @@
 package dev.rookery.benchmarks.load;
-import java.util.Map;
+
 import java.util.List;
+import java.util.Map;
 
 /** A {@link StoreSubject} that runs. */
 @FunctionalInterface

@@ -1,9 +1,10 @@
 package dev.rookery.benchmarks.load;
-import java.io.IOException;
+
 import dev.rookery.benchmarks.process.ClassPaths;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 
-import java.nio.file.Path;
 /**
  * A replicated store to measure. It runs in a JVM of its own, which makes it with its public constructor and ends it by
  * halting. To add one, implement this and list it in {@code PeersSuite}.

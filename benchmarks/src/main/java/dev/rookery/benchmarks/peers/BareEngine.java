@@ -1,12 +1,9 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.Arrays;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
@@ -23,6 +20,7 @@ import dev.rookery.internal.plugins.Engines;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -49,8 +47,9 @@ public record BareEngine(String engine) implements StoreSubject {
 
     @Override
     public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
-        ClusterConfig config =
-                ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, ReplicaSite.REPLICAS)).build();
+        ClusterConfig config = ClusterConfig.builder()
+                .nodes(LoopbackNodes.nodes(1, ReplicaSite.REPLICAS))
+                .build();
         List<Host> hosts = new CopyOnWriteArrayList<>();
         config.nodes().forEach(node -> hosts.add(new Host(node.replica(), hosts, config.snapshotAfterBytes())));
         for (Host host : hosts) {
@@ -121,9 +120,9 @@ public record BareEngine(String engine) implements StoreSubject {
 
         @Override
         public CompletableFuture<byte[]> get(String key) {
-byte[] entry = last;
-return CompletableFuture.completedFuture(Arrays.copyOfRange(entry, Long.BYTES, entry.length));
-}
+            byte[] entry = last;
+            return CompletableFuture.completedFuture(Arrays.copyOfRange(entry, Long.BYTES, entry.length));
+        }
 
         @Override
         public void deliver(long position, long term, List<byte[]> entries) {

@@ -1,20 +1,21 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreSubject;
-import dev.rookery.ClusterStatus;
-import dev.rookery.benchmarks.load.StoreCluster;
-import java.io.IOException;
-import java.util.stream.Stream;
-import dev.rookery.NodeStatus;
-import java.util.Map;
-import dev.rookery.benchmarks.load.StoreClient;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
-import dev.rookery.benchmarks.BenchmarkFailedException;
 
+import dev.rookery.ClusterStatus;
+import dev.rookery.NodeStatus;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.schedulers.Work;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
-import dev.rookery.benchmarks.schedulers.Work;
+import java.util.stream.Stream;
+
 /** Rookery on {@code raft}, with writes that compute for so long that the default scheduler gives them to its workers. */
 public final class CostlyPutsSubject implements StoreSubject {
     static final String LEADER_NANOS = "leader-nanos";
@@ -26,13 +27,20 @@ public final class CostlyPutsSubject implements StoreSubject {
     static final String ON_WORKERS = "on-workers";
 
     private static final double COST_MICROS = 10;
+private static final int MIN_PROCESSORS = 8;
 
     @Override
     public String name() {
         return "rookery-raft";
     }
 
-    @Override
+    /** With few cores the sequencer would also do the socket I/O, which it does not where it could be the limit. */
+@Override
+public List<String> jvmOptions() {
+return List.of("-XX:ActiveProcessorCount=" + Math.max(MIN_PROCESSORS, Runtime.getRuntime().availableProcessors()));
+}
+
+@Override
     public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         long rounds = Work.calibrate().roundsFor(COST_MICROS);
         LongAdder executions = new LongAdder();
@@ -56,11 +64,11 @@ public final class CostlyPutsSubject implements StoreSubject {
                 .name();
     }
 
-    /** The processor time of the thread that sequences the node's log. */
+    /** The processor time of the thread that sequences the node's log. Netty adds numbers to its name. */
     private static long sequencerNanos(String node) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         return Stream.of(threads.getThreadInfo(threads.getAllThreadIds()))
-                .filter(thread -> thread != null && thread.getThreadName().equals("rookery-" + node))
+                .filter(thread -> thread != null && thread.getThreadName().matches("rookery-" + node + "(-\\d+)*"))
                 .mapToLong(thread -> threads.getThreadCpuTime(thread.getThreadId()))
                 .findFirst()
                 .orElseThrow(() -> new BenchmarkFailedException("There is no thread rookery-" + node + "."));

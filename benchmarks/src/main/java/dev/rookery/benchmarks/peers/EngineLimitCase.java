@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class EngineLimitCase {
     private static final String PREFIX = "limit-";
-private static final int KEYS = 10_000;
+    private static final int KEYS = 10_000;
 
     static final List<String> CASES =
             RookerySubject.ENGINES.stream().map(PREFIX::concat).toList();
@@ -44,7 +44,11 @@ private static final int KEYS = 10_000;
                 peers.addSubject(
                         load.name(),
                         load.windows(),
-                        SubjectJvm.start(children, load.subject(), new SubjectJvm.Setup(KEYS, load.bytes(), SubjectJvm.DEFAULT_HEAP_BYTES, false))::writesPerSecond);
+                        SubjectJvm.start(
+                                        children,
+                                        load.subject(),
+                                        new SubjectJvm.Setup(KEYS, load.bytes(), SubjectJvm.DEFAULT_HEAP_BYTES, false))
+                                ::writesPerSecond);
             }
             Comparison.Medians rates = peers.compare();
             loads.forEach(load -> run.report(load.name(), load.megabytesPerSecond(rates), "MB/s"));

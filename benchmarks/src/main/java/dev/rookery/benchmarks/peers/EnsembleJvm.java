@@ -1,8 +1,8 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.ReplicaSite;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.Node;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.benchmarks.process.ParentConnection;

@@ -1,10 +1,10 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.ReplicaSite;
 
 import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.volery.Gateway;
 import java.util.Collections;

@@ -1,6 +1,7 @@
 package dev.rookery.benchmarks.peers;
-import org.jspecify.annotations.Nullable;
+
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A write that waits in a peer's client. It is its own future, so a write costs the client one object. */
 public final class PendingPut extends CompletableFuture<@Nullable Void> {

@@ -1,13 +1,12 @@
 package dev.rookery.benchmarks.peers;
-import java.util.Arrays;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.BufferedOutputStream;
@@ -16,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,9 +42,9 @@ import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A map on Apache Ratis, with one entry for each write. Writes are proposed within the leader, which spares them the client's
@@ -86,7 +86,7 @@ public final class PlainRatis implements StoreSubject {
             for (RaftServer.Division member : members) {
                 if (member.getInfo().isLeaderReady()) {
                     List<StoreClient> clients = List.of(new Proposer(member));
-return () -> clients;
+                    return () -> clients;
                 }
             }
             Thread.sleep(10);
@@ -131,17 +131,17 @@ return () -> clients;
 
         @Override
         public CompletableFuture<?> put(String key, byte[] value) {
-byte[] entry = Arrays.copyOf((key + SEPARATOR).getBytes(US_ASCII), key.length() + 1 + value.length);
-System.arraycopy(value, 0, entry, key.length() + 1, value.length);
-return propose(UnsafeByteOperations.unsafeWrap(entry));
-}
+            byte[] entry = Arrays.copyOf((key + SEPARATOR).getBytes(US_ASCII), key.length() + 1 + value.length);
+            System.arraycopy(value, 0, entry, key.length() + 1, value.length);
+            return propose(UnsafeByteOperations.unsafeWrap(entry));
+        }
 
-@Override
-public CompletableFuture<byte[]> get(String key) {
-return propose(ByteString.copyFromUtf8(key + SEPARATOR)).thenApply(ByteString::toByteArray);
-}
+        @Override
+        public CompletableFuture<byte[]> get(String key) {
+            return propose(ByteString.copyFromUtf8(key + SEPARATOR)).thenApply(ByteString::toByteArray);
+        }
 
-private CompletableFuture<ByteString> propose(ByteString entry) {
+        private CompletableFuture<ByteString> propose(ByteString entry) {
             try {
                 // The server would hand the request to a pool's thread, and wait for that.
                 return ((RaftClientAsynchronousProtocol) leader)
@@ -195,14 +195,14 @@ private CompletableFuture<ByteString> propose(ByteString entry) {
                 keyBytes++;
             }
             ByteString key = write.substring(0, keyBytes);
-Message reply = Message.EMPTY;
-if (write.size() == keyBytes + 1) {
-reply = Message.valueOf(values.getOrDefault(key, ByteString.EMPTY));
-} else {
-values.put(key, write.substring(keyBytes + 1));
-}
-updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
-return CompletableFuture.completedFuture(reply);
+            Message reply = Message.EMPTY;
+            if (write.size() == keyBytes + 1) {
+                reply = Message.valueOf(values.getOrDefault(key, ByteString.EMPTY));
+            } else {
+                values.put(key, write.substring(keyBytes + 1));
+            }
+            updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+            return CompletableFuture.completedFuture(reply);
         }
     }
 }

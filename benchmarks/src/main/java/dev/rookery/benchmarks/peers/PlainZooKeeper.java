@@ -1,12 +1,10 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.File;
@@ -69,7 +67,7 @@ public final class PlainZooKeeper implements StoreSubject {
     @Override
     public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         List<StoreClient> clients = connect(startEnsemble(ReplicaSite.REPLICAS));
-return () -> clients;
+        return () -> clients;
     }
 
     /** Returns the leader. */
@@ -142,18 +140,22 @@ return () -> clients;
 
     private record Session(ZooKeeper client) implements StoreClient {
         @Override
-public CompletableFuture<?> put(String key, byte[] value) {
-CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
-set("/" + key, value, done);
-return done;
-}
+        public CompletableFuture<?> put(String key, byte[] value) {
+            CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+            set("/" + key, value, done);
+            return done;
+        }
 
-@Override
-public CompletableFuture<byte[]> get(String key) {
-CompletableFuture<byte[]> value = new CompletableFuture<>();
-client.getData("/" + key, false, (code, path, context, data, stat) -> value.complete(data == null ? new byte[0] : data), null);
-return value;
-}
+        @Override
+        public CompletableFuture<byte[]> get(String key) {
+            CompletableFuture<byte[]> value = new CompletableFuture<>();
+            client.getData(
+                    "/" + key,
+                    false,
+                    (code, path, context, data, stat) -> value.complete(data == null ? new byte[0] : data),
+                    null);
+            return value;
+        }
 
         private void set(String node, byte[] value, CompletableFuture<@Nullable Void> done) {
             client.setData(
@@ -174,8 +176,7 @@ return value;
                     null);
         }
 
-        private static void end(
-                int code, CompletableFuture<@Nullable Void> done, Code recoverable, Runnable recovery) {
+        private static void end(int code, CompletableFuture<@Nullable Void> done, Code recoverable, Runnable recovery) {
             if (code == Code.OK.intValue()) {
                 done.complete(null);
             } else if (code == recoverable.intValue()) {

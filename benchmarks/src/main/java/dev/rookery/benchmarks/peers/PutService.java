@@ -1,9 +1,10 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.StateMachine;
-import dev.rookery.PRObject;
 
 import dev.rookery.Command;
+import dev.rookery.PRObject;
+import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
+
 /** A map from keys to bytes, written as plainly as the README's service. */
 @SuppressWarnings("ArrayRecordComponent") // Commands are never compared.
 final class PutService extends StateMachine {

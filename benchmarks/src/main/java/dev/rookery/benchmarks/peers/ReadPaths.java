@@ -8,7 +8,6 @@ import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.PutLoad;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +19,7 @@ import java.util.stream.IntStream;
 /** Reads on {@code raft}: through the log, and past it at the leader and at any replica. All is in this JVM. */
 final class ReadPaths {
     private static final int KEYS = 10_000;
-private static final int OUTSTANDING = 4096;
+    private static final int OUTSTANDING = 4096;
 
     /** Each client picks a replica at random, so it takes several to be nearly sure of reaching followers. */
     private static final int SPREAD_CLIENTS = 8;
@@ -40,8 +39,7 @@ private static final int OUTSTANDING = 4096;
             }
             String value = "v".repeat(valueBytes);
             atLeader.load(
-                    IntStream.range(0, KEYS).mapToObj(key -> new KeyValueStore.Put("key" + key, value)),
-                    done -> {});
+                    IntStream.range(0, KEYS).mapToObj(key -> new KeyValueStore.Put("key" + key, value)), done -> {});
             SplittableRandom random = new SplittableRandom(1);
             Supplier<Command<?>> reads = () -> new KeyValueStore.Get("key" + random.nextInt(KEYS));
             Comparison rates = new Comparison(run, "commands/s");

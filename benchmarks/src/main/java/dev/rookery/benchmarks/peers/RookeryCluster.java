@@ -1,24 +1,25 @@
 package dev.rookery.benchmarks.peers;
-import java.util.function.Supplier;
-import dev.rookery.internal.plugins.Engines;
-import dev.rookery.ClusterConfig;
-import dev.rookery.ClusterStatus;
-import dev.rookery.benchmarks.load.StoreClient;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import dev.rookery.benchmarks.load.CommandLoad;
-import java.util.List;
-import java.util.ArrayList;
-import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.Health;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
 
 import dev.rookery.Client;
+import dev.rookery.ClusterConfig;
+import dev.rookery.ClusterStatus;
+import dev.rookery.Health;
 import dev.rookery.Node;
 import dev.rookery.Server;
+import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.plugins.Engines;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
 /** Replicas of a {@link PutService} with Rookery's default settings, and one client. */
 record RookeryCluster(ClusterConfig config, Client client) implements StoreCluster, StoreClient {
 
@@ -35,7 +36,11 @@ record RookeryCluster(ClusterConfig config, Client client) implements StoreClust
         ClusterConfig config = settings.build();
         List<Node> distant = nodes.stream()
                 .map(node -> new Node(
-                        node.partition(), node.replica(), node.host(), node.port(), site.portForReplicas(node.enginePort())))
+                        node.partition(),
+                        node.replica(),
+                        node.host(),
+                        node.port(),
+                        site.portForReplicas(node.enginePort())))
                 .toList();
         List<Server> servers = new ArrayList<>();
         for (Node node : nodes) {
@@ -47,7 +52,8 @@ record RookeryCluster(ClusterConfig config, Client client) implements StoreClust
             Thread.sleep(10);
         }
         return new RookeryCluster(
-                config, Client.builder(config).maxOpenCalls(CommandLoad.MAX_OUTSTANDING).connect());
+                config,
+                Client.builder(config).maxOpenCalls(CommandLoad.MAX_OUTSTANDING).connect());
     }
 
     @Override

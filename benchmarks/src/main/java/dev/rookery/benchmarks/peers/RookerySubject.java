@@ -1,14 +1,10 @@
 package dev.rookery.benchmarks.peers;
-import java.io.IOException;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
 
-import dev.rookery.LocalCluster;
-import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.RookeryStoreClient;
-import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
+import java.io.IOException;
 import java.util.List;
 
 /** A {@link PutService} on one engine, with Rookery's defaults and one client. */
@@ -30,6 +26,6 @@ public record RookerySubject(String engine) implements StoreSubject {
 
     @Override
     public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
-return RookeryCluster.start(site, engine, PutService::new);
-}
+        return RookeryCluster.start(site, engine, PutService::new);
+    }
 }

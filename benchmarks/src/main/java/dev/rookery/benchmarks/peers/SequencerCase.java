@@ -1,17 +1,19 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreSubject;
-import java.time.Duration;
-import dev.rookery.benchmarks.CaseRun;
-import java.util.ArrayList;
-import dev.rookery.benchmarks.process.ChildProcessGroup;
-import dev.rookery.benchmarks.Comparison;
-import java.util.Map;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
+
 /**
  * The processor time of a replica's sequencer thread for each command, while workers run the commands. No number of
  * cores lifts a partition above the inverse of that time.
@@ -27,15 +29,20 @@ final class SequencerCase {
         ChildProcessGroup.run(children -> {
             StoreSubject subject = new CostlyPutsSubject();
             run.progress("starting " + subject.name());
-            SubjectJvm jvm = SubjectJvm.start(children, subject, SubjectJvm.Setup.of(run.state(), valueBytes, valueBytes, false));
+            SubjectJvm jvm = SubjectJvm.start(
+                    children, subject, SubjectJvm.Setup.of(run.state(), valueBytes, valueBytes, false));
             jvm.fill(valueBytes);
             plan.warmUp().run(run, jvm, List.of(OUTSTANDING, OUTSTANDING, OUTSTANDING));
             List<Turn> turns = new ArrayList<>();
             for (int round = 0; round < plan.rounds(); round++) {
                 Turn turn = turn(jvm, plan.turn());
                 turns.add(turn);
-                run.progress(String.format(Locale.ROOT, "%s: %.2f us at the leader, %.2f us at a follower",
-                        Comparison.label(round, 0, plan.rounds()), turn.leaderMicros(), turn.followerMicros()));
+                run.progress(String.format(
+                        Locale.ROOT,
+                        "%s: %.2f us at the leader, %.2f us at a follower",
+                        Comparison.label(round, 0, plan.rounds()),
+                        turn.leaderMicros(),
+                        turn.followerMicros()));
             }
             jvm.check();
             report(run, "leader", median(turns, Turn::leaderMicros));

@@ -1,23 +1,23 @@
 package dev.rookery.benchmarks.peers;
+
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.ArrivalProcess;
+import dev.rookery.benchmarks.load.Latency;
+import dev.rookery.benchmarks.load.PutLoad;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ParentConnection;
-import dev.rookery.benchmarks.load.ArrivalProcess;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
-import dev.rookery.benchmarks.load.PutLoad;
-import java.time.Duration;
-import java.util.stream.Collectors;
-import dev.rookery.benchmarks.load.StoreCluster;
-import java.util.Map;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.concurrent.CompletableFuture;
-
-import java.nio.file.Path;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.rookery.benchmarks.load.Latency;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The main class of a {@link SubjectJvm}. It runs the subject and the load, and answers the parent's questions. */
 final class SubjectHost {
     static final String COMPILER_MILLIS = "compiler-millis";
@@ -33,7 +33,17 @@ final class SubjectHost {
     private static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
 
     /** The first word of a question. The others are the arguments of the method of {@link SubjectJvm} that asks it. */
-    enum Question { CHECK, RATE, TURN, LATENCY, FILL, MODE, DELAY, AWAIT_IDLE, COUNTERS }
+    enum Question {
+        CHECK,
+        RATE,
+        TURN,
+        LATENCY,
+        FILL,
+        MODE,
+        DELAY,
+        AWAIT_IDLE,
+        COUNTERS
+    }
 
     @FunctionalInterface
     private interface Load<T> {
@@ -95,11 +105,12 @@ final class SubjectHost {
                         ArrivalProcess.valueOf(words[1]), Double.parseDouble(words[2]), Duration.parse(words[3])));
                 yield latency.medianMicros() + " " + latency.p99Micros() + " " + latency.p999Micros();
             }
-            case FILL -> resumed(() -> {
-                load = new PutLoad(cluster.clients(), keys, Integer.parseInt(words[1]));
-                load.fill();
-                return "";
-            });
+            case FILL ->
+                resumed(() -> {
+                    load = new PutLoad(cluster.clients(), keys, Integer.parseInt(words[1]));
+                    load.fill();
+                    return "";
+                });
             case MODE -> {
                 mode = words[1];
                 yield "";
@@ -114,7 +125,9 @@ final class SubjectHost {
             }
             case COUNTERS -> {
                 Map<String, Long> counters = new HashMap<>(cluster.counters());
-                counters.put(COMPILER_MILLIS, ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+                counters.put(
+                        COMPILER_MILLIS,
+                        ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
                 yield counters.entrySet().stream()
                         .map(counter -> counter.getKey() + "=" + counter.getValue())
                         .collect(Collectors.joining(" "));

@@ -1,23 +1,24 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreSubject;
-import dev.rookery.benchmarks.process.ChildJvm;
+
 import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.load.ArrivalProcess;
-import java.util.stream.Stream;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
-import java.util.ArrayList;
+import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.PutLoad;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
-import java.util.Map;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.rookery.benchmarks.load.Latency;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The parent's handle on a JVM that holds one subject's replicas, its clients and the load. See {@link SubjectHost}. */
 public final class SubjectJvm {
     static final long DEFAULT_HEAP_BYTES = 2L << 30;

@@ -1,26 +1,28 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreSubject;
-import java.util.function.Function;
-import dev.rookery.benchmarks.StateOptions;
-import dev.rookery.benchmarks.load.ArrivalProcess;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.List;
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.rookery.benchmarks.CaseRun;
-import dev.rookery.benchmarks.process.ChildProcessGroup;
-import java.util.Map;
-import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.Arrays;
+
 import static java.util.Objects.requireNonNull;
 
-import java.util.Collections;
-import java.util.Locale;
-import java.util.function.ToDoubleFunction;
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.Comparison;
+import dev.rookery.benchmarks.StateOptions;
+import dev.rookery.benchmarks.load.ArrivalProcess;
 import dev.rookery.benchmarks.load.Latency;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
 /**
  * Synced writes on Rookery and on its fastest peers, row by row: the same size of value and the same number of open
  * requests for all. Each subject's JVM is warmed once, and only one is under load at a time.
@@ -118,7 +120,8 @@ final class SyncedPutsCase {
         requireAgreement();
         for (Series next : series.subList(1, series.size())) {
             for (SubjectJvm jvm : jvms) {
-                run.progress("writing every key with " + next.size() + ", " + jvm.subject().name());
+                run.progress("writing every key with " + next.size() + ", "
+                        + jvm.subject().name());
                 jvm.fill(next.valueBytes());
                 jvm.awaitIdle();
             }
@@ -136,7 +139,8 @@ final class SyncedPutsCase {
             Map<Contestant, List<SubjectJvm.Turn>> turns = rounds(
                     row,
                     jvm -> jvm.turn(window, plan.turn()),
-                    turn -> String.format(Locale.ROOT, "%,.0f commands/s, %.1f us of CPU each", turn.perSecond(), turn.cpuMicros()));
+                    turn -> String.format(
+                            Locale.ROOT, "%,.0f commands/s, %.1f us of CPU each", turn.perSecond(), turn.cpuMicros()));
             double[] rates = new double[jvms.size()];
             for (int i = 0; i < jvms.size(); i++) {
                 List<SubjectJvm.Turn> own = bestMode(jvms.get(i), turns, SubjectJvm.Turn::perSecond);
@@ -145,7 +149,8 @@ final class SyncedPutsCase {
                 best[i] = Math.max(best[i], rates[i]);
                 // No write can be answered before a round trip to a follower.
                 if (rates[i] * 2 * delay.toNanos() / 1e9 > window) {
-                    throw new BenchmarkFailedException(subject + " is too fast for its writes to pass the delayed links.");
+                    throw new BenchmarkFailedException(
+                            subject + " is too fast for its writes to pass the delayed links.");
                 }
                 run.report(subject, rates[i], "commands/s");
                 run.report(subject, median(own, SubjectJvm.Turn::cpuMicros), "us of CPU for a command");

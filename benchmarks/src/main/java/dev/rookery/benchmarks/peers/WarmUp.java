@@ -1,10 +1,12 @@
 package dev.rookery.benchmarks.peers;
-import java.time.Duration;
-import dev.rookery.benchmarks.CaseRun;
-import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.benchmarks.CaseRun;
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+
 /**
  * Loads one subject until its JIT compiler has little left to do. Subjects differ severalfold in how long that takes, so
  * one rule treats them more alike than one duration would.
@@ -26,8 +28,12 @@ record WarmUp(Duration turn, Duration limit) {
                 best = Math.max(best, jvm.writesPerSecond(window, turn));
             }
             share = (compilerMillis(jvm) - before) * 1e6 / (System.nanoTime() - passNanos);
-            run.progress(String.format(Locale.ROOT, "warm-up, %s: up to %,.0f commands/s, compiling %.0f%% of the time",
-                    jvm.subject().name(), best, 100 * share));
+            run.progress(String.format(
+                    Locale.ROOT,
+                    "warm-up, %s: up to %,.0f commands/s, compiling %.0f%% of the time",
+                    jvm.subject().name(),
+                    best,
+                    100 * share));
         } while (share > QUIET_COMPILER_SHARE && System.nanoTime() - startNanos < limit.toNanos());
         jvm.awaitIdle();
     }

@@ -1,7 +1,6 @@
 package dev.rookery.benchmarks.peers;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.load.PutLoad;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package dev.rookery.benchmarks.process;
-import java.util.stream.Collectors;
-import java.io.File;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.internal.testsupport.JavaCommand;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A temporary directory, and the child JVMs that work in it, for the length of one experiment. */
@@ -29,7 +29,7 @@ public final class ChildProcessGroup {
     private final Path directory;
     private final List<ChildJvm> children = new ArrayList<>();
     private final List<Path> scratch = new ArrayList<>();
-private boolean closed;
+    private boolean closed;
 
     private ChildProcessGroup(Path directory) {
         this.directory = directory;
@@ -59,14 +59,14 @@ private boolean closed;
     }
 
     /** Makes a directory for large files, which is removed even if the experiment fails. */
-public synchronized Path scratchDirectory(Path parent) throws IOException {
-    requireOpen();
-    Path made = Files.createTempDirectory(parent, "rookery-bench-");
-    scratch.add(made);
-    return made;
-}
+    public synchronized Path scratchDirectory(Path parent) throws IOException {
+        requireOpen();
+        Path made = Files.createTempDirectory(parent, "rookery-bench-");
+        scratch.add(made);
+        return made;
+    }
 
-/** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
+    /** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
     public ChildJvm start(String name, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
         return start(name, ClassPaths.current(), jvmOptions, main, arguments);
@@ -83,7 +83,11 @@ public synchronized Path scratchDirectory(Path parent) throws IOException {
         Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
         ChildJvm child = new ChildJvm(
                 name,
-                JavaCommand.withClassPath(classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)), options, main.getName(), arguments)
+                JavaCommand.withClassPath(
+                                classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
+                                options,
+                                main.getName(),
+                                arguments)
                         .redirectError(log)
                         .start());
         children.add(child);
@@ -91,21 +95,25 @@ public synchronized Path scratchDirectory(Path parent) throws IOException {
     }
 
     private void requireOpen() {
-if (closed) { throw new BenchmarkFailedException("The run was stopped."); }
-}
+        if (closed) {
+            throw new BenchmarkFailedException("The run was stopped.");
+        }
+    }
 
-private synchronized void close(boolean keepFiles) {
+    private synchronized void close(boolean keepFiles) {
         if (closed) {
             return;
         }
         closed = true;
         children.forEach(ChildJvm::kill);
         scratch.forEach(ChildProcessGroup::delete);
-if (!keepFiles) { delete(directory); }
-}
+        if (!keepFiles) {
+            delete(directory);
+        }
+    }
 
-static void delete(Path tree) {
-try (Stream<Path> files = Files.walk(tree)) {
+    static void delete(Path tree) {
+        try (Stream<Path> files = Files.walk(tree)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }

@@ -1,15 +1,17 @@
 package dev.rookery.benchmarks.process;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.File;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Finds the entries of a child JVM's class path. */
 public final class ClassPaths {
     private ClassPaths() {}

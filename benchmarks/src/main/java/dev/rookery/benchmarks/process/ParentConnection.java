@@ -1,6 +1,4 @@
 package dev.rookery.benchmarks.process;
-import java.util.List;
-import java.nio.file.Path;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +8,8 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.slf4j.LoggerFactory;
@@ -32,11 +32,11 @@ public final class ParentConnection {
      * ends. The operating system closes the input however the parent dies, {@code kill -9} included.
      */
     public static void serve(Responder responder) {
-serve(responder, List.of());
-}
+        serve(responder, List.of());
+    }
 
-/** The same, and first deletes these directories, since a parent that was killed cannot. */
-public static void serve(Responder responder, List<Path> scratch) {
+    /** The same, and first deletes these directories, since a parent that was killed cannot. */
+    public static void serve(Responder responder, List<Path> scratch) {
         PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         System.setOut(System.err);
         // Answers have a thread of their own, so that the end of the input is seen during a long one.
@@ -47,7 +47,11 @@ public static void serve(Responder responder, List<Path> scratch) {
                         .lines()
                         .forEach(question -> answering.execute(() -> answers.println(answer(responder, question))));
             } finally {
-                try { scratch.forEach(ChildProcessGroup::delete); } finally { Runtime.getRuntime().halt(0); }
+                try {
+                    scratch.forEach(ChildProcessGroup::delete);
+                } finally {
+                    Runtime.getRuntime().halt(0);
+                }
             }
         };
         new Thread(listen, "parent").start();

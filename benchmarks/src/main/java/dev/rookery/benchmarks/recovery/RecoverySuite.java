@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.recovery;
-import java.util.Set;
 
 import dev.rookery.StoreKind;
 import dev.rookery.benchmarks.CaseRun;
@@ -10,6 +9,7 @@ import dev.rookery.internal.config.EnumNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** A large key-value store on disk, under snapshots and crashes. */
 public final class RecoverySuite implements Suite {
@@ -33,7 +33,9 @@ public final class RecoverySuite implements Suite {
     }
 
     @Override
-    public Set<String> stateOptions() { return Set.of(StateOptions.STORE, StateOptions.HEAP, StateOptions.KEYS); }
+    public Set<String> stateOptions() {
+        return Set.of(StateOptions.STORE, StateOptions.HEAP, StateOptions.KEYS);
+    }
 
     @Override
     public void run(CaseRun run) throws Exception {

@@ -9,7 +9,6 @@ import dev.rookery.benchmarks.Suite;
 import dev.rookery.benchmarks.cluster.ServerCluster;
 import dev.rookery.benchmarks.load.PutLoad;
 import dev.rookery.benchmarks.load.RookeryStoreClient;
-import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,13 +21,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 
 /** Three server processes with 256 MB of heap each take the load of {@code peers}, without a pause. */
 public final class SoakSuite implements Suite {
     private static final String HEAP = "-Xmx256m";
     private static final int KEYS = 10_000;
-private static final int VALUE_BYTES = 100;
+    private static final int VALUE_BYTES = 100;
     private static final int OUTSTANDING = 16_384;
     private static final int SAMPLES = 20;
     private static final double MIB = 1 << 20;
@@ -98,7 +96,7 @@ private static final int VALUE_BYTES = 100;
         Map<String, Long> peakBytes = new TreeMap<>();
         long startNanos = System.nanoTime();
         long lastNanos = startNanos;
-long lastWrites = 0;
+        long lastWrites = 0;
         for (int sample = 0; sample < samples; sample++) {
             long dueNanos = startNanos + interval.toNanos() * sample + interval.toNanos() / 2;
             TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
@@ -108,7 +106,7 @@ long lastWrites = 0;
                 heaps.add(String.format(Locale.ROOT, "%s %.0f MiB", node, bytes / MIB));
             });
             long nowNanos = System.nanoTime();
-long writes = load.writes();
+            long writes = load.writes();
             run.progress(String.format(
                     Locale.ROOT,
                     "%.0f s: %,.0f commands/s; live heap %s",
@@ -116,7 +114,7 @@ long writes = load.writes();
                     (writes - lastWrites) * 1e9 / (nowNanos - lastNanos),
                     heaps));
             lastNanos = nowNanos;
-lastWrites = writes;
+            lastWrites = writes;
             if (loading.isDone()) {
                 break;
             }

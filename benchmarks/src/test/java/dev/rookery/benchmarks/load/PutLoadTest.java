@@ -1,19 +1,19 @@
 package dev.rookery.benchmarks.load;
-import java.io.IOException;
-import java.util.function.BiFunction;
-import java.time.Duration;
-import java.util.Map;
-import java.util.List;
-import dev.rookery.benchmarks.BenchmarkFailedException;
-import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.benchmarks.BenchmarkFailedException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -90,6 +90,7 @@ class PutLoadTest {
     void aStoreThatKeepsNothingIsFoundOut() {
         StoreClient forgetful = new MapClient(false, (key, value) -> CompletableFuture.completedFuture(null));
 
-        assertThatThrownBy(new PutLoad(List.of(forgetful), KEYS, 100)::requireWritesToLast).hasMessageContaining("lost a write");
+        assertThatThrownBy(new PutLoad(List.of(forgetful), KEYS, 100)::requireWritesToLast)
+                .hasMessageContaining("lost a write");
     }
 }

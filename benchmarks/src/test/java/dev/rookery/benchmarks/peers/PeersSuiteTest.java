@@ -22,7 +22,8 @@ class PeersSuiteTest {
                 run,
                 new PeerComparison.Plan(Duration.ofMillis(50), 0, 1, 1),
                 List.of(64),
-                List.of(new RookerySubject("bft-smart"), new PlainBftSmart(), new PlainRatis(), new PlainZooKeeper()), 100);
+                List.of(new RookerySubject("bft-smart"), new PlainBftSmart(), new PlainRatis(), new PlainZooKeeper()),
+                100);
 
         assertThat(results)
                 .extracting(BenchmarkResult::subject)

@@ -1,18 +1,18 @@
 package dev.rookery.benchmarks.peers;
-import dev.rookery.benchmarks.load.StoreSubject;
-import dev.rookery.benchmarks.peers.aeron.AeronSubject;
-import dev.rookery.benchmarks.StateOptions;
-import dev.rookery.StoreKind;
-import dev.rookery.benchmarks.peers.jraft.JRaftSubject;
-import java.util.List;
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.rookery.benchmarks.CaseRun;
-import dev.rookery.benchmarks.process.ChildProcessGroup;
-import dev.rookery.benchmarks.BenchmarkResult;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.StoreKind;
+import dev.rookery.benchmarks.BenchmarkResult;
+import dev.rookery.benchmarks.CaseRun;
+import dev.rookery.benchmarks.StateOptions;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.peers.aeron.AeronSubject;
+import dev.rookery.benchmarks.peers.jraft.JRaftSubject;
+import dev.rookery.benchmarks.process.ChildProcessGroup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
@@ -26,9 +26,14 @@ class SyncedPutsCaseTest {
     private static final SyncedPutsCase.Plan PLAN = new SyncedPutsCase.Plan(new WarmUp(TURN, Duration.ZERO), TURN, 1);
 
     private final List<BenchmarkResult> results = new ArrayList<>();
-    private final CaseRun run = new CaseRun("peers", "synced", true, null,
+    private final CaseRun run = new CaseRun(
+            "peers",
+            "synced",
+            true,
+            null,
             new StateOptions(StoreKind.MEMORY, OptionalLong.of(256 << 20), OptionalInt.of(100), OptionalInt.empty()),
-            results::add, line -> {});
+            results::add,
+            line -> {});
 
     @Test
     void aeronTakesWritesInEachModeAndAboveItsFrameSize() throws Exception {
@@ -46,8 +51,12 @@ class SyncedPutsCaseTest {
 
     @Test
     void rookeryAndJRaftAreComparedOverDelayedLinks() throws Exception {
-        SyncedPutsCase.compare(run, PLAN, List.of(new SyncedPutsCase.Series(100, List.of(4))),
-                List.of(new RookerySubject("raft"), new JRaftSubject()), Duration.ofMillis(10));
+        SyncedPutsCase.compare(
+                run,
+                PLAN,
+                List.of(new SyncedPutsCase.Series(100, List.of(4))),
+                List.of(new RookerySubject("raft"), new JRaftSubject()),
+                Duration.ofMillis(10));
 
         double rookery = figure("rookery-raft, 100 B, 4 open", "commands/s");
         double peer = figure("jraft-batched, 100 B, 4 open", "commands/s");
@@ -58,7 +67,8 @@ class SyncedPutsCaseTest {
 
     private double figure(String subject, String unit) {
         return results.stream()
-                .filter(result -> result.subject().equals(subject) && result.unit().equals(unit))
+                .filter(result ->
+                        result.subject().equals(subject) && result.unit().equals(unit))
                 .findFirst()
                 .orElseThrow()
                 .value();

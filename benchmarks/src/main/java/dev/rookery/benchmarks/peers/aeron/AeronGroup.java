@@ -1,13 +1,6 @@
 package dev.rookery.benchmarks.peers.aeron;
-import org.slf4j.Logger;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.IOException;
-import org.slf4j.LoggerFactory;
 
+import dev.rookery.benchmarks.load.ReplicaSite;
 import io.aeron.archive.Archive;
 import io.aeron.archive.ArchiveThreadingMode;
 import io.aeron.archive.client.AeronArchive;
@@ -18,11 +11,19 @@ import io.aeron.cluster.service.ClusteredServiceContainer;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import java.io.File;
-import java.util.function.IntFunction;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.agrona.concurrent.NoOpLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Starts the members of an Aeron cluster. Each, and the client, has its own media driver, so they talk over UDP. */
 final class AeronGroup {
     private static final Logger LOG = LoggerFactory.getLogger(AeronGroup.class);
@@ -59,7 +60,8 @@ final class AeronGroup {
         this.memory = memory;
         this.idle = idle;
         while (members.size() < ReplicaSite.REPLICAS) {
-            members.add(new Endpoints(ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve()));
+            members.add(
+                    new Endpoints(ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve()));
         }
     }
 
@@ -72,7 +74,8 @@ final class AeronGroup {
                 .archiveDir(home.resolve("archive").toFile())
                 .fileSyncLevel(SYNC_LEVEL)
                 .catalogFileSyncLevel(SYNC_LEVEL)
-                .controlChannel(CONTROL_CHANNEL + "|endpoint=" + members.get(member).archive())
+                .controlChannel(
+                        CONTROL_CHANNEL + "|endpoint=" + members.get(member).archive())
                 .localControlChannel(LOCAL_CHANNEL)
                 .replicationChannel(ANY_PORT_CHANNEL)
                 .archiveClientContext(new AeronArchive.Context().controlResponseChannel(ANY_PORT_CHANNEL))
@@ -86,6 +89,9 @@ final class AeronGroup {
                 .clusterDir(clusterDirectory)
                 .fileSyncLevel(SYNC_LEVEL)
                 .clusterMemberId(member)
+// With one candidate, a slow start cannot bring a second election that drops the client.
+.appointedLeaderId(0)
+.electionTimeoutNs(Duration.ofSeconds(2).toNanos())
                 .clusterMembers(eachMember("|", id -> members.get(id).inList(id)))
                 .ingressChannel(CLIENT_CHANNEL)
                 .ingressFragmentLimit(FRAGMENTS_PER_POLL)
@@ -113,7 +119,8 @@ final class AeronGroup {
         return new AeronCluster.Context()
                 .aeronDirectoryName(startDriver("client"))
                 .ingressChannel(CLIENT_CHANNEL)
-                .ingressEndpoints(eachMember(",", id -> id + "=" + members.get(id).ingress()))
+                .ingressEndpoints(
+                        eachMember(",", id -> id + "=" + members.get(id).ingress()))
                 .isIngressExclusive(true)
                 .egressChannel(CLIENT_CHANNEL + "|endpoint=" + ports.reserve())
                 .messageTimeoutNs(Duration.ofMinutes(1).toNanos())

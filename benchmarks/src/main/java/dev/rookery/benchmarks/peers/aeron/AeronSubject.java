@@ -1,12 +1,14 @@
 package dev.rookery.benchmarks.peers.aeron;
-import dev.rookery.benchmarks.load.StoreSubject;
-import dev.rookery.benchmarks.load.StoreCluster;
-import java.util.List;
-import java.io.IOException;
-import java.util.stream.Stream;
-import dev.rookery.benchmarks.load.StoreClient;
-import dev.rookery.benchmarks.peers.ReplicaMap;
+import java.util.concurrent.CountDownLatch;
+
 import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.peers.ReplicaMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Aeron Cluster with a synced log. Each write is one message, and one record of the log. It takes no snapshots. */
 public final class AeronSubject implements StoreSubject {
@@ -30,13 +32,16 @@ public final class AeronSubject implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException {
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         IdleModes idle = new IdleModes();
         AeronGroup group = new AeronGroup(site.memoryDirectory(), idle);
-        List<ReplicaMap> replicas = Stream.generate(ReplicaMap::new).limit(ReplicaSite.REPLICAS).toList();
-        for (int member = 0; member < replicas.size(); member++) {
-            group.startMember(member, new MapService(replicas.get(member)));
-        }
+        List<ReplicaMap> replicas =
+                Stream.generate(ReplicaMap::new).limit(ReplicaSite.REPLICAS).toList();
+        CountDownLatch joined = new CountDownLatch(replicas.size());
+for (int member = 0; member < replicas.size(); member++) {
+            group.startMember(member, new MapService(replicas.get(member), joined));
+}
+joined.await();
         return new Running(idle, replicas, new PollingClient(group.clientContext(), idle.newStrategy(), replicas));
     }
 

@@ -1,12 +1,13 @@
 package dev.rookery.benchmarks.peers.aeron;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 
-import org.agrona.concurrent.YieldingIdleStrategy;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.YieldingIdleStrategy;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Switches what all of Aeron's threads do when a poll finds no work, so that one warm JVM serves for each idle strategy,
  * and sleeps while other subjects are measured. Spinning is left out, since it needs a core for each of 14 threads.
@@ -18,7 +19,7 @@ final class IdleModes {
     static final List<String> NAMES = List.of(PARKING, YIELDING);
 
     /** Short enough for Aeron's heartbeats to go on. */
-    private static final long PAUSED_POLL_MILLIS = 100;
+    private static final long PAUSED_POLL_MILLIS = 250;
 
     private volatile boolean yields;
 

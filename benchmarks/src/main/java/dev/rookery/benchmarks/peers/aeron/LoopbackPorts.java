@@ -1,13 +1,14 @@
 package dev.rookery.benchmarks.peers.aeron;
-import java.io.IOException;
-import java.util.Map;
 
 import io.aeron.driver.media.PortManager;
 import io.aeron.driver.media.UdpChannel;
+import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+
 /** Holds free UDP ports until a media driver binds them, and lets the drivers bind to loopback only. Thread-safe. */
 final class LoopbackPorts implements PortManager {
     static final String HOST = "127.0.0.1";

@@ -1,9 +1,11 @@
 package dev.rookery.benchmarks.peers.aeron;
-import dev.rookery.benchmarks.peers.PendingPut;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.benchmarks.peers.ReplicaMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CountDownLatch;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.ReplicaMap;
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
 import io.aeron.Publication;
@@ -14,14 +16,19 @@ import io.aeron.cluster.service.ClusteredService;
 import io.aeron.logbuffer.Header;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.jspecify.annotations.Nullable;
+
 /** One member's map. A request is its number, the key's length, the key and the value. The reply is the number. */
 final class MapService implements ClusteredService {
     private static final int KEY_OFFSET = Long.BYTES + 1;
 
     private final ReplicaMap map;
+private final CountDownLatch joined;
     private @Nullable Cluster cluster;
 
-    MapService(ReplicaMap map) {
+    /** @param joined counted down when the member follows the log of a leader */
+MapService(ReplicaMap map, CountDownLatch joined) {
+this.joined = joined;
         this.map = map;
     }
 
@@ -48,7 +55,13 @@ final class MapService implements ClusteredService {
     }
 
     @Override
-    public void onSessionMessage(ClientSession session, long time, DirectBuffer request, int offset, int length, Header header) {
+public void onNewLeadershipTermEvent(long term, long position, long time, long termPosition, int leader, int logSession, TimeUnit unit, int version) {
+joined.countDown();
+}
+
+@Override
+    public void onSessionMessage(
+            ClientSession session, long time, DirectBuffer request, int offset, int length, Header header) {
         int keyLength = request.getByte(offset + Long.BYTES);
         byte[] value = new byte[length - KEY_OFFSET - keyLength];
         request.getBytes(offset + KEY_OFFSET + keyLength, value);

@@ -1,21 +1,22 @@
 package dev.rookery.benchmarks.peers.aeron;
-import dev.rookery.benchmarks.peers.PendingPut;
-import java.util.Objects;
-import java.util.stream.Stream;
-import dev.rookery.benchmarks.load.StoreClient;
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayDeque;
-import dev.rookery.benchmarks.load.CommandLoad;
-import java.util.Queue;
-import java.util.List;
-import dev.rookery.benchmarks.peers.ReplicaMap;
 
+import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.ReplicaMap;
 import io.aeron.cluster.client.AeronCluster;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.agrona.ExpandableDirectByteBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.ManyToOneConcurrentArrayQueue;
+
 /** Aeron's client is for one thread, so a thread of this class sends the queued writes and polls for the replies. */
 final class PollingClient implements StoreClient {
     private static final int MAX_REPLIES_PER_POLL = 1024;
@@ -34,8 +35,8 @@ final class PollingClient implements StoreClient {
 
     PollingClient(AeronCluster.Context context, IdleStrategy idle, List<ReplicaMap> replicas) {
         this.replicas = replicas;
-        this.cluster = AeronCluster.connect(
-                context.egressListener((session, time, reply, offset, length, header) -> answer(reply.getLong(offset))));
+        this.cluster = AeronCluster.connect(context.egressListener(
+                (session, time, reply, offset, length, header) -> answer(reply.getLong(offset))));
         this.leader = cluster.leaderMemberId();
         new Thread(() -> poll(idle), "aeron-client-poller").start();
     }

@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** One replica's map, with the library's own in-memory log, checkpoints and state transfer. */
 final class MapReplica extends DefaultSingleRecoverable {
@@ -25,7 +24,7 @@ final class MapReplica extends DefaultSingleRecoverable {
     /** A request is the key's length, the key and the value. One without a value is a read. */
     static byte[] request(String key, byte[] value) {
         byte[] keyBytes = key.getBytes(UTF_8);
-        
+
         return ByteBuffer.allocate(Integer.BYTES + keyBytes.length + value.length)
                 .putInt(keyBytes.length)
                 .put(keyBytes)
@@ -33,17 +32,15 @@ final class MapReplica extends DefaultSingleRecoverable {
                 .array();
     }
 
-    
-
     @Override
     public byte[] appExecuteOrdered(byte[] request, MessageContext context) {
         int keyBytes = ByteBuffer.wrap(request).getInt();
         String key = new String(request, Integer.BYTES, keyBytes, UTF_8);
         if (request.length == Integer.BYTES + keyBytes) {
-return values.getOrDefault(key, NOTHING);
-}
-values.put(key, Arrays.copyOfRange(request, Integer.BYTES + keyBytes, request.length));
-return NOTHING;
+            return values.getOrDefault(key, NOTHING);
+        }
+        values.put(key, Arrays.copyOfRange(request, Integer.BYTES + keyBytes, request.length));
+        return NOTHING;
     }
 
     @Override

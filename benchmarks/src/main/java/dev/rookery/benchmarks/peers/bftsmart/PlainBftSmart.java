@@ -1,10 +1,4 @@
 package dev.rookery.benchmarks.peers.bftsmart;
-import java.util.stream.Stream;
-import dev.rookery.benchmarks.process.ClassPaths;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
-
-import static java.util.Objects.requireNonNull;
 
 import bftsmart.communication.client.ReplyListener;
 import bftsmart.tom.AsynchServiceProxy;
@@ -12,16 +6,17 @@ import bftsmart.tom.RequestContext;
 import bftsmart.tom.core.messages.TOMMessage;
 import bftsmart.tom.core.messages.TOMMessageType;
 import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ClassPaths;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** BFT-SMaRt as published: each write is one request of its own asynchronous client. */
 public final class PlainBftSmart implements StoreSubject {
@@ -37,8 +32,11 @@ public final class PlainBftSmart implements StoreSubject {
 
     @Override
     public List<Path> classPath(Path directory) throws IOException {
-return Stream.concat(Stream.of(ClassPaths.extract(PlainBftSmart.class, JAR, directory)), ClassPaths.current().stream()).toList();
-}
+        return Stream.concat(
+                        Stream.of(ClassPaths.extract(PlainBftSmart.class, JAR, directory)),
+                        ClassPaths.current().stream())
+                .toList();
+    }
 
     @Override
     public List<String> jvmOptions() {
@@ -58,22 +56,24 @@ return Stream.concat(Stream.of(ClassPaths.extract(PlainBftSmart.class, JAR, dire
         }
         LoopbackOnly.enforce();
         BftSmartGroup group = BftSmartGroup.start(ReplicaSite.REPLICAS);
-List<StoreClient> clients = IntStream.range(0, CLIENTS).<StoreClient>mapToObj(number -> new Proxy(group.client(number))).toList();
-return () -> clients;
+        List<StoreClient> clients = IntStream.range(0, CLIENTS)
+                .<StoreClient>mapToObj(number -> new Proxy(group.client(number)))
+                .toList();
+        return () -> clients;
     }
 
     private record Proxy(AsynchServiceProxy proxy) implements StoreClient {
         @Override
         public CompletableFuture<?> put(String key, byte[] value) {
-return send(key, value);
-}
+            return send(key, value);
+        }
 
-@Override
-public CompletableFuture<byte[]> get(String key) {
-return send(key, new byte[0]);
-}
+        @Override
+        public CompletableFuture<byte[]> get(String key) {
+            return send(key, new byte[0]);
+        }
 
-private CompletableFuture<byte[]> send(String key, byte[] value) {
+        private CompletableFuture<byte[]> send(String key, byte[] value) {
             FirstReply reply = new FirstReply(proxy, new CompletableFuture<>());
             proxy.invokeAsynchRequest(MapReplica.request(key, value), reply, TOMMessageType.ORDERED_REQUEST);
             return reply.content();
@@ -81,8 +81,7 @@ private CompletableFuture<byte[]> send(String key, byte[] value) {
     }
 
     /** Where replicas can only crash, one reply is proof enough, and is faster than the library's default of two. */
-    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<byte[]> content)
-            implements ReplyListener {
+    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<byte[]> content) implements ReplyListener {
         @Override
         public void replyReceived(RequestContext request, TOMMessage reply) {
             proxy.cleanAsynchRequest(request.getOperationId());

@@ -1,12 +1,4 @@
 package dev.rookery.benchmarks.peers.jraft;
-import dev.rookery.benchmarks.load.StoreClient;
-import dev.rookery.benchmarks.load.CommandLoad;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.benchmarks.peers.PendingPut;
-import dev.rookery.benchmarks.peers.ReplicaMap;
-import java.util.concurrent.CompletableFuture;
 
 import com.alipay.sofa.jraft.error.RemotingException;
 import com.alipay.sofa.jraft.option.RpcOptions;
@@ -14,10 +6,19 @@ import com.alipay.sofa.jraft.rpc.InvokeCallback;
 import com.alipay.sofa.jraft.rpc.RpcClient;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.alipay.sofa.jraft.util.RpcFactoryHelper;
+import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.ReplicaMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
 /** Packs the writes that wait into one call, as the client of SOFAJRaft's own store, RheaKV, does. It never waits for more. */
 final class BatchingClient implements StoreClient {
     private static final int MAX_BATCH_PUTS = 256;

@@ -1,13 +1,4 @@
 package dev.rookery.benchmarks.peers.jraft;
-import dev.rookery.internal.consensus.FreePorts;
-import java.util.stream.Stream;
-import dev.rookery.benchmarks.load.StoreClient;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.List;
-import java.util.ArrayList;
-import dev.rookery.benchmarks.load.StoreCluster;
-import java.io.IOException;
-import dev.rookery.benchmarks.peers.ReplicaMap;
 
 import com.alipay.sofa.jraft.Iterator;
 import com.alipay.sofa.jraft.Node;
@@ -26,10 +17,20 @@ import com.alipay.sofa.jraft.rpc.RpcServer;
 import com.alipay.sofa.jraft.rpc.impl.BoltRpcServer;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.alipay.sofa.jraft.util.RpcFactoryHelper;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.peers.ReplicaMap;
+import dev.rookery.internal.consensus.FreePorts;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
 /** A group of SOFAJRaft, on its RocksDB log and its Bolt transport, with a client at the leader. */
 record JRaftGroup(List<ReplicaMap> replicas, BatchingClient client) implements StoreCluster {
     private static final String HOST = "127.0.0.1";
@@ -41,9 +42,13 @@ record JRaftGroup(List<ReplicaMap> replicas, BatchingClient client) implements S
     static StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         RpcFactoryHelper.rpcFactory().ensurePipeline();
         PutBatch.registerSerializer();
-        List<Integer> ports = Stream.generate(FreePorts::reserve).limit(ReplicaSite.REPLICAS).toList();
-        List<PeerId> peers = ports.stream().map(port -> new PeerId(HOST, site.portForReplicas(port))).toList();
-        List<ReplicaMap> replicas = Stream.generate(ReplicaMap::new).limit(peers.size()).toList();
+        List<Integer> ports =
+                Stream.generate(FreePorts::reserve).limit(ReplicaSite.REPLICAS).toList();
+        List<PeerId> peers = ports.stream()
+                .map(port -> new PeerId(HOST, site.portForReplicas(port)))
+                .toList();
+        List<ReplicaMap> replicas =
+                Stream.generate(ReplicaMap::new).limit(peers.size()).toList();
         List<Node> nodes = new ArrayList<>();
         for (int i = 0; i < peers.size(); i++) {
             nodes.add(startNode(peers.get(i), ports.get(i), options(peers, replicas.get(i))));
@@ -100,9 +105,10 @@ record JRaftGroup(List<ReplicaMap> replicas, BatchingClient client) implements S
     private record BatchProcessor(RaftGroupService group) implements RpcProcessor<PutBatch> {
         @Override
         public void handleRequest(RpcContext call, PutBatch batch) {
-            group.getRaftNode().apply(new Task(
-                    ByteBuffer.wrap(batch.bytes()),
-                    status -> call.sendResponse(new PutBatch.Reply(status.isOk() ? "" : status.toString()))));
+            group.getRaftNode()
+                    .apply(new Task(
+                            ByteBuffer.wrap(batch.bytes()),
+                            status -> call.sendResponse(new PutBatch.Reply(status.isOk() ? "" : status.toString()))));
         }
 
         @Override

@@ -1,19 +1,29 @@
 package dev.rookery.benchmarks.peers.jraft;
-import java.util.List;
-import dev.rookery.benchmarks.load.StoreSubject;
-import java.io.IOException;
-import dev.rookery.benchmarks.process.ClassPaths;
-import dev.rookery.benchmarks.load.StoreCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
-import java.util.ArrayList;
 
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreCluster;
+import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ClassPaths;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
 /** SOFAJRaft with a synced log, and a client that packs waiting writes into one entry. It takes no snapshots. */
 public final class JRaftSubject implements StoreSubject {
     /** SOFAJRaft's libraries in the versions that it names. The module's pom copies them beside this class. */
     private static final List<String> OWN_JARS = List.of(
-            "jraft-core", "bolt", "hessian", "sofa-common-tools", "netty-all", "protobuf-java", "disruptor",
-            "jctools-core", "metrics-core", "commons-io", "commons-lang3");
+            "jraft-core",
+            "bolt",
+            "hessian",
+            "sofa-common-tools",
+            "netty-all",
+            "protobuf-java",
+            "disruptor",
+            "jctools-core",
+            "metrics-core",
+            "commons-io",
+            "commons-lang3");
 
     /** A class of each jar that it shares with this JVM. RocksDB is among them, since a second one would add 60 MB. */
     private static final List<String> SHARED_CLASSES = List.of(

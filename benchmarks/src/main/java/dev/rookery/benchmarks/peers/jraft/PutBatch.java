@@ -1,9 +1,7 @@
 package dev.rookery.benchmarks.peers.jraft;
-import dev.rookery.benchmarks.peers.PendingPut;
-import dev.rookery.benchmarks.peers.ReplicaMap;
-import java.util.List;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.alipay.remoting.CustomSerializerManager;
 import com.alipay.remoting.DefaultCustomSerializer;
 import com.alipay.remoting.InvokeContext;
@@ -11,8 +9,12 @@ import com.alipay.remoting.rpc.RequestCommand;
 import com.alipay.remoting.rpc.ResponseCommand;
 import com.alipay.remoting.rpc.protocol.RpcRequestCommand;
 import com.alipay.remoting.rpc.protocol.RpcResponseCommand;
+import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.ReplicaMap;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.List;
+
 /** The writes of one call and one log entry: for each the key's length, the value's length, the key and the value. */
 @SuppressWarnings("ArrayRecordComponent") // Batches are never compared.
 record PutBatch(byte[] bytes) implements Serializable {
@@ -27,7 +29,10 @@ record PutBatch(byte[] bytes) implements Serializable {
         }
         ByteBuffer bytes = ByteBuffer.allocate(size);
         for (PendingPut put : puts) {
-            bytes.put((byte) put.key.length()).putInt(put.value.length).put(put.key.getBytes(ISO_8859_1)).put(put.value);
+            bytes.put((byte) put.key.length())
+                    .putInt(put.value.length)
+                    .put(put.key.getBytes(ISO_8859_1))
+                    .put(put.value);
         }
         return new PutBatch(bytes.array());
     }
@@ -72,7 +77,8 @@ record PutBatch(byte[] bytes) implements Serializable {
         @Override
         public <T extends ResponseCommand> boolean deserializeContent(T response, InvokeContext context) {
             byte[] content = response.getContent();
-            ((RpcResponseCommand) response).setResponseObject(new Reply(new String(content, 1, content.length - 1, ISO_8859_1)));
+            ((RpcResponseCommand) response)
+                    .setResponseObject(new Reply(new String(content, 1, content.length - 1, ISO_8859_1)));
             return true;
         }
     }
