@@ -27,7 +27,7 @@ public final class CostlyPutsSubject implements StoreSubject {
     static final String ON_WORKERS = "on-workers";
 
     private static final double COST_MICROS = 10;
-private static final int MIN_PROCESSORS = 8;
+    private static final int MIN_PROCESSORS = 8;
 
     @Override
     public String name() {
@@ -35,12 +35,13 @@ private static final int MIN_PROCESSORS = 8;
     }
 
     /** With few cores the sequencer would also do the socket I/O, which it does not where it could be the limit. */
-@Override
-public List<String> jvmOptions() {
-return List.of("-XX:ActiveProcessorCount=" + Math.max(MIN_PROCESSORS, Runtime.getRuntime().availableProcessors()));
-}
+    @Override
+    public List<String> jvmOptions() {
+        return List.of("-XX:ActiveProcessorCount="
+                + Math.max(MIN_PROCESSORS, Runtime.getRuntime().availableProcessors()));
+    }
 
-@Override
+    @Override
     public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
         long rounds = Work.calibrate().roundsFor(COST_MICROS);
         LongAdder executions = new LongAdder();

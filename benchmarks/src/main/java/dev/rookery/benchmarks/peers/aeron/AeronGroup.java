@@ -89,9 +89,9 @@ final class AeronGroup {
                 .clusterDir(clusterDirectory)
                 .fileSyncLevel(SYNC_LEVEL)
                 .clusterMemberId(member)
-// With one candidate, a slow start cannot bring a second election that drops the client.
-.appointedLeaderId(0)
-.electionTimeoutNs(Duration.ofSeconds(2).toNanos())
+                // With one candidate, a slow start cannot bring a second election that drops the client.
+                .appointedLeaderId(0)
+                .electionTimeoutNs(Duration.ofSeconds(2).toNanos())
                 .clusterMembers(eachMember("|", id -> members.get(id).inList(id)))
                 .ingressChannel(CLIENT_CHANNEL)
                 .ingressFragmentLimit(FRAGMENTS_PER_POLL)

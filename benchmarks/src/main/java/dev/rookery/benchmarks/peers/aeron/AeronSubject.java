@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.peers.aeron;
-import java.util.concurrent.CountDownLatch;
 
 import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
@@ -8,6 +7,7 @@ import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.peers.ReplicaMap;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 
 /** Aeron Cluster with a synced log. Each write is one message, and one record of the log. It takes no snapshots. */
@@ -38,10 +38,10 @@ public final class AeronSubject implements StoreSubject {
         List<ReplicaMap> replicas =
                 Stream.generate(ReplicaMap::new).limit(ReplicaSite.REPLICAS).toList();
         CountDownLatch joined = new CountDownLatch(replicas.size());
-for (int member = 0; member < replicas.size(); member++) {
+        for (int member = 0; member < replicas.size(); member++) {
             group.startMember(member, new MapService(replicas.get(member), joined));
-}
-joined.await();
+        }
+        joined.await();
         return new Running(idle, replicas, new PollingClient(group.clientContext(), idle.newStrategy(), replicas));
     }
 

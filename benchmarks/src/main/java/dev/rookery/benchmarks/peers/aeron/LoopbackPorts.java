@@ -5,6 +5,7 @@ import io.aeron.driver.media.UdpChannel;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,7 +18,7 @@ final class LoopbackPorts implements PortManager {
 
     /** Returns {@code host:port}. */
     String reserve() throws IOException {
-        DatagramSocket socket = new DatagramSocket(new InetSocketAddress(HOST, 0));
+        DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
         reserved.put(socket.getLocalPort(), socket);
         return HOST + ":" + socket.getLocalPort();
     }

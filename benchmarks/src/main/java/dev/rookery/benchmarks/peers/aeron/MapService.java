@@ -1,6 +1,4 @@
 package dev.rookery.benchmarks.peers.aeron;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CountDownLatch;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +12,8 @@ import io.aeron.cluster.service.ClientSession;
 import io.aeron.cluster.service.Cluster;
 import io.aeron.cluster.service.ClusteredService;
 import io.aeron.logbuffer.Header;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +23,12 @@ final class MapService implements ClusteredService {
     private static final int KEY_OFFSET = Long.BYTES + 1;
 
     private final ReplicaMap map;
-private final CountDownLatch joined;
+    private final CountDownLatch joined;
     private @Nullable Cluster cluster;
 
     /** @param joined counted down when the member follows the log of a leader */
-MapService(ReplicaMap map, CountDownLatch joined) {
-this.joined = joined;
+    MapService(ReplicaMap map, CountDownLatch joined) {
+        this.joined = joined;
         this.map = map;
     }
 
@@ -55,11 +55,19 @@ this.joined = joined;
     }
 
     @Override
-public void onNewLeadershipTermEvent(long term, long position, long time, long termPosition, int leader, int logSession, TimeUnit unit, int version) {
-joined.countDown();
-}
+    public void onNewLeadershipTermEvent(
+            long term,
+            long position,
+            long time,
+            long termPosition,
+            int leader,
+            int logSession,
+            TimeUnit unit,
+            int version) {
+        joined.countDown();
+    }
 
-@Override
+    @Override
     public void onSessionMessage(
             ClientSession session, long time, DirectBuffer request, int offset, int length, Header header) {
         int keyLength = request.getByte(offset + Long.BYTES);
