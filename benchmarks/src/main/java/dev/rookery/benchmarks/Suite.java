@@ -1,6 +1,7 @@
 package dev.rookery.benchmarks;
 
 import java.util.List;
+import java.util.Set;
 
 /** A named group of benchmark cases. {@code rookery bench} finds suites with {@link java.util.ServiceLoader}. */
 public interface Suite {
@@ -23,9 +24,9 @@ public interface Suite {
         return true;
     }
 
-    /** Whether the suite follows {@link CaseRun#state()}. */
-    default boolean takesStateOptions() {
-        return false;
+    /** The names of the options in {@link CaseRun#state()} that the suite follows. */
+    default Set<String> stateOptions() {
+        return Set.of();
     }
 
     /**

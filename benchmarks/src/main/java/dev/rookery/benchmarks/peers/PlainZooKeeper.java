@@ -1,10 +1,10 @@
 package dev.rookery.benchmarks.peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.internal.netty.LoopbackNodes;
 import java.io.File;
@@ -65,8 +65,9 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws IOException, InterruptedException {
-        return connect(startEnsemble(replicas));
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+        List<StoreClient> clients = connect(startEnsemble(ReplicaSite.REPLICAS));
+        return () -> clients;
     }
 
     /** Returns the leader. */
@@ -138,26 +139,25 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     private record Session(ZooKeeper client) implements StoreClient {
-        /** Returns no previous value, which is less work than the other subjects do. */
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
-            CompletableFuture<@Nullable String> done = new CompletableFuture<>();
-            set("/" + key, value.getBytes(UTF_8), done);
+        public CompletableFuture<?> put(String key, byte[] value) {
+            CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+            set("/" + key, value, done);
             return done;
         }
 
         @Override
-        public CompletableFuture<@Nullable String> exchange(String key, String value) {
-            CompletableFuture<@Nullable String> before = new CompletableFuture<>();
+        public CompletableFuture<byte[]> get(String key) {
+            CompletableFuture<byte[]> value = new CompletableFuture<>();
             client.getData(
                     "/" + key,
                     false,
-                    (code, path, context, data, stat) -> before.complete(data == null ? null : new String(data, UTF_8)),
+                    (code, path, context, data, stat) -> value.complete(data == null ? new byte[0] : data),
                     null);
-            return put(key, value).thenCompose(done -> before);
+            return value;
         }
 
-        private void set(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+        private void set(String node, byte[] value, CompletableFuture<@Nullable Void> done) {
             client.setData(
                     node,
                     value,
@@ -166,7 +166,7 @@ public final class PlainZooKeeper implements StoreSubject {
                     null);
         }
 
-        private void create(String node, byte[] value, CompletableFuture<@Nullable String> done) {
+        private void create(String node, byte[] value, CompletableFuture<@Nullable Void> done) {
             client.create(
                     node,
                     value,
@@ -176,8 +176,7 @@ public final class PlainZooKeeper implements StoreSubject {
                     null);
         }
 
-        private static void end(
-                int code, CompletableFuture<@Nullable String> done, Code recoverable, Runnable recovery) {
+        private static void end(int code, CompletableFuture<@Nullable Void> done, Code recoverable, Runnable recovery) {
             if (code == Code.OK.intValue()) {
                 done.complete(null);
             } else if (code == recoverable.intValue()) {

@@ -1,14 +1,13 @@
 package dev.rookery.benchmarks.peers;
 
-import dev.rookery.LocalCluster;
-import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.RookeryStoreClient;
-import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
+import java.io.IOException;
 import java.util.List;
 
-/** The bundled key-value store on one engine, with Rookery's defaults and one client. */
+/** A {@link PutService} on one engine, with Rookery's defaults and one client. */
 public record RookerySubject(String engine) implements StoreSubject {
     public static final List<String> ENGINES = List.of("bft-smart", "raft");
 
@@ -26,13 +25,7 @@ public record RookerySubject(String engine) implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) {
-        LocalCluster cluster = LocalCluster.of(KeyValueStore::new)
-                .replicas(replicas)
-                .configure(settings -> settings.engine(engine))
-                .start();
-        return List.of(new RookeryStoreClient(cluster.clientBuilder()
-                .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
-                .connect()));
+    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+        return RookeryCluster.start(site, engine, PutService::new);
     }
 }

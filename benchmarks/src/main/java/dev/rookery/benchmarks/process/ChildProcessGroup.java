@@ -2,6 +2,7 @@ package dev.rookery.benchmarks.process;
 
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.internal.testsupport.JavaCommand;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A temporary directory, and the child JVMs that work in it, for the length of one experiment. */
@@ -26,6 +28,7 @@ public final class ChildProcessGroup {
 
     private final Path directory;
     private final List<ChildJvm> children = new ArrayList<>();
+    private final List<Path> scratch = new ArrayList<>();
     private boolean closed;
 
     private ChildProcessGroup(Path directory) {
@@ -55,30 +58,46 @@ public final class ChildProcessGroup {
         return directory;
     }
 
+    /** Makes a directory for large files, which is removed even if the experiment fails. */
+    public synchronized Path scratchDirectory(Path parent) throws IOException {
+        requireOpen();
+        Path made = Files.createTempDirectory(parent, "rookery-bench-");
+        scratch.add(made);
+        return made;
+    }
+
     /** Starts a JVM on this JVM's class path. It appends to {@code <name>.log}. */
     public ChildJvm start(String name, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
-        return start(name, List.of(), jvmOptions, main, arguments);
+        return start(name, ClassPaths.current(), jvmOptions, main, arguments);
     }
 
-    /** The same, with jars whose classes override this JVM's. */
+    /** The same, on another class path. */
     public synchronized ChildJvm start(
-            String name, List<Path> jars, List<String> jvmOptions, Class<?> main, List<String> arguments)
+            String name, List<Path> classPath, List<String> jvmOptions, Class<?> main, List<String> arguments)
             throws IOException {
-        if (closed) {
-            throw new BenchmarkFailedException("The run was stopped.");
-        }
+        requireOpen();
         List<String> options = new ArrayList<>(COMMON_OPTIONS);
         options.add("-Djava.io.tmpdir=" + directory);
         options.addAll(jvmOptions);
         Redirect log = Redirect.appendTo(directory.resolve(name + ".log").toFile());
         ChildJvm child = new ChildJvm(
                 name,
-                JavaCommand.of(jars, options, main.getName(), arguments)
+                JavaCommand.withClassPath(
+                                classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
+                                options,
+                                main.getName(),
+                                arguments)
                         .redirectError(log)
                         .start());
         children.add(child);
         return child;
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new BenchmarkFailedException("The run was stopped.");
+        }
     }
 
     private synchronized void close(boolean keepFiles) {
@@ -87,10 +106,14 @@ public final class ChildProcessGroup {
         }
         closed = true;
         children.forEach(ChildJvm::kill);
-        if (keepFiles) {
-            return;
+        scratch.forEach(ChildProcessGroup::delete);
+        if (!keepFiles) {
+            delete(directory);
         }
-        try (Stream<Path> files = Files.walk(directory)) {
+    }
+
+    static void delete(Path tree) {
+        try (Stream<Path> files = Files.walk(tree)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }

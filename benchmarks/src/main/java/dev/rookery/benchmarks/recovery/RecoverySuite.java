@@ -9,6 +9,7 @@ import dev.rookery.internal.config.EnumNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** A large key-value store on disk, under snapshots and crashes. */
 public final class RecoverySuite implements Suite {
@@ -32,8 +33,8 @@ public final class RecoverySuite implements Suite {
     }
 
     @Override
-    public boolean takesStateOptions() {
-        return true;
+    public Set<String> stateOptions() {
+        return Set.of(StateOptions.STORE, StateOptions.HEAP, StateOptions.KEYS);
     }
 
     @Override

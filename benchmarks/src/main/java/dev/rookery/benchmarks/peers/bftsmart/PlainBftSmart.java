@@ -1,23 +1,22 @@
 package dev.rookery.benchmarks.peers.bftsmart;
 
-import static java.util.Objects.requireNonNull;
-
 import bftsmart.communication.client.ReplyListener;
 import bftsmart.tom.AsynchServiceProxy;
 import bftsmart.tom.RequestContext;
 import bftsmart.tom.core.messages.TOMMessage;
 import bftsmart.tom.core.messages.TOMMessageType;
 import dev.rookery.benchmarks.BenchmarkFailedException;
+import dev.rookery.benchmarks.load.ReplicaSite;
 import dev.rookery.benchmarks.load.StoreClient;
+import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
+import dev.rookery.benchmarks.process.ClassPaths;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** BFT-SMaRt as published: each write is one request of its own asynchronous client. */
 public final class PlainBftSmart implements StoreSubject {
@@ -32,12 +31,11 @@ public final class PlainBftSmart implements StoreSubject {
     }
 
     @Override
-    public List<Path> jars(Path directory) throws IOException {
-        Path jar = directory.resolve(JAR);
-        try (InputStream original = PlainBftSmart.class.getResourceAsStream(JAR)) {
-            Files.copy(requireNonNull(original, JAR), jar);
-        }
-        return List.of(jar);
+    public List<Path> classPath(Path directory) throws IOException {
+        return Stream.concat(
+                        Stream.of(ClassPaths.extract(PlainBftSmart.class, JAR, directory)),
+                        ClassPaths.current().stream())
+                .toList();
     }
 
     @Override
@@ -46,7 +44,7 @@ public final class PlainBftSmart implements StoreSubject {
     }
 
     @Override
-    public List<StoreClient> start(int replicas) throws Exception {
+    public StoreCluster start(ReplicaSite site) throws Exception {
         // The patched copy of this class is on the class path too, further back.
         String source = TOMMessage.class
                 .getProtectionDomain()
@@ -57,28 +55,37 @@ public final class PlainBftSmart implements StoreSubject {
             throw new BenchmarkFailedException("BFT-SMaRt was loaded from " + source + ", which is not the original.");
         }
         LoopbackOnly.enforce();
-        BftSmartGroup group = BftSmartGroup.start(replicas);
-        return IntStream.range(0, CLIENTS)
+        BftSmartGroup group = BftSmartGroup.start(ReplicaSite.REPLICAS);
+        List<StoreClient> clients = IntStream.range(0, CLIENTS)
                 .<StoreClient>mapToObj(number -> new Proxy(group.client(number)))
                 .toList();
+        return () -> clients;
     }
 
     private record Proxy(AsynchServiceProxy proxy) implements StoreClient {
         @Override
-        public CompletableFuture<@Nullable String> put(String key, String value) {
+        public CompletableFuture<?> put(String key, byte[] value) {
+            return send(key, value);
+        }
+
+        @Override
+        public CompletableFuture<byte[]> get(String key) {
+            return send(key, new byte[0]);
+        }
+
+        private CompletableFuture<byte[]> send(String key, byte[] value) {
             FirstReply reply = new FirstReply(proxy, new CompletableFuture<>());
             proxy.invokeAsynchRequest(MapReplica.request(key, value), reply, TOMMessageType.ORDERED_REQUEST);
-            return reply.valueBefore();
+            return reply.content();
         }
     }
 
     /** Where replicas can only crash, one reply is proof enough, and is faster than the library's default of two. */
-    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<@Nullable String> valueBefore)
-            implements ReplyListener {
+    private record FirstReply(AsynchServiceProxy proxy, CompletableFuture<byte[]> content) implements ReplyListener {
         @Override
         public void replyReceived(RequestContext request, TOMMessage reply) {
             proxy.cleanAsynchRequest(request.getOperationId());
-            valueBefore.complete(MapReplica.valueBefore(reply.getContent()));
+            content.complete(reply.getContent());
         }
 
         @Override
