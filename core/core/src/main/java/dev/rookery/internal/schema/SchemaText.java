@@ -1,4 +1,6 @@
 package dev.rookery.internal.schema;
+import java.util.HashSet;
+import java.util.Set;
 
 import static java.util.stream.Collectors.joining;
 
@@ -40,6 +42,7 @@ final class SchemaText {
     private final List<Declaration> declarations = new ArrayList<>();
     private final List<TableSchema> tables = new ArrayList<>();
     private final SortedMap<String, TypeDefinition> definitions = new TreeMap<>();
+    private final Set<List<Object>> declaredNames = new HashSet<>();
     private final List<String> lines;
     private int linesRead;
 
@@ -96,7 +99,7 @@ final class SchemaText {
 
     private void readAll() {
         if (!hasLine() || !lines.get(linesRead++).strip().equals(HEADER)) {
-            throw new MalformedException("it does not start with \"" + HEADER + "\"");
+            throw new MalformedException("it does not start with \"" + HEADER + "\", in UTF-8");
         }
         while (hasLine()) {
             Deque<String> words = nextLine();
@@ -131,11 +134,13 @@ final class SchemaText {
             types.add(type(next(words)));
         }
         require(words.isEmpty());
+        requireFirst(kind.group(), name);
         declarations.add(new Declaration(kind, name, types));
     }
 
     private void readTable(Deque<String> words) {
         String name = beforeColon(next(words));
+        requireFirst(TableSchema.class, name);
         List<String> rows = new ArrayList<>();
         while (!skip(words, "by:")) {
             rows.add(unescape(next(words)));
@@ -229,6 +234,14 @@ final class SchemaText {
     private String beforeColon(String word) {
         require(word.endsWith(":"));
         return word.substring(0, word.length() - 1);
+    }
+
+    /** A merge of two branches may leave two lines for one name, of which the comparison would see only one. */
+    private void requireFirst(Object group, String name) {
+        if (!declaredNames.add(List.of(group, name))) {
+            throw new MalformedException(
+                    "line " + linesRead + " of the schema declares " + MessageText.quote(name) + " again");
+        }
     }
 
     private void require(boolean isWellFormed) {

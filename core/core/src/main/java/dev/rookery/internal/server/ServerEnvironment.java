@@ -42,7 +42,7 @@ final class ServerEnvironment implements Environment {
     private final Supplier<MetricsListener> metrics;
     private final LongSupplier lastEntryNanos;
     private final Consumer<Throwable> onFailure;
-    private final HeapQuota heapShare = new HeapQuota(HeapQuota.Heap.OF_PROCESS);
+    private final HeapQuota heapQuota = new HeapQuota(HeapQuota.Heap.OF_PROCESS);
     private final SecureRandom random = new SecureRandom();
     private final boolean acceptsNewResults = Boolean.getBoolean(ReplicaServer.ACCEPT_PROPERTY);
 
@@ -79,7 +79,7 @@ final class ServerEnvironment implements Environment {
 
     /** Gives the store's share of the heap back to the process's other replicas. */
     void close() {
-        heapShare.close();
+        heapQuota.close();
     }
 
     @Override
@@ -168,7 +168,7 @@ final class ServerEnvironment implements Environment {
 
     @Override
     public double storeFill(long usedBytes, boolean onHeap) {
-        double heapFill = onHeap ? heapShare.fill(usedBytes) : 0;
+        double heapFill = onHeap ? heapQuota.fill(usedBytes) : 0;
         // The location oracle's state has a fixed bound, and the oracle is needed to move keys off a full
         // partition.
         if (self.partition() == Node.ORACLE) {

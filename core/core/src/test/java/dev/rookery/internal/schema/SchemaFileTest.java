@@ -157,6 +157,14 @@ class SchemaFileTest {
     }
 
     @Test
+    void aFileThatDeclaresANameTwiceIsRefusedByLine() throws IOException {
+        Path file = Files.writeString(directory.resolve("bank.schema"), TEXT + "command Run: Run returns Long\n");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Schema.read(file))
+                .withMessageContainingAll("line " + (TEXT.lines().count() + 1), "\"Run\" again");
+    }
+
+    @Test
     void aTextWithAnyWordMissingIsRefusedOrCanBeCompared() {
         ServiceSchema whole = everything().schema();
         List<String> words = List.of(TEXT.split("(?<=[ \n<,])"));
