@@ -2,6 +2,7 @@ package dev.rookery.internal.environment;
 
 import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
+import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.VirtualLoop;
 import dev.rookery.scheduling.Scheduler;
 
@@ -17,7 +18,7 @@ public abstract class VirtualEnvironment implements Environment {
     }
 
     @Override
-    public final VirtualLoop loop() {
+    public EventLoop loop() {
         return loop;
     }
 
@@ -43,12 +44,12 @@ public abstract class VirtualEnvironment implements Environment {
 
     @Override
     public Scheduler startScheduler() {
-        return new InLineScheduler(loop, task -> {});
+        return new InLineScheduler(loop(), task -> {});
     }
 
     @Override
     public void inBackground(Runnable task) {
-        loop.execute(task);
+        loop().execute(task);
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.environment.DurableStorage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,24 +14,18 @@ import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
-import dev.rookery.internal.environment.InLineScheduler;
-import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.recovery.LogReplay;
 import dev.rookery.internal.replica.Replica;
-import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
-import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.IdealLink;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import dev.rookery.internal.transport.VirtualLoop;
-import dev.rookery.scheduling.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -273,16 +268,17 @@ final class RollingCluster {
     }
 
     /** One process of a replica. Nothing runs on its loop after its crash. */
-    private final class Host implements Environment, EventLoop {
+    private final class Host extends VirtualEnvironment implements EventLoop {
         final int self;
         final List<Runnable> onCrash = new ArrayList<>();
-        final Problems problems = new Problems("replica");
+
         final Replica replica;
         boolean alive = true;
         boolean fit = true;
         int position;
 
         Host(int self, StateMachine service) {
+            super(loop, CAPACITY);
             this.self = self;
             this.replica = new Replica(CONFIG, CONFIG.nodes().get(self), service, this);
         }
@@ -342,43 +338,8 @@ final class RollingCluster {
         }
 
         @Override
-        public long nonce() {
-            return loop.nonce();
-        }
-
-        @Override
         public boolean acceptsNewResults() {
             return withOperatorsWord.contains(self);
-        }
-
-        @Override
-        public int capacity() {
-            return CAPACITY;
-        }
-
-        @Override
-        public Scheduler startScheduler() {
-            return new InLineScheduler(this, task -> {});
-        }
-
-        @Override
-        public Problems problems() {
-            return problems;
-        }
-
-        @Override
-        public void inBackground(Runnable task) {
-            execute(task);
-        }
-
-        @Override
-        public Runnable newThrottle() {
-            return () -> {};
-        }
-
-        @Override
-        public SnapshotBlocks newSpool() {
-            return new MemorySnapshotBlocks();
         }
 
         @Override
