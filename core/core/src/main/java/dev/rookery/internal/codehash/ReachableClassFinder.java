@@ -1,6 +1,5 @@
 package dev.rookery.internal.codehash;
 
-import dev.rookery.internal.bytes.Hashes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -53,7 +52,6 @@ final class ReachableClassFinder {
     private final CodeScope scope;
     private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<Class<?>> classes = new HashSet<>();
-    
 
     /** @param roots objects, and classes that stand for themselves */
     ReachableClassFinder(CodeScope scope, Collection<?> roots) {
@@ -91,7 +89,7 @@ final class ReachableClassFinder {
 
     private void visit(Object object, List<@Nullable Object> next) {
         Class<?> type = object.getClass();
-        
+
         if (object instanceof Class<?> named) {
             add(named);
         } else if (Proxy.isProxyClass(type)) {
@@ -126,7 +124,7 @@ final class ReachableClassFinder {
         for (Field field : FIELDS.get(declarer)) {
             if (!Modifier.isStatic(field.getModifiers()) && (isOwn || Modifier.isFinal(field.getModifiers()))) {
                 Object value = read(field, object);
-                
+
                 if (isOwn && value != null && value.getClass().getPackageName().equals("java.util.concurrent")) {
                     addElements(value, next);
                 } else if (!field.getType().isPrimitive()) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import java.util.Comparator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,6 +23,7 @@ import dev.rookery.internal.util.MessageText;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.rookery.internal.protocol;
-import dev.rookery.internal.codehash.BuildId;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Rates;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.consensus.GroupConfiguration;
 import java.util.HexFormat;
 import java.util.stream.DoubleStream;

@@ -1,8 +1,8 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.HandlerRunner;

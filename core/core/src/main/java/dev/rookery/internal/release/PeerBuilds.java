@@ -1,12 +1,12 @@
 package dev.rookery.internal.release;
-import java.util.Collections;
-import java.util.Set;
-import java.util.List;
-import dev.rookery.internal.codehash.BuildId;
 
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.PollFrame.Readiness;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,8 +43,9 @@ final class PeerBuilds {
     /** Whether a peer has the active build and a confirmed state, so that it can log effects, and is not stopping. */
     boolean haveActiveBuild() {
         return reports()
-                .anyMatch(report ->
-                        active.includes(report.build()) && report.confirmed() && readiness(report) != Readiness.STOPPING);
+                .anyMatch(report -> active.includes(report.build())
+                        && report.confirmed()
+                        && readiness(report) != Readiness.STOPPING);
     }
 
     /** Whether no peer has the active build, even after the silent ones have had time to answer. */
@@ -88,7 +89,9 @@ final class PeerBuilds {
 
     /** Whether a majority has one other build that could take over, and has finished at least so many commands. */
     boolean haveSuccessorBuild(long finishedCommands) {
-        return hasMajority(reports().filter(report -> !isLikeOwn(report) && readiness(report).canTakeOver()
+        return hasMajority(reports()
+                .filter(report -> !isLikeOwn(report)
+                        && readiness(report).canTakeOver()
                         && report.standing().hasCaughtUp()
                         && report.standing().release() == active.release()
                         && report.standing().finishedCommands() >= finishedCommands)

@@ -1,6 +1,6 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.codehash.BuildId;
 
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.Problems;

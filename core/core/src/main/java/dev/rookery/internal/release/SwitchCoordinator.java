@@ -1,7 +1,7 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.PollFrame.Readiness;
@@ -130,7 +130,7 @@ public final class SwitchCoordinator {
             return new LogRecord.Suspend(active.release());
         }
         if (isPastDeadline() && wanted != active.id()) {
-            
+
             enter(Phase.DRAINING, 1);
             return new LogRecord.Suspend(active.release());
         }
@@ -141,9 +141,7 @@ public final class SwitchCoordinator {
         boolean hasSuccessor = builds.include(Readiness.READY);
         if (state.isAboutToStop() || !state.confirmation.isConfirmed()) {
             return null;
-        } else if (!hasSuccessor
-                && !builds.haveSuccessorBuild(0)
-                && (wanted == active.id() || state.isDrained())) {
+        } else if (!hasSuccessor && !builds.haveSuccessorBuild(0) && (wanted == active.id() || state.isDrained())) {
             return activation();
         }
         if (hasSuccessor && state.isDrained() && phase != Phase.HANDING_OVER) {
@@ -175,7 +173,8 @@ public final class SwitchCoordinator {
         }
         return new LogRecord.Activate(
                 active.release(),
-                build, BuildId.haveSameCode(build, active.id())
+                build,
+                BuildId.haveSameCode(build, active.id())
                         ? ByteSlice.EMPTY
                         : state.executor.serviceSchema().toBytes());
     }

@@ -1,9 +1,9 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.environment.Problems;

@@ -1,6 +1,4 @@
 package dev.rookery.internal.schema;
-import java.util.HashSet;
-import java.util.Set;
 
 import static java.util.stream.Collectors.joining;
 
@@ -16,10 +14,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.StringTokenizer;
 import java.util.TreeMap;

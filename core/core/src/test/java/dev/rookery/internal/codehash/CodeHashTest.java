@@ -108,7 +108,8 @@ class CodeHashTest {
 
         assertThat(CodeHash.search(scope, roots, 2).hash())
                 .isNotEqualTo(CodeHash.search(scope, roots, 1).hash())
-                .isNotEqualTo(CodeHash.search(scope, roots, CodeHash.MAX_CLASSES).hash());
+                .isNotEqualTo(
+                        CodeHash.search(scope, roots, CodeHash.MAX_CLASSES).hash());
     }
 
     @Test

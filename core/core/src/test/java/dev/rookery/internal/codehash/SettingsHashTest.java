@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Command;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ class SettingsHashTest {
                 n -> "fee " + n,
                 n -> BigDecimal.valueOf(n),
                 n -> Duration.ofDays(n),
-                n -> TimeUnit.values()[n],
+                n -> n == 1 ? TimeUnit.DAYS : TimeUnit.HOURS,
                 n -> new long[] {n},
                 n -> Optional.of(n),
                 n -> List.of(n, 3 - n),

@@ -38,7 +38,8 @@ class SettingsReleaseTest {
         assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(19L);
 
         assertThat(cluster.objects(0)).isEqualTo(cluster.objects(1)).isEqualTo(cluster.objects(2));
-        assertThat(IntStream.range(0, 3)).allMatch(node -> cluster.replica(node).status().ready());
+        assertThat(IntStream.range(0, 3))
+                .allMatch(node -> cluster.replica(node).status().ready());
     }
 
     @Test

@@ -168,7 +168,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
                             addToDigest(id.key().hashCode() * 31L + id.name().hashCode(), encoded));
         }
         if (!command.envelope().runsNoHandler()) {
-            long digest = Hashes.of(outcome.kind().ordinal(), outcome.comparable().body());
+            long digest = Hashes.of(outcome.kind().name().hashCode(), outcome.comparable().body());
             for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
                 digest += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
             }
