@@ -1,5 +1,4 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.internal.codehash.BuildId;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus;
 import dev.rookery.internal.bftsmart.byzantine.ByzantineConsensus.BadMessageException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.EngineListener;
@@ -374,7 +374,8 @@ final class ByzantineReplica implements ByzantineFrontEnd, ByzantineConsensus.Ho
                 .mapToObj(partition -> config.nodes(partition).size())
                 .toList();
         return SharedSettings.describe(config) + ", groups " + Integer.toHexString(sizes.hashCode()) + ", service "
-                + Long.toHexString(BuildId.withAnySettings(applier().port.state().executor().build()));
+                + Long.toHexString(BuildId.withAnySettings(
+                        applier().port.state().executor().build()));
     }
 
     ByteSlice logId() {

@@ -34,7 +34,7 @@ final class SingleByzantineReplica extends VirtualEnvironment implements Byzanti
                     .toList())
             .build();
 
-    final VirtualLoop loop = loop();
+    final VirtualLoop loop = (VirtualLoop) loop();
     boolean suspects;
 
     private final Replica replica;

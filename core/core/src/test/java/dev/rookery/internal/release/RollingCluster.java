@@ -1,5 +1,4 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.environment.DurableStorage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import dev.rookery.internal.client.RequestRouter;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.log.Batch;

@@ -1,7 +1,7 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.protocol.Envelope;
@@ -112,7 +112,8 @@ final class ExecutionPlanner {
     private static Plan planAcrossSettings(MultiPartitionCommand command) {
         Envelope envelope = command.envelope();
         ServiceSchema schema = command.voteOf(command.coordinator()).schema();
-        return envelope.runsNoHandler() || schema.executionKind(envelope.type()) == CommandType.ExecutionKind.PER_PARTITION
+        return envelope.runsNoHandler()
+                        || schema.executionKind(envelope.type()) == CommandType.ExecutionKind.PER_PARTITION
                 ? Everywhere.AS_CONFIGURED
                 : borrowers(command, false).findFirst().orElseThrow();
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.codehash.BuildId;
 
 import static dev.rookery.internal.multipartition.ExecutionPlanner.Everywhere.AS_CONFIGURED;
 import static dev.rookery.internal.multipartition.ExecutionPlanner.Everywhere.BUSY;
@@ -11,6 +10,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Invocation;

@@ -23,7 +23,8 @@ public final class AllFeaturesReleases {
         this.scenario = scenario;
         this.dice = new EventQueue(scenario.seed() ^ 0x4E1EA5E, true);
         this.settingsDice = new EventQueue(scenario.seed() ^ 0x5E771265, true);
-        this.latest = new AllFeaturesVersion(1, 1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, !areDrawnBy(scenario.seed()) || dice.oneIn(3));
+        this.latest = new AllFeaturesVersion(
+                1, 1, 0, 0, Schema.ORIGINAL, Oracle.ORIGINAL, !areDrawnBy(scenario.seed()) || dice.oneIn(3));
         this.latestVersion = add(latest, 0, workload);
     }
 
@@ -83,7 +84,9 @@ public final class AllFeaturesReleases {
 
     private AllFeaturesVersion next(Schema schema, Oracle oracle) {
         int number = versions.size() + 1;
-        return new AllFeaturesVersion(number, number,
+        return new AllFeaturesVersion(
+                number,
+                number,
                 dice.oneIn(3) ? latest.mixSalt() : number,
                 dice.oneIn(2) ? latest.moveSalt() : number,
                 schema,

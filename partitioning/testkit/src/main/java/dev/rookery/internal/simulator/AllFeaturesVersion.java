@@ -12,7 +12,8 @@ import java.util.function.Supplier;
  * @param moveSalt goes into the values of one command only, so that another version may agree for a while
  * @param keepsDecoded whether some cells have their own {@code prepareUndo}, which a standby cannot confirm
  */
-record AllFeaturesVersion(int number, int code, int mixSalt, int moveSalt, Schema schema, Oracle oracle, boolean keepsDecoded) {
+record AllFeaturesVersion(
+        int number, int code, int mixSalt, int moveSalt, Schema schema, Oracle oracle, boolean keepsDecoded) {
     /** Each schema but the last can follow all before it. */
     enum Schema {
         ORIGINAL(VersionedObjects.Original.class, VersionedObjects.Original::new),

@@ -1,8 +1,8 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.ListKeys;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.simulator.ExecutionHistory.SequencedCommand;

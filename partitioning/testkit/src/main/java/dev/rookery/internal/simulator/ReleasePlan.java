@@ -1,8 +1,8 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.testkit.Workload;
 import java.util.ArrayList;

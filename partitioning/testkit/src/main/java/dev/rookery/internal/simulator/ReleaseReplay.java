@@ -45,8 +45,9 @@ final class ReleaseReplay {
 
     /** Runs a command, and gives what it has written at a partition of another build the names which that one knows. */
     Outcome inLendersForms(List<SequencedCommand> runs, ServiceVersion version, Supplier<Outcome> command) {
-        List<SequencedCommand> lenders =
-                runs.stream().filter(run -> !plan.withBuild(run.activeBuild).equals(version)).toList();
+        List<SequencedCommand> lenders = runs.stream()
+                .filter(run -> !plan.withBuild(run.activeBuild).equals(version))
+                .toList();
         if (lenders.isEmpty() || lenders.size() == runs.size()) {
             return command.get();
         }

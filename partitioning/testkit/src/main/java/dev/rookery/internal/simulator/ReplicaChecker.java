@@ -1,11 +1,11 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.environment.Problems;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.MetricsListener;
+import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.util.MessageText;

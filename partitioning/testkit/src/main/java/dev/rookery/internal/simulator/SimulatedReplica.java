@@ -6,7 +6,6 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.state.ReplicatedState;
 import java.io.IOException;

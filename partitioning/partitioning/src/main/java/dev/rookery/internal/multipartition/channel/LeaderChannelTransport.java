@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.util.MessageText;
-import dev.rookery.internal.environment.Problems;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +9,7 @@ import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.LeaderConnection;
+import dev.rookery.internal.environment.Problems;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
@@ -19,6 +18,7 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.util.MessageText;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -215,7 +215,8 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         if (!problems.has(Problems.Kind.PARTITIONS_DIFFER)) {
             problems.set(
                     Problems.Kind.PARTITIONS_DIFFER,
-                    "A command " + MessageText.quote(commandType) + " has had another result or other writes at partition "
+                    "A command " + MessageText.quote(commandType)
+                            + " has had another result or other writes at partition "
                             + channel.partition + " than here, so their objects may not fit together. Its handler"
                             + " depends on something that differs between them, such as a file. Make that equal, and"
                             + " have serviceVersion() cover it.");

@@ -1,10 +1,9 @@
 package dev.rookery.internal.multipartition.exchange;
-import dev.rookery.internal.bytes.Hashes;
-import java.util.OptionalInt;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Hashes;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
@@ -20,6 +19,7 @@ import dev.rookery.internal.store.ObjectId;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +57,8 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
                 && (!ownVote().hasBuild()
-                        || BuildId.includes(ownVote().build(), context.executor().build()));
+                        || BuildId.includes(
+                                ownVote().build(), context.executor().build()));
         Arrays.stream(others).forEach(awaitedOwners::set);
     }
 
@@ -168,7 +169,8 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
                             addToDigest(id.key().hashCode() * 31L + id.name().hashCode(), encoded));
         }
         if (!command.envelope().runsNoHandler()) {
-            long digest = Hashes.of(outcome.kind().name().hashCode(), outcome.comparable().body());
+            long digest = Hashes.of(
+                    outcome.kind().name().hashCode(), outcome.comparable().body());
             for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
                 digest += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
             }

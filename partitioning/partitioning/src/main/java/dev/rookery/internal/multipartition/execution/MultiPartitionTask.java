@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import java.util.OptionalInt;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -12,6 +11,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** This partition's task for a multi-partition command. While the task waits, it is parked and holds no thread. */
