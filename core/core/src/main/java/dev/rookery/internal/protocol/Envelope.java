@@ -74,15 +74,12 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
         return new Envelope(type, system, footprint.and(more), payload);
     }
 
-    /** The approximate size in memory, in bytes. */
+    /**
+     * The approximate size in memory, in bytes. A coordinator's credit is counted in it, and the log does not record who
+     * had credit, so another formula would replay stored logs differently.
+     */
     public int size() {
-        int size = payload.length();
-        List<Footprint.Entry> entries = footprint.entries();
-        for (int i = 0; i < entries.size(); i++) {
-            String name = entries.get(i).name();
-            size += entries.get(i).key().length() + (name == null ? 0 : name.length());
-        }
-        return size + 64 * footprint.keyCount();
+        return bodyLength() + 64 * footprint.keyCount();
     }
 
     public static Envelope read(String type, ByteSlice body) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.client;
+import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,24 @@ import org.junit.jupiter.api.Test;
 
 class SentCallsTest {
     private static final Envelope COMMAND = new Envelope("a", Footprint.of(), ByteSlice.EMPTY);
+
+    @Test
+    void aVisitorThatAsksForNumbersSeesEachCallOnce() {
+        SentCalls sent = new SentCalls();
+        for (int i = 0; i < 5; i++) {
+            sent.add(call());
+        }
+        sent.remove(2);
+        sent.remove(4);
+        List<Long> visited = new ArrayList<>();
+
+        sent.forEach((call, number) -> {
+            visited.add(number);
+            assertThat(sent.numbersBelow(5)).containsExactly(1L, 3L);
+        });
+
+        assertThat(visited).containsExactly(1L, 3L, 5L);
+    }
 
     @Test
     void itBehavesLikeASortedMapWhateverCallsStayOpen() {
