@@ -31,6 +31,11 @@ public abstract class BackgroundTask {
         sleeper.wake(0);
     }
 
+    /** Whether {@link #wake} is needed. The caller has published its work, with a full fence. */
+    protected final boolean isSleeping() {
+        return sleeper.needsWaking();
+    }
+
     final void sleep(BooleanSupplier reasonToWake) {
         sleeper.sleep(0, reasonToWake);
     }

@@ -1,31 +1,26 @@
 package dev.rookery.internal.scheduling.auto;
 
-import dev.rookery.scheduling.Footprint;
-import dev.rookery.scheduling.Task;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 /**
- * Measures the cost and the conflicts of tasks, and tells {@link AutoScheduling} where to run tasks and how many to
- * batch. Not thread-safe.
+ * Decides from the cost of tasks whether they run faster in line or on workers. In line is faster while the tasks take
+ * at most half of the submitter's time, or cost less than handing them over. Workers are faster for costly tasks. In
+ * between, the answer depends on conflicts and on free processors, and a {@link ThroughputComparison} finds it.
  *
- * <p>Running in line must be both safe and faster. It is safe for a <i>trusted</i> kind of task, whose latest runs were
- * all short. It is faster while the tasks take at most half of the submitter's time, or cost less than handing them to
- * a worker would.
+ * <p>Any thread may read the decisions. A thread that reports runs holds this object's lock and a pending task, except
+ * for the submitter, which needs no lock while no task is pending.
  */
 public final class InlinePolicy {
     /**
-     * The policy's thresholds.
+     * The thresholds of the {@code auto} scheduler.
      *
-     * @param trialRuns the number of consecutive short runs after which a kind of task may run in line
-     * @param lapRuns the number of very short in-line tasks that are timed together
+     * @param trialRuns the number of consecutive short runs after which a kind of task is trusted
+     * @param lapRuns the most runs that are timed together
      * @param slowNanos a run that takes longer is not short
      * @param windowNanos the policy decides again after this much work, or after twice this much elapsed time. The
-     *     window is a quarter as long while tasks are cheap.
+     *     window is a quarter as long unless tasks are costly.
      * @param batchNanos the work that a worker takes in one batch
-     * @param handOffNanos the cost of having a worker run a task
-     * @param conflictNanos the additional cost if the task conflicts with the previous task
+     * @param streamNanos in-line tasks that follow each other within this time are timed together
+     * @param handOffNanos the least that it costs to have a worker run a task
+     * @param costlyNanos a task that takes longer is always worth handing over
      */
     public record Limits(
             int trialRuns,
@@ -33,134 +28,70 @@ public final class InlinePolicy {
             long slowNanos,
             long windowNanos,
             long batchNanos,
+            long streamNanos,
             long handOffNanos,
-            long conflictNanos) {
-        public static final Limits REAL = new Limits(32, 32, 250_000, 8_000_000, 50_000, 450, 8_000);
+            long costlyNanos) {
+        public static final Limits REAL = new Limits(32, 32, 250_000, 8_000_000, 50_000, 450, 150, 10_000);
     }
-
-    /** What is known of one kind of task. */
-    static final class TaskKindStats {
-        private int runsOnTrial;
-
-        private TaskKindStats(int runsOnTrial) {
-            this.runsOnTrial = runsOnTrial;
-        }
-
-        boolean isTrusted() {
-            return runsOnTrial == 0;
-        }
-    }
-
-    static final int MAX_BATCH_TASKS = 128;
-    static final int MAX_KINDS = 1024;
-    private static final int MAX_TRIAL_RUNS = 1 << 16;
-    /**
-     * One pair of consecutive tasks in this many is checked for a conflict. A prime, so that the sampling does not
-     * align with a pattern in the load.
-     */
-    private static final int TASKS_PER_PAIR = 31;
-
-    private static final int PAIRS_REMEMBERED = 32;
 
     final Limits limits;
-    private final Map<Object, TaskKindStats> statsByKind = new HashMap<>();
-    /** For the tasks that have no kind. They never become trusted. */
-    private final TaskKindStats unknown = new TaskKindStats(1);
-
-    private @Nullable Object lastKind;
-    private TaskKindStats lastStats = unknown;
-
-    private int untilPair;
-    private @Nullable Footprint firstOfPair;
-    /** The share of tasks that conflict with the previous task, as a moving average. */
-    private double conflicts;
+    private final ThroughputComparison comparison;
 
     private long windowStart;
     private long windowWorkNanos;
     private long windowRuns;
+    private long windowInlineRuns;
+    private boolean costly = true;
 
-    private boolean busy;
+    private volatile boolean light = true;
     private volatile boolean cheap;
-    private int batchTasks = 1;
 
     InlinePolicy(Limits limits, long now) {
         this.limits = limits;
+        this.comparison = new ThroughputComparison(limits.windowNanos);
         this.windowStart = now;
     }
 
-    TaskKindStats statsOf(Task task) {
-        Object kind = task.kind();
-        if (kind == null) {
-            return unknown;
-        }
-        if (!kind.equals(lastKind)) {
-            TaskKindStats stats = statsByKind.get(kind);
-            if (stats == null) {
-                if (statsByKind.size() == MAX_KINDS) {
-                    statsByKind.clear();
-                }
-                stats = new TaskKindStats(limits.trialRuns);
-                statsByKind.put(kind, stats);
-            }
-            lastKind = kind;
-            lastStats = stats;
-        }
-        return lastStats;
+    boolean favoursInLine() {
+        return cheap || light;
     }
 
-    boolean favoursInLine(Task task) {
-        return (cheap || !busy) && statsOf(task).isTrusted();
-    }
-
-    /** Whether tasks run faster in line, however many there are. Any thread may call this. */
+    /** Whether tasks run faster in line, however many there are. */
     boolean areTasksCheap() {
         return cheap;
     }
 
-    int batchTasks() {
-        return batchTasks;
+    /** The work that a measured time stands for. A pause of the JVM or the thread says little about the other tasks. */
+    long workOf(long nanos) {
+        return Math.min(nanos, limits.slowNanos);
     }
 
-    /** Called for each task, in the order submitted. */
-    void arrived(Footprint footprint) {
-        if (firstOfPair != null) {
-            conflicts += ((footprint.conflictsWith(firstOfPair) ? 1 : 0) - conflicts) / PAIRS_REMEMBERED;
-            firstOfPair = null;
-        } else if (--untilPair <= 0) {
-            untilPair = TASKS_PER_PAIR - 1;
-            firstOfPair = footprint;
-        }
-    }
-
-    /**
-     * Records the total time of some runs. Only the last run can have been slow, and the statistics are for its kind.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    void ran(TaskKindStats stats, int runs, long nanos, long now) {
-        if (nanos > limits.slowNanos) {
-            // The longer a kind of task could block the submitter, the longer it takes to be trusted again.
-            long trial = Math.min(limits.trialRuns + nanos / limits.slowNanos, MAX_TRIAL_RUNS);
-            stats.runsOnTrial = Math.max(stats.runsOnTrial, (int) trial);
-        } else if (stats.runsOnTrial > 0 && stats != unknown) {
-            stats.runsOnTrial--;
-        }
-        // A pause of the JVM or the thread says little about the other tasks.
-        windowWorkNanos += Math.min(nanos, limits.slowNanos);
+    void ran(int runs, long workNanos, boolean inLine, long now) {
+        windowWorkNanos += workNanos;
         windowRuns += runs;
-        // Cheap tasks soon make a good sample, and costly tasks that follow them should not stay in line for long.
-        long windowNanos = cheap ? limits.windowNanos / 4 : limits.windowNanos;
+        windowInlineRuns += inLine ? runs : 0;
+        // Short tasks soon make a good sample, and costly tasks that follow them should not stay in line for long.
+        long windowNanos = costly ? limits.windowNanos : limits.windowNanos / 4;
         if (windowWorkNanos >= windowNanos || now - windowStart >= 2 * windowNanos) {
             decide(now);
         }
     }
 
     private void decide(long now) {
-        long meanNanos = Math.max(1, windowWorkNanos / windowRuns);
-        busy = 2 * windowWorkNanos > now - windowStart;
-        cheap = meanNanos < limits.handOffNanos + conflicts * limits.conflictNanos;
-        batchTasks = (int) Math.max(1, Math.min(limits.batchNanos / meanNanos, MAX_BATCH_TASKS));
+        long meanNanos = windowWorkNanos / windowRuns;
+        long elapsedNanos = Math.max(1, now - windowStart);
+        boolean tiny = meanNanos < limits.handOffNanos;
+        costly = meanNanos > limits.costlyNanos;
+        if (tiny || costly || elapsedNanos > 4 * limits.windowNanos) {
+            comparison.interrupt();
+        } else {
+            comparison.add(windowRuns, windowInlineRuns, windowWorkNanos, elapsedNanos);
+        }
+        light = 2 * windowWorkNanos <= elapsedNanos;
+        cheap = tiny || (!costly && !comparison.favoursWorkers());
         windowStart = now;
         windowWorkNanos = 0;
         windowRuns = 0;
+        windowInlineRuns = 0;
     }
 }

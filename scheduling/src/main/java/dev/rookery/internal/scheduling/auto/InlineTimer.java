@@ -37,13 +37,14 @@ final class InlineTimer extends BackgroundTask {
         }
     }
 
-    void stop(InlinePolicy.TaskKindStats stats) {
+    void stop(TaskKinds.Kind kind) {
         if (++runs < policy.limits.lapRuns() && streaming && alarmSet) {
             return;
         }
         long now = probe.nanos();
-        policy.ran(stats, runs, now - lapStart, now);
-        streaming = now - lastEnd < runs * policy.limits.handOffNanos();
+        kind.ran(now - lapStart, true);
+        policy.ran(runs, policy.workOf(now - lapStart), true, now);
+        streaming = now - lastEnd < runs * policy.limits.streamNanos();
         runs = 0;
         lapStart = now;
         lastEnd = now;

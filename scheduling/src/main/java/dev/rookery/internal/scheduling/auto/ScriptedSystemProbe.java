@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class ScriptedSystemProbe implements SystemProbe {
     /** Limits so low that a few tasks change the policy's decision. */
-    public static final InlinePolicy.Limits LIMITS = new InlinePolicy.Limits(2, 2, 1_000, 2_000, 200, 20, 40);
+    public static final InlinePolicy.Limits LIMITS = new InlinePolicy.Limits(2, 2, 1_000, 2_000, 200, 20, 20, 200);
 
     private static final int READINGS_PER_PHASE = 13;
     private static final long[] NANOS_PER_READING = {5, 1_500, 300, 5, 60, 1_500, 5};

@@ -54,7 +54,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     /** The contract's tasks never finish their trial, since they wait for each other and for the submitter. */
     @Override
     protected Scheduler start(Settings settings) {
-        return start(settings, new InlinePolicy.Limits(Integer.MAX_VALUE, 1, 1, 1, 1, 0, 0));
+        return start(settings, new InlinePolicy.Limits(Integer.MAX_VALUE, 1, 1, 1, 1, 0, 0, 0));
     }
 
     private Scheduler start(Settings settings, InlinePolicy.Limits limits) {

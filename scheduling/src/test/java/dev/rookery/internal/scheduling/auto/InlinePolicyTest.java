@@ -20,89 +20,112 @@ class InlinePolicyTest {
     }
 
     private final InlinePolicy policy = new InlinePolicy(InlinePolicy.Limits.REAL, 0);
+    private final TaskKinds kinds = new TaskKinds(InlinePolicy.Limits.REAL);
     private long now;
 
     @Test
-    void aKindRunsInLineOnlyAfterThirtyTwoShortRunsOfItsOwn() {
-        run(READ, 31, MICRO, MILLI);
-        assertThat(policy.favoursInLine(READ)).isFalse();
-        run(READ, 1, MICRO, MILLI);
-        assertThat(policy.favoursInLine(READ)).isTrue();
-        assertThat(policy.favoursInLine(WRITE)).isFalse();
+    void aKindIsTrustedOnlyAfterThirtyTwoShortRunsOfItsOwn() {
+        run(READ, 31, MICRO);
+        assertThat(kinds.of(READ).isTrusted()).isFalse();
+        run(READ, 1, MICRO);
+        assertThat(kinds.of(READ).isTrusted()).isTrue();
+        assertThat(kinds.of(WRITE).isTrusted()).isFalse();
     }
 
     @Test
     void oneSlowRunEndsTheTrustInItsKindForLongerTheSlowerItWas() {
-        run(READ, 32, MICRO, MILLI);
-        run(WRITE, 32, MICRO, MILLI);
-        run(READ, 1, MILLI, MILLI);
-        assertThat(policy.favoursInLine(READ)).isFalse();
-        assertThat(policy.favoursInLine(WRITE)).isTrue();
+        run(READ, 32, MICRO);
+        run(WRITE, 32, MICRO);
+        run(READ, 1, MILLI);
+        assertThat(kinds.of(READ).isTrusted()).isFalse();
+        assertThat(kinds.of(WRITE).isTrusted()).isTrue();
 
-        run(WRITE, 1, 1_000 * MILLI, MILLI);
-        run(READ, 100, MICRO, MILLI);
-        run(WRITE, 100, MICRO, MILLI);
-        assertThat(policy.favoursInLine(READ)).isTrue();
-        assertThat(policy.favoursInLine(WRITE)).isFalse();
+        run(WRITE, 1, 1_000 * MILLI);
+        run(READ, 100, MICRO);
+        run(WRITE, 100, MICRO);
+        assertThat(kinds.of(READ).isTrusted()).isTrue();
+        assertThat(kinds.of(WRITE).isTrusted()).isFalse();
     }
 
     @Test
-    void tasksGoToWorkersWhileTheyWouldTakeMostOfTheSubmittersTime() {
-        run(READ, 2_000, 20 * MICRO, 30 * MICRO);
-        assertThat(policy.favoursInLine(READ)).isTrue();
-        run(READ, 2_000, 20 * MICRO, 10 * MICRO);
-        assertThat(policy.favoursInLine(READ)).isFalse();
-        run(READ, 2_000, 20 * MICRO, 30 * MICRO);
-        assertThat(policy.favoursInLine(READ)).isTrue();
-    }
-
-    @Test
-    void tasksThatCostLessThanAHandOffStayInLineUnderFullLoad() {
-        run(READ, 200_000, 100, 0);
-        assertThat(policy.favoursInLine(READ)).isTrue();
-    }
-
-    @Test
-    void conflictsMakeAHandOffDearer() {
-        run(READ, 20_000, MICRO, 0);
-        assertThat(policy.favoursInLine(READ)).isFalse();
-        run(WRITE, 20_000, MICRO, 0);
-        assertThat(policy.favoursInLine(WRITE)).isTrue();
-    }
-
-    @Test
-    void aBatchHasFewerTasksTheMoreTheyCost() {
-        run(READ, 20_000, MICRO, 0);
-        assertThat(policy.batchTasks()).isEqualTo(50);
-        run(READ, 200, 100 * MICRO, 0);
-        assertThat(policy.batchTasks()).isOne();
-    }
-
-    @Test
-    void aTaskOfNoKindNeverRunsInLine() {
+    void aTaskOfNoKindIsNeverTrusted() {
         Task unknown = new Typed(null, Footprint.of());
-        assertThat(policy.favoursInLine(unknown)).isFalse();
-        run(unknown, 1, MILLI, MILLI);
-        run(READ, 32, MICRO, MILLI);
-        run(unknown, 100_000, MICRO, MILLI);
-        assertThat(policy.favoursInLine(unknown)).isFalse();
-        assertThat(policy.favoursInLine(READ)).isTrue();
+        run(unknown, 1, MILLI);
+        run(unknown, 100_000, MICRO);
+        assertThat(kinds.of(unknown).isTrusted()).isFalse();
     }
 
     @Test
     void tooManyKindsMakeItForgetThemAll() {
-        run(READ, 32, MICRO, MILLI);
-        for (int kind = 0; kind < InlinePolicy.MAX_KINDS; kind++) {
-            run(new Typed(kind, Footprint.of()), 1, MICRO, MILLI);
+        run(READ, 32, MICRO);
+        for (int kind = 0; kind < TaskKinds.MAX_KINDS; kind++) {
+            run(new Typed(kind, Footprint.of()), 1, MICRO);
         }
-        assertThat(policy.favoursInLine(READ)).isFalse();
+        assertThat(kinds.of(READ).isTrusted()).isFalse();
     }
 
-    private void run(Task task, int times, long nanos, long gapNanos) {
-        for (int i = 0; i < times; i++) {
-            now += nanos + gapNanos;
-            policy.arrived(task.footprint());
-            policy.ran(policy.statsOf(task), 1, nanos, now);
+    @Test
+    void costlyTasksGoToWorkersWhileTheyWouldTakeMostOfTheSubmittersTime() {
+        play(100, 20 * MICRO, 50 * MICRO, 50 * MICRO);
+        assertThat(policy.favoursInLine()).isTrue();
+        play(100, 20 * MICRO, 30 * MICRO, 30 * MICRO);
+        assertThat(policy.favoursInLine()).isFalse();
+        play(100, 20 * MICRO, 50 * MICRO, 50 * MICRO);
+        assertThat(policy.favoursInLine()).isTrue();
+    }
+
+    @Test
+    void tasksThatCostLessThanAHandOffStayInLineUnderFullLoad() {
+        assertThat(play(500, 100, 100, 50)).isZero();
+    }
+
+    @Test
+    void shortTasksThatLeaveTheSubmitterHalfOfItsTimeNeverGoToWorkers() {
+        assertThat(play(2_000, MICRO, 2_100, 500)).isZero();
+    }
+
+    @Test
+    void shortTasksRunWhereMoreOfThemGetDoneAlsoAfterThatHasChanged() {
+        for (int change = 0; change < 2; change++) {
+            play(1_500, MICRO, MICRO, 600);
+            assertThat(play(2_000, MICRO, MICRO, 600)).isGreaterThan(0.95);
+            play(1_500, MICRO, MICRO, 1_200);
+            assertThat(play(2_000, MICRO, MICRO, 1_200)).isLessThan(0.05);
         }
+    }
+
+    @Test
+    void workersThatGainNothingAreNotUsed() {
+        play(1_000, MICRO, MICRO, MICRO);
+        assertThat(play(2_000, MICRO, MICRO, MICRO)).isLessThan(0.05);
+    }
+
+    @Test
+    void aChangeOfCostBringsATrialAtOnce() {
+        play(3_000, 300, 300, 400);
+        assertThat(play(200, 3 * MICRO, 3 * MICRO, 1_600)).isGreaterThan(0.5);
+    }
+
+    private void run(Task task, int times, long nanos) {
+        for (int i = 0; i < times; i++) {
+            kinds.of(task).ran(nanos, true);
+        }
+    }
+
+    /**
+     * Runs tasks where the policy wants them, with the given times from one task's end to the next. Returns the share
+     * of the time in which they ran on workers.
+     */
+    private double play(long millis, long costNanos, long inLineNanos, long onWorkersNanos) {
+        int runs = 10;
+        long workersNanos = 0;
+        for (long end = now + millis * MILLI; now < end; ) {
+            boolean inLine = policy.favoursInLine();
+            long nanos = runs * (inLine ? inLineNanos : onWorkersNanos);
+            now += nanos;
+            workersNanos += inLine ? 0 : nanos;
+            policy.ran(runs, runs * costNanos, inLine, now);
+        }
+        return (double) workersNanos / (millis * MILLI);
     }
 }

@@ -1,0 +1,109 @@
+package dev.rookery.internal.scheduling.auto;
+
+import dev.rookery.internal.scheduling.BackgroundTask;
+import dev.rookery.internal.scheduling.WorkerParking;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Limits the workers that hold tasks to one for each processor, plus one for each that is blocked. As a background task
+ * it counts the blocked workers. It runs only while the limit matters, and polls less often while it finds none.
+ */
+final class ActiveWorkers extends BackgroundTask {
+    private static final long MIN_WATCH_NANOS = 1_000_000;
+    private static final long MAX_WATCH_NANOS = 8_000_000;
+
+    private final int workers;
+    private final int processors;
+    private final WorkerParking parking;
+    private final ReadyTasks ready;
+    private final List<BooleanSupplier> blockedChecks = new ArrayList<>();
+
+    private final IsolatedLong active = new IsolatedLong();
+    private volatile int limit;
+    private long pauseNanos = MIN_WATCH_NANOS;
+
+    ActiveWorkers(int workers, int processors, WorkerParking parking, ReadyTasks ready) {
+        super("watch");
+        this.workers = workers;
+        this.processors = Math.min(processors, workers);
+        this.parking = parking;
+        this.ready = ready;
+        this.limit = this.processors;
+    }
+
+    /** Adds a worker's check of whether it is blocked. Called before the threads start. */
+    void watch(BooleanSupplier isBlocked) {
+        blockedChecks.add(isBlocked);
+    }
+
+    /** How many more workers may become active. It is negative if some should stop. */
+    int vacancies() {
+        return limit - (int) active.get();
+    }
+
+    /** Whether some workers run tasks, but fewer than there are processors. */
+    boolean leaveAProcessorIdle() {
+        long count = active.get();
+        return count > 0 && count < processors;
+    }
+
+    boolean tryEnter() {
+        for (long count = active.get(); count < limit; count = active.get()) {
+            if (active.compareAndSet(count, count + 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void leave() {
+        active.add(-1);
+    }
+
+    /** Wakes a worker, or the watch for blocked workers. Called after making work that this thread will not do. */
+    void signalWork() {
+        // A worker looks for work after it leaves. So either it sees the work, or this thread sees the vacancy.
+        VarHandle.fullFence();
+        long count = active.get();
+        if (count < limit) {
+            parking.wakeAny();
+        }
+        if (count >= processors && processors < workers && isSleeping()) {
+            wake();
+        }
+    }
+
+    @Override
+    protected long pauseNanos() {
+        return pauseNanos;
+    }
+
+    @Override
+    protected boolean hasWork() {
+        long count = active.get();
+        return count > processors || (processors < workers && count == processors && !ready.isEmpty());
+    }
+
+    @Override
+    protected boolean step() {
+        int blocked = 0;
+        for (int i = 0; i < blockedChecks.size(); i++) {
+            blocked += blockedChecks.get(i).getAsBoolean() ? 1 : 0;
+        }
+        pauseNanos = blocked > 0 ? MIN_WATCH_NANOS : Math.min(2 * pauseNanos, MAX_WATCH_NANOS);
+        int before = limit;
+        long count = active.get();
+        // If nearly all active workers are blocked, the added workers will probably block too.
+        int needed = Math.min(workers, processors + (4L * blocked >= 3 * count ? 2 * blocked : blocked));
+        // Lower the limit only when more workers compute than there are processors, not because the load has paused.
+        int after = count - blocked > processors ? needed : Math.max(before, needed);
+        limit = after;
+        if (after > before) {
+            parking.wakeAny();
+        }
+        return after != before;
+    }
+}

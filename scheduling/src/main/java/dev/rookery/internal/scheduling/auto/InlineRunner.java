@@ -1,0 +1,93 @@
+package dev.rookery.internal.scheduling.auto;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.internal.scheduling.PendingCounter;
+import dev.rookery.scheduling.Task;
+
+/**
+ * Runs tasks on the submitter, while no other task is pending. Such a task enters the graph only if it parks, or submits
+ * another task. Only the submitter calls this class.
+ */
+final class InlineRunner {
+    final InlineTimer timer;
+
+    private final TaskGraph graph;
+    private final TaskKinds kinds;
+    private final InlinePolicy policy;
+    private final ReadyTasks ready;
+    private final ActiveWorkers activeWorkers;
+    private final PendingCounter pendingTasks;
+    private final NodeList released;
+    private final TaskRemover remover;
+
+    private TaskNode node;
+    private boolean outsideGraph;
+
+    InlineRunner(
+            TaskGraph graph,
+            TaskKinds kinds,
+            ReadyTasks ready,
+            ActiveWorkers activeWorkers,
+            PendingCounter pendingTasks,
+            SystemProbe probe,
+            InlinePolicy policy) {
+        this.timer = new InlineTimer(probe, policy);
+        this.graph = graph;
+        this.kinds = kinds;
+        this.policy = policy;
+        this.ready = ready;
+        this.activeWorkers = activeWorkers;
+        this.pendingTasks = pendingTasks;
+        this.released = new NodeList(graph.nodes);
+        this.remover = new TaskRemover(graph, released);
+        this.node = graph.newNode();
+    }
+
+    /** Whether a task is running that is neither in the graph nor counted as pending. */
+    boolean isOutsideGraph() {
+        return outsideGraph;
+    }
+
+    void run(Task task) {
+        TaskNode running = node;
+        TaskKinds.Kind kind = kinds.of(task);
+        running.begin(task);
+        outsideGraph = true;
+        timer.start();
+        boolean done = running.attempt();
+        if (done && outsideGraph) {
+            outsideGraph = false;
+            timer.stop(kind);
+        } else {
+            finishInGraph(running, kind, done);
+        }
+    }
+
+    /** Puts the running task in the graph, unless it is there. It is ready, since no other task is pending. */
+    void enterGraph() {
+        if (outsideGraph) {
+            Task task = requireNonNull(node.task());
+            graph.insert(node, task.footprint(), kinds.of(task));
+            pendingTasks.add();
+            node = graph.newNode();
+            outsideGraph = false;
+        }
+    }
+
+    private void finishInGraph(TaskNode running, TaskKinds.Kind kind, boolean done) {
+        enterGraph();
+        synchronized (policy) {
+            timer.stop(kind);
+        }
+        if (!done) {
+            running.park();
+            return;
+        }
+        remover.remove(running);
+        remover.flush();
+        ready.share(released);
+        pendingTasks.retire(1);
+        activeWorkers.signalWork();
+    }
+}
