@@ -70,13 +70,17 @@ public final class PendingCounter {
         awaitRetired(added - capacity + 1, FOREVER);
     }
 
-    /** Waits until all tasks are retired, or none has been for a millisecond. Only the submitter may call this. */
-    public void awaitDrainedOrStalled() throws InterruptedException {
+    /**
+     * Waits until at most that many tasks are pending, and returns true, or until none has been retired for a
+     * millisecond. Only the submitter may call this.
+     */
+    public boolean awaitAtMost(int tasks) throws InterruptedException {
         int before;
         do {
             before = pending();
-            awaitRetired(counts.getPlain(ADDED), SHORT_WAIT_MILLIS);
-        } while (pending() < before);
+            awaitRetired(counts.getPlain(ADDED) - tasks, SHORT_WAIT_MILLIS);
+        } while (pending() > tasks && pending() < before);
+        return pending() <= tasks;
     }
 
     /** Waits until as many tasks have been retired as had been added. It may return early. */

@@ -65,6 +65,15 @@ final class AccessGroup implements RingPool.Item {
         return wanted.equals(key) && isOpen();
     }
 
+    /** Whether a new reader could run at once. */
+    boolean admitsReader() {
+        return !exclusive && isGranted();
+    }
+
+    boolean isGranted() {
+        return waiters == GRANTED;
+    }
+
     /** Adds a reader, unless the group is a writer's or has ended. */
     boolean tryJoin() {
         for (long seen = members; !exclusive && seen > 0; seen = members) {

@@ -10,25 +10,39 @@ import java.util.function.BooleanSupplier;
 /**
  * Limits the workers that hold tasks to one for each processor, plus one for each that is blocked. As a background task
  * it counts the blocked workers. It runs only while the limit matters, and polls less often while it finds none.
+ *
+ * <p>A submitter that runs tasks beside the workers leases a processor, so that no worker competes with it. The lease
+ * ends if the submitter does not renew it between two polls.
  */
 final class ActiveWorkers extends BackgroundTask {
+    private enum Lease {
+        NONE,
+        EXPIRING,
+        RENEWED
+    }
+
     private static final long MIN_WATCH_NANOS = 1_000_000;
     private static final long MAX_WATCH_NANOS = 8_000_000;
 
     private final int workers;
-    private final int processors;
+    final int processors;
+    /** Whether the workers can take all processors, and could spare one. */
+    private final boolean leasable;
+
     private final WorkerParking parking;
     private final ReadyTasks ready;
     private final List<BooleanSupplier> blockedChecks = new ArrayList<>();
 
     private final IsolatedLong active = new IsolatedLong();
     private volatile int limit;
+    private volatile Lease lease = Lease.NONE;
     private long pauseNanos = MIN_WATCH_NANOS;
 
     ActiveWorkers(int workers, int processors, WorkerParking parking, ReadyTasks ready) {
         super("watch");
         this.workers = workers;
         this.processors = Math.min(processors, workers);
+        this.leasable = processors > 1 && workers >= processors;
         this.parking = parking;
         this.ready = ready;
         this.limit = this.processors;
@@ -41,7 +55,22 @@ final class ActiveWorkers extends BackgroundTask {
 
     /** How many more workers may become active. It is negative if some should stop. */
     int vacancies() {
-        return limit - (int) active.get();
+        return allowed() - (int) active.get();
+    }
+
+    /** Only the submitter may call this. */
+    void leaseProcessor() {
+        if (leasable && lease != Lease.RENEWED) {
+            lease = Lease.RENEWED;
+            wake();
+        }
+    }
+
+    void endLease() {
+        if (lease != Lease.NONE) {
+            lease = Lease.NONE;
+            signalWork();
+        }
     }
 
     /** Whether some workers run tasks, but fewer than there are processors. */
@@ -51,7 +80,7 @@ final class ActiveWorkers extends BackgroundTask {
     }
 
     boolean tryEnter() {
-        for (long count = active.get(); count < limit; count = active.get()) {
+        for (long count = active.get(); count < allowed(); count = active.get()) {
             if (active.compareAndSet(count, count + 1)) {
                 return true;
             }
@@ -68,7 +97,7 @@ final class ActiveWorkers extends BackgroundTask {
         // A worker looks for work after it leaves. So either it sees the work, or this thread sees the vacancy.
         VarHandle.fullFence();
         long count = active.get();
-        if (count < limit) {
+        if (count < allowed()) {
             parking.wakeAny();
         }
         if (count >= processors && processors < workers && isSleeping()) {
@@ -84,11 +113,18 @@ final class ActiveWorkers extends BackgroundTask {
     @Override
     protected boolean hasWork() {
         long count = active.get();
-        return count > processors || (processors < workers && count == processors && !ready.isEmpty());
+        return lease != Lease.NONE
+                || count > processors
+                || (processors < workers && count == processors && !ready.isEmpty());
     }
 
     @Override
     protected boolean step() {
+        if (lease == Lease.RENEWED) {
+            lease = Lease.EXPIRING;
+        } else {
+            endLease();
+        }
         int blocked = 0;
         for (int i = 0; i < blockedChecks.size(); i++) {
             blocked += blockedChecks.get(i).getAsBoolean() ? 1 : 0;
@@ -105,5 +141,9 @@ final class ActiveWorkers extends BackgroundTask {
             parking.wakeAny();
         }
         return after != before;
+    }
+
+    private int allowed() {
+        return lease == Lease.NONE ? limit : limit - 1;
     }
 }

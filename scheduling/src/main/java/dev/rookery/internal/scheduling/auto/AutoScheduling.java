@@ -12,8 +12,8 @@ import java.util.List;
  * The {@code auto} scheduler: late scheduling that adapts to the load.
  *
  * <ul>
- *   <li>The {@link InlineRunner} runs a task on the submitter, if the {@link InlinePolicy} finds that faster, the
- *       task's kind is {@linkplain TaskKinds trusted} and no other task is pending.
+ *   <li>The {@link InlineRunner} runs a task on the submitter, if its kind is {@linkplain TaskKinds trusted}, it
+ *       conflicts with no pending task, and either the {@link InlinePolicy} finds that faster or the workers are behind.
  *   <li>Otherwise the submitter inserts the task in the {@link TaskGraph}, and a {@link BatchWorker} runs it.
  *   <li>{@link ActiveWorkers} decides how many workers run at once.
  * </ul>
@@ -23,6 +23,8 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private static final int LONG_SPINS = 512;
 
     private static final int MIN_LEAD_TASKS = 128;
+    /** For each processor, the pending short tasks that its cache still holds. A longer lead makes each task dearer. */
+    private static final int CACHED_TASKS = 1024;
 
     private final InlinePolicy policy;
     private final TaskKinds kinds;
@@ -32,7 +34,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private final BatchWorker[] workers;
     private final InlineRunner inLine;
 
-    /** The number of pending tasks at which a submitter of cheap tasks waits for the workers. */
+    /** With this many ready tasks, the workers have enough to do while the submitter runs a short task itself. */
+    private final int backlogTasks;
+
+    /** The least number of pending tasks at which the submitter waits for the workers. */
     private int lead = MIN_LEAD_TASKS;
 
     public AutoScheduling(int workers, int capacity, SystemProbe probe, InlinePolicy.Limits limits) {
@@ -42,6 +47,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         this.ready = new ReadyTasks(graph.nodes, capacity);
         this.activeWorkers = new ActiveWorkers(workers, probe.processors(), parking, ready);
         this.inLine = new InlineRunner(graph, kinds, ready, activeWorkers, pendingTasks, probe, policy);
+        this.backlogTasks = Math.min((capacity + 1) / 2, BatchTimer.MAX_BATCH_TASKS * activeWorkers.processors);
         this.workers = new BatchWorker[workers];
         for (int id = 0; id < workers; id++) {
             this.workers[id] = new BatchWorker(graph, ready, activeWorkers, pendingTasks, probe, policy);
@@ -51,11 +57,21 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
     @Override
     public boolean favoursInLine(Task task) {
-        return policy.favoursInLine()
-                && pendingTasks.pending() == 0
-                && !inLine.isOutsideGraph()
-                && task.footprint() != null
-                && kinds.of(task).isTrusted();
+        if (pendingTasks.pending() == 0) {
+            return policy.favoursInLine() && mayRunInLine(task);
+        }
+        if (policy.areTasksCostly()) {
+            activeWorkers.endLease();
+            return false;
+        }
+        boolean behind = ready.submitted() >= backlogTasks;
+        if (!(behind || policy.favoursInLine()) || !mayRunInLine(task) || !graph.isClearFor(task.footprint())) {
+            return false;
+        }
+        if (behind) {
+            activeWorkers.leaseProcessor();
+        }
+        return true;
     }
 
     @Override
@@ -81,19 +97,22 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         }
     }
 
-    /** Lets the workers catch up, since a submitter that stays ahead of them could never run a task in line. */
+    /**
+     * Lets the workers catch up with short tasks. If those are cheap it waits for all, so that the next can run in line
+     * whatever its keys. Otherwise it only keeps the graph small, and only while no worker lacks a task.
+     */
     @Override
     public void pace() throws InterruptedException {
-        if (!policy.areTasksCheap()) {
-            return;
-        }
         int pending = pendingTasks.pending();
         if (pending == 0) {
             lead = MIN_LEAD_TASKS;
-        } else if (pending >= lead) {
-            pendingTasks.awaitDrainedOrStalled();
-            // If tasks are left, they are parked or slow, and it is no use waiting for them again soon.
-            lead = Math.min(2 * pending, pendingTasks.capacity);
+        } else if (pending >= lead && !policy.areTasksCostly()) {
+            int cached = CACHED_TASKS * activeWorkers.processors;
+            if (policy.areTasksCheap()) {
+                awaitWorkers(0, pending);
+            } else if (pending >= cached && activeWorkers.vacancies() <= 0) {
+                awaitWorkers(cached / 2, pending);
+            }
         }
     }
 
@@ -118,6 +137,18 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     @Override
     protected List<BackgroundTask> backgroundTasks() {
         return List.of(activeWorkers, inLine.timer);
+    }
+
+    private boolean mayRunInLine(Task task) {
+        return !inLine.isOutsideGraph()
+                && task.footprint() != null
+                && kinds.of(task).isTrusted();
+    }
+
+    private void awaitWorkers(int wanted, int pending) throws InterruptedException {
+        activeWorkers.endLease();
+        // If more tasks are left, they are parked or slow, and it is no use waiting for them again soon.
+        lead = pendingTasks.awaitAtMost(wanted) ? MIN_LEAD_TASKS : Math.min(2 * pending, pendingTasks.capacity);
     }
 
     private void resumed(TaskNode node) {

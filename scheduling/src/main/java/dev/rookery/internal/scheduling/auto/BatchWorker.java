@@ -95,7 +95,10 @@ final class BatchWorker {
                 unretired++;
             }
         }
-        remover.flush();
+        remover.flushKeys();
+        if (released.isEmpty()) {
+            remover.flush();
+        }
         for (int i = size - 1; i >= next; i--) {
             released.addFirst(nodes.get(batch[i]));
         }
@@ -111,6 +114,7 @@ final class BatchWorker {
     }
 
     private void endTurn() {
+        remover.flush();
         timer.endTurn();
         if (unretired > 0) {
             timer.report(!released.isEmpty() || !ready.isEmpty());

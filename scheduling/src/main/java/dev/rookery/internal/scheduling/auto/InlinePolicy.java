@@ -41,8 +41,8 @@ public final class InlinePolicy {
     private long windowWorkNanos;
     private long windowRuns;
     private long windowInlineRuns;
-    private boolean costly = true;
-
+    
+    private volatile boolean costly = true;
     private volatile boolean light = true;
     private volatile boolean cheap;
 
@@ -59,6 +59,10 @@ public final class InlinePolicy {
     /** Whether tasks run faster in line, however many there are. */
     boolean areTasksCheap() {
         return cheap;
+    }
+
+    boolean areTasksCostly() {
+        return costly;
     }
 
     /** The work that a measured time stands for. A pause of the JVM or the thread says little about the other tasks. */

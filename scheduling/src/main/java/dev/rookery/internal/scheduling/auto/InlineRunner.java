@@ -6,15 +6,15 @@ import dev.rookery.internal.scheduling.PendingCounter;
 import dev.rookery.scheduling.Task;
 
 /**
- * Runs tasks on the submitter, while no other task is pending. Such a task enters the graph only if it parks, or submits
- * another task. Only the submitter calls this class.
+ * Runs tasks on the submitter, if they conflict with no pending task. Such a task enters the graph only if it parks, or
+ * submits another task. Only the submitter calls this class.
  */
 final class InlineRunner {
     final InlineTimer timer;
 
     private final TaskGraph graph;
     private final TaskKinds kinds;
-    private final InlinePolicy policy;
+    
     private final ReadyTasks ready;
     private final ActiveWorkers activeWorkers;
     private final PendingCounter pendingTasks;
@@ -35,7 +35,7 @@ final class InlineRunner {
         this.timer = new InlineTimer(probe, policy);
         this.graph = graph;
         this.kinds = kinds;
-        this.policy = policy;
+        
         this.ready = ready;
         this.activeWorkers = activeWorkers;
         this.pendingTasks = pendingTasks;
@@ -58,13 +58,13 @@ final class InlineRunner {
         boolean done = running.attempt();
         if (done && outsideGraph) {
             outsideGraph = false;
-            timer.stop(kind);
+            timer.stop(kind, pendingTasks.pending() == 0);
         } else {
             finishInGraph(running, kind, done);
         }
     }
 
-    /** Puts the running task in the graph, unless it is there. It is ready, since no other task is pending. */
+    /** Puts the running task in the graph, unless it is there. It is ready, since no task was added after it began. */
     void enterGraph() {
         if (outsideGraph) {
             Task task = requireNonNull(node.task());
@@ -77,9 +77,7 @@ final class InlineRunner {
 
     private void finishInGraph(TaskNode running, TaskKinds.Kind kind, boolean done) {
         enterGraph();
-        synchronized (policy) {
-            timer.stop(kind);
-        }
+        timer.stop(kind, false);
         if (!done) {
             running.park();
             return;

@@ -37,13 +37,21 @@ final class InlineTimer extends BackgroundTask {
         }
     }
 
-    void stop(TaskKinds.Kind kind) {
+    /** {@code alone} says that no task is pending, so that no worker reports to the policy. */
+    void stop(TaskKinds.Kind kind, boolean alone) {
         if (++runs < policy.limits.lapRuns() && streaming && alarmSet) {
             return;
         }
         long now = probe.nanos();
         kind.ran(now - lapStart, true);
-        policy.ran(runs, policy.workOf(now - lapStart), true, now);
+        long workNanos = policy.workOf(now - lapStart);
+        if (alone) {
+            policy.ran(runs, workNanos, true, now);
+        } else {
+            synchronized (policy) {
+                policy.ran(runs, workNanos, policy.favoursInLine(), now);
+            }
+        }
         streaming = now - lastEnd < runs * policy.limits.streamNanos();
         runs = 0;
         lapStart = now;

@@ -26,6 +26,11 @@ final class ReadyTasks {
         return sharedSize.get() == 0 && head.get() == tail.get();
     }
 
+    /** How many of the tasks that were ready when submitted are left. Only the submitter may call this. */
+    int submitted() {
+        return (int) (tail.getPlain() - head.get());
+    }
+
     /** Only the submitter may call this. */
     void addSubmitted(TaskNode node) {
         long position = tail.getPlain();

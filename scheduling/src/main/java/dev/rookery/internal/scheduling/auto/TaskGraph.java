@@ -72,6 +72,25 @@ final class TaskGraph {
         return node.addAwaited(waits);
     }
 
+    /**
+     * Whether an insert would find the task ready. If so, the caller sees the writes of all tasks that conflict with it.
+     * The answer may be a false no.
+     */
+    boolean isClearFor(Footprint footprint) {
+        if (footprint.coversEverything()
+                || !allTasks.admits(Mode.SHARED)
+                || !(footprint.isReadOnly() || scansAndWrites.admits(Mode.WRITES_SOME_KEY))) {
+            return false;
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
+            AccessGroup last = index.find(footprint.key(i));
+            if (last != null && (footprint.writesKey(i) || !last.admitsReader())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Whether the latest task that had to wait for another still does. Any thread may call this. */
     boolean hasWaitingTask() {
         int id = (int) lastToWait.get();
@@ -120,6 +139,11 @@ final class TaskGraph {
         AccessGroup last;
 
         private Mode lastMode = Mode.EXCLUSIVE;
+
+        boolean admits(Mode mode) {
+            AccessGroup group = last;
+            return group == null || (mode == lastMode && group.isGranted());
+        }
 
         /** Returns whether the task has to wait. */
         boolean join(TaskNode node, Mode mode) {

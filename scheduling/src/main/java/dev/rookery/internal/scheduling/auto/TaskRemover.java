@@ -48,6 +48,11 @@ final class TaskRemover {
         node.free();
     }
 
+    /** Completes the removals, but for the groups of the whole state, which all workers share. */
+    void flushKeys() {
+        flush(TaskGraph.STATE_GROUPS);
+    }
+
     void flush() {
         for (int i = 0; i < COMBINED_GROUPS; i++) {
             flush(i);
