@@ -47,8 +47,8 @@ final class AccessGroup implements RingPool.Item {
     }
 
     /** Opens the group as granted. */
-    void open(String groupKey, boolean writes, long firstMembers) {
-        exclusive = writes;
+    void open(String groupKey, boolean alone, long firstMembers) {
+        exclusive = alone;
         MEMBERS.lazySet(this, firstMembers);
         WAITERS.lazySet(this, GRANTED);
         KEY.lazySet(this, groupKey);
@@ -124,6 +124,7 @@ final class AccessGroup implements RingPool.Item {
 
     /** Returns the list of the members that waited, youngest first. */
     long grant() {
-        return WAITERS.getAndSet(this, GRANTED);
+        // Nobody joins an exclusive group, or asks whether it is granted.
+        return exclusive ? waiters : WAITERS.getAndSet(this, GRANTED);
     }
 }

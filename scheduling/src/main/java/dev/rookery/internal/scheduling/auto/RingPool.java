@@ -7,8 +7,9 @@ import java.util.function.IntFunction;
  * Reusable objects with numbers. Only the submitter takes objects, and any thread may look one up or free it.
  *
  * <p>The objects refer to each other by number, since storing a reference in an old object runs the garbage collector's
- * write barrier. They are taken in the order of their numbers, which the processor can prefetch. The pool doubles when
- * over half of it is in use, so it has at most four times as many objects as were ever in use at once.
+ * write barrier. They are taken round and round in the order of their numbers, which the processor can prefetch. A round
+ * doubles when over half of its objects are in use, so there are at most four times as many as were ever in use at once.
+ * It halves when few are, so that the objects stay in the cache.
  */
 final class RingPool<T extends RingPool.Item> {
     interface Item {
@@ -20,6 +21,7 @@ final class RingPool<T extends RingPool.Item> {
     static final int NONE = -1;
 
     private static final int MIN_SIZE = 16;
+    private static final int MIN_SHRUNK_SIZE = 1024;
 
     private final IntFunction<T> factory;
     private final IsolatedLong cursor = new IsolatedLong();
@@ -27,6 +29,7 @@ final class RingPool<T extends RingPool.Item> {
     private final IsolatedLong skipped = new IsolatedLong();
 
     private volatile Item[] items = {};
+    private int roundSize;
 
     RingPool(IntFunction<T> factory) {
         this.factory = factory;
@@ -44,13 +47,8 @@ final class RingPool<T extends RingPool.Item> {
     /** Returns a free object. The caller puts it to use before it takes another. */
     T take() {
         for (int id = (int) cursor.getPlain(); ; id++) {
-            if (id == size()) {
-                if (id == 0 || skipped.getPlain() > id / 2) {
-                    grow();
-                } else {
-                    id = 0;
-                }
-                skipped.setRelease(0);
+            if (id == roundSize) {
+                id = startRound();
             }
             T item = get(id);
             if (item.isFree()) {
@@ -64,14 +62,33 @@ final class RingPool<T extends RingPool.Item> {
     /** Drops all objects. No other thread may be using any. */
     void clear() {
         items = new Item[0];
+        roundSize = 0;
         cursor.setRelease(0);
     }
 
-    private void grow() {
-        Item[] more = Arrays.copyOf(items, Math.max(MIN_SIZE, 2 * size()));
-        for (int id = size(); id < more.length; id++) {
-            more[id] = factory.apply(id);
+    /** Returns the number at which to go on. */
+    private int startRound() {
+        int ended = roundSize;
+        long inUse = skipped.getPlain();
+        skipped.setRelease(0);
+        if (ended == 0 || inUse > ended / 2) {
+            roundSize = Math.max(MIN_SIZE, 2 * ended);
+            grow();
+            return ended;
         }
-        items = more;
+        if (inUse == 0 && ended > MIN_SHRUNK_SIZE && get(ended - ended / 8).isFree()) {
+            roundSize = ended / 2;
+        }
+        return 0;
+    }
+
+    private void grow() {
+        if (roundSize > size()) {
+            Item[] more = Arrays.copyOf(items, roundSize);
+            for (int id = size(); id < more.length; id++) {
+                more[id] = factory.apply(id);
+            }
+            items = more;
+        }
     }
 }

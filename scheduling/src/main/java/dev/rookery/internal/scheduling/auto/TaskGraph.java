@@ -155,7 +155,7 @@ final class TaskGraph {
             }
             AccessGroup group = groups.take();
             
-            group.open("", true, MAX_MEMBERS);
+            group.open("", mode == Mode.EXCLUSIVE, MAX_MEMBERS);
             node.addGroup(group.id);
             long absent = MAX_MEMBERS - joined.getPlain();
             joined.setRelease(1);

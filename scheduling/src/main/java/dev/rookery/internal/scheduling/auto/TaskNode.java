@@ -18,6 +18,9 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
     /** A free node keeps no longer arrays, so that a few large footprints do not leave all nodes large. */
     private static final int MAX_KEPT_GROUPS = 32;
 
+    /** Stands for the index in a waiter that ends its list. Most lists have one waiter, and so touch no array. */
+    private static final int LAST_WAITER = Integer.MAX_VALUE;
+
     private static final int[] NO_GROUPS = {};
     private static final long[] NO_WAITERS = {};
 
@@ -96,6 +99,9 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
      * index of that group.
      */
     long waitBefore(long waiter) {
+        if (waiter == AccessGroup.NO_WAITER) {
+            return ((long) id << Integer.SIZE) | LAST_WAITER;
+        }
         if (nextWaiters.length < groups.length) {
             nextWaiters = new long[groups.length];
         }
@@ -109,7 +115,8 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
 
     /** The waiter that follows a waiter of this node. */
     long waiterAfter(long waiter) {
-        return nextWaiters[(int) waiter];
+        int index = (int) waiter;
+        return index == LAST_WAITER ? AccessGroup.NO_WAITER : nextWaiters[index];
     }
 
     /** Changes the number of groups in which the task waits, and returns whether that has made the task ready. */

@@ -13,6 +13,8 @@ final class ThroughputComparison {
 
     private static final int MIN_PAUSE_PERIODS = 3;
     private static final int MAX_PAUSE_PERIODS = 96;
+    /** The first trials do not lengthen the pause, since they run code that the JIT compiler has yet to optimize. */
+    private static final int WARM_UP_TRIALS = 10;
 
     private final long periodNanos;
 
@@ -21,6 +23,7 @@ final class ThroughputComparison {
     /** Whether tasks have begun to run in the way that is to be measured. */
     private boolean settled;
 
+    private int warmUpTrials = WARM_UP_TRIALS;
     private int pausePeriods = MIN_PAUSE_PERIODS;
     private int periodsToTrial = MIN_PAUSE_PERIODS;
     /** The winner's tasks for each nanosecond, as a moving average. */
@@ -98,7 +101,13 @@ final class ThroughputComparison {
     }
 
     private void endTrial(boolean workersWin) {
-        pausePeriods = workersWin == workersWon ? Math.min(2 * pausePeriods, MAX_PAUSE_PERIODS) : MIN_PAUSE_PERIODS;
+        if (workersWin != workersWon) {
+            pausePeriods = MIN_PAUSE_PERIODS;
+        } else if (!workersWin && warmUpTrials > 0) {
+            warmUpTrials--;
+        } else {
+            pausePeriods = Math.min(2 * pausePeriods, MAX_PAUSE_PERIODS);
+        }
         periodsToTrial = pausePeriods;
         workersWon = workersWin;
         onTrial = false;
