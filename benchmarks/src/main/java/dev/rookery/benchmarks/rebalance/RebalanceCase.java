@@ -22,9 +22,11 @@ record RebalanceCase(
             new RebalanceCase("ycsb-a", Trace::ycsbA, 500_000, PAPER_WORKERS, Duration.ZERO),
             new RebalanceCase("ycsb-d", Trace::ycsbD, 500_000, PAPER_WORKERS, Duration.ZERO),
             new RebalanceCase("ycsb-e", Trace::ycsbE, 250_000, PAPER_WORKERS, Duration.ZERO),
+            new RebalanceCase("groups", Trace::groups, 400_000, PAPER_WORKERS, Duration.ZERO),
             new RebalanceCase("ycsb-a-worker-per-core", Trace::ycsbA, 500_000, CORES, Duration.ZERO),
             new RebalanceCase("ycsb-d-worker-per-core", Trace::ycsbD, 500_000, CORES, Duration.ZERO),
             new RebalanceCase("ycsb-e-worker-per-core", Trace::ycsbE, 250_000, CORES, Duration.ZERO),
+            new RebalanceCase("groups-worker-per-core", Trace::groups, 400_000, CORES, Duration.ZERO),
             new RebalanceCase(
                     "hot-spot-waiting", Trace::movingHotSpot, 90_000, PAPER_WORKERS, Duration.ofNanos(100_000)));
 

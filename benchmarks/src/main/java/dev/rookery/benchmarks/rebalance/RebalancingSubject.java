@@ -30,9 +30,9 @@ class RebalancingSubject implements AutoCloseable {
         return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, DEFAULT_WINDOW));
     }
 
-    /** With a window that no run fills, the scheduler keeps its first map. The difference shows what learning gains. */
+    /** The scheduler keeps its first map, and tracks nothing. The difference shows what learning gains. */
     static RebalancingSubject balancedWithoutLearning(int workers) {
-        return balanced(new BalancedScheduling(workers, BALANCED_CAPACITY, Integer.MAX_VALUE));
+        return balanced(BalancedScheduling.withoutLearning(workers, BALANCED_CAPACITY));
     }
 
     private static RebalancingSubject balanced(BalancedScheduling algorithm) {

@@ -74,6 +74,7 @@ final class SchedulerComparison {
 
         String best = Collections.max(stoppers, Comparator.comparingDouble(medians::of));
         run.report(STOP_THE_WORLD, medians.of(best), "commands/s");
+        run.report("balanced over first map kept", medians.ratio(BALANCED, FIXED_MAP), "times");
         run.report("balanced over stop-the-world", medians.ratio(BALANCED, best), "times");
         run.report("balanced over round-robin", medians.ratio(BALANCED, ROUND_ROBIN), "times");
         run.report(

@@ -14,6 +14,7 @@ import site.ycsb.generator.SkewedLatestGenerator;
 /** The operations of a run, which all subjects get alike. The YCSB workloads draw their records with YCSB's generators. */
 final class Trace {
     static final int MAX_SCAN = 8;
+    static final int MAX_GROUP = 4;
     static final int HOT_RECORDS = 24;
     static final int HOT_SPOTS = 3;
 
@@ -66,6 +67,26 @@ final class Trace {
         for (int i = 0; i < commands; i++) {
             boolean update = trace.percent(5);
             trace.add(zipfian.nextValue().intValue(), update ? 1 : trace.random.nextInt(2, MAX_SCAN + 1), update);
+        }
+        return trace;
+    }
+
+    /**
+     * Keys that go together, like a customer's records. Each command reads or updates one group of two to four records.
+     * Nine in ten go to the busy tenth of the groups.
+     */
+    static Trace groups(int records, int commands) {
+        Trace trace = new Trace(records);
+        List<int[]> groups = new ArrayList<>();
+        for (int first = 0; first + MAX_GROUP <= records; ) {
+            int size = trace.random.nextInt(2, MAX_GROUP + 1);
+            groups.add(new int[] {first, size});
+            first += size;
+        }
+        int busy = Math.max(1, groups.size() / 10);
+        for (int i = 0; i < commands; i++) {
+            int[] group = groups.get(trace.random.nextInt(trace.percent(90) ? busy : groups.size()));
+            trace.add(group[0], group[1], trace.percent(50));
         }
         return trace;
     }

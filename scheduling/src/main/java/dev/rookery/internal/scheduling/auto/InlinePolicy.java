@@ -13,12 +13,12 @@ public final class InlinePolicy {
      * The thresholds of the {@code auto} scheduler.
      *
      * @param trialRuns the number of consecutive short runs after which a kind of task is trusted
-     * @param lapRuns the most runs that are timed together
+     * @param lapRuns of this many in-line runs in a stream, one is timed. A prime does not align with a pattern in the load.
      * @param slowNanos a run that takes longer is not short
      * @param windowNanos the policy decides again after this much work, or after twice this much elapsed time. The
      *     window is a quarter as long unless tasks are costly.
      * @param batchNanos the work that a worker takes in one batch
-     * @param streamNanos in-line tasks that follow each other within this time are timed together
+     * @param streamNanos in-line tasks that follow each other within this time are a stream
      * @param handOffNanos the least that it costs to have a worker run a task
      * @param costlyNanos a task that takes longer is always worth handing over
      */
@@ -31,7 +31,7 @@ public final class InlinePolicy {
             long streamNanos,
             long handOffNanos,
             long costlyNanos) {
-        public static final Limits REAL = new Limits(32, 32, 250_000, 8_000_000, 50_000, 450, 150, 10_000);
+        public static final Limits REAL = new Limits(32, 31, 250_000, 8_000_000, 50_000, 4_000, 150, 10_000);
     }
 
     final Limits limits;

@@ -51,16 +51,18 @@ final class InlineRunner {
 
     void run(Task task) {
         TaskNode running = node;
-        TaskKinds.Kind kind = kinds.of(task);
+        
         running.begin(task);
         outsideGraph = true;
         timer.start();
         boolean done = running.attempt();
         if (done && outsideGraph) {
             outsideGraph = false;
-            timer.stop(kind, pendingTasks.pending() == 0);
+            if (timer.isLapOver()) {
+                timer.endLap(kinds.of(task), pendingTasks.pending() == 0);
+            }
         } else {
-            finishInGraph(running, kind, done);
+            finishInGraph(running, task, done);
         }
     }
 
@@ -75,9 +77,11 @@ final class InlineRunner {
         }
     }
 
-    private void finishInGraph(TaskNode running, TaskKinds.Kind kind, boolean done) {
+    private void finishInGraph(TaskNode running, Task task, boolean done) {
         enterGraph();
-        timer.stop(kind, false);
+        if (timer.isLapOver()) {
+            timer.endLap(kinds.of(task), false);
+        }
         if (!done) {
             running.park();
             return;

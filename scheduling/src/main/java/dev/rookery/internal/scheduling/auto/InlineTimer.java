@@ -5,46 +5,52 @@ import dev.rookery.internal.scheduling.BackgroundTask;
 /**
  * Times the tasks that run in line, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.
  *
- * <p>Reading the clock would be a large part of a very short task's cost, so consecutive short tasks are timed
- * together, in a <i>lap</i>. The background thread ends a lap after a millisecond, so that a slow task is always the
- * last of its lap.
+ * <p>Reading the clock would be a large part of a short task's cost. So while tasks follow each other closely they form
+ * <i>laps</i>, and only the last task of a lap is timed. The background thread ends a lap after a few milliseconds, so
+ * that a task which takes that long is always noticed.
  */
 final class InlineTimer extends BackgroundTask {
 
-    private static final long ALARM_NANOS = 1_000_000;
+    private static final long ALARM_NANOS = 4_000_000;
 
     private final SystemProbe probe;
     private final InlinePolicy policy;
     private volatile boolean alarmSet;
 
     private boolean streaming;
+    private boolean timed;
     private int runs;
     private long lapStart;
-    private long lastEnd;
+    private long taskStart;
 
     InlineTimer(SystemProbe probe, InlinePolicy policy) {
         super("alarm");
         this.probe = probe;
         this.policy = policy;
+        this.lapStart = probe.nanos();
     }
 
     void start() {
-        if (!streaming || !alarmSet) {
-            // The submitter may have been idle, and that time must not count against a task.
-            streaming = false;
-            runs = 0;
-            lapStart = probe.nanos();
+        timed = ++runs >= policy.limits.lapRuns() || !streaming || !alarmSet;
+        if (timed) {
+            taskStart = probe.nanos();
         }
     }
 
+    /** Whether {@link #endLap} must follow the task that has just run. */
+    boolean isLapOver() {
+        return timed || !alarmSet;
+    }
+
     /** {@code alone} says that no task is pending, so that no worker reports to the policy. */
-    void stop(TaskKinds.Kind kind, boolean alone) {
-        if (++runs < policy.limits.lapRuns() && streaming && alarmSet) {
-            return;
-        }
+    void endLap(TaskKinds.Kind kind, boolean alone) {
         long now = probe.nanos();
-        kind.ran(now - lapStart, true);
-        long workNanos = policy.workOf(now - lapStart);
+        long lapNanos = now - lapStart;
+        // If the alarm went off during a task that was not timed, that task may have taken the whole lap.
+        long taskNanos = timed ? now - taskStart : lapNanos;
+        kind.ran(taskNanos, true);
+        // The lap includes what the submitter did between the tasks.
+        long workNanos = policy.workOf(Math.min(lapNanos, runs * taskNanos));
         if (alone) {
             policy.ran(runs, workNanos, true, now);
         } else {
@@ -52,10 +58,9 @@ final class InlineTimer extends BackgroundTask {
                 policy.ran(runs, workNanos, policy.favoursInLine(), now);
             }
         }
-        streaming = now - lastEnd < runs * policy.limits.streamNanos();
+        streaming = lapNanos < runs * policy.limits.streamNanos();
         runs = 0;
         lapStart = now;
-        lastEnd = now;
         if (streaming && !alarmSet) {
             alarmSet = true;
             wake();

@@ -26,7 +26,12 @@ final class BalancedDispatcher {
 
     private KeyMap map;
     private LaneRouter router;
-    private TaskSample sample;
+    /** Null while the source wants no sample. */
+    private @Nullable TaskSample sample;
+    /** The accesses to keys since the last sample began, or would have. */
+    private int accesses;
+
+    private int skippedSamples;
     /** The number of tasks routed since the latest switch began. */
     private long tasks;
 
@@ -42,7 +47,7 @@ final class BalancedDispatcher {
         this.sampleAccesses = sampleAccesses;
         this.map = source.map();
         this.router = new LaneRouter(map);
-        this.sample = new TaskSample(map.workers(), map, 0);
+        this.sample = source.wantsSample(0) ? new TaskSample(map, 0) : null;
     }
 
     LaneTask route(Task task, Consumer<LaneTask> onResume) {
@@ -50,10 +55,12 @@ final class BalancedDispatcher {
         LaneRoute route = routeOf(footprint);
         LaneTask laneTask = new LaneTask(task, footprint, route, done, onResume);
         tasks++;
-        if (sample.add(footprint, route.lanes) >= sampleAccesses) {
-            source.offer(sample);
-            followSource();
-            sample = new TaskSample(map.workers(), isSwitching() ? null : map, pending.pending());
+        if (sample != null) {
+            sample.add(footprint);
+        }
+        accesses += Math.max(1, Math.min(footprint.keyCount(), TaskSample.MAX_KEYS));
+        if (accesses >= sampleAccesses) {
+            endSample();
         }
         return laneTask;
     }
@@ -68,6 +75,20 @@ final class BalancedDispatcher {
 
     boolean isSwitching() {
         return previousEpoch != null;
+    }
+
+    private void endSample() {
+        accesses = 0;
+        if (sample == null) {
+            skippedSamples++;
+        } else {
+            source.offer(sample);
+            skippedSamples = 0;
+        }
+        followSource();
+        sample = source.wantsSample(skippedSamples)
+                ? new TaskSample(isSwitching() ? null : map, pending.pending())
+                : null;
     }
 
     private void followSource() {

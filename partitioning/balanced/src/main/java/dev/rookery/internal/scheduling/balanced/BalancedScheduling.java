@@ -86,6 +86,11 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         Arrays.setAll(lanes, id -> new Lane(id, capacity));
     }
 
+    /** The scheduler that keeps its first map and samples nothing, against which learning is measured. */
+    public static BalancedScheduling withoutLearning(int workers, int capacity) {
+        return new BalancedScheduling(workers, capacity, new MapSource.Fixed(new KeyMap(workers)), 1 << 30);
+    }
+
     /** How many switches of the map have begun. Only the submitter may call this. */
     public long switches() {
         return dispatcher.switches();

@@ -6,15 +6,15 @@ import dev.rookery.internal.graph.GraphBuilder;
 import dev.rookery.internal.graph.Partition;
 import dev.rookery.internal.graph.Partitioner;
 import dev.rookery.internal.scheduling.BackgroundTask;
-import dev.rookery.scheduling.Footprint;
+
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+
+
+
+
 import java.util.List;
-import java.util.Map;
+
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ final class KeyMapPlanner extends BackgroundTask {
     /**
      * Only the busiest keys are placed: one key for this many accesses. The others would add much work and little gain.
      */
-    private static final int ACCESSES_PER_PLACED_KEY = 16;
+    private static final int ACCESSES_PER_PLACED_KEY = 4;
     /** This many keys may be placed however few accesses the window has. */
     private static final int FEW_KEYS = 256;
     /** A key moves only if that takes more than one edge out of the cut. */
@@ -39,20 +39,11 @@ final class KeyMapPlanner extends BackgroundTask {
     /** Bounds the graph at about 100 MB, however large the window is. */
     private static final int MAX_JOINED_KEYS = 500_000;
 
-    private static final int NO_VERTEX = -1;
+    
 
     private record PlanRequest(List<TaskSample> window, KeyMap current) {}
 
-    private static final class Usage {
-        final String key;
-        int accesses;
-
-        int vertex = NO_VERTEX;
-
-        Usage(String key) {
-            this.key = key;
-        }
-    }
+    
 
     private final Partitioner partitioner = Partitioner.multilevel();
     private final AtomicReference<@Nullable KeyMap> plan = new AtomicReference<>();
@@ -84,9 +75,8 @@ final class KeyMapPlanner extends BackgroundTask {
         if (taken == null) {
             return false;
         }
-        List<Footprint> tasks = taken.window().stream()
-                .flatMap(sample -> sample.footprints.stream())
-                .toList();
+        List<int[]> tasks = new ArrayList<>();
+        taken.window().forEach(sample -> sample.forEachTask(tasks::add));
         try {
             KeyMap made = plan(tasks, taken.current());
             planRequest = null;
@@ -97,67 +87,73 @@ final class KeyMapPlanner extends BackgroundTask {
         return true;
     }
 
-    private KeyMap plan(List<Footprint> tasks, KeyMap current) throws InterruptedException {
-        Map<String, Usage> usages = new LinkedHashMap<>();
-        List<Usage[]> groups = new ArrayList<>(tasks.size());
-        tasks.forEach(footprint -> groups.add(count(footprint, usages)));
-
-        List<String> vertices = new ArrayList<>();
+    /** Takes each task as the hash codes of its keys. */
+    private KeyMap plan(List<int[]> tasks, KeyMap current) throws InterruptedException {
+        long[] usages = busiest(sortedAccesses(tasks));
         GraphBuilder graph = Graph.builder();
-        for (Usage usage : busiest(usages.values())) {
-            usage.vertex = graph.addVertex(usage.accesses);
-            vertices.add(usage.key);
+        int[] hashCodes = new int[usages.length];
+        for (int vertex = 0; vertex < usages.length; vertex++) {
+            hashCodes[vertex] = (int) (usages[vertex] >> Integer.SIZE);
+            graph.addVertex((int) usages[vertex]);
         }
-        long joined = groups.stream()
-                .mapToLong(group -> group.length > 1 ? group.length : 0)
-                .sum();
-        for (int i = 0; i < groups.size(); i += 1 + (int) (joined / MAX_JOINED_KEYS)) {
-            if (groups.get(i).length > 1) {
-                graph.addGroup(verticesOf(groups.get(i)), 1);
+        long joined = 0;
+        for (int[] task : tasks) {
+            joined += task.length > 1 ? task.length : 0;
+        }
+        for (int i = 0; i < tasks.size(); i += 1 + (int) (joined / MAX_JOINED_KEYS)) {
+            if (tasks.get(i).length > 1) {
+                graph.addGroup(verticesOf(tasks.get(i), hashCodes), 1);
             }
         }
 
-        Partition cut = cut(graph.build(), vertices, current);
-        Map<String, Integer> owners = new HashMap<>();
-        for (int vertex = 0; vertex < vertices.size(); vertex++) {
-            owners.put(vertices.get(vertex), cut.partOf(vertex));
-        }
-        return new KeyMap(current.workers(), owners);
-    }
-
-    private Partition cut(Graph graph, List<String> keys, KeyMap current) throws InterruptedException {
-        int[] parts = keys.stream().mapToInt(current::ownerOf).toArray();
-
+        int[] parts = Arrays.stream(hashCodes).map(current::ownerOfHash).toArray();
         int[] moveCosts = new int[parts.length];
         Arrays.fill(moveCosts, MOVE_COST);
-        return partitioner.repartition(
-                graph, new Goal(current.workers(), Goal.DEFAULT_IMBALANCE, seed++), parts, moveCosts);
+        Goal goal = new Goal(current.workers(), Goal.DEFAULT_IMBALANCE, seed++);
+        Partition cut = partitioner.repartition(graph.build(), goal, parts, moveCosts);
+        return new KeyMap(current.workers(), hashCodes, cut.toArray());
     }
 
-    private static Usage[] count(Footprint footprint, Map<String, Usage> usages) {
-        Usage[] group = new Usage[footprint.keyCount()];
-        for (int i = 0; i < group.length; i++) {
-            group[i] = usages.computeIfAbsent(footprint.key(i), Usage::new);
-            group[i].accesses++;
-        }
-        return group;
-    }
-
-    private static List<Usage> busiest(Collection<Usage> usages) {
-        long accesses = usages.stream().mapToLong(usage -> usage.accesses).sum();
-        return usages.stream()
-                .filter(usage -> usage.accesses >= MIN_ACCESSES)
-                .sorted(Comparator.comparingInt(usage -> -usage.accesses))
-                .limit(Math.max(FEW_KEYS, accesses / ACCESSES_PER_PLACED_KEY))
-                .toList();
-    }
-
-    private static int[] verticesOf(Usage[] group) {
-        int[] vertices = new int[group.length];
+    private static int[] sortedAccesses(List<int[]> tasks) {
+        int[] accesses = new int[tasks.stream().mapToInt(task -> task.length).sum()];
         int count = 0;
-        for (Usage usage : group) {
-            if (usage.vertex != NO_VERTEX) {
-                vertices[count++] = usage.vertex;
+        for (int[] task : tasks) {
+            System.arraycopy(task, 0, accesses, count, task.length);
+            count += task.length;
+        }
+        Arrays.sort(accesses);
+        return accesses;
+    }
+
+    /** The keys to place, in ascending order: a hash code in the high half, and its accesses in the low half. */
+    private static long[] busiest(int[] accesses) {
+        long[] usages = new long[accesses.length / MIN_ACCESSES];
+        int count = 0;
+        for (int from = 0, to = 0; from < accesses.length; from = to) {
+            while (to < accesses.length && accesses[to] == accesses[from]) {
+                to++;
+            }
+            if (to - from >= MIN_ACCESSES) {
+                // The halves are swapped for now, to sort by accesses.
+                usages[count++] = ((long) (to - from) << Integer.SIZE) | Integer.toUnsignedLong(accesses[from]);
+            }
+        }
+        Arrays.sort(usages, 0, count);
+        int placed = Math.min(count, Math.max(FEW_KEYS, accesses.length / ACCESSES_PER_PLACED_KEY));
+        return Arrays.stream(usages, count - placed, count)
+                .map(usage -> Long.rotateLeft(usage, Integer.SIZE))
+                .sorted()
+                .toArray();
+    }
+
+    /** Leaves out the keys that are not placed. Keys with one hash code are one vertex. */
+    private static int[] verticesOf(int[] task, int[] hashCodes) {
+        int[] vertices = new int[task.length];
+        int count = 0;
+        for (int hashCode : task) {
+            int vertex = Arrays.binarySearch(hashCodes, hashCode);
+            if (vertex >= 0) {
+                vertices[count++] = vertex;
             }
         }
         return Arrays.copyOf(vertices, count);

@@ -25,8 +25,15 @@ final class LaneRouter {
 
     LaneRoute routeOf(Footprint footprint) {
         int keys = footprint.keyCount();
-        if (keys == 1 && maps.length == 1) {
-            return singles[maps[0].ownerOf(footprint.key(0))];
+        if (keys > 0 && maps.length == 1) {
+            int lane = maps[0].ownerOf(footprint.key(0));
+            int key = 1;
+            while (key < keys && maps[0].ownerOf(footprint.key(key)) == lane) {
+                key++;
+            }
+            if (key == keys) {
+                return singles[lane];
+            }
         }
         if (keys == 0) {
             turn = (turn + 1) % singles.length;

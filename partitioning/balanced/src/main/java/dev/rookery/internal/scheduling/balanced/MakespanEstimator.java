@@ -1,48 +1,38 @@
 package dev.rookery.internal.scheduling.balanced;
 
-import dev.rookery.scheduling.Footprint;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Predicts how long the workers need for some tasks, from the tasks' lanes alone. A task's work grows with its keys. A
  * task with one lane is work for that lane's owner. Any worker can run a task with several lanes, and each of the lanes
- * pays for the synchronization. The estimate ignores the help that a backed-up lane gets from other workers, since that
- * help is costly and a good map avoids it.
+ * pays for the synchronization. An uneven load costs little, since idle workers help a lane that is backed up.
  */
 final class MakespanEstimator {
     /** A key's work, where 1 is what the key costs each lane in synchronization. */
     private static final int WORK_PER_KEY = 4;
+    /** The share of the delay from an uneven load that is left when idle workers help. */
+    private static final double UNEVEN_SHARE = 0.25;
 
-    /** For each worker, the work that only this worker can do. */
+    private final KeyMap[] maps;
+    /** For each worker, the work in its lane. */
     private final long[] own;
+    /** For each lane, the number of the last task that went there. */
+    private final int[] lastTask;
+
+    private final int[] lanes;
 
     private long work;
     private long synchronizationWork;
     private int tasks;
 
-    MakespanEstimator(int workers) {
-        own = new long[workers];
-    }
-
-    void add(Footprint footprint, int[] lanes) {
-        long keys = Math.max(1, footprint.keyCount());
-        tasks++;
-        work += WORK_PER_KEY * keys;
-        if (lanes.length == 1) {
-            own[lanes[0]] += WORK_PER_KEY * keys;
-            return;
-        }
-        for (int worker : lanes) {
-            own[worker] += keys;
-        }
-        synchronizationWork += keys * lanes.length;
-    }
-
-    void add(MakespanEstimator other) {
-        Arrays.setAll(own, worker -> own[worker] + other.own[worker]);
-        work += other.work;
-        synchronizationWork += other.synchronizationWork;
-        tasks += other.tasks;
+    /** Takes one map, or two for the time of a switch. */
+    MakespanEstimator(List<TaskSample> samples, KeyMap... maps) {
+        this.maps = maps;
+        this.own = new long[maps[0].workers()];
+        this.lastTask = new int[own.length];
+        this.lanes = new int[own.length];
+        samples.forEach(sample -> sample.forEachTask(this::add));
     }
 
     int tasks() {
@@ -51,7 +41,32 @@ final class MakespanEstimator {
 
     /** The predicted time, divided by the time with an even load and no synchronization. At least 1. */
     double slowdown() {
-        long busiest = Arrays.stream(own).max().orElseThrow();
-        return work == 0 ? 1 : (double) Math.max(busiest * own.length, work + synchronizationWork) / work;
+        long total = work + synchronizationWork;
+        long unhelped = Arrays.stream(own).max().orElseThrow() * own.length;
+        return work == 0 ? 1 : (total + UNEVEN_SHARE * Math.max(0, unhelped - total)) / work;
+    }
+
+    private void add(int[] hashCodes) {
+        long keys = hashCodes.length;
+        int laneCount = 0;
+        tasks++;
+        for (KeyMap map : maps) {
+            for (int hashCode : hashCodes) {
+                int lane = map.ownerOfHash(hashCode);
+                if (lastTask[lane] != tasks) {
+                    lastTask[lane] = tasks;
+                    lanes[laneCount++] = lane;
+                }
+            }
+        }
+        work += WORK_PER_KEY * keys;
+        if (laneCount == 1) {
+            own[lanes[0]] += WORK_PER_KEY * keys;
+            return;
+        }
+        for (int i = 0; i < laneCount; i++) {
+            own[lanes[i]] += keys;
+        }
+        synchronizationWork += keys * laneCount;
     }
 }

@@ -8,7 +8,28 @@ import java.util.List;
  * block.
  */
 interface MapSource {
+    /** Keeps one map. */
+    record Fixed(KeyMap map) implements MapSource {
+        @Override
+        public void offer(TaskSample sample) {
+            throw new AssertionError("a fixed map wants no sample");
+        }
+
+        @Override
+        public boolean wantsSample(int skipped) {
+            return false;
+        }
+
+        @Override
+        public List<BackgroundTask> backgroundTasks() {
+            return List.of();
+        }
+    }
+
     void offer(TaskSample sample);
+
+    /** Whether the next sample is wanted, after that many were left out. */
+    boolean wantsSample(int skipped);
 
     /** The map that the dispatcher should use. */
     KeyMap map();

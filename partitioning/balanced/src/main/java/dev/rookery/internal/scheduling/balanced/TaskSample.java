@@ -1,48 +1,51 @@
 package dev.rookery.internal.scheduling.balanced;
 
 import dev.rookery.scheduling.Footprint;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive tasks that had the same router. The submitter fills a sample, hands it over, and never touches it again.
+ * The keys of consecutive tasks that had the same router, as hash codes. The submitter fills a sample, hands it over,
+ * and never touches it again.
  */
 final class TaskSample {
-    /**
-     * A larger footprint is counted but not kept: it would crowd out the others, and no map gives it a single owner.
-     */
-    private static final int MAX_ACCESSES = 256;
-    /** Long keys and names count as several accesses, so that the window's bytes are bounded too. */
-    private static final int CHARS_PER_ACCESS = 128;
+    /** A task with more keys is left out: it would crowd out the others, and no map gives it a single owner. */
+    static final int MAX_KEYS = 256;
 
     /** The current map, or null during a switch. */
     final @Nullable KeyMap map;
     /** How many tasks were pending when the sample began. */
     final int pendingTasks;
 
-    final List<Footprint> footprints = new ArrayList<>();
-    final MakespanEstimator estimator;
-    private int accesses;
+    /** For each task, the number of its keys and then their hash codes. */
+    private int[] data = new int[2 * MAX_KEYS];
 
-    TaskSample(int workers, @Nullable KeyMap map, int pendingTasks) {
+    private int length;
+
+    TaskSample(@Nullable KeyMap map, int pendingTasks) {
         this.map = map;
         this.pendingTasks = pendingTasks;
-        this.estimator = new MakespanEstimator(workers);
     }
 
-    /** Returns the accesses so far. */
-    int add(Footprint footprint, int[] lanes) {
-        int size = 0;
-        for (Footprint.Entry entry : footprint.entries()) {
-            String name = entry.name();
-            size += 1 + (entry.key().length() + (name == null ? 0 : name.length())) / CHARS_PER_ACCESS;
+    void add(Footprint footprint) {
+        int keys = footprint.keyCount();
+        if (keys == 0 || keys > MAX_KEYS) {
+            return;
         }
-        if (size <= MAX_ACCESSES) {
-            footprints.add(footprint);
+        if (length + keys >= data.length) {
+            data = Arrays.copyOf(data, 2 * data.length);
         }
-        estimator.add(footprint, lanes);
-        accesses += Math.max(1, Math.min(size, MAX_ACCESSES));
-        return accesses;
+        data[length++] = keys;
+        for (int i = 0; i < keys; i++) {
+            data[length++] = footprint.key(i).hashCode();
+        }
+    }
+
+    /** Gives the action each task's hash codes, in an array of their own. */
+    void forEachTask(Consumer<int[]> action) {
+        for (int at = 0; at < length; at += 1 + data[at]) {
+            action.accept(Arrays.copyOfRange(data, at + 1, at + 1 + data[at]));
+        }
     }
 }

@@ -3,7 +3,7 @@ package dev.rookery.internal.scheduling.balanced;
 import dev.rookery.internal.scheduling.BackgroundTask;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+
 import org.jctools.queues.SpscArrayQueue;
 
 /**
@@ -13,7 +13,8 @@ import org.jctools.queues.SpscArrayQueue;
  *
  * <p>The paper plans continuously and adopts every plan. This tracker asks for a plan when the balance gets worse, and
  * otherwise with exponential back-off. A plan is evaluated on later tasks than it was computed from, since it always
- * fits those, and is adopted only if it saves more over one window than the switch costs.
+ * fits those, and is adopted only if it saves more over one window than the switch costs. While it has
+ * nothing to learn, it looks at only a small part of the tasks.
  */
 final class WorkloadTracker extends BackgroundTask implements MapSource {
     static final int WINDOW_SAMPLES = 32;
@@ -21,32 +22,40 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
     /** The minimum number of samples for any decision. */
     private static final int RECENT_SAMPLES = 2;
     /** The speed-up that a plan must predict. A smaller gain may be noise. */
-    private static final double MIN_GAIN = 1.05;
+    private static final double MIN_GAIN = 1.08;
+    /** After a plan that predicts less, the next is unlikely to be worth the planner's time. */
+    private static final double GOOD_GAIN = 1.2;
     /** A smaller slowdown is not worth a plan. */
-    private static final double TOLERATED = 1.1;
+    private static final double TOLERATED = 1.2;
     /** A slowdown this much over the usual means that the load has changed. */
-    private static final double LOAD_CHANGE_FACTOR = 1.2;
-    /** The pause before the next plan is as long as the window, times this factor for each plan that was rejected. */
+    private static final double LOAD_CHANGE_FACTOR = 1.15;
+    /** The pause before the next plan is as long as the window, times this factor for each plan that gained little. */
     private static final int BACK_OFF = 4;
 
     private static final int MAX_PAUSE_WINDOWS = 64;
+    /** While the map is good, or the window is full and no plan is on trial, one sample in this many is taken. */
+    private static final int SPARSE_STRIDE = 8;
 
     private final SpscArrayQueue<TaskSample> inbox = new SpscArrayQueue<>(WINDOW_SAMPLES);
     private final List<TaskSample> window = new ArrayList<>();
     final KeyMapPlanner planner = new KeyMapPlanner();
 
     private volatile KeyMap map;
+    private volatile int stride = 1;
+
     private double usualSlowdown = 1;
     private int pauseWindows = 1;
     private int pauseSamples = RECENT_SAMPLES;
     /** How many samples the requested plan will be evaluated on, or 0 if no plan is requested. */
     private int trialSamples;
+    /** The number of samples, taken or left out, since a plan was last adopted or rejected. */
+    private long pausedSamples;
     /** The number of samples under the current map since a plan was last requested, adopted or rejected. */
     private long freshSamples;
 
     WorkloadTracker(int workers) {
         super("tracker");
-        this.map = new KeyMap(workers, Map.of());
+        this.map = new KeyMap(workers);
     }
 
     @Override
@@ -60,6 +69,11 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         if (inbox.offer(sample)) {
             wake();
         }
+    }
+
+    @Override
+    public boolean wantsSample(int skipped) {
+        return skipped + 1 >= stride;
     }
 
     /** The map changes again only after a sample has shown that the dispatcher uses it. */
@@ -81,6 +95,7 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         }
         window.add(sample);
         keepLatest(WINDOW_SAMPLES);
+        pausedSamples += stride;
         if (sample.map == map && ++freshSamples >= Math.max(RECENT_SAMPLES, trialSamples)) {
             if (trialSamples == 0) {
                 requestPlanIfDue();
@@ -92,9 +107,8 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
     }
 
     private void requestPlanIfDue() {
-        MakespanEstimator recent = new MakespanEstimator(map.workers());
-        latest(RECENT_SAMPLES).forEach(sample -> recent.add(sample.estimator));
-        double slowdown = recent.slowdown();
+        double slowdown = replay(RECENT_SAMPLES, map).slowdown();
+        stride = slowdown < TOLERATED || window.size() == WINDOW_SAMPLES ? SPARSE_STRIDE : 1;
         if (slowdown < TOLERATED) {
             usualSlowdown = slowdown;
             return;
@@ -103,10 +117,11 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
             // Samples from before the load changed would mislead the planner.
             keepLatest(RECENT_SAMPLES);
             pauseWindows = 1;
-        } else if (freshSamples < pauseSamples) {
+        } else if (pausedSamples < pauseSamples) {
             return;
         }
         usualSlowdown = slowdown;
+        stride = 1;
         planner.request(List.copyOf(window), map);
         trialSamples = Math.max(RECENT_SAMPLES, window.size() / 4);
         freshSamples = 0;
@@ -119,8 +134,11 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         // A switch lasts for as many tasks as are pending when it begins.
         double cost = (replay(trialSamples, map, plan).slowdown() - after) * pendingTasks;
         double gain = (before - after) * kept.tasks() * WINDOW_SAMPLES / trialSamples;
-        if (before > MIN_GAIN * after && gain > cost) {
+        boolean adopted = before > MIN_GAIN * after && gain > cost;
+        if (adopted) {
             map = plan;
+        }
+        if (adopted && before > GOOD_GAIN * after) {
             pauseWindows = 1;
         } else {
             pauseWindows = Math.min(BACK_OFF * pauseWindows, MAX_PAUSE_WINDOWS);
@@ -128,17 +146,13 @@ final class WorkloadTracker extends BackgroundTask implements MapSource {
         // If the balance has got worse since the request, the next check must still detect that as a change.
         usualSlowdown = Math.min(usualSlowdown, replay(RECENT_SAMPLES, map).slowdown());
         pauseSamples = pauseWindows * window.size();
+        pausedSamples = 0;
         trialSamples = 0;
         freshSamples = 0;
     }
 
     private MakespanEstimator replay(int samples, KeyMap... maps) {
-        LaneRouter router = new LaneRouter(maps);
-        MakespanEstimator estimator = new MakespanEstimator(map.workers());
-        for (TaskSample sample : latest(samples)) {
-            sample.footprints.forEach(footprint -> estimator.add(footprint, router.routeOf(footprint).lanes));
-        }
-        return estimator;
+        return new MakespanEstimator(latest(samples), maps);
     }
 
     private List<TaskSample> latest(int samples) {

@@ -1,9 +1,10 @@
 package dev.rookery.internal.scheduling.balanced;
+import java.util.stream.IntStream;
 
 import dev.rookery.internal.scheduling.BackgroundTask;
-import java.util.HashMap;
+
 import java.util.List;
-import java.util.Map;
+
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
@@ -31,12 +32,14 @@ final class RandomMaps implements MapSource {
     public void offer(TaskSample sample) {}
 
     @Override
+    public boolean wantsSample(int skipped) {
+        return false;
+    }
+
+    @Override
     public KeyMap map() {
-        Map<String, Integer> owners = new HashMap<>();
-        for (int key = 0; key < KEYS; key++) {
-            owners.put("key" + key, random.nextInt(workers));
-        }
-        return new KeyMap(workers, owners);
+        int[] hashCodes = IntStream.range(0, KEYS).map(key -> ("key" + key).hashCode()).toArray();
+        return new KeyMap(workers, hashCodes, random.ints(KEYS, 0, workers).toArray());
     }
 
     @Override

@@ -32,6 +32,7 @@ class RebalancingTest {
     private final SteppedScheduler scheduler = new SteppedScheduler(algorithm);
     private final SplittableRandom random = new SplittableRandom(1);
     private int plans;
+    private int samples;
 
     @Test
     void keysThatAreUsedTogetherGetOneWorkerAndAgainAfterTheLoadHasMoved() {
@@ -125,46 +126,55 @@ class RebalancingTest {
     }
 
     @Test
-    void aKeyThatHadAPlaceInTheMapIsForgottenOnceTheLoadHasLeftIt() {
-        List<WeakReference<String>> keys = learnSomeGroups();
+    void aKeyThatHadAPlaceInTheMapGoesByItsHashOnceTheLoadHasLeftIt() {
+        List<Footprint> crowded = keysOf(0, 20).stream().map(Footprint::writes).toList();
+        play(WINDOW, () -> crowded.get(random.nextInt(crowded.size())));
+        assertThat(crowded).anyMatch(key -> algorithm.lanesFor(key)[0] != 0);
         // The first plan after a change may rest on a sample from before it, so the key can last for one more map.
         for (String spot : List.of("later", "last")) {
             play(WINDOW, () -> group(spot + random.nextInt(40)));
         }
-        await().until(() -> {
-            System.gc();
-            return keys.stream().allMatch(key -> key.refersTo(null));
-        });
-        assertThat(algorithm.switches()).isGreaterThan(2);
+        assertThat(crowded).allMatch(key -> algorithm.lanesFor(key)[0] == 0);
     }
 
     @Test
-    void longKeysFillTheWindowSoonerAndAHugeFootprintIsNotKept() {
-        int[] lane = {0};
-        TaskSample sample = new TaskSample(WORKERS, null, 0);
-        Footprint lengthy = Footprint.readsObject("k".repeat(640), "n".repeat(640));
-        assertThat(sample.add(lengthy, lane)).isEqualTo(11);
-        sample.add(Footprint.reads("k".repeat(100_000)), lane);
-        sample.add(Footprint.reads(keysOf(0, 1000)), lane);
-        assertThat(sample.footprints).containsExactly(lengthy);
+    void aSampleKeepsOnlyHashCodesAndNoHugeFootprint() {
+        TaskSample sample = new TaskSample(null, 0);
+        String lengthy = "k".repeat(100_000);
+        sample.add(Footprint.reads(keysOf(0, 1000)));
+        sample.add(Footprint.reads("a", lengthy));
+        List<int[]> tasks = new ArrayList<>();
+        sample.forEachTask(tasks::add);
+        assertThat(tasks).containsExactly(new int[] {"a".hashCode(), lengthy.hashCode()});
     }
 
-    private List<WeakReference<String>> learnSomeGroups() {
-        List<Footprint> groups =
-                IntStream.range(0, 40).mapToObj(i -> group("g" + i)).toList();
-        play(WINDOW, () -> groups.get(random.nextInt(groups.size())));
-        return groups.stream().map(group -> new WeakReference<>(group.key(0))).toList();
+    @Test
+    void aLoadWithNothingToLearnIsSampledSparsely() {
+        Supplier<Footprint> load = () -> Footprint.writes("key" + random.nextInt(10_000));
+        play(4 * WINDOW, load);
+        assertThat(plans).isZero();
+        assertThat(samples).isBetween(4, 4 * WorkloadTracker.WINDOW_SAMPLES / 6);
+    }
+
+    @Test
+    void aMapOfManyKeysFindsNearlyAllAndGivesTheRestAWorkerToo() {
+        int[] hashCodes = IntStream.range(0, 20_000).map(i -> ("key" + i).hashCode()).toArray();
+        int[] owners = random.ints(hashCodes.length, 0, WORKERS).toArray();
+        KeyMap map = new KeyMap(WORKERS, hashCodes, owners);
+        assertThat(IntStream.range(0, owners.length).filter(i -> map.ownerOf("key" + i) != owners[i]))
+                .hasSizeLessThan(owners.length / 100)
+                .allMatch(i -> map.ownerOf("key" + i) == Sharding.shardOf("key" + i, WORKERS));
     }
 
     private boolean adoptsWithABacklogOf(int backlog) {
         WorkloadTracker tracker = new WorkloadTracker(WORKERS);
         KeyMap byHash = tracker.map();
-        LaneRouter router = new LaneRouter(byHash);
+        
         for (int i = 0; i < 8; i++) {
-            TaskSample sample = new TaskSample(WORKERS, byHash, backlog);
+            TaskSample sample = new TaskSample(byHash, backlog);
             Stream.generate(() -> group("g" + random.nextInt(40)))
                     .limit(200)
-                    .forEach(footprint -> sample.add(footprint, router.routeOf(footprint).lanes));
+                    .forEach(sample::add);
             tracker.offer(sample);
             tracker.step();
             tracker.planner.step();
@@ -194,7 +204,7 @@ class RebalancingTest {
     private void play(Footprint footprint) {
         scheduler.submit(Task.of(footprint, () -> {}));
         finishTasks();
-        scheduler.step(TRACKER);
+        samples += scheduler.step(TRACKER) ? 1 : 0;
         plans += scheduler.step(PLANNER) ? 1 : 0;
     }
 
