@@ -3,7 +3,7 @@ package dev.rookery.scheduling;
 /** The schedulers that need nothing but footprints. */
 public enum SchedulerKind {
     /**
-     * Measures what tasks cost and how they conflict. It runs short tasks on the submitting thread or in batches,
+     * Measures what tasks cost, and where they run faster. It runs short tasks on the submitting thread or in batches,
      * costly tasks on one worker for each processor, and blocking tasks on more workers.
      */
     AUTO,

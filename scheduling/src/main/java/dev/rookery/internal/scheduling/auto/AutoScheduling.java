@@ -60,7 +60,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         if (pendingTasks.pending() == 0) {
             return policy.favoursInLine() && mayRunInLine(task);
         }
-        if (policy.areTasksCostly()) {
+        if (policy.areTasksCostly() || inLine.passesAfterPark()) {
             activeWorkers.endLease();
             return false;
         }

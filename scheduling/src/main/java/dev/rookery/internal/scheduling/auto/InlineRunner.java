@@ -10,6 +10,9 @@ import dev.rookery.scheduling.Task;
  * submits another task. Only the submitter calls this class.
  */
 final class InlineRunner {
+    /** A task that parks in line has cost the submitter a run for nothing, and the next ones would probably park too. */
+    private static final int TASKS_AFTER_PARK = 128;
+
     final InlineTimer timer;
 
     private final TaskGraph graph;
@@ -23,6 +26,7 @@ final class InlineRunner {
 
     private TaskNode node;
     private boolean outsideGraph;
+    private int tasksToPass;
 
     InlineRunner(
             TaskGraph graph,
@@ -47,6 +51,15 @@ final class InlineRunner {
     /** Whether a task is running that is neither in the graph nor counted as pending. */
     boolean isOutsideGraph() {
         return outsideGraph;
+    }
+
+    /** Whether the next task should go to the workers, because one has lately parked in line. Counts that task. */
+    boolean passesAfterPark() {
+        if (tasksToPass == 0) {
+            return false;
+        }
+        tasksToPass--;
+        return true;
     }
 
     void run(Task task) {
@@ -83,6 +96,7 @@ final class InlineRunner {
             timer.endLap(kinds.of(task), false);
         }
         if (!done) {
+            tasksToPass = TASKS_AFTER_PARK;
             running.park();
             return;
         }

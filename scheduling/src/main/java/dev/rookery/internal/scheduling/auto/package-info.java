@@ -1,6 +1,6 @@
 /**
  * The {@code auto} scheduler, which measures tasks and runs them on the submitter or on workers. It uses the parent
- * package and {@code keygraph}. Only its {@link dev.rookery.internal.scheduling.auto.RealSystemProbe} reads the real
+ * package. Only its {@link dev.rookery.internal.scheduling.auto.RealSystemProbe} reads the real
  * clock or the states of threads.
  */
 @NullMarked

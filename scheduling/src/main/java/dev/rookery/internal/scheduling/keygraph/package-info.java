@@ -1,5 +1,5 @@
 /**
- * The dependency graph, indexed by key, that late, hybrid, auto and balanced scheduling share. It uses only footprints
+ * The dependency graph, indexed by key, that late, hybrid and balanced scheduling share. It uses only footprints
  * and their hash to shards, and leaves all synchronization to its callers.
  */
 @NullMarked

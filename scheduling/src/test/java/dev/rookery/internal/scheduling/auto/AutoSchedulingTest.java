@@ -187,6 +187,44 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     }
 
     @Test
+    void aShortTaskRunsInLineBesidePendingTasksUnlessItConflictsWithOne() {
+        SteppedScheduler scheduler = steppedWithCheapTasks();
+        scheduler.submit(new ParkedTask(Footprint.writes("b")));
+        assertThat(isRunBySubmit(scheduler, A)).isTrue();
+        assertThat(isRunBySubmit(scheduler, Footprint.reads("b"))).isFalse();
+        assertThat(isRunBySubmit(scheduler, Footprint.readsEverything())).isFalse();
+        assertThat(isRunBySubmit(scheduler, A)).isFalse();
+    }
+
+    @Test
+    void afterATaskHasParkedInLineTheNextOnesGoToWorkersForAWhile() {
+        SteppedScheduler scheduler = steppedWithCheapTasks();
+        scheduler.submit(new Trusted(resumer -> Task.Status.PARKED));
+        assertThat(IntStream.range(0, 200).filter(i -> isRunBySubmit(scheduler, Footprint.of())))
+                .containsExactlyElementsOf(IntStream.range(128, 200).boxed().toList());
+    }
+
+    @Test
+    void aChainOfConflictingTasksStaysOnOneWorkerAndASecondChainGoesToAnother() {
+        SteppedScheduler scheduler = steppedWithCheapTasks();
+        StringBuilder[] keysRun = {new StringBuilder(), new StringBuilder()};
+        int[] worker = {0};
+        scheduler.submit(Task.of(Footprint.everything(), () -> {}));
+        for (int i = 0; i < 100; i++) {
+            String key = i % 2 == 0 ? "a" : "b";
+            scheduler.submit(new Trusted(Footprint.writes(key), resumer -> {
+                keysRun[worker[0]].append(key);
+                return Task.Status.DONE;
+            }));
+        }
+        for (; !scheduler.isStalled(); worker[0] = 1 - worker[0]) {
+            scheduler.step(worker[0]);
+        }
+        assertThat(List.of(keysRun[0].toString(), keysRun[1].toString()))
+                .containsExactlyInAnyOrder("a".repeat(50), "b".repeat(50));
+    }
+
+    @Test
     void theOutcomeIsSequentialWhileItChangesItsMindAndOtherThreadsResumeTasks() {
         ExecutorService couriers = Executors.newFixedThreadPool(2);
         try {
@@ -306,14 +344,33 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         }
     }
 
+    /** The kind {@link Trusted} has passed its trial, and has been measured. */
+    private SteppedScheduler steppedWithCheapTasks() {
+        SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(2, 256, probe, InlinePolicy.Limits.REAL));
+        for (int i = 0; i < 100; i++) {
+            clock.addAndGet(4 * SLOW_NANOS);
+            scheduler.submit(trusted(() -> {}));
+            scheduler.awaitDone();
+        }
+        return scheduler;
+    }
+
+    private static boolean isRunBySubmit(SteppedScheduler scheduler, Footprint footprint) {
+        AtomicBoolean ran = new AtomicBoolean();
+        scheduler.submit(new Trusted(footprint, resumer -> {
+            ran.set(true);
+            return Task.Status.DONE;
+        }));
+        return ran.get();
+    }
+
     private static Task trusted(Blocking action) {
         return new Trusted(blocking(A, action)::run);
     }
 
-    private record Trusted(Function<Task.Resumer, Task.Status> body) implements Task {
-        @Override
-        public Footprint footprint() {
-            return A;
+    private record Trusted(Footprint footprint, Function<Task.Resumer, Task.Status> body) implements Task {
+        Trusted(Function<Task.Resumer, Task.Status> body) {
+            this(A, body);
         }
 
         @Override

@@ -233,7 +233,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         }
 
         private boolean takeArrivals(int agent) {
-            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS;
+            // Setting tasks aside costs more than running them, so other lanes come first for a worker that sleeps.
+            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS && !hasWork(agent);
             int taken = 0;
             for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = arrivals.poll()) != null; taken++) {
                 if (!lending && laneTask.route.lanes.length == 1 && setAside.isClearFor(laneTask.footprint)) {

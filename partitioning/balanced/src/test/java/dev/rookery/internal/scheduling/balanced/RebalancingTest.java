@@ -1,15 +1,13 @@
 package dev.rookery.internal.scheduling.balanced;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import static org.awaitility.Awaitility.await;
+
 
 import dev.rookery.internal.scheduling.Sharding;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.Task;
 import dev.rookery.scheduling.contract.ParkedTask;
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,8 +38,8 @@ class RebalancingTest {
             Supplier<Footprint> load = () -> group(spot + random.nextInt(40));
             assertThat(sharesOfSingleLanes(load).sum()).isLessThan(0.5);
             play(WINDOW, load);
-            assertThat(sharesOfSingleLanes(load).toArray())
-                    .containsExactly(new double[] {.25, .25, .25, .25}, within(.06));
+            assertThat(sharesOfSingleLanes(load).sum()).isGreaterThan(0.85);
+            assertThat(sharesOfSingleLanes(load).max().orElseThrow()).isLessThan(0.31);
         }
     }
 
