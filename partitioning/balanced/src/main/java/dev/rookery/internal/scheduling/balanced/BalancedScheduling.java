@@ -20,7 +20,8 @@ import org.jctools.queues.SpscArrayQueue;
  * The {@code balanced} scheduler: the execution model in section 3 of Luiz and Mendizabal, "Lightweight Asynchronous
  * Repartitioning for Local State Partitioned Systems". Each worker has a queue, its <i>lane</i>, and
  * {@link BalancedDispatcher} sends a task to the lane of each owner of its keys. Tasks that conflict always share a
- * lane, which keeps them in order. A task with one lane runs directly from that lane.
+ * lane, which keeps them in order. A task with one lane runs directly from that lane, in a <i>streak</i> of such
+ * tasks for which the worker touches nothing that other workers write.
  *
  * <p>Three things differ from the paper.
  *
@@ -58,14 +59,23 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     private static final int AHEAD_TASKS = 2 * BATCH_TASKS;
     /** Once in this many steps a worker serves its own lane first, even if it is ahead, so that no lane starves. */
     private static final int FAIR_STEPS = 256;
-    /** Keeps the workers' counts of steps on separate cache lines. */
+    /** A worker runs up to this many tasks straight from a lane before it looks for other work. */
+    private static final int STREAK_TASKS = 32;
+
+    /** Keeps the workers' counts on separate cache lines. */
     private static final int INTS_APART = 32;
+
+    private static final int STEPS = 0;
+    /** The tasks that the worker has run in its streak, and not yet retired. It keeps the lane while there are any. */
+    private static final int STREAK = 1;
+
+    private static final int STREAK_LANE = 2;
 
     private final Lane[] lanes;
     /** Tasks that were set aside, and can run now. */
     private final MpmcArrayQueue<LaneTask> ready;
 
-    private final int[] steps;
+    private final int[] counts;
     private final BalancedDispatcher dispatcher;
     private final List<BackgroundTask> backgroundTasks;
     private final Consumer<LaneTask> onResume = this::resumed;
@@ -81,7 +91,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         this.backgroundTasks = source.backgroundTasks();
         this.dispatcher = new BalancedDispatcher(source, pendingTasks, sampleAccesses);
         this.ready = new MpmcArrayQueue<>(Math.max(2, capacity));
-        this.steps = new int[(workers + 1) * INTS_APART];
+        this.counts = new int[(workers + 1) * INTS_APART];
         this.lanes = new Lane[workers];
         Arrays.setAll(lanes, id -> new Lane(id, capacity));
     }
@@ -126,7 +136,11 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
     @Override
     protected boolean step(int agent) {
-        if (++steps[(agent + 1) * INTS_APART] % FAIR_STEPS == 0 && lanes[agent].tryServe(agent, true)) {
+        if (isInStreak(agent)) {
+            lanes[counts[at(agent, STREAK_LANE)]].serve(agent, true);
+            return true;
+        }
+        if (++counts[at(agent, STEPS)] % FAIR_STEPS == 0 && lanes[agent].tryServe(agent, true)) {
             return true;
         }
         return runReady(agent) || serveALane(agent, false) || serveALane(agent, true);
@@ -143,6 +157,18 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
     @Override
     protected boolean hasWork(int agent) {
+        return isInStreak(agent) || isWorkWaiting();
+    }
+
+    private boolean isInStreak(int agent) {
+        return counts[at(agent, STREAK)] > 0;
+    }
+
+    private static int at(int agent, int count) {
+        return (agent + 1) * INTS_APART + count;
+    }
+
+    private boolean isWorkWaiting() {
         for (Lane lane : lanes) {
             if (lane.needsServing()) {
                 return true;
@@ -171,7 +197,9 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     }
 
     private boolean run(int agent, LaneTask laneTask) {
-        shareRemainingWork(agent);
+        if (!isInStreak(agent)) {
+            shareRemainingWork(agent);
+        }
         boolean done = laneTask.run();
         if (done) {
             laneTask.doneInEpoch.increment();
@@ -211,11 +239,23 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         }
 
         boolean tryServe(int agent, boolean evenIfAhead) {
-            if (!needsServing() || !attended.compareAndSet(false, true)) {
-                return false;
-            }
+            return needsServing() && attended.compareAndSet(false, true) && serve(agent, evenIfAhead);
+        }
+
+        /** The worker attends the lane, and goes on doing so only if this step has added to its streak. */
+        boolean serve(int agent, boolean evenIfAhead) {
+            int before = counts[at(agent, STREAK)];
             boolean moved = takeReleases() || ((evenIfAhead || setAside.size() < AHEAD_TASKS) && takeArrivals(agent));
+            int streak = counts[at(agent, STREAK)];
+            if (streak > before && streak < STREAK_TASKS && arrivals.peek() != null) {
+                counts[at(agent, STREAK_LANE)] = id;
+                return true;
+            }
+            counts[at(agent, STREAK)] = 0;
             attended.set(false);
+            if (streak > 0) {
+                pendingTasks.retire(streak);
+            }
             return moved;
         }
 
@@ -234,10 +274,14 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
         private boolean takeArrivals(int agent) {
             // Setting tasks aside costs more than running them, so other lanes come first for a worker that sleeps.
-            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS && !hasWork(agent);
+            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS && !isWorkWaiting();
             int taken = 0;
             for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = arrivals.poll()) != null; taken++) {
                 if (!lending && laneTask.route.lanes.length == 1 && setAside.isClearFor(laneTask.footprint)) {
+                    if (taken > 0 && isInStreak(agent) && !ready.isEmpty()) {
+                        // Within a streak, nothing else wakes a worker for the tasks that were just set aside.
+                        parking.wakeAny();
+                    }
                     runAtOnce(agent, laneTask);
                     return true;
                 }
@@ -248,7 +292,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
         private void runAtOnce(int agent, LaneTask laneTask) {
             if (run(agent, laneTask)) {
-                pendingTasks.retire(1);
+                counts[at(agent, STREAK)]++;
             } else {
                 // Another worker may have finished the parked task by now, but this lane handles its release only after
                 // this insert.
