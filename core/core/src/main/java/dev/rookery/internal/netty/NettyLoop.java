@@ -1,4 +1,5 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.socket.LendingEventLoop;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.SizeLimits;
@@ -34,6 +35,12 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     /** As the other constructor, with I/O threads for the connections that the loop accepts. */
     public NettyLoop(String name, boolean daemon, @Nullable Tls tls, int ioThreads, Consumer<Throwable> onFailure) {
         super(name, daemon, SizeLimits.HANDSHAKE_FRAME_BYTES, ioThreads, onFailure);
+        this.tls = tls;
+    }
+
+    /** A loop on the given one, which it shuts down with itself. */
+    public NettyLoop(LendingEventLoop loop, @Nullable Tls tls, Consumer<Throwable> onFailure) {
+        super(loop, SizeLimits.HANDSHAKE_FRAME_BYTES, onFailure);
         this.tls = tls;
     }
 

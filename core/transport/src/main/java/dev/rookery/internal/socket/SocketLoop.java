@@ -65,12 +65,25 @@ public class SocketLoop implements Executor, AutoCloseable {
      */
     public SocketLoop(
             String name, boolean daemon, int initialMaxFrameBytes, int ioThreadCount, Consumer<Throwable> onFailure) {
-        this.ioThreads = ioThreadCount == 0
-                ? null
-                : new MultiThreadIoEventLoopGroup(
-                        ioThreadCount, new DefaultThreadFactory(name + "-io", daemon), NioIoHandler.newFactory());
-        this.group =
-                new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
+        this(
+                nioThreads(1, name, daemon),
+                ioThreadCount == 0 ? null : nioThreads(ioThreadCount, name + "-io", daemon),
+                initialMaxFrameBytes,
+                onFailure);
+    }
+
+    /** A loop on the given one, which it shuts down with itself. */
+    public SocketLoop(LendingEventLoop loop, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
+        this(loop, null, initialMaxFrameBytes, onFailure);
+    }
+
+    private SocketLoop(
+            EventLoopGroup group,
+            @Nullable EventLoopGroup ioThreads,
+            int initialMaxFrameBytes,
+            Consumer<Throwable> onFailure) {
+        this.group = group;
+        this.ioThreads = ioThreads;
         this.thread = group.next();
         this.resolver = new AsyncResolver(thread);
         this.initialMaxFrameBytes = initialMaxFrameBytes;
@@ -216,6 +229,10 @@ public class SocketLoop implements Executor, AutoCloseable {
                 ioThreads.terminationFuture().awaitUninterruptibly();
             }
         }
+    }
+
+    private static EventLoopGroup nioThreads(int count, String name, boolean daemon) {
+        return new MultiThreadIoEventLoopGroup(count, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
     }
 
     private void endThreads() {

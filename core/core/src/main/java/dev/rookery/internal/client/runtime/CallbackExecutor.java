@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Completes futures and calls listeners in order, off the client's loop. One thread, the drainer, does so at a time. If
  * it is found blocked in a future's callbacks, another takes over, so a blocking callback delays the rest only briefly.
  *
+ * <p>For a short run of items the drainer is the loop's own thread, if the loop will lend it. That saves two wake-ups.
+ *
  * <p>An item that others follow may leave it to the executor to wake other threads: see {@link #willFlush}.
  */
 final class CallbackExecutor {
@@ -26,6 +28,14 @@ final class CallbackExecutor {
         /** Called when later items start although this one is still running, because the client is closing. */
         default void abandon() {}
     }
+
+    /** As {@link dev.rookery.internal.socket.LendingEventLoop#tryLend}. The thread must be a {@link ClientThread}. */
+    interface Lender {
+        boolean tryLend(Runnable task, Runnable ifReplaced);
+    }
+
+    /** A longer run is worth another thread, which can work while the loop does. */
+    private static final int MAX_LENT_ITEMS = 128;
 
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
@@ -42,16 +52,20 @@ final class CallbackExecutor {
     private final AtomicReference<@Nullable Item> running = new AtomicReference<>();
 
     private final AtomicInteger threadCount = new AtomicInteger();
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new CallbackThread(this, task));
+    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new ClientThread(task, "rookery-callback"));
     private final Runnable drain = this::drain;
     private final Runnable flush;
+    private final Lender lender;
+    private final Runnable watchAtOnce;
     private final CoalescingTask start;
     private final CoalescingTask watch;
     /** For the loop's thread. */
     private @Nullable Item runningAtLastCheck;
 
     /** @param flush wakes the threads that items have left asleep; it runs on any thread */
-    CallbackExecutor(EventLoop loop, Runnable flush) {
+    CallbackExecutor(EventLoop loop, Lender lender, Runnable flush) {
+        this.lender = lender;
+        this.watchAtOnce = () -> loop.execute(this::watch);
         this.flush = flush;
         this.start = new CoalescingTask(loop, this::start);
         this.watch = new CoalescingTask(loop, WATCH_MILLIS, this::watch);
@@ -59,7 +73,7 @@ final class CallbackExecutor {
 
     /** A callback of one client may wait for another client, so this is false on the other's threads. */
     boolean isCallingBack() {
-        return Thread.currentThread() instanceof CallbackThread thread && thread.executor == this;
+        return Thread.currentThread() instanceof ClientThread thread && thread.executor == this;
     }
 
     /**
@@ -67,7 +81,7 @@ final class CallbackExecutor {
      * those items, within a millisecond if they are short, and at the next check if one blocks.
      */
     boolean willFlush() {
-        return Thread.currentThread() instanceof CallbackThread thread
+        return Thread.currentThread() instanceof ClientThread thread
                 && thread.executor == this
                 && thread.item == running.get()
                 && !queue.isEmpty();
@@ -101,7 +115,9 @@ final class CallbackExecutor {
                 item.abandon();
                 overtake(item);
             }
-            startDrainer();
+            if (hasDrainer.compareAndSet(false, true)) {
+                spawn();
+            }
             try {
                 wait(WATCH_MILLIS);
             } catch (InterruptedException e) {
@@ -114,15 +130,17 @@ final class CallbackExecutor {
     }
 
     private void start() {
-        startDrainer();
+        if (hasDrainer.compareAndSet(false, true)) {
+            if (queue.size() <= MAX_LENT_ITEMS && lender.tryLend(drain, watchAtOnce)) {
+                threadCount.incrementAndGet();
+                return;
+            }
+            spawn();
+        }
         watch.request();
     }
 
-    private void startDrainer() {
-        if (hasDrainer.compareAndSet(false, true)) {
-            spawn();
-        }
-    }
+    
 
     private void watch() {
         // Read before the flush, since an item relies on a later flush only while the queue is not empty.
@@ -154,7 +172,8 @@ final class CallbackExecutor {
     }
 
     private void drain() {
-        CallbackThread thread = (CallbackThread) Thread.currentThread();
+        ClientThread thread = (ClientThread) Thread.currentThread();
+        thread.executor = this;
         try {
             while (runQueued(thread)) {
                 hasDrainer.set(false);
@@ -164,6 +183,7 @@ final class CallbackExecutor {
                 }
             }
         } finally {
+            thread.executor = null;
             thread.item = null;
             threadCount.decrementAndGet();
             flush.run();
@@ -171,7 +191,7 @@ final class CallbackExecutor {
     }
 
     /** Runs items until there are none. Returns false if this thread has been overtaken. */
-    private boolean runQueued(CallbackThread thread) {
+    private boolean runQueued(ClientThread thread) {
         long flushedNanos = System.nanoTime();
         int count = 0;
         for (Item item = queue.poll(); item != null; item = queue.poll()) {
@@ -187,18 +207,5 @@ final class CallbackExecutor {
             }
         }
         return true;
-    }
-
-    private static final class CallbackThread extends Thread {
-        final CallbackExecutor executor;
-
-        @Nullable
-        Item item;
-
-        CallbackThread(CallbackExecutor executor, Runnable task) {
-            super(task, "rookery-callback");
-            this.executor = executor;
-            setDaemon(true);
-        }
     }
 }

@@ -1,4 +1,7 @@
 package dev.rookery.internal.client.runtime;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.TimeUnit;
+import dev.rookery.internal.socket.LendingEventLoop;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,6 +52,7 @@ public final class ClientRuntime {
     private final boolean isByzantine;
     private final InFlightLimiter limiter;
     private final ResultBacklog backlog;
+    private final LendingEventLoop lending;
     private final NettyLoop loop;
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
@@ -70,8 +74,9 @@ public final class ClientRuntime {
         ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
         Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
-        this.loop = new NettyLoop("rookery-client", true, tls, this::loopFailed);
-        this.callbacks = new CallbackExecutor(loop, this::wakeOthers);
+        this.lending = new LendingEventLoop(task -> new ClientThread(task, "rookery-client"));
+        this.loop = new NettyLoop(lending, tls, this::loopFailed);
+        this.callbacks = new CallbackExecutor(loop, lending::tryLend, this::wakeOthers);
         this.limits = new SizeLimits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
         this.limiter = new InFlightLimiter(maxOpenCalls);
@@ -173,6 +178,7 @@ public final class ClientRuntime {
 
     public void close() {
         loop.execute(() -> endCalls("The client was closed."));
+        lending.beforeBlocking();
         callsEnded.join();
         loop.close();
         callbacks.close();
@@ -213,8 +219,14 @@ public final class ClientRuntime {
     private Outcome waitFor(BlockingCall call) {
         requireMayWait();
         post(call);
-        inbox.flush();
+        beforeBlocking();
         return call.await();
+    }
+
+    /** Leaves nothing undone that a callback on this thread has put off, and frees the loop of this thread. */
+    private void beforeBlocking() {
+        wakeOthers();
+        lending.beforeBlocking();
     }
 
     /** Wakes the loop for the calls that callbacks have made, and a caller for the room that they have left. */
@@ -244,8 +256,11 @@ public final class ClientRuntime {
                 return true;
             }
         }
-        wakeOthers();
-        return !subscriptions.isInListener() && limiter.enter(call.weight, timeoutMillis);
+        if (subscriptions.isInListener()) {
+            return false;
+        }
+        beforeBlocking();
+        return limiter.enter(call.weight, timeoutMillis);
     }
 
     /** Admits the call and adds it to the inbox, which the caller must then flush. */
@@ -303,6 +318,14 @@ public final class ClientRuntime {
         }
 
         @Override
+        public R get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+            if (!isDone()) {
+                beforeBlocking();
+            }
+            return super.get(timeout, unit);
+        }
+
+        @Override
         public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
             return new ResultFuture<>();
         }
@@ -310,7 +333,7 @@ public final class ClientRuntime {
         private void prepareToWait() {
             if (!isDone()) {
                 requireMayWait();
-                inbox.flush();
+                beforeBlocking();
             }
         }
     }

@@ -1,0 +1,251 @@
+package dev.rookery.internal.socket;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.DefaultChannelPromise;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoEventLoopGroup;
+import io.netty.channel.IoHandle;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerContext;
+import io.netty.channel.IoRegistration;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.AbstractScheduledEventExecutor;
+import io.netty.util.concurrent.DefaultPromise;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import io.netty.util.concurrent.Promise;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Netty event loop that can lend its thread to code that may block, which saves waking another thread and being woken
+ * by it. If that code does block, a new thread takes the loop over. Netty's own loops keep their thread for life; this
+ * one changes it only between two passes, when none of Netty's code is running.
+ */
+public final class LendingEventLoop extends AbstractScheduledEventExecutor implements IoEventLoop {
+    /** So that tasks which keep coming cannot keep the sockets waiting. */
+    private static final int MAX_TASKS_PER_PASS = 64;
+
+    private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** The users of the loop bound this, as they do for Netty's own loops. */
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+
+    private final Promise<@Nullable Void> terminated = new DefaultPromise<>(GlobalEventExecutor.INSTANCE);
+    private final IoHandlerContext waiting = new Waiting();
+    private final LoopOwnership ownership;
+    private final IoHandler sockets;
+    private volatile boolean shuttingDown;
+    private volatile boolean shutDown;
+    private LoopOwnership.@Nullable Loan nextLoan;
+
+    /** @param threads makes the threads that run the loop, and so the loans */
+    public LendingEventLoop(ThreadFactory threads) {
+        this.ownership = new LoopOwnership(threads, this::runWhileOwner);
+        this.sockets = NioIoHandler.newFactory().newHandler(this);
+        tasks.add(sockets::initialize);
+        ownership.start();
+    }
+
+    /**
+     * Has the loop's thread leave the loop after this pass and run the task, unless recent loans have been too long. For
+     * the loop's thread.
+     *
+     * @param ifReplaced runs on the loop's new thread if that has to take over before the task ends
+     */
+    public boolean tryLend(Runnable task, Runnable ifReplaced) {
+        boolean lends = nextLoan == null && ownership.mayLend();
+        if (lends) {
+            nextLoan = new LoopOwnership.Loan(Thread.currentThread(), task, ifReplaced);
+        }
+        return lends;
+    }
+
+    /** Says that this thread is about to block. If the loop has lent it, a new thread takes over at once. */
+    public void beforeBlocking() {
+        ownership.replaceIfLent();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        if (shutDown && tasks.remove(task)) {
+            throw new RejectedExecutionException("The loop has shut down.");
+        }
+        // A thread that takes the loop looks at the tasks before it waits.
+        if (!ownership.isLent()) {
+            sockets.wakeup();
+        }
+    }
+
+    @Override
+    public boolean inEventLoop(Thread thread) {
+        return ownership.isOwner(thread);
+    }
+
+    @Override
+    public Future<IoRegistration> register(IoHandle handle) {
+        Promise<IoRegistration> registered = newPromise();
+        Runnable register = () -> {
+            try {
+                registered.setSuccess(sockets.register(handle));
+            } catch (Exception e) {
+                registered.setFailure(e);
+            }
+        };
+        if (inEventLoop()) {
+            register.run();
+        } else {
+            execute(register);
+        }
+        return registered;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Netty's bootstraps call it.
+    public ChannelFuture register(Channel channel) {
+        return register(new DefaultChannelPromise(channel, this));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Netty's bootstraps call it.
+    public ChannelFuture register(ChannelPromise promise) {
+        return register(promise.channel(), promise);
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The interface requires it.
+    public ChannelFuture register(Channel channel, ChannelPromise promise) {
+        channel.unsafe().register(this, promise);
+        return promise;
+    }
+
+    @Override
+    public boolean isCompatible(Class<? extends IoHandle> type) {
+        return sockets.isCompatible(type);
+    }
+
+    @Override
+    public boolean isIoType(Class<? extends IoHandler> type) {
+        return type.isInstance(sockets);
+    }
+
+    @Override
+    public IoEventLoop next() {
+        return this;
+    }
+
+    @Override
+    public IoEventLoopGroup parent() {
+        return this;
+    }
+
+    /** Shuts down without a quiet period. */
+    @Override
+    public Future<?> shutdownGracefully(long quietPeriod, long timeout, TimeUnit unit) {
+        shutdown();
+        return terminated;
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // The interface requires it.
+    public void shutdown() {
+        if (!shuttingDown) {
+            shuttingDown = true;
+            sockets.wakeup();
+        }
+    }
+
+    @Override
+    public boolean isShuttingDown() {
+        return shuttingDown;
+    }
+
+    @Override
+    public boolean isShutdown() {
+        return shutDown;
+    }
+
+    @Override
+    public boolean isTerminated() {
+        return terminated.isDone();
+    }
+
+    @Override
+    public Future<?> terminationFuture() {
+        return terminated;
+    }
+
+    @Override
+    public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+        return terminated.await(timeout, unit);
+    }
+
+    private void runWhileOwner() {
+        while (true) {
+            fetchFromScheduledTaskQueue(tasks);
+            runTasks(MAX_TASKS_PER_PASS);
+            LoopOwnership.Loan loan = nextLoan;
+            nextLoan = null;
+            if (loan != null) {
+                if (!ownership.lend(loan)) {
+                    return;
+                }
+                // What the loan has left, such as a command to send, goes ahead of the next system call.
+                runTasks(MAX_TASKS_PER_PASS);
+            }
+            if (shuttingDown && nextLoan == null) {
+                terminate();
+                return;
+            }
+            sockets.run(waiting);
+        }
+    }
+
+    private void runTasks(int most) {
+        for (int count = 0; count < most && !tasks.isEmpty(); count++) {
+            Runnable task = tasks.poll();
+            if (task != null) {
+                safeExecute(task);
+            }
+        }
+    }
+
+    private void terminate() {
+        ownership.close();
+        try {
+            sockets.prepareToDestroy();
+            runTasks(Integer.MAX_VALUE);
+            shutDown = true;
+            runTasks(Integer.MAX_VALUE);
+            cancelScheduledTasks();
+            sockets.destroy();
+        } finally {
+            terminated.trySuccess(null);
+        }
+    }
+
+    /** Tells the selector how long it may wait. */
+    private final class Waiting implements IoHandlerContext {
+        @Override
+        public boolean canBlock() {
+            return tasks.isEmpty() && nextLoan == null && !shuttingDown && !hasScheduledTasks();
+        }
+
+        @Override
+        public long delayNanos(long nowNanos) {
+            return LendingEventLoop.this.delayNanos(nowNanos, MAX_WAIT_NANOS);
+        }
+
+        @Override
+        public long deadlineNanos() {
+            return nextScheduledTaskDeadlineNanos();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package dev.rookery.internal.socket;
+
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which thread runs a {@link LendingEventLoop}. While the loop lends its thread, a watcher looks at it every few
+ * milliseconds, and has a new thread take over if it finds the same loan twice.
+ */
+final class LoopOwnership {
+    /** One run of a task on the loop's thread, outside the loop. Loans are compared by identity. */
+    static final class Loan {
+        private final Thread thread;
+        private final Runnable task;
+        private final Runnable ifReplaced;
+
+        Loan(Thread thread, Runnable task, Runnable ifReplaced) {
+            this.thread = thread;
+            this.task = task;
+            this.ifReplaced = ifReplaced;
+        }
+    }
+
+    private static final long WATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    /** The sockets wait during a loan, so a longer one is followed by a pause in lending. */
+    private static final long SHORT_LOAN_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+
+    private static final int PAUSE_FACTOR = 20;
+    private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** The owning thread, or the current loan. Changing it hands all of the loop's state over. */
+    private final AtomicReference<@Nullable Object> owner = new AtomicReference<>();
+
+    private final ThreadFactory threads;
+    private final Runnable runLoop;
+    private volatile @Nullable Loan latest;
+    private volatile boolean watcherSleeps;
+    private volatile boolean closed;
+
+    /** For the owner, like the next. */
+    private @Nullable Thread watcher;
+
+    private long pausedUntilNanos = System.nanoTime();
+
+    /** @param runLoop returns when the loop has ended or its thread has been replaced */
+    LoopOwnership(ThreadFactory threads, Runnable runLoop) {
+        this.threads = threads;
+        this.runLoop = runLoop;
+    }
+
+    void start() {
+        Thread first = threads.newThread(runLoop);
+        owner.set(first);
+        first.start();
+    }
+
+    boolean isOwner(Thread thread) {
+        return owner.get() == thread;
+    }
+
+    boolean isLent() {
+        return owner.get() instanceof Loan;
+    }
+
+    /** For the owner. */
+    boolean mayLend() {
+        return !closed && System.nanoTime() - pausedUntilNanos >= 0;
+    }
+
+    /** Runs the loan's task on the owner's thread, and returns whether that thread is still the owner. */
+    boolean lend(Loan loan) {
+        Thread watching = watcher == null ? startWatcher() : watcher;
+        owner.set(loan);
+        latest = loan;
+        if (watcherSleeps) {
+            LockSupport.unpark(watching);
+        }
+        long startNanos = System.nanoTime();
+        loan.task.run();
+        if (!owner.compareAndSet(loan, loan.thread)) {
+            return false;
+        }
+        // The task may have set the interrupt flag, which would keep the selector from waiting.
+        Thread.interrupted();
+        long tookNanos = System.nanoTime() - startNanos;
+        if (tookNanos > SHORT_LOAN_NANOS) {
+            pause(PAUSE_FACTOR * tookNanos);
+        }
+        return true;
+    }
+
+    /** Has a new thread take over if this thread is lent. */
+    void replaceIfLent() {
+        if (owner.get() instanceof Loan loan && loan.thread == Thread.currentThread()) {
+            replace(loan);
+        }
+    }
+
+    /** Ends the watcher. For the owner. */
+    void close() {
+        closed = true;
+        if (watcher != null) {
+            LockSupport.unpark(watcher);
+        }
+    }
+
+    private void replace(Loan loan) {
+        threads.newThread(() -> {
+                    if (owner.compareAndSet(loan, Thread.currentThread())) {
+                        pause(MAX_PAUSE_NANOS);
+                        loan.ifReplaced.run();
+                        runLoop.run();
+                    }
+                })
+                .start();
+    }
+
+    private void pause(long nanos) {
+        pausedUntilNanos = System.nanoTime() + Math.min(nanos, MAX_PAUSE_NANOS);
+    }
+
+    private Thread startWatcher() {
+        Thread thread = new Thread(this::watch, Thread.currentThread().getName() + "-watch");
+        thread.setDaemon(true);
+        thread.start();
+        watcher = thread;
+        return thread;
+    }
+
+    private void watch() {
+        for (Loan seen = null; !closed; ) {
+            Loan loan = latest;
+            if (loan == seen && loan != null && owner.get() == loan) {
+                replace(loan);
+            } else if (loan == seen) {
+                watcherSleeps = true;
+                while (latest == seen && !closed) {
+                    LockSupport.park(this);
+                }
+                watcherSleeps = false;
+                continue;
+            }
+            seen = loan;
+            sleep();
+        }
+    }
+
+    /** A permit that is left from a wake-up must not cut the interval short. */
+    private void sleep() {
+        long endNanos = System.nanoTime() + WATCH_NANOS;
+        for (long leftNanos = WATCH_NANOS; leftNanos > 0 && !closed; leftNanos = endNanos - System.nanoTime()) {
+            LockSupport.parkNanos(this, leftNanos);
+        }
+    }
+}
