@@ -139,6 +139,7 @@ final class LoopOwnership {
             } else if (loan == seen) {
                 watcherSleeps = true;
                 while (latest == seen && !closed) {
+                    Thread.interrupted();
                     LockSupport.park(this);
                 }
                 watcherSleeps = false;
