@@ -1,13 +1,13 @@
 package dev.rookery;
-import java.util.stream.Stream;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.netty.LoopbackNodes;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ClosingTest {
@@ -29,9 +29,8 @@ class ClosingTest {
 
     @Test
     void everyCallThatRacesWithTheClosingEnds() throws InterruptedException {
-        Client client = Client.builder(ClusterConfig.builder()
-                        .nodes(LoopbackNodes.nodes(1, 1))
-                        .build())
+        Client client = Client.builder(
+                        ClusterConfig.builder().nodes(LoopbackNodes.nodes(1, 1)).build())
                 .timeout(Clusters.PATIENCE.multipliedBy(2))
                 .connect();
         Queue<CompletableFuture<Long>> calls = new ConcurrentLinkedQueue<>();

@@ -80,7 +80,9 @@ class ManyProcessorsTest {
 
             CompletableFuture<Void> hanging = client.submit(new Probe(Decoding.HANGS));
             try {
-                Clusters.eventually(() -> String.valueOf(cluster.status().nodes().get(0).problem()).contains("has not answered"));
+                Clusters.eventually(
+                        () -> String.valueOf(cluster.status().nodes().get(0).problem())
+                                .contains("has not answered"));
             } finally {
                 UNSTUCK.complete(null);
             }

@@ -121,11 +121,8 @@ class FramesFuzzTest extends FuzzTarget {
         List<Envelope> story = FuzzService.stories().get(0);
         Encoder commands = new Encoder();
         for (int i = 0; i < story.size(); i++) {
-            RequestBatch.begin(
-                    commands,
-                    i + 1,
-                    i,
-                    i == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT).bytes(story.get(i).body());
+            RequestBatch.begin(commands, i + 1, i, i == 0 ? SessionOrdering.FIRST : SessionOrdering.NEXT)
+                    .bytes(story.get(i).body());
         }
         List<String> types = story.stream().map(Envelope::type).toList();
         return Stream.of(

@@ -123,7 +123,8 @@ final class FuzzCluster {
     }
 
     static Frame submit(long number, String type, ByteSlice body) {
-        ByteSlice commands = FuzzedParser.written(out -> RequestBatch.begin(out, number, 0, SessionOrdering.ANY).bytes(body));
+        ByteSlice commands = FuzzedParser.written(
+                out -> RequestBatch.begin(out, number, 0, SessionOrdering.ANY).bytes(body));
         return new Frame.Submit(new RequestBatch(0, List.of(), List.of(type), 1, commands));
     }
 

@@ -180,11 +180,8 @@ class TlsTest {
                     "rookery.EndRestore");
             for (int i = 0; i < types.size(); i++) {
                 Encoder command = new Encoder();
-                RequestBatch.begin(
-                        command,
-                        i + 1,
-                        i,
-                        SessionOrdering.ANY).bytes(new Envelope("", Footprint.everything(), ByteSlice.EMPTY).body());
+                RequestBatch.begin(command, i + 1, i, SessionOrdering.ANY)
+                        .bytes(new Envelope("", Footprint.everything(), ByteSlice.EMPTY).body());
                 client.send(new Frame.Submit(new RequestBatch(0, List.of(), types, 1, command.done())));
 
                 Decoder reply = new Decoder(((Frame.Replies) client.next()).outcomes());
@@ -396,7 +393,7 @@ class TlsTest {
                 servers.config().node("p0r0").enginePort(),
                 new KeyManager[] {credentials.own()},
                 new TrustManager[] {credentials.peers()})) {
-            
+
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {
             return false;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.bytes;
-import java.util.function.Consumer;
 
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Writes the primitives of every Rookery format into a growing array. {@link Decoder} reads them. */
 public final class Encoder {

@@ -1,6 +1,5 @@
 package dev.rookery.internal.client;
 
-
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.client;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
@@ -49,7 +50,6 @@ final class ClientSession implements LeaderConnection.User {
 
     static final long TICK_MILLIS = 20;
 
-    
     /** Calls that time out free their room in the client's window, but not in the connection's buffer. */
     private static final long MAX_EXCESS_BYTES = 4 << 20;
 
@@ -69,7 +69,6 @@ final class ClientSession implements LeaderConnection.User {
 
     private SizeLimits limits;
     private long session = Frame.Attach.NEW;
-    
 
     /** No open call's deadline is earlier. */
     private long firstDeadlineMillis;

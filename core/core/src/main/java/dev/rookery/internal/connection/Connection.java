@@ -1,5 +1,4 @@
 package dev.rookery.internal.connection;
-import java.util.function.UnaryOperator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A link on which both ends send heartbeats, and which breaks when the other end falls silent. */

@@ -1,7 +1,7 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.bytes.Encoder;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
@@ -156,12 +156,9 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
             batcher.urgent.add(new LogRecord.Submit(from.id(), 0, requests.acknowledgement()), connection, awaited);
         }
         if (requests.count() > 0) {
-            batcher.commands.add(
-                    checked, connection, false);
+            batcher.commands.add(checked, connection, false);
         }
     }
-
-    
 
     /** Renews the session, even for a busy client: flow control may delay its commands beyond a session's lifetime. */
     private void keepAlive() {

@@ -52,7 +52,9 @@ final class CommandValidator {
         try {
             submit.requests().forEach((index, number, type, ordering, body) -> {
                 if (candidates.get(index)) {
-                    Footprint footprint = Envelope.read(submit.requests().types().get(type), body).footprint();
+                    Footprint footprint = Envelope.read(
+                                    submit.requests().types().get(type), body)
+                            .footprint();
                     if (stalls.blocks(footprint)
                             || (load.isOverCommandLimit() && load.wouldWait(footprint, submit.session()))) {
                         submit.shed().set(index);

@@ -1,5 +1,4 @@
 package dev.rookery.internal.log;
-import org.jspecify.annotations.Nullable;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -13,6 +12,7 @@ import dev.rookery.internal.read.ReadGrant;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One record of a {@link Batch}. Applying a record twice is harmless. Each encoding starts with a tag. */
 public sealed interface LogRecord {

@@ -1,14 +1,14 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.bytes.Encoder;
-import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.PeerIdentity;
 import java.nio.ByteBuffer;
+import java.util.function.UnaryOperator;
 
 /** A {@link Link} that encodes {@link Frame}s onto a socket. */
 final class NettyLink implements Link {

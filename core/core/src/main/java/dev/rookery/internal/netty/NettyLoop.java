@@ -1,10 +1,10 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.socket.LendingEventLoop;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.socket.FrameSocket;
+import dev.rookery.internal.socket.LendingEventLoop;
 import dev.rookery.internal.socket.SocketLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
@@ -22,10 +22,7 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     /** The loop that will own an incoming connection, and the factory of that connection's listener. */
     public record Acceptor(NettyLoop loop, Function<Link, Link.Listener> listeners) {}
 
-    
-
     private final @Nullable Tls tls;
-    
 
     /** Anything that a task or a listener throws, except for malformed input, goes to {@code onFailure}. */
     public NettyLoop(String name, boolean daemon, @Nullable Tls tls, Consumer<Throwable> onFailure) {
@@ -70,13 +67,10 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     }
 
     private Endpoint endpoint(Function<Link, Link.Listener> listeners) {
-        return new Endpoint(
-                this,
-                tls == null ? null : tls::serverEngine,
-                socket -> {
-                    NettyLink link = new NettyLink(this, socket);
-                    return link.receiver(listeners.apply(link));
-                });
+        return new Endpoint(this, tls == null ? null : tls::serverEngine, socket -> {
+            NettyLink link = new NettyLink(this, socket);
+            return link.receiver(listeners.apply(link));
+        });
     }
 
     PeerIdentity peerOn(FrameSocket socket) {

@@ -1,10 +1,10 @@
 package dev.rookery.internal.protocol;
-import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.scheduling.Footprint;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -87,7 +87,12 @@ public final class ReplicaServer {
         this.self = self;
         this.problems = new Problems(self.name());
         this.background = new BackgroundWork(self.name(), this::fail);
-        this.loop = new NettyLoop("rookery-" + self.name(), false, tls, NettyLoop.ioThreadsFor(Runtime.getRuntime().availableProcessors()), this::fail);
+        this.loop = new NettyLoop(
+                "rookery-" + self.name(),
+                false,
+                tls,
+                NettyLoop.ioThreadsFor(Runtime.getRuntime().availableProcessors()),
+                this::fail);
         this.hungCommands = new HungCommands(directory == null ? null : directory.root());
         NettyLoop watching = new NettyLoop("rookery-" + self.name() + "-watchdog", true, tls, this::fail);
         this.watchdog = new LoopWatchdog(config, self, loop, watching, problems, new StallListener());

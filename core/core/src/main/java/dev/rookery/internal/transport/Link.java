@@ -1,9 +1,9 @@
 package dev.rookery.internal.transport;
-import java.util.function.UnaryOperator;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
+import java.util.function.UnaryOperator;
 
 /** A connection that carries frames in order until it breaks. For its loop's thread only. */
 public interface Link {

@@ -45,7 +45,8 @@ public class WireTest {
 
             assertThat(List.of(in.text(), in.number(), in.bytes())).containsExactly(text, number, bytes);
             assertThat(in.hasMore()).isFalse();
-            assertThat(Encoder.sizeOf(number)).isEqualTo(new Encoder().number(number).size());
+            assertThat(Encoder.sizeOf(number))
+                    .isEqualTo(new Encoder().number(number).size());
             assertThat(Encoder.sizeOf(text)).isEqualTo(new Encoder().text(text).size());
         });
     }
@@ -258,11 +259,8 @@ public class WireTest {
         Encoder commands = new Encoder();
         int count = random.nextInt(4);
         for (int i = 1; i <= count; i++) {
-            RequestBatch.begin(
-                    commands,
-                    acknowledged + i,
-                    random.nextInt(2),
-                    any(SessionOrdering.values(), random)).bytes(envelope(random).body());
+            RequestBatch.begin(commands, acknowledged + i, random.nextInt(2), any(SessionOrdering.values(), random))
+                    .bytes(envelope(random).body());
         }
         return new RequestBatch(acknowledged, stillOpen, List.of(text(random), text(random)), count, commands.done());
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.socket;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.consensus.LinkFailures;
 import io.netty.buffer.ByteBuf;
@@ -12,6 +11,7 @@ import io.netty.handler.ssl.SslHandler;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;

@@ -232,7 +232,8 @@ public class SocketLoop implements Executor, AutoCloseable {
     }
 
     private static EventLoopGroup nioThreads(int count, String name, boolean daemon) {
-        return new MultiThreadIoEventLoopGroup(count, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
+        return new MultiThreadIoEventLoopGroup(
+                count, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
     }
 
     private void endThreads() {

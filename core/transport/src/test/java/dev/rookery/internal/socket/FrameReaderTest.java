@@ -120,7 +120,8 @@ class FrameReaderTest {
     @Test
     void anIoThreadStopsReadingWhileTheLoopIsBehind() throws Exception {
         connect(1, LARGE_LIMIT, (socket, frame) -> gate.join());
-        List<byte[]> frames = IntStream.range(0, 500).mapToObj(i -> new byte[8192]).toList();
+        List<byte[]> frames =
+                IntStream.range(0, 500).mapToObj(i -> new byte[8192]).toList();
         CompletableFuture<Void> full = new CompletableFuture<>();
         AtomicLong mostAhead = new AtomicLong();
         onPrepare = () -> {
@@ -177,10 +178,12 @@ class FrameReaderTest {
             throws Exception {
         loop = new SocketLoop("test", true, maxFrameBytes, ioThreads, events::add);
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), FreePorts.reserve());
-        loop.bind(address, () -> new SocketLoop.Endpoint(loop, null, socket -> {
-            loop.execute(() -> accepted.complete(socket));
-            return new Recorder(socket, onFrame);
-        }));
+        loop.bind(
+                address,
+                () -> new SocketLoop.Endpoint(loop, null, socket -> {
+                    loop.execute(() -> accepted.complete(socket));
+                    return new Recorder(socket, onFrame);
+                }));
         peer = new Socket(address.getAddress(), address.getPort());
         peer.setTcpNoDelay(true);
         accepted.get(1, MINUTES);

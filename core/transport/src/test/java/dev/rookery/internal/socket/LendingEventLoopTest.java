@@ -54,7 +54,11 @@ class LendingEventLoopTest {
     void anotherThreadServesAndClosesTheSocketsWhileALoanBlocks() throws Exception {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             loop.execute(() -> {
-                loop.dial(server.getInetAddress().getHostAddress(), server.getLocalPort(), null, socket -> new Recorder());
+                loop.dial(
+                        server.getInetAddress().getHostAddress(),
+                        server.getLocalPort(),
+                        null,
+                        socket -> new Recorder());
                 lending.tryLend(gate::join, () -> events.add("replaced"));
             });
             try (Socket peer = server.accept()) {

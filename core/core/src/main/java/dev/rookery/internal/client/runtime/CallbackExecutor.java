@@ -52,7 +52,8 @@ final class CallbackExecutor {
     private final AtomicReference<@Nullable Item> running = new AtomicReference<>();
 
     private final AtomicInteger threadCount = new AtomicInteger();
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new ClientThread(task, "rookery-callback"));
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(task -> new ClientThread(task, "rookery-callback"));
     private final Runnable drain = this::drain;
     private final Runnable flush;
     private final Lender lender;
@@ -139,8 +140,6 @@ final class CallbackExecutor {
         }
         watch.request();
     }
-
-    
 
     private void watch() {
         // Read before the flush, since an item relies on a later flush only while the queue is not empty.

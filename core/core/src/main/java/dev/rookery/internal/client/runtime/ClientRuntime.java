@@ -1,7 +1,4 @@
 package dev.rookery.internal.client.runtime;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.TimeUnit;
-import dev.rookery.internal.socket.LendingEventLoop;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,6 +20,7 @@ import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.socket.LendingEventLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Signer;
@@ -34,6 +32,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,6 @@ public final class ClientRuntime {
     private final OpenCall.Shared shared;
     private final SubscriptionQueue.Shared subscriptions;
     private final CompletableFuture<@Nullable Void> callsEnded = new CompletableFuture<>();
-    
 
     public ClientRuntime(
             ClusterConfig config,

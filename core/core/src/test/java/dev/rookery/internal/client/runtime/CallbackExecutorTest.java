@@ -16,7 +16,8 @@ class CallbackExecutorTest {
         throw new AssertionError("The executor opens no links.");
     });
     private final AtomicInteger flushes = new AtomicInteger();
-    private final CallbackExecutor executor = new CallbackExecutor(loop, (task, ifReplaced) -> false, flushes::incrementAndGet);
+    private final CallbackExecutor executor =
+            new CallbackExecutor(loop, (task, ifReplaced) -> false, flushes::incrementAndGet);
     private final List<Boolean> willFlush = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
 
