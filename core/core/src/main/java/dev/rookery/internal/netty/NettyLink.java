@@ -84,7 +84,8 @@ final class NettyLink implements Link {
         @Override
         public Runnable prepare(ByteBuffer bytes) {
             try {
-                Frame frame = preparation.apply(Frame.read(ByteSlice.of(bytes.array())));
+                ByteSlice whole = new ByteSlice(bytes.array(), bytes.arrayOffset(), bytes.remaining());
+                Frame frame = preparation.apply(Frame.read(whole));
                 return () -> deliver(frame);
             } catch (MalformedException e) {
                 return () -> refuse(e);

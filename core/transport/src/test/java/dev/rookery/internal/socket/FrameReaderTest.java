@@ -106,7 +106,7 @@ class FrameReaderTest {
     @ValueSource(ints = {0, 2})
     void whatIsSentBeforeTheCloseArrives(int ioThreads) throws Exception {
         connect(ioThreads, SMALL_LIMIT, (socket, frame) -> {
-            socket.write(frame.array(), 0, frame.remaining());
+            socket.write(frame.array(), frame.arrayOffset(), frame.remaining());
             socket.flush();
             socket.close();
         });
