@@ -1,5 +1,4 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.log.BatchSequence;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +10,7 @@ import dev.rookery.StoreKind;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.log.BatchSequence;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.schema.ServiceSchema;

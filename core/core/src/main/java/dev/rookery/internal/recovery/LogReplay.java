@@ -1,5 +1,4 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.log.BatchSequence;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -16,6 +15,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.leader.AbortCoordinator;
 import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.BatchSequence;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.protocol.Envelope;

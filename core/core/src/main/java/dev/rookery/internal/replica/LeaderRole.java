@@ -106,7 +106,6 @@ final class LeaderRole implements Sequencer.LeaderObserver {
     public void batchRead(long id) {
         if (term != null) {
             term.batcher.read(id);
-            
         }
     }
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.state;
-import dev.rookery.internal.log.BatchSequence;
 
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -11,6 +10,7 @@ import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.log.BatchSequence;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;

@@ -13,7 +13,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BatcherTest {
-    private static final long TIMEOUT_MILLIS = DelayedLeader.CONFIG.leaderTimeout().toMillis();
+    private static final long TIMEOUT_MILLIS =
+            DelayedLeader.CONFIG.leaderTimeout().toMillis();
     private static final int FULL_BATCH = DelayedLeader.CAPACITY / 4;
 
     private final List<Object> results = new ArrayList<>();

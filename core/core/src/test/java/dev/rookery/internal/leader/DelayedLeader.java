@@ -1,6 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.protocol.Outcome;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -9,10 +7,12 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Replica;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.transport.VirtualLoop;

@@ -10,7 +10,6 @@ import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.ReplicaFatalError;
-
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.Ledger.Deposit;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.transport;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.bytes.ByteSlice;
 
 import dev.rookery.Node;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.protocol.Frame;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;

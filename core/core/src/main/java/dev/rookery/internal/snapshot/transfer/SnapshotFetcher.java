@@ -1,6 +1,4 @@
 package dev.rookery.internal.snapshot.transfer;
-import java.util.ArrayDeque;
-import java.util.Queue;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -20,6 +18,8 @@ import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,7 @@
 package dev.rookery.internal.snapshot.transfer;
-import dev.rookery.internal.protocol.Frame;
-import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.session.SessionTable;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -13,6 +11,9 @@ import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.VirtualEnvironment;
+import dev.rookery.internal.protocol.AdminFrame;
+import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.snapshot.SnapshotReader;
 import dev.rookery.internal.snapshot.SnapshotSink;
 import dev.rookery.internal.transport.Link;
@@ -22,8 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SnapshotTransferTest implements SnapshotFetcher.Receiver {
     private static final ClusterConfig CONFIG = ClusterConfig.builder()
