@@ -1,4 +1,6 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.codehash.BuildId;
+import java.util.HexFormat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
@@ -107,7 +109,7 @@ final class StatusCommand implements Callable<Integer> {
             out.println();
             out.println(PARTITION_ROW.formatted("PARTITION", "KEYS", "COMMANDS/S", "ACTIVE BUILD"));
             partitions.forEach(one -> out.println(PARTITION_ROW.formatted(
-                    one.partition(), one.keys(), one.commandsPerSecond(), orDash(one.activeBuild()))));
+                    one.partition(), one.keys(), one.commandsPerSecond(), activeBuild(one.activeBuild()))));
             out.printf(
                     Locale.ROOT,
                     "%nEpoch %d. Of the latest commands, %.1f%% spanned partitions.%n",
@@ -141,6 +143,12 @@ final class StatusCommand implements Callable<Integer> {
             return node.ready() ? "standby" : "joining";
         }
         return node.leader() ? "leader" : node.ready() ? "follower" : "joining";
+    }
+
+    static String activeBuild(@Nullable String build) {
+        return build != null && BuildId.allowsAnySettings(HexFormat.fromHexDigitsToLong(build))
+                ? build + " (any settings: they differ by node, and are not compared)"
+                : orDash(build);
     }
 
     private static String orDash(@Nullable String text) {

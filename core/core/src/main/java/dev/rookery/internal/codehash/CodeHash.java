@@ -1,4 +1,6 @@
 package dev.rookery.internal.codehash;
+import java.util.TreeMap;
+import java.util.SortedMap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -45,6 +47,9 @@ public final class CodeHash {
     /** The hash of the class files that a search has read, and the settings that they name. */
     record Found(long hash, NamedSettings settings) {}
 
+    /** A service's {@linkplain BuildId build}, and the settings that went into it. */
+    public record Build(long id, SettingDigests settings) {}
+
     private record Reference(ClassLoader loader, String name) {}
 
     private final CodeScope scope;
@@ -62,12 +67,16 @@ public final class CodeHash {
      * @param version a hash of whatever else counts as code
      * @param declared the classes and the handlers that the service has declared, and its oracle, in a fixed order
      */
-    public static long buildOf(Object service, long version, List<?> declared) {
+    public static Build buildOf(Object service, long version, List<?> declared) {
         List<Object> roots = new ArrayList<>(declared);
         roots.add(service);
         CodeScope scope = new CodeScope(service.getClass());
         Found code = cached(service.getClass(), scope, new ReachableClassFinder(scope, roots).classes());
-        return BuildId.of(Hashes.of(Hashes.of(version, LIBRARY_VERSION), code.hash()), settingsOf(scope, roots, code));
+        SortedMap<String, Long> byName = new TreeMap<>();
+        long settings = settingsOf(scope, roots, code, byName);
+        return new Build(
+                BuildId.of(Hashes.of(Hashes.of(version, LIBRARY_VERSION), code.hash()), settings),
+                SettingDigests.of(byName));
     }
 
     /** The hash of a function's code and settings. */
@@ -75,7 +84,7 @@ public final class CodeHash {
         CodeScope scope = new CodeScope(ReachableClassFinder.definer(function.getClass()));
         List<Object> roots = List.of(function);
         Found code = cached(function.getClass(), scope, new ReachableClassFinder(scope, roots).classes());
-        return Hashes.of(code.hash(), settingsOf(scope, roots, code));
+        return Hashes.of(code.hash(), settingsOf(scope, roots, code, new TreeMap<>()));
     }
 
     /** Searches breadth first and in a fixed order, so that every replica stops at the same class. */
@@ -100,8 +109,8 @@ public final class CodeHash {
         return new Found(sum, search.settings);
     }
 
-    private static long settingsOf(CodeScope scope, List<Object> roots, Found code) {
-        return Hashes.of(SettingsHash.of(scope, roots), code.settings().hashOfValues());
+    private static long settingsOf(CodeScope scope, List<Object> roots, Found code, Map<String, Long> byName) {
+        return Hashes.of(SettingsHash.of(scope, roots, byName), code.settings().hashOfValues(byName));
     }
 
     private static Found cached(Class<?> subject, CodeScope scope, Set<Class<?>> roots) {

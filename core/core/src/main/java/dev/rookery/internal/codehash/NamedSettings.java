@@ -1,4 +1,5 @@
 package dev.rookery.internal.codehash;
+import java.util.Map;
 
 import dev.rookery.internal.bytes.Hashes;
 import java.util.HashSet;
@@ -50,19 +51,21 @@ final class NamedSettings {
         };
     }
 
-    /** A hash of the values that the names have in this process. */
-    long hashOfValues() {
+    /** A hash of the values that the names have in this process. Each value's hash is also put into the map. */
+    long hashOfValues(Map<String, Long> byName) {
         return Hashes.of(
-                readsProperties ? hashOfValues(System::getProperty) : 0,
-                readsEnvironment ? hashOfValues(System::getenv) : 0);
+                readsProperties ? hashOfValues("the system property ", System::getProperty, byName) : 0,
+                readsEnvironment ? hashOfValues("the environment variable ", System::getenv, byName) : 0);
     }
 
-    private long hashOfValues(UnaryOperator<String> source) {
+    private long hashOfValues(String kind, UnaryOperator<String> source, Map<String, Long> byName) {
         long sum = 0;
         for (String name : names) {
             String value = source.apply(name);
             if (value != null) {
-                sum += Hashes.of(SettingsHash.ofText(name), SettingsHash.ofText(value));
+                long hash = Hashes.of(SettingsHash.ofText(name), SettingsHash.ofText(value));
+                byName.put(kind + name, hash);
+                sum += hash;
             }
         }
         return sum;

@@ -1,4 +1,10 @@
 package dev.rookery.internal.codehash;
+import java.util.concurrent.ConcurrentMap;
+import java.nio.charset.Charset;
+import java.math.MathContext;
+import java.util.HashMap;
+import java.util.Date;
+import java.util.BitSet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +17,7 @@ import java.net.URI;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.ConcurrentModificationException;
+
 import java.util.Currency;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -32,8 +38,9 @@ import org.jspecify.annotations.Nullable;
  * its handlers have captured, and of these classes' static final fields.
  *
  * <p>Equal settings should give equal hashes in all processes. So the walk leaves out what is likely to be a process's
- * own state: transient and volatile fields, concurrent collections, and a library's objects other than values. It
- * reads the static fields of no other class, since that would run the class's initializer ahead of its time.
+ * own state: transient and volatile fields, concurrent collections, paths, a library's objects other than values, and
+ * fields that hold {@link StartValues}. It reads the static fields of no other class, since that would run the class's
+ * initializer ahead of its time.
  */
 final class SettingsHash {
     private static final int MAX_DEPTH = 10;
@@ -44,10 +51,12 @@ final class SettingsHash {
     /** With the numbers and the classes of {@code java.time}, these are the JDK's classes whose text is their value. */
     private static final Set<Class<?>> SCALARS = Set.of(
             String.class,
+            BitSet.class,
             Boolean.class,
             Character.class,
             Currency.class,
             Locale.class,
+            MathContext.class,
             OptionalDouble.class,
             OptionalInt.class,
             OptionalLong.class,
@@ -61,18 +70,23 @@ final class SettingsHash {
     private final Set<Object> enclosing = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private final Set<Class<?>> classes = new HashSet<>();
+    private final Map<String, Long> byName = new HashMap<>();
     private int visits;
 
     private SettingsHash(CodeScope scope) {
         this.scope = scope;
     }
 
-    /** @param roots objects, and classes that stand for their static fields, in an order that all processes share */
-    static long of(CodeScope scope, List<?> roots) {
+    /**
+     * @param roots objects, and classes that stand for their static fields, in an order that all processes share
+     * @param byName gets a hash for each field of the service's own classes
+     */
+    static long of(CodeScope scope, List<?> roots, Map<String, Long> byName) {
         for (int depth = MAX_DEPTH; ; depth--) {
             SettingsHash walk = new SettingsHash(scope);
             long hash = walk.ofRoots(roots, depth);
             if (walk.visits <= MAX_VISITS || depth == 1) {
+                byName.putAll(walk.byName);
                 return hash;
             }
         }
@@ -100,11 +114,15 @@ final class SettingsHash {
         return hash;
     }
 
+    @SuppressWarnings("JavaUtilDate") // The service has chosen the class.
     private long ofValue(@Nullable Object value, int depth) {
-        if (value == null || ++visits > MAX_VISITS) {
+        if (++visits > MAX_VISITS || value == null) {
             return 0;
         } else if (isScalar(value)) {
             return ofText(value.toString());
+        } else if (value instanceof Date date) {
+            // A date's text depends on the node's time zone.
+            return Hashes.of(1, date.getTime());
         }
         long name = value instanceof Enum<?> constant ? ofText(constant.name()) : 0;
         if (depth == 0 || !enclosing.add(value)) {
@@ -127,9 +145,10 @@ final class SettingsHash {
         } else if (type.isArray() || type.getPackageName().equals("java.util")) {
             return ofElements(object, depth);
         }
-        long hash = 0;
+        boolean isCollection = isPlainCollection(object);
+        long hash = isCollection ? ofElements(object, depth) : 0;
         for (Class<?> part = type; part != null; part = part.getSuperclass()) {
-            if (scope.covers(part) && (scope.isOwn(part) || isValue(type))) {
+            if (scope.covers(part) && (scope.isOwn(part) || (!isCollection && isValue(type)))) {
                 classes.add(part);
                 hash += Hashes.of(ofText(part.getName()), ofFields(part, object, depth));
             }
@@ -146,10 +165,25 @@ final class SettingsHash {
                     || (owner != null && scope.isOwn(declarer) && !Modifier.isVolatile(modifiers));
             if (counts && (Modifier.isStatic(modifiers) ? owner == null && !field.isSynthetic() : owner != null)) {
                 String name = declarer.isHidden() ? field.getName() : declarer.getName() + "." + field.getName();
-                sum += Hashes.of(ofText(name), ofValue(ReachableClassFinder.read(field, owner), depth - 1));
+                Object value = ReachableClassFinder.read(field, owner);
+                long hash = Hashes.of(ofText(name), StartValues.includes(value) ? 0 : ofValue(value, depth - 1));
+                noteByName(field, hash);
+                sum += hash;
             }
         }
         return sum;
+    }
+
+    private void noteByName(Field field, long hash) {
+        Class<?> declarer = field.getDeclaringClass();
+        Class<?> definer = ReachableClassFinder.definer(declarer);
+        if (!definer.isHidden() && scope.covers(definer) && scope.isOwn(definer)) {
+            String type = definer.getName().substring(definer.getName().lastIndexOf('.') + 1);
+            String name = declarer.isHidden()
+                    ? "a variable that a lambda of " + type + " captures"
+                    : type + "." + field.getName();
+            byName.merge(name, hash, Long::sum);
+        }
     }
 
     private long ofElements(Object container, int depth) {
@@ -163,24 +197,41 @@ final class SettingsHash {
                 return ofValue(optional.orElse(null), depth - 1);
             } else if (container instanceof Map<?, ?> map) {
                 for (Map.Entry<?, ?> entry : map.entrySet()) {
+                    if (visits > MAX_VISITS) {
+                        return 0;
+                    }
                     hash += Hashes.of(ofValue(entry.getKey(), depth - 1), ofValue(entry.getValue(), depth - 1));
                 }
             } else if (container instanceof Collection<?> collection) {
                 for (Object element : collection) {
+                    if (visits > MAX_VISITS) {
+                        return 0;
+                    }
                     long next = ofValue(element, depth - 1);
                     hash = container instanceof List ? Hashes.of(hash, next) : hash + next;
                 }
             }
             return hash;
-        } catch (ConcurrentModificationException | IndexOutOfBoundsException changesMeanwhile) {
-            // A collection that another thread changes is state, and no setting.
+        } catch (RuntimeException unreadable) {
+            // A collection that another thread changes, or that cannot be read yet, is state and no setting.
             return 0;
         }
+    }
+
+    private static boolean isPlainCollection(Object object) {
+        boolean isPlain = object instanceof List
+                || object instanceof Set
+                || (object instanceof Map && !(object instanceof ConcurrentMap));
+        for (Class<?> part = object.getClass(); isPlain && part != null; part = part.getSuperclass()) {
+            isPlain = !part.getPackageName().equals("java.util.concurrent");
+        }
+        return isPlain;
     }
 
     private static boolean isScalar(Object value) {
         Class<?> type = value.getClass();
         return SCALARS.contains(type)
+                || value instanceof Charset
                 || type.getPackageName().equals("java.time")
                 || (value instanceof Number && value instanceof Comparable && type.getClassLoader() == null);
     }

@@ -31,6 +31,8 @@ public final class Problems {
         IDENTITY,
         /** The replica's build cannot read what the partition stores. */
         RELEASE,
+        /** The replica's settings differ from the active build's, and that will not pass by itself. */
+        SETTINGS,
         /** The replica's oracle differs from another partition's. */
         ORACLE,
         /** The replica's state is not what was acknowledged, or cannot be shown to be. */

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codehash.SettingDigests;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -42,7 +43,7 @@ public final class CommandExecutor {
     private final PartitioningOracle oracle;
     private final Set<String> skipped;
     private final ServiceSchema schema;
-    private final long build;
+    private final CodeHash.Build build;
     private @Nullable CommandInterceptor interceptor;
 
     public CommandExecutor(StateMachineBase machine, SizeLimits limits) {
@@ -131,7 +132,11 @@ public final class CommandExecutor {
      * {@linkplain CodeHash code} and its settings. It is positive.
      */
     public long build() {
-        return build;
+        return build.id();
+    }
+
+    public SettingDigests settings() {
+        return build.settings();
     }
 
     public CommandType.ExecutionKind executionKind(Envelope command) {

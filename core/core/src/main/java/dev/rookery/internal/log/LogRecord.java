@@ -3,6 +3,7 @@ package dev.rookery.internal.log;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.protocol.Failure;
@@ -48,7 +49,7 @@ public sealed interface LogRecord {
                         readBits(in),
                         Failure.read(in.bytes()));
             case 16 -> new StoreFull(in.flag());
-            case 17 -> new Activate(in.number(), in.number(), in.bytes());
+            case 17 -> new Activate(in.number(), in.number(), in.bytes(), SettingDigests.read(in), in.flag());
             case 18 -> new Suspend(in.number());
             case 19 -> new LogEffects(in.number(), in.flag());
             case 20 -> new Effects(in.number(), in.number(), in.integer(), in.integer(), in.bytes());
@@ -58,6 +59,7 @@ public sealed interface LogRecord {
             case 25 -> new StateDigest(in.number(), in.number(), in.number());
             case 26 -> new AcceptResults(in.number(), in.number());
             case 27 -> new Slots(in.bytes());
+            case 28 -> new SettingsShared(in.number());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }
@@ -74,15 +76,25 @@ public sealed interface LogRecord {
      *
      * @param schema that of the build's code; empty if the build is active already
      */
-    record Activate(long release, long build, ByteSlice schema) implements OfRelease {
+    record Activate(long release, long build, ByteSlice schema, SettingDigests settings, boolean sharesSettings) implements OfRelease {
         @Override
         public int size() {
-            return 32 + schema.length();
+            return 32 + schema.length() + settings.size();
         }
 
         @Override
         public void write(Encoder out) {
             out.number(17).number(release).number(build).bytes(schema);
+            settings.write(out);
+            out.flag(sharesSettings);
+        }
+    }
+
+    /** Says that a majority has the active build's settings, if that was not yet known at its activation. */
+    record SettingsShared(long release) implements OfRelease {
+        @Override
+        public void write(Encoder out) {
+            out.number(28).number(release);
         }
     }
 

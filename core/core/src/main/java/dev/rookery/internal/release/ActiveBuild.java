@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.SettingDigests;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -20,6 +21,8 @@ public final class ActiveBuild {
     private long id = NONE;
     private long release;
     private ServiceSchema schema = ServiceSchema.EMPTY;
+    private SettingDigests settings = SettingDigests.NONE;
+    private boolean hasSharedSettings;
     private boolean suspended;
     private boolean logsEffects;
 
@@ -36,6 +39,16 @@ public final class ActiveBuild {
     /** The schema of what the partition stores. */
     public ServiceSchema schema() {
         return schema;
+    }
+
+    /** The settings of the replica that has activated the build. */
+    SettingDigests settings() {
+        return settings;
+    }
+
+    /** Whether a majority has had the same settings with the active code. Then they do not differ by node. */
+    boolean hasSharedSettings() {
+        return hasSharedSettings;
     }
 
     public boolean isSuspended() {
@@ -89,10 +102,15 @@ public final class ActiveBuild {
             logsEffects = logging.enabled();
         } else if (record instanceof LogRecord.Suspend suspend && suspend.release() == release) {
             suspended = true;
+        } else if (record instanceof LogRecord.SettingsShared shared && shared.release() == release) {
+            hasSharedSettings = true;
         } else if (record instanceof LogRecord.Activate activate && activate.release() == release) {
             if (!BuildId.haveSameCode(activate.build(), id)) {
                 schema = schema.after(ServiceSchema.fromBytes(activate.schema()));
+                hasSharedSettings = false;
             }
+            hasSharedSettings |= activate.sharesSettings();
+            settings = activate.settings();
             id = activate.build();
             release++;
             suspended = false;
@@ -103,6 +121,7 @@ public final class ActiveBuild {
 
     public void save(Encoder out) {
         out.number(id).number(release).flag(suspended).flag(logsEffects).bytes(schema.toBytes());
+        settings.write(out.flag(hasSharedSettings));
     }
 
     public void load(Decoder in) {
@@ -111,5 +130,7 @@ public final class ActiveBuild {
         suspended = in.flag();
         logsEffects = in.flag();
         schema = ServiceSchema.fromBytes(in.bytes());
+        hasSharedSettings = in.flag();
+        settings = SettingDigests.read(in);
     }
 }

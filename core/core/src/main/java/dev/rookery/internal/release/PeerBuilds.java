@@ -63,16 +63,28 @@ final class PeerBuilds {
      * node. Otherwise no two nodes would have one build, and none could replace a leader that has crashed.
      */
     long toActivate() {
-        List<Long> ofOwnCode = Stream.concat(Stream.of(own), reports().map(PollFrame.Report::build))
-                .filter(build -> BuildId.haveSameCode(build, own))
-                .toList();
+        List<Long> ofOwnCode = ofOwnCode();
         hasSharedSettings |= Collections.frequency(ofOwnCode, own) >= peers.majority();
-        int settings = Set.copyOf(ofOwnCode).size();
-        boolean isNewCode = active.id() != ActiveBuild.NONE && !BuildId.haveSameCode(active.id(), own);
-        boolean differByNode = (active.id() != ActiveBuild.NONE && BuildId.allowsAnySettings(active.id()))
-                || (isNewCode && settings > 1)
-                || (settings >= SETTINGS_BY_NODE && !hasMajority(ofOwnCode.stream()));
-        return differByNode && !hasSharedSettings ? BuildId.withAnySettings(own) : own;
+        boolean hasActiveCode = BuildId.haveSameCode(active.id(), own);
+        if (hasSharedSettings || (hasActiveCode && active.hasSharedSettings())) {
+            return own;
+        }
+        boolean differByNode = haveNoCommonSettings()
+                || (active.id() != ActiveBuild.NONE
+                        && (BuildId.allowsAnySettings(active.id())
+                                || (!hasActiveCode && Set.copyOf(ofOwnCode).size() > 1)));
+        return differByNode ? BuildId.withAnySettings(own) : own;
+    }
+
+    /** Whether a majority has exactly that build. A single replica shows nothing about what differs by node. */
+    boolean shareSettingsOf(long build) {
+        return Collections.frequency(ofOwnCode(), build) >= Math.max(2, peers.majority());
+    }
+
+    /** Whether the replicas of this code have more sets of settings than a release explains, and none has a majority. */
+    boolean haveNoCommonSettings() {
+        List<Long> ofOwnCode = ofOwnCode();
+        return Set.copyOf(ofOwnCode).size() >= SETTINGS_BY_NODE && !hasMajority(ofOwnCode.stream());
     }
 
     boolean formQuorum() {
@@ -119,6 +131,12 @@ final class PeerBuilds {
                 .anyMatch(peer -> peer.leads()
                         && peer.release() == active.release()
                         && peer.finishedCommands() <= finishedCommands);
+    }
+
+    private List<Long> ofOwnCode() {
+        return Stream.concat(Stream.of(own), reports().map(PollFrame.Report::build))
+                .filter(build -> BuildId.haveSameCode(build, own))
+                .toList();
     }
 
     private boolean isLikeOwn(PollFrame.Report report) {

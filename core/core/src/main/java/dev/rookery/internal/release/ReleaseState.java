@@ -40,6 +40,7 @@ public final class ReleaseState {
     private final LeaderFitness fitness;
     private final StartupSchemaCheck start;
     private final SchemaCheck schemaCheck;
+    private final SettingsReporter settingsReporter;
     private final BooleanSupplier isRestoring;
     private final BooleanSupplier isSaved;
     private final CoalescingTask update;
@@ -86,6 +87,7 @@ public final class ReleaseState {
         this.effects =
                 new EffectLog(executor.build(), instance, context.environment().capacity(), active, confirmation);
         this.builds = new PeerBuilds(executor.build(), active, peers);
+        this.settingsReporter = new SettingsReporter(context, executor, active, builds, start);
         this.update = new CoalescingTask(context.loop(), this::update);
         this.schemaCheck = new SchemaCheck(
                 context, executor, active, dispatcher.taskContext().store(), update::request);
@@ -246,6 +248,7 @@ public final class ReleaseState {
     public void close() {
         closed = true;
         context.environment().problems().clear(Problems.Kind.RELEASE);
+        context.environment().problems().clear(Problems.Kind.SETTINGS);
     }
 
     /** Looks at the state and at the peers' answers again. Call only between two log positions. */
@@ -266,6 +269,7 @@ public final class ReleaseState {
         readiness = findReadiness();
         isSteady = mayServe() && !active.isSuspended();
         reportSchema();
+        settingsReporter.update(confirmation.isConfirmed());
         if (coordinator != null) {
             coordinator.advance();
         }

@@ -130,11 +130,15 @@ public final class SwitchCoordinator {
             return new LogRecord.Suspend(active.release());
         }
         if (isPastDeadline() && wanted != active.id()) {
-
             enter(Phase.DRAINING, 1);
             return new LogRecord.Suspend(active.release());
         }
-        return state.isAboutToStop() ? new LogRecord.Suspend(active.release()) : null;
+        if (state.isAboutToStop()) {
+            return new LogRecord.Suspend(active.release());
+        }
+        return !active.hasSharedSettings() && builds.shareSettingsOf(active.id())
+                ? new LogRecord.SettingsShared(active.release())
+                : null;
     }
 
     private LogRecord.@Nullable OfRelease decideWhileSuspended() {
@@ -168,15 +172,19 @@ public final class SwitchCoordinator {
         if (build != active.id() && BuildId.allowsAnySettings(build)) {
             LOG.warn(
                     "{} finds that the service's settings differ by node, so they do not count as part of its build."
-                            + " Make each field that is no setting transient.",
-                    context.self().name());
+                            + " It has counted {}. The other nodes' logs name those that differ. {}",
+                    context.self().name(),
+                    state.executor.settings().describe(),
+                    SettingsReporter.CURE);
         }
         return new LogRecord.Activate(
                 active.release(),
                 build,
                 BuildId.haveSameCode(build, active.id())
                         ? ByteSlice.EMPTY
-                        : state.executor.serviceSchema().toBytes());
+                        : state.executor.serviceSchema().toBytes(),
+                build == active.id() ? active.settings() : state.executor.settings(),
+                builds.shareSettingsOf(build));
     }
 
     private void enter(Phase next, int timeouts) {

@@ -1,4 +1,23 @@
 package dev.rookery.internal.codehash;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import java.lang.management.ManagementFactory;
+import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.AbstractList;
+import java.util.HashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.UUID;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.math.MathContext;
+import java.util.Date;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.ZoneId;
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,6 +61,32 @@ class SettingsHashTest {
 
         Injected(long fee) {
             this.fee = fee;
+        }
+    }
+
+    @SuppressWarnings("serial")
+    static final class Rates extends HashMap<String, Integer> {
+        Rates(int rate) {
+            super(Map.of("ch", rate));
+        }
+    }
+
+    /** Like a library's immutable collection, it has its elements in no field that counts. */
+    static final class UnmodifiableList extends AbstractList<Integer> {
+        private final transient int element;
+
+        UnmodifiableList(int element) {
+            this.element = element;
+        }
+
+        @Override
+        public Integer get(int index) {
+            return element;
+        }
+
+        @Override
+        public int size() {
+            return 1;
         }
     }
 
@@ -94,6 +139,16 @@ class SettingsHashTest {
                 n -> "fee " + n,
                 n -> BigDecimal.valueOf(n),
                 n -> Duration.ofDays(n),
+                n -> Instant.EPOCH.plusSeconds(n),
+                n -> Instant.parse("2999-01-01T00:00:00Z").toEpochMilli() + n,
+                n -> Date.from(Instant.ofEpochMilli(n)),
+                n -> new MathContext(n),
+                n -> BitSet.valueOf(new long[] {n}),
+                n -> n == 1 ? StandardCharsets.UTF_8 : StandardCharsets.UTF_16,
+                n -> new UUID(0, n),
+                n -> Set.of(new UUID(0x4000, n)),
+                n -> new Rates(n),
+                n -> new UnmodifiableList(n),
                 n -> n == 1 ? TimeUnit.DAYS : TimeUnit.HOURS,
                 n -> new long[] {n},
                 n -> Optional.of(n),
@@ -120,6 +175,14 @@ class SettingsHashTest {
         return Stream.of(
                 n -> new Counters(n),
                 n -> new AtomicLong(n),
+                n -> UUID.randomUUID(),
+                n -> sinceStart(n),
+                n -> sinceStart(n).toEpochMilli(),
+                n -> Date.from(sinceStart(n)),
+                n -> sinceStart(n).atZone(ZoneOffset.UTC),
+                n -> LocalDateTime.ofInstant(sinceStart(n), ZoneId.systemDefault()),
+                n -> Path.of("node" + n),
+                n -> new CopyOnWriteArrayList<>(List.of(n)),
                 n -> new Random(n),
                 n -> new ConcurrentHashMap<>(Map.of("calls", n)),
                 n -> new LinkedHashSet<>(List.of(n, 3 - n)));
@@ -170,6 +233,43 @@ class SettingsHashTest {
         }
 
         assertThat(build(new Holder(List.of(huge, cycle, 1)))).isNotEqualTo(build(new Holder(List.of(huge, cycle, 2))));
+    }
+
+    @Test
+    void whatDiffersIsNamedWithoutItsValue() {
+        assertThat(digests(new Holder(new Limits(1, 2))).describeDifference(digests(new Holder(new Limits(1, 3)))))
+                .isEqualTo("SettingsHashTest$Holder.held, SettingsHashTest$Limits.high");
+        assertThat(digests(new Capturing(1, 2)).describeDifference(digests(new Capturing(1, 3))))
+                .isEqualTo("a variable that a lambda of SettingsHashTest$Capturing captures");
+        SettingDigests unset = digests(new Configured());
+        try {
+            System.setProperty(FEE, "1");
+            assertThat(unset.describeDifference(digests(new Configured()))).isEqualTo("the system property " + FEE);
+        } finally {
+            System.clearProperty(FEE);
+        }
+    }
+
+    @Test
+    void theNamesOfVeryManySettingsAreBounded() {
+        SortedMap<String, Long> hashes = new TreeMap<>();
+        IntStream.range(0, 1000).forEach(n -> hashes.put(n + "x".repeat(500), (long) n));
+        SettingDigests digests = SettingDigests.of(hashes);
+        Encoder out = new Encoder();
+        digests.write(out);
+
+        assertThat(digests.byName()).hasSize(SettingDigests.MAX_NAMES);
+        assertThat(out.size()).isLessThanOrEqualTo(digests.size());
+        assertThat(SettingDigests.read(new Decoder(out.done()))).isEqualTo(digests);
+        assertThat(digests.describe()).hasSizeLessThan(400).endsWith(" and more");
+    }
+
+    private static Instant sinceStart(int millis) {
+        return Instant.ofEpochMilli(ManagementFactory.getRuntimeMXBean().getStartTime() + millis);
+    }
+
+    private static SettingDigests digests(StateMachine service) {
+        return new CommandExecutor(service, new SizeLimits(1 << 20)).settings();
     }
 
     private static long build(StateMachine service) {

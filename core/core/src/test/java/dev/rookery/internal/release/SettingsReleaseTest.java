@@ -1,4 +1,8 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,11 +17,13 @@ import org.junit.jupiter.api.Test;
 class SettingsReleaseTest {
     static final class Configured extends Ledger {
         final String node;
+        final int fee;
         private final int version;
 
         Configured(int version, int fee, String node) {
             super(fee);
             this.version = version;
+            this.fee = fee;
             this.node = node;
         }
 
@@ -85,6 +91,65 @@ class SettingsReleaseTest {
         IntStream.range(0, 3).forEach(node -> restart(cluster, node, new Configured(1, 0, "")));
 
         assertThat(IntStream.range(0, 3)).allMatch(cluster::isActive);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void settingsThatAMajorityHasSharedStillCountUnderANewLeader(boolean sharedFromTheStart) {
+        AtomicInteger nodes = new AtomicInteger();
+        RollingCluster cluster =
+                new RollingCluster(() -> new Configured(1, sharedFromTheStart || nodes.getAndIncrement() == 0 ? 0 : 5, ""));
+        cluster.pass(2 * RollingCluster.TIMEOUT_MILLIS);
+        restart(cluster, 1, new Configured(1, 1, ""));
+        restart(cluster, 2, new Configured(1, 2, ""));
+        restart(cluster, 0, new Configured(1, 0, ""));
+        cluster.pass(6 * RollingCluster.TIMEOUT_MILLIS);
+
+        assertThat(BuildId.allowsAnySettings(cluster.activeBuild().id())).isFalse();
+        assertThat(IntStream.range(0, 3).filter(node -> !cluster.isActive(node)))
+                .hasSize(2)
+                .allSatisfy(node -> assertThat(cluster.replica(node).status().problem())
+                        .contains("only the settings differ: SettingsReleaseTest$Configured.fee.", "No majority"));
+
+        IntStream.range(1, 3).forEach(node -> restart(cluster, node, new Configured(1, 0, "")));
+        assertThat(IntStream.range(0, 3))
+                .allMatch(node -> cluster.replica(node).status().problem().isEmpty());
+    }
+
+    @Test
+    void aMajorityThatFormsAfterTheActivationIsLoggedAndSaved() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, ""));
+        cluster.crash(2);
+        restart(cluster, 1, new Configured(2, 0, ""));
+        cluster.crash(0);
+        cluster.pass(6 * RollingCluster.TIMEOUT_MILLIS);
+        assertThat(cluster.isActive(1)).isTrue();
+        assertThat(cluster.activeBuild().hasSharedSettings()).isFalse();
+
+        restart(cluster, 2, new Configured(2, 0, ""));
+        Encoder out = new Encoder();
+        cluster.activeBuild().save(out);
+        ActiveBuild loaded = new ActiveBuild();
+        loaded.load(new Decoder(out.done()));
+
+        assertThat(loaded.hasSharedSettings()).isTrue();
+        assertThat(loaded.settings()).isEqualTo(cluster.replica(1).state().executor().settings());
+    }
+
+    @Test
+    void aReplicaThatCannotConfirmItsLogNamesTheSettingAndTheCure() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, "first start"));
+        cluster.lose(LogRecord.Digests.class::isInstance);
+        cluster.call(new Deposit("a", 10));
+        IntStream.range(0, 3).forEach(cluster::crash);
+        cluster.lose(record -> false);
+        cluster.pass(10);
+        IntStream.range(0, 3).forEach(node -> cluster.start(node, new Configured(1, 0, "second start")));
+        cluster.pass(4 * RollingCluster.TIMEOUT_MILLIS);
+
+        assertThat(cluster.replica(1).status().problem())
+                .contains("only the settings differ: SettingsReleaseTest$Configured.node.", "transient")
+                .doesNotContain("second start");
     }
 
     private static RollingCluster withNames() {

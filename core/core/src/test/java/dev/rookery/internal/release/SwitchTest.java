@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.codehash.SettingDigests;
 
 import static dev.rookery.internal.release.RollingCluster.TIMEOUT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -134,7 +135,7 @@ class SwitchTest {
                 release - 1,
                 List.of(
                         new LogRecord.Suspend(release - 1),
-                        new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes())));
+                        new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes(), SettingDigests.NONE, false)));
 
         assertThat(cluster.activeBuild().release()).isEqualTo(release);
         assertThat(cluster.isActive(1)).isTrue();

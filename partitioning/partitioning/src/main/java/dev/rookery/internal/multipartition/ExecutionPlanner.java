@@ -72,8 +72,7 @@ final class ExecutionPlanner {
                 return Everywhere.BUSY;
             } else if (voter.hasBuild()) {
                 differ |= common != ActiveBuild.NONE && !BuildId.haveSameCode(common, voter.build());
-                settingsMayDiffer |= BuildId.allowsAnySettings(voter.build())
-                        || (common != ActiveBuild.NONE && common != voter.build());
+                settingsMayDiffer |= common != ActiveBuild.NONE && common != voter.build();
                 common = voter.build();
             } else {
                 lacksBuild = true;

@@ -92,7 +92,8 @@ class ExecutionPlannerTest {
         String audit = CommandType.of(TwoReleases.CountPartitions.class).name();
 
         assertThat(plan(ADD, OLD, OLD, otherSettings)).isEqualTo(new OnlyAt(2, false));
-        assertThat(plan(ADD, anySettings, anySettings)).isEqualTo(new OnlyAt(0, false));
+        assertThat(plan(ADD, anySettings, anySettings)).isEqualTo(AS_CONFIGURED);
+        assertThat(plan(ADD, OLD, anySettings)).isEqualTo(new OnlyAt(1, false));
         assertThat(new String[] {MOVE, LOAD, audit})
                 .allMatch(type -> plan(type, OLD, otherSettings, anySettings) == AS_CONFIGURED);
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a whole command whose destinations have different builds, so that one build alone gives it its behaviour. This
  * partition need not be the coordinator, and the command may be an independent one. A run that a lender could not take
  * is undone and answered as busy. That verdict follows from the written bytes and the votes, so a standby reaches it too.
+ * Where only the settings differ, which they may do for good, such a run is refused instead.
  */
 public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     static final String READS_TOO_MUCH = "it reads too much of other partitions.";
@@ -90,7 +92,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
         Outcome outcome = ofRun;
         if (whyBusy != null) {
             view.undo();
-            outcome = Outcome.BUSY;
+            outcome = differInSettingsOnly() ? refusal(whyBusy) : Outcome.BUSY;
         }
         if (self != command.coordinator()) {
             Encoder out = new Encoder();
@@ -102,9 +104,21 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
 
     @Override
     protected void released() {
-        if (whyBusy != null) {
+        if (whyBusy != null && !differInSettingsOnly()) {
             onBusy.accept(whyBusy);
         }
+    }
+
+    private boolean differInSettingsOnly() {
+        return command.votes().values().stream()
+                .allMatch(voter -> BuildId.haveSameCode(voter.build(), ownVote().build()));
+    }
+
+    private Outcome refusal(String why) {
+        return Outcome.refused("The service's settings differ between the partitions " + command.destinations()
+                + ", so one of them must run the whole command, and " + why
+                + " Split the command, or give all partitions the same settings. If a value differs by node or by"
+                + " partition, read it in main and keep it in a transient field.");
     }
 
     private Outcome runService(TransactionView view) {
