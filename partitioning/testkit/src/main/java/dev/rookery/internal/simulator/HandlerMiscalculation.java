@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Has one follower compute a wrong result once, as faulty memory would. The replica must notice by itself, and repair
  * its state. Nothing can keep a replica from showing a wrong result before it has noticed. So until then the replica
- * does not lead, accepts no connections and writes no snapshot.
+ * does not lead, accepts no connections and writes no snapshot of its own.
  */
 final class HandlerMiscalculation {
     private static final long POLL_MICROS = 1000;

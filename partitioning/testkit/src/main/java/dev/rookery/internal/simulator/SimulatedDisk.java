@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One replica's disk, which survives its restarts, and the services of a durable engine. */
@@ -29,7 +30,8 @@ final class SimulatedDisk implements DurableStorage {
 
     private long snapshotPosition;
     private long fullUntilMicros;
-    private boolean refusesWrites;
+    private boolean refusesOwnState;
+    private boolean isOpeningFetch;
     private long hungUntilMicros;
     private long storeFullUntilMicros;
 
@@ -42,8 +44,19 @@ final class SimulatedDisk implements DurableStorage {
         fullUntilMicros = events.nowMicros() + micros;
     }
 
-    void refuseWrites(boolean refuses) {
-        refusesWrites = refuses;
+    /** Refuses snapshots of the replica's own state, or ends that. A peer's snapshot can still be {@link #fetch}ed. */
+    void refuseOwnState(boolean refuses) {
+        refusesOwnState = refuses;
+    }
+
+    /** Starts a fetch. The spool that it opens is for a peer's snapshot. */
+    <T> T fetch(Supplier<T> start) {
+        isOpeningFetch = true;
+        try {
+            return start.get();
+        } finally {
+            isOpeningFetch = false;
+        }
     }
 
     /** Has the replica's store be at its limit for a while, also across restarts. */
@@ -156,6 +169,7 @@ final class SimulatedDisk implements DurableStorage {
 
     private final class Blocks implements SnapshotBlocks {
         final List<ByteSlice> all;
+        private final boolean isFromPeer = isOpeningFetch;
         private int taken;
         private boolean closed;
 
@@ -187,7 +201,7 @@ final class SimulatedDisk implements DurableStorage {
 
         void requireWritable() {
             requireOpen();
-            if (refusesWrites || events.nowMicros() < fullUntilMicros) {
+            if ((refusesOwnState && !isFromPeer) || events.nowMicros() < fullUntilMicros) {
                 throw new UncheckedIOException(new IOException("No space left on device"));
             }
         }

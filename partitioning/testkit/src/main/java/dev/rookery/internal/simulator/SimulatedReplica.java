@@ -177,10 +177,13 @@ final class SimulatedReplica {
         log.replaceUnfitLeader();
     }
 
-    /** Breaks the replica's connections, and makes it refuse new ones and write no snapshot, or ends that. */
+    /**
+     * Breaks the replica's connections, and makes it refuse new ones and write no snapshot of its own, or ends that. It
+     * can still install a peer's snapshot: it reads no log meanwhile, so nothing else would end the isolation.
+     */
     void isolate(boolean isolated) {
         process.refuseConnections(isolated);
-        disk.refuseWrites(isolated);
+        disk.refuseOwnState(isolated);
     }
 
     /** Whether the replica may rightly differ from its peers. */
@@ -282,7 +285,7 @@ final class SimulatedReplica {
         }
         int peer = (node.replica() + events.random.nextInt(1, log.members.size())) % log.members.size();
         SimulatedReplica source = log.members.get(peer);
-        replica.restore(peer, position)
+        disk.fetch(() -> replica.restore(peer, position))
                 .whenComplete((restored, failure) -> checker.inDoubt |=
                         failure == null && (source.checker.inDoubt || log.members.get(peer).checker.inDoubt))
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
