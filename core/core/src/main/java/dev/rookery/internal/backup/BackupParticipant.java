@@ -61,7 +61,7 @@ public final class BackupParticipant {
         // A key that is placed everywhere is saved by only one partition.
         SnapshotSender sender = SnapshotSender.ofNewSnapshot(context.environment(), connection, 0, () -> {
             Placement atMark = currentPlacement.get();
-            return key -> atMark.responsiblePartition(key) == context.self().partition();
+            return key -> atMark.backupPartition(key) == context.self().partition();
         });
         awaitingMark.put(token, sender);
         connection.onEnd(() -> awaitingMark.remove(token, sender));

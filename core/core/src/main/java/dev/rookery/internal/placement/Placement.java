@@ -126,6 +126,14 @@ public final class Placement extends RoutingTable {
         return elsewhere == null ? slotPartitions[slot] : elsewhere;
     }
 
+    /**
+     * The one partition that saves the key in a backup. The slot of a key that is placed everywhere plays no part, since
+     * during a release the partitions' oracles may disagree on it.
+     */
+    public int backupPartition(String key) {
+        return isEverywhere(key) ? layout.first() : responsiblePartition(key);
+    }
+
     public boolean holds(int partition, String key) {
         int owner = owner(key);
         return owner == EVERYWHERE ? layout.has(partition) : owner == partition;
@@ -135,8 +143,16 @@ public final class Placement extends RoutingTable {
         return oracle.isEverywhere(key);
     }
 
+    /** A key that is placed everywhere can be stored without a slot. If the oracle gives it none, it has the first. */
     public int slotOf(String key) {
-        return Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS);
+        try {
+            return Math.floorMod(oracle.slot(key), PartitioningOracle.SLOTS);
+        } catch (RuntimeException noSlot) {
+            if (isEverywhere(key)) {
+                return 0;
+            }
+            throw noSlot;
+        }
     }
 
     public int bucketOf(String key) {
