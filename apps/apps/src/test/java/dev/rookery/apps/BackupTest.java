@@ -96,6 +96,9 @@ class BackupTest {
             return new PartitioningOracle() {
                 @Override
                 public int slot(String key) {
+                    if (isEverywhere(key)) {
+                        throw new IllegalArgumentException("The key has no slot.");
+                    }
                     return key.hashCode();
                 }
 
