@@ -62,8 +62,8 @@ final class SentCalls {
 
     /** Visits the calls in order. The visitor must not add or remove any. */
     void forEach(ObjLongConsumer<Call> visitor) {
-// The visitor may ask for numbers, which moves calls only if there are gaps.
-closeGapsBefore(tail);
+        // The visitor may ask for numbers, which moves calls only if there are gaps.
+        closeGapsBefore(tail);
         for (int i = head; i < tail; i++) {
             Call call = calls[i];
             if (call != null) {

@@ -1,11 +1,11 @@
 package dev.rookery.internal.codec;
-import java.util.Arrays;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.PRObject;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,6 @@ public final class TypeCodec {
     private static final ClassValue<TypeCodec> EVENTS = cached(Use.RESULT);
 
     private static final byte[] NO_BYTES = {};
- 
 
     /** A thread keeps no larger buffer between encodings. */
     private static final int MAX_SCRATCH_BYTES = 64 << 10;
@@ -35,8 +34,8 @@ public final class TypeCodec {
     private final boolean limitsNumbers;
     private final boolean canChange;
 
-/** The result of every command that returns nothing. It only saves work, so threads may race. */
-private @Nullable ByteSlice encodedNull;
+    /** The result of every command that returns nothing. It only saves work, so threads may race. */
+    private @Nullable ByteSlice encodedNull;
 
     TypeCodec(JavaType type, Use use, String where) {
         CodecBuilder builder = new CodecBuilder(use);

@@ -1,7 +1,4 @@
 package dev.rookery.internal.dispatch;
-import dev.rookery.internal.util.VarHandles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,7 +10,10 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.store.NotCachedError;
 import dev.rookery.internal.util.MessageText;
+import dev.rookery.internal.util.VarHandles;
 import dev.rookery.scheduling.Task;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +57,7 @@ public abstract class AbortableTask implements Task {
      */
     private volatile boolean running;
 
+    @SuppressWarnings("NullAway.Init") // The constructor sets it through its handle, which needs no fence.
     private volatile Mode mode;
 
     private volatile @Nullable Fault fault;
@@ -65,7 +66,8 @@ public abstract class AbortableTask implements Task {
     private boolean waits;
 
     /** The event loop's thread while it submits the task, which is the only time that the scheduler may run it there. */
-    @Nullable Thread submitter;
+    @Nullable
+    Thread submitter;
 
     private @Nullable Resumer lastResumer;
 
@@ -76,7 +78,7 @@ public abstract class AbortableTask implements Task {
 
     AbortableTask(TaskContext context) {
         this.context = context;
- MODE.set(this, Mode.NORMAL);
+        MODE.set(this, Mode.NORMAL);
     }
 
     /** The command's id, which is the same at all its destinations. */

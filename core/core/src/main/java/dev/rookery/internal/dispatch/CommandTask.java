@@ -16,7 +16,6 @@ import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.CopyOnWriteSnapshot;
 import dev.rookery.internal.store.ObjectStore;
@@ -28,14 +27,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A command that has been sequenced in the partition's order. Its outcome and events are sent when its last run has
- * ended and every hold on it has been released.
- */
-public abstract class CommandTask extends AbortableTask implements MetricsListener.Command {
+ * A command that has been sequenced in the partition's order: its objects, its handler and its digest. */
+public abstract class CommandTask extends ReplyingTask implements MetricsListener.Command {
 
     /** The {@link #digestIndex} of a task whose digest is not compared with the log's. */
     public static final long NO_DIGEST = -1;
@@ -43,12 +39,9 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     /** The placement when the task was created, which is when the command is sequenced. */
     private final Placement placement;
 
-    final @Nullable ReplySlot slot;
     List<Event> events = List.of();
-    /** These five fields are set on the event loop, before the task reaches a worker. */
+    /** These four fields are set on the event loop, before the task reaches a worker. */
     long sequenceNumber;
-
-    long rank;
 
     @Nullable
     Consumer<CommandTask> onReleased;
@@ -58,9 +51,6 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     MetricsListener.@Nullable Trace trace;
 
-    @Nullable
-    Outcome outcome;
-
     private long effect;
 
     /** These three flags are the dispatcher's. The last is set if the task has outlived its dispatch. */
@@ -69,7 +59,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
     boolean skipsMailbox;
     boolean hasWaited;
 
-/** Names the command among the log's digests. For the event loop only. */
+    /** Names the command among the log's digests. For the event loop only. */
     public long digestIndex = NO_DIGEST;
 
     /** These four fields are for the event loop only: the dispatcher's list, and the stall detector's counters. */
@@ -84,7 +74,7 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     private final List<LocalView> views = new ArrayList<>(1);
     private final Invocation invocation;
- private final int size;
+    private final int size;
 
     private long build;
     private boolean hasBuild;
@@ -92,33 +82,23 @@ public abstract class CommandTask extends AbortableTask implements MetricsListen
 
     /** Null while all replicas have the task's build. */
     private @Nullable HandlerRunner runner;
-    /** The number of holds. The first is released when the last run has ended. */
-    private int holds = 1;
-    /** Bounds the task's memory while it is held for other partitions. The session is charged only at the release. */
-    private @Nullable ByteBudget budget;
-
-    /**
-     * Set if the task has settled before it ran. The budget then no longer applies: a replica that ran the earlier
-     * commands sooner has not held the task at all, so this one must not wait for another partition either.
-     */
-    private volatile boolean awaitsOnlyItsRun;
 
     /** Creates a task. The reply slot is null if this partition does not answer the client. */
     protected CommandTask(TaskContext context, Placement placement, Invocation invocation, @Nullable ReplySlot slot) {
-        super(context);
+        super(context, slot);
         this.placement = placement;
         this.invocation = invocation;
- this.size = invocation.envelope().size();
-        this.slot = slot;
+        this.size = invocation.envelope().size();
     }
 
     /** Creates the task of a command whose keys are all at this partition. */
     public static CommandTask local(TaskContext context, Placement placement, Invocation invocation, ReplySlot slot) {
         boolean isAtomic = !context.executor().runsInSteps(invocation.envelope());
-return new CommandTask(context, placement, invocation, slot) {
+        return new CommandTask(context, placement, invocation, slot) {
             @Override
             boolean canRepeatRun() {
-                return isAtomic; }
+                return isAtomic;
+            }
 
             @Override
             protected Status attempt(Resumer resumer) {
@@ -197,8 +177,9 @@ return new CommandTask(context, placement, invocation, slot) {
      */
     @Override
     public final boolean isLoad() {
-        return requireNonNull(outcome).kind() != Outcome.Kind.NEEDS
-                && outcome.kind() != Outcome.Kind.BUSY
+        Outcome.Kind kind = requireNonNull(outcome()).kind();
+        return kind != Outcome.Kind.NEEDS
+                && kind != Outcome.Kind.BUSY
                 && !invocation.envelope().runsNoHandler();
     }
 
@@ -217,16 +198,6 @@ return new CommandTask(context, placement, invocation, slot) {
         return sequenceNumber;
     }
 
-    /** The task's index in this replica's local order, which also counts reads that skip the log. */
-    public final long rank() {
-        return rank;
-    }
-
-    @Override
-    public final boolean isLogged() {
-        return slot == null || slot.isLogged();
-    }
-
     @Override
     public Footprint footprint() {
         return invocation.envelope().footprint();
@@ -241,11 +212,6 @@ return new CommandTask(context, placement, invocation, slot) {
                 && invocation.envelope().system() != SystemCommand.Subscription.SUBSCRIBE;
         boolean mayWaitForDisk = context.store().usesDisk() && !canRepeatRun();
         return hasAnyCost || mayWaitForDisk || !context.mayRunOnLoop(type) ? null : type;
-    }
-
-    @Override
-    public final @Nullable Outcome outcome() {
-        return outcome;
     }
 
     @Override
@@ -275,7 +241,7 @@ return new CommandTask(context, placement, invocation, slot) {
         if (trace != null) {
             trace.runBegins();
         }
-        return sessionHasRoom(resumer) && (budget == null || awaitsOnlyItsRun || budget.admits(rank, resumer));
+        return hasRoomToRun(resumer);
     }
 
     @Override
@@ -293,36 +259,9 @@ return new CommandTask(context, placement, invocation, slot) {
         views.clear();
     }
 
-    /** Withholds the outcome until {@link #release()}. For the event loop, before the task is dispatched. */
-    public final void hold(ByteBudget within) {
-        budget = within;
-        Invariant.check(onReleased == null, "a task is held only before it is dispatched");
-        holds++;
-    }
-
-    public final void release() {
-        Invariant.check(holds > 0, "a task is released no more often than it is held");
-        if (--holds == 0) {
-            if (budget != null) {
-                chargeSession();
-                free(budget);
-            }
-            released();
-            requireNonNull(onReleased).accept(this);
-        } else if (holds == 1) {
-            awaitsOnlyItsRun = true;
-            resumeIfUnfinished();
-        }
-    }
-
     /** The command's approximate size in memory, in bytes. */
     public final int size() {
         return size;
-    }
-
-    /** Whether the session has room for another result. If not, the resumer is called when it may have. */
-    protected final boolean sessionHasRoom(Resumer resumer) {
-        return slot == null || slot.mayRun(resumer);
     }
 
     /**
@@ -331,23 +270,6 @@ return new CommandTask(context, placement, invocation, slot) {
      */
     protected final void addToDigest(long seed, ByteSlice bytes) {
         remoteEffect += Hashes.of(seed, bytes);
-    }
-
-    /** Charges the budget for a value that stays in memory while the task is held. */
-    protected final void charge(ByteSlice value) {
-        if (budget != null && budget.isLarge(value)) {
-            budget.charge(rank, value);
-        }
-    }
-
-    /** Whether anything but its own run withholds the task's outcome. Call before the end of that run is reported. */
-    final boolean isWithheld() {
-        return holds > 1;
-    }
-
-    /** Returns the task's bytes to the budget, when the last hold is released. */
-    protected void free(ByteBudget charged) {
-        charged.release(rank);
     }
 
     /** A view for one run. Unless it is undone, {@link #finish} commits it. */
@@ -422,24 +344,21 @@ return new CommandTask(context, placement, invocation, slot) {
 
     @Override
     protected final Status finish(Outcome result) {
-        Invariant.check(outcome == null, "a task finishes once");
-        for (int i = 0; i < views.size(); i++) { LocalView view = views.get(i); view.commit();
+        Invariant.check(outcome() == null, "a task finishes once");
+        for (int i = 0; i < views.size(); i++) {
+            LocalView view = views.get(i);
+            view.commit();
             if (!view.events().isEmpty()) {
                 events = events.isEmpty() ? new ArrayList<>() : events;
-events.addAll(view.events());
+                events.addAll(view.events());
             }
         }
-        outcome = result;
+
         if (isLogged()) {
             effect = effectOf(result);
         }
         views.clear();
-        if (budget == null) {
-            chargeSession();
-        } else {
-            charge(result.body());
-            events.forEach(event -> charge(event.encoded()));
-        }
+        setOutcome(result, events);
         if (trace != null) {
             trace.lastRunEnded();
         }
@@ -454,12 +373,14 @@ events.addAll(view.events());
     /** Called on the loop after the last run. */
     protected void ran() {}
 
-    /** Called on the event loop just before the outcome is sent. Earlier conflicting commands have been released. */
-    protected void released() {}
+    @Override
+    final boolean isDispatched() {
+        return onReleased != null;
+    }
 
-    /** Changes the outcome. For the event loop, after the last run and before the outcome is sent. */
-    protected final void amend(UnaryOperator<Outcome> change) {
-        outcome = change.apply(requireNonNull(outcome));
+    @Override
+    final void retire() {
+        requireNonNull(onReleased).accept(this);
     }
 
     private long effectOf(Outcome result) {
@@ -467,14 +388,12 @@ events.addAll(view.events());
                 Hashes.of(result.kind().name().hashCode(), result.comparable().body());
         // The runs before an abort may have come further at one replica than at another.
         sum += isAborted() ? 0 : remoteEffect;
-        for (int i = 0; i < views.size(); i++) { sum += views.get(i).effect(); } for (int i = 0; i < events.size(); i++) { sum += Hashes.of(events.get(i).key().hashCode(), events.get(i).encoded());
+        for (int i = 0; i < views.size(); i++) {
+            sum += views.get(i).effect();
+        }
+        for (int i = 0; i < events.size(); i++) {
+            sum += Hashes.of(events.get(i).key().hashCode(), events.get(i).encoded());
         }
         return Hashes.of(id(), sum);
-    }
-
-    private void chargeSession() {
-        if (slot != null) {
-            slot.charge(requireNonNull(outcome));
-        }
     }
 }

@@ -62,7 +62,7 @@ public final class Dispatcher {
     private final Queue<CommandTask> overflow = new ArrayDeque<>();
 
     private final CoalescingTask drainOverflow;
- private final CoalescingTask reportEnded;
+    private final CoalescingTask reportEnded;
     private final Consumer<CommandTask> retire = this::retire;
 
     /** The ends of a linked list of the tasks whose last run has not ended, in dispatch order. */
@@ -80,7 +80,7 @@ public final class Dispatcher {
 
     private int unfinished;
     private int toRun;
- private int waiting;
+    private int waiting;
     private long unfinishedBytes;
     private boolean closed;
 
@@ -96,7 +96,7 @@ public final class Dispatcher {
         this.scheduler = environment.startScheduler();
         this.capacity = environment.capacity();
         this.finished = new Mailbox<>(environment.loop(), this::received);
- this.reportEnded = new CoalescingTask(environment.loop(), this::reportEnded);
+        this.reportEnded = new CoalescingTask(environment.loop(), this::reportEnded);
         this.drainOverflow = new CoalescingTask(environment.loop(), OVERFLOW_RETRY_MILLIS, this::drainOverflow);
         this.taskContext =
                 new TaskContext(context, executor, store, finished, new Mailbox<>(environment.loop(), this::held));
@@ -231,7 +231,7 @@ public final class Dispatcher {
             // A scheduler that runs tasks on the event loop is always stalled, so its finished tasks would pile up
             // here.
             reportEnded();
-finished.drain();
+            finished.drain();
         }
         return (overByteLimit || !hasRoom()) && !scheduler.isStalled();
     }
@@ -253,7 +253,7 @@ finished.drain();
     }
 
     private void runOnLoop(CommandTask task) {
-        if (!closed && task.outcome == null) {
+        if (!closed && task.outcome() == null) {
             task.run(() -> environment.loop().execute(() -> runOnLoop(task)));
         }
     }
@@ -341,7 +341,7 @@ finished.drain();
     /** Sends the events and the outcome of a task whose last hold has been released. */
     private void retire(CommandTask task) {
         unfinished--;
- waiting -= task.hasWaited ? 1 : 0;
+        waiting -= task.hasWaited ? 1 : 0;
         unfinishedBytes -= task.size();
         Invariant.check(
                 unfinished >= toRun && toRun >= 0 && unfinishedBytes >= 0,
@@ -350,7 +350,7 @@ finished.drain();
             sessions.subscriptions().publish(task.sequenceNumber, task.events);
         }
         if (task.slot != null) {
-            task.slot.answer(requireNonNull(task.outcome));
+            task.slot.answer(requireNonNull(task.outcome()));
         }
         if (task.trace != null) {
             task.trace.retired();

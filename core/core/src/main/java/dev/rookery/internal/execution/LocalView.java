@@ -97,7 +97,8 @@ public final class LocalView implements TransactionView {
         // Changes in place wait for room in the store too.
         if (!writes.isEmpty() || (inPlace != null && inPlace.hasChanges())) {
             store.write(writes, reader, snapshot);
-            for (int i = 0; i < writes.size(); i++) { ObjectStore.Write write = writes.get(i);
+            for (int i = 0; i < writes.size(); i++) {
+                ObjectStore.Write write = writes.get(i);
                 effect += Hashes.of(
                         write.key(), write.name(), write.encoded() == null ? ByteSlice.EMPTY : write.encoded());
             }

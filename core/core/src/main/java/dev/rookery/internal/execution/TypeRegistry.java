@@ -53,7 +53,7 @@ public final class TypeRegistry {
     }
 
     private static final int MAX_SCHEMAS_OF_CLASS = 16;
- private static final int RECENT_TYPES = 64;
+    private static final int RECENT_TYPES = 64;
 
     /** By service class and by what its constructor has declared, since a simulation makes thousands of instances. */
     private static final ClassValue<Map<List<Object>, ServiceSchema>> SCHEMAS = new ClassValue<>() {
@@ -64,7 +64,7 @@ public final class TypeRegistry {
     };
 
     private final Map<String, Class<?>> commandClasses = new HashMap<>();
-private final Map<String, CommandType> commandTypes = new HashMap<>();
+    private final Map<String, CommandType> commandTypes = new HashMap<>();
     private final Map<Class<?>, Function<Command<?>, @Nullable Object>> handlers = new HashMap<>();
     private final Map<Class<?>, StoredType> storedByClass = new LinkedHashMap<>();
     private final Map<String, Class<?>> storedClasses = new HashMap<>();
@@ -76,7 +76,6 @@ private final Map<String, CommandType> commandTypes = new HashMap<>();
 
     /** Spares most look-ups of a class the decoding of its name. It only saves work, so threads may race. */
     private final @Nullable StoredType[] recentTypes = new StoredType[RECENT_TYPES];
-
 
     private boolean hasOwnUndo;
     private boolean frozen;
@@ -378,7 +377,7 @@ private final Map<String, CommandType> commandTypes = new HashMap<>();
                     command.getName() + " has a wire name that is reserved for the library; choose another.");
         }
         registerWireName(commandClasses, type.name(), command);
-commandTypes.put(type.name(), type);
+        commandTypes.put(type.name(), type);
         return type;
     }
 

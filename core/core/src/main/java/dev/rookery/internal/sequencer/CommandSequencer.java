@@ -1,7 +1,4 @@
 package dev.rookery.internal.sequencer;
-import dev.rookery.internal.store.Prefetcher;
-import java.util.List;
-import java.util.ArrayList;
 
 import dev.rookery.ListKeys;
 import dev.rookery.Node;
@@ -12,9 +9,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
-import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.BackupCommandType;
@@ -31,16 +26,15 @@ import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.internal.store.Prefetcher;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The {@link Sequencer}'s work for each command: it deduplicates, decodes and checks the command, and gives it to the
@@ -52,7 +46,12 @@ final class CommandSequencer {
 
     /** A command of the group. Its envelope is null if it cannot be decoded. */
     private record Logged(
-            int index, long number, int type, SessionOrdering ordering, ByteSlice body, @Nullable Envelope envelope) {}
+            int index,
+            long number,
+            int type,
+            SessionOrdering ordering,
+            ByteSlice body,
+            @Nullable Envelope envelope) {}
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -107,7 +106,8 @@ final class CommandSequencer {
     }
 
     void fire(LogRecord.Fire fire, Decoder slots, ReplySlot slot) {
-        Envelope envelope = Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
+        Envelope envelope =
+                Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
         Invocation invocation = invocation(envelope, Frame.Attach.NEW, sessions.nextFiring(), Invocation.NO_CALLER);
         state.loggedRouting().route(envelope, next(slots), () -> router.sequence(invocation, slot));
     }
@@ -170,8 +170,7 @@ final class CommandSequencer {
      * Dispatches a read that has skipped the log. Call only between two log entries. A read that needs any special
      * handling is answered as busy, so that its client sends it through the log.
      */
-    void sequenceRead(
-            ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
+    void sequenceRead(ReplySlot slot, String type, ByteSlice body, String caller, Predicate<Footprint> isBlocked) {
         if (!state.executor().knows(type)
                 || SystemCommand.named(type) != null
                 || !state.dispatcher().hasRoom()) {
@@ -203,7 +202,7 @@ final class CommandSequencer {
             return null;
         }
         try {
-            
+
             return Envelope.read(type, body.copy());
         } catch (MalformedException e) {
             slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));

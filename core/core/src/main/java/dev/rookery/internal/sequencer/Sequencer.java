@@ -1,38 +1,21 @@
 package dev.rookery.internal.sequencer;
 
-import dev.rookery.ListKeys;
-import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.MalformedException;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.environment.ReplicaContext;
-import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.ServingHistory;
-import dev.rookery.internal.placement.CommandSlots;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.protocol.BackupCommandType;
-import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.protocol.SessionOrdering;
-import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.routing.CommandRouter;
-import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionState;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
-import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +56,7 @@ public final class Sequencer {
     private final ReplicaContext context;
     private final ReplicatedState state;
     private final SessionTable sessions;
-    
+
     private final CommandRouter router;
     private final CommandSequencer commands;
     private final Observer observer;
@@ -90,7 +73,7 @@ public final class Sequencer {
         this.context = context;
         this.state = state;
         this.sessions = state.sessions();
-        
+
         this.router = routing.router();
         this.commands = new CommandSequencer(context, state, routing);
         this.observer = observer;
@@ -127,11 +110,12 @@ public final class Sequencer {
         }
     }
 
-    
-
     private void apply(LogRecord record) {
         if (record instanceof LogRecord.Submit submit) {
-            withSession(submit.session(), session -> commands.submit(session, submit, state.activeBuild().admits(checkedInRelease), slots));
+            withSession(
+                    submit.session(),
+                    session ->
+                            commands.submit(session, submit, state.activeBuild().admits(checkedInRelease), slots));
         } else if (record instanceof LogRecord.OfDigests digests) {
             observer.digestsRead(digests);
         } else if (record instanceof LogRecord.PartitionMessages messages) {

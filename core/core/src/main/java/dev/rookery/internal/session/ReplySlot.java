@@ -127,8 +127,8 @@ public final class ReplySlot {
             forgotten = true;
         } else {
             synchronized (this) {
-            forgotten = true;
-        }
+                forgotten = true;
+            }
         }
         requireNonNull(budget).release(sequenceNumber);
     }

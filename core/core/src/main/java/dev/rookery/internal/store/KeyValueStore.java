@@ -1,7 +1,7 @@
 package dev.rookery.internal.store;
-import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

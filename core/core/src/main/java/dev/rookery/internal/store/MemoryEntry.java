@@ -1,7 +1,7 @@
 package dev.rookery.internal.store;
-import dev.rookery.internal.util.VarHandles;
 
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.util.VarHandles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -98,7 +98,7 @@ final class MemoryEntry {
         }
         int writing = version | 1;
         VERSION.setOpaque(this, writing);
- VarHandle.storeStoreFence();
+        VarHandle.storeStoreFence();
         array[0] = (byte) ((array[0] & ~7) | padding);
         System.arraycopy(value.array(), value.offset(), array, start, value.length());
         VERSION.setRelease(this, writing + 1);
@@ -114,8 +114,6 @@ final class MemoryEntry {
     int arrayLength() {
         return bytes.length;
     }
-
-    
 
     private static byte[] encode(byte[] key, ByteSlice value) {
         int keyStart = key.length < LONG_KEY ? 2 : 6;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.store;
-import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -21,7 +21,11 @@ public final class ObjectStore implements AutoCloseable {
      *     an object, and be the command's only write to that key and name.
      */
     public record Write(
-            String key, String name, @Nullable ByteSlice encoded, int bucket, @Nullable ByteSlice replaced) {
+            String key,
+            String name,
+            @Nullable ByteSlice encoded,
+            int bucket,
+            @Nullable ByteSlice replaced) {
         public Write(String key, String name, @Nullable ByteSlice encoded, int bucket) {
             this(key, name, encoded, bucket, null);
         }
@@ -145,7 +149,8 @@ public final class ObjectStore implements AutoCloseable {
         }
     }
 
-    private void put(byte[] entry, @Nullable ByteSlice before, @Nullable ByteSlice after, CopyOnWriteSnapshot snapshot) {
+    private void put(
+            byte[] entry, @Nullable ByteSlice before, @Nullable ByteSlice after, CopyOnWriteSnapshot snapshot) {
         decoded.remove(entry);
         snapshot.preserve(entry, before);
         entries.put(entry, after);

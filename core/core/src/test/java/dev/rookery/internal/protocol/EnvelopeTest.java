@@ -11,7 +11,9 @@ class EnvelopeTest {
     @Test
     void theSizeThatCreditCountsIsTheFirstReleasesWhereverTheBytesLie() {
         Footprint footprint = Footprint.writes("a", "\u20ac").and(Footprint.readsObject("b", "row"));
-        byte[] body = new Envelope("Put", footprint, ByteSlice.of(new byte[10])).body().toArray();
+        byte[] body = new Envelope("Put", footprint, ByteSlice.of(new byte[10]))
+                .body()
+                .toArray();
         ByteSlice withinEntry = new ByteSlice(Arrays.copyOf(body, 1000), 0, body.length);
 
         assertThat(Envelope.read("Put", withinEntry).size()).isEqualTo(body.length + 3 * 64);
