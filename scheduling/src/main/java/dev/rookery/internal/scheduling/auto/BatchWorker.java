@@ -104,7 +104,9 @@ final class BatchWorker {
         }
         size = 0;
         next = 0;
-        if (!released.isEmpty() && !timer.isTurnOver() && released.first().kind().isTrusted()) {
+        if (!released.isEmpty()
+                && !timer.isTurnOver()
+                && released.first().kind().isTrusted()) {
             takeReleased();
             settleBatch();
         } else {

@@ -74,8 +74,6 @@ final class GroupIndex {
         }
     }
 
-    
-
     private static @Nullable AccessGroup findInOverflow(Map<String, AccessGroup> map, String key) {
         AccessGroup group = map.get(key);
         return group != null && group.isOpenFor(key) ? group : null;

@@ -41,7 +41,7 @@ public final class InlinePolicy {
     private long windowWorkNanos;
     private long windowRuns;
     private long windowInlineRuns;
-    
+
     private volatile boolean costly = true;
     private volatile boolean light = true;
     private volatile boolean cheap;

@@ -17,7 +17,7 @@ final class InlineRunner {
 
     private final TaskGraph graph;
     private final TaskKinds kinds;
-    
+
     private final ReadyTasks ready;
     private final ActiveWorkers activeWorkers;
     private final PendingCounter pendingTasks;
@@ -39,7 +39,7 @@ final class InlineRunner {
         this.timer = new InlineTimer(probe, policy);
         this.graph = graph;
         this.kinds = kinds;
-        
+
         this.ready = ready;
         this.activeWorkers = activeWorkers;
         this.pendingTasks = pendingTasks;
@@ -64,7 +64,7 @@ final class InlineRunner {
 
     void run(Task task) {
         TaskNode running = node;
-        
+
         running.begin(task);
         outsideGraph = true;
         timer.start();

@@ -154,7 +154,7 @@ final class TaskGraph {
                 return before.tryWait(node);
             }
             AccessGroup group = groups.take();
-            
+
             group.open("", mode == Mode.EXCLUSIVE, MAX_MEMBERS);
             node.addGroup(group.id);
             long absent = MAX_MEMBERS - joined.getPlain();

@@ -80,7 +80,8 @@ class TaskGraphTest {
         assertThat(graph.isOversized()).isTrue();
 
         graph.shrink();
-        assertThat(graph.insert(graph.newNode(), Footprint.writes("key1"), kind)).isTrue();
+        assertThat(graph.insert(graph.newNode(), Footprint.writes("key1"), kind))
+                .isTrue();
         assertThat(graph.insert(graph.newNode(), Footprint.reads("key1"), kind)).isFalse();
         assertThat(graph.isOversized()).isFalse();
     }

@@ -6,15 +6,9 @@ import dev.rookery.internal.graph.GraphBuilder;
 import dev.rookery.internal.graph.Partition;
 import dev.rookery.internal.graph.Partitioner;
 import dev.rookery.internal.scheduling.BackgroundTask;
-
 import java.util.ArrayList;
 import java.util.Arrays;
-
-
-
-
 import java.util.List;
-
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +33,7 @@ final class KeyMapPlanner extends BackgroundTask {
     /** Bounds the graph at about 100 MB, however large the window is. */
     private static final int MAX_JOINED_KEYS = 500_000;
 
-    
-
     private record PlanRequest(List<TaskSample> window, KeyMap current) {}
-
-    
 
     private final Partitioner partitioner = Partitioner.multilevel();
     private final AtomicReference<@Nullable KeyMap> plan = new AtomicReference<>();
@@ -94,7 +84,8 @@ final class KeyMapPlanner extends BackgroundTask {
         int[] hashCodes = new int[usages.length];
         for (int vertex = 0; vertex < usages.length; vertex++) {
             hashCodes[vertex] = (int) (usages[vertex] >> Integer.SIZE);
-            graph.addVertex((int) usages[vertex]);
+            int accesses = (int) usages[vertex];
+            graph.addVertex(accesses);
         }
         long joined = 0;
         for (int[] task : tasks) {

@@ -3,7 +3,6 @@ package dev.rookery.internal.scheduling.balanced;
 import dev.rookery.internal.scheduling.BackgroundTask;
 import java.util.ArrayList;
 import java.util.List;
-
 import org.jctools.queues.SpscArrayQueue;
 
 /**

@@ -1,12 +1,10 @@
 package dev.rookery.internal.scheduling.balanced;
-import java.util.stream.IntStream;
 
 import dev.rookery.internal.scheduling.BackgroundTask;
-
 import java.util.List;
-
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /** Supplies a new random map as often as it can, over the keys of the shared suite's programs. */
 final class RandomMaps implements MapSource {
@@ -38,7 +36,8 @@ final class RandomMaps implements MapSource {
 
     @Override
     public KeyMap map() {
-        int[] hashCodes = IntStream.range(0, KEYS).map(key -> ("key" + key).hashCode()).toArray();
+        int[] hashCodes =
+                IntStream.range(0, KEYS).map(key -> ("key" + key).hashCode()).toArray();
         return new KeyMap(workers, hashCodes, random.ints(KEYS, 0, workers).toArray());
     }
 

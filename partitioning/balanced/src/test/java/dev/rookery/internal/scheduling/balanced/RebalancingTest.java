@@ -2,7 +2,6 @@ package dev.rookery.internal.scheduling.balanced;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-
 import dev.rookery.internal.scheduling.Sharding;
 import dev.rookery.internal.scheduling.SteppedScheduler;
 import dev.rookery.scheduling.Footprint;
@@ -156,7 +155,8 @@ class RebalancingTest {
 
     @Test
     void aMapOfManyKeysFindsNearlyAllAndGivesTheRestAWorkerToo() {
-        int[] hashCodes = IntStream.range(0, 20_000).map(i -> ("key" + i).hashCode()).toArray();
+        int[] hashCodes =
+                IntStream.range(0, 20_000).map(i -> ("key" + i).hashCode()).toArray();
         int[] owners = random.ints(hashCodes.length, 0, WORKERS).toArray();
         KeyMap map = new KeyMap(WORKERS, hashCodes, owners);
         assertThat(IntStream.range(0, owners.length).filter(i -> map.ownerOf("key" + i) != owners[i]))
@@ -167,12 +167,10 @@ class RebalancingTest {
     private boolean adoptsWithABacklogOf(int backlog) {
         WorkloadTracker tracker = new WorkloadTracker(WORKERS);
         KeyMap byHash = tracker.map();
-        
+
         for (int i = 0; i < 8; i++) {
             TaskSample sample = new TaskSample(byHash, backlog);
-            Stream.generate(() -> group("g" + random.nextInt(40)))
-                    .limit(200)
-                    .forEach(sample::add);
+            Stream.generate(() -> group("g" + random.nextInt(40))).limit(200).forEach(sample::add);
             tracker.offer(sample);
             tracker.step();
             tracker.planner.step();
