@@ -99,7 +99,8 @@ public final class AutoScheduling extends SchedulingAlgorithm {
 
     /**
      * Lets the workers catch up with short tasks. If those are cheap it waits for all, so that the next can run in line
-     * whatever its keys. Otherwise it only keeps the graph small, and only while no worker lacks a task.
+     * whatever its keys. Otherwise it keeps the graph small while no worker lacks a task, and during a trial, which a
+     * backlog would prolong.
      */
     @Override
     public void pace() throws InterruptedException {
@@ -110,7 +111,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             int cached = CACHED_TASKS * activeWorkers.processors;
             if (policy.areTasksCheap()) {
                 awaitWorkers(0, pending);
-            } else if (pending >= cached && activeWorkers.vacancies() <= 0) {
+            } else if (pending >= cached && (activeWorkers.vacancies() <= 0 || policy.isOnTrial())) {
                 awaitWorkers(cached / 2, pending);
             }
         }

@@ -45,6 +45,7 @@ public final class InlinePolicy {
     private volatile boolean costly = true;
     private volatile boolean light = true;
     private volatile boolean cheap;
+    private volatile boolean onTrial;
 
     InlinePolicy(Limits limits, long now) {
         this.limits = limits;
@@ -59,6 +60,11 @@ public final class InlinePolicy {
     /** Whether tasks run faster in line, however many there are. */
     boolean areTasksCheap() {
         return cheap;
+    }
+
+    /** Whether tasks run for a moment in the way that was slower when it was last measured. */
+    boolean isOnTrial() {
+        return onTrial;
     }
 
     boolean areTasksCostly() {
@@ -91,6 +97,7 @@ public final class InlinePolicy {
         } else {
             comparison.add(windowRuns, windowInlineRuns, windowWorkNanos, elapsedNanos);
         }
+        onTrial = comparison.isOnTrial();
         light = 2 * windowWorkNanos <= elapsedNanos;
         cheap = tiny || (!costly && !comparison.favoursWorkers());
         windowStart = now;

@@ -43,6 +43,10 @@ final class ThroughputComparison {
         return workersWon != onTrial;
     }
 
+    boolean isOnTrial() {
+        return onTrial;
+    }
+
     /** Drops the current period, since the load has paused or needs no comparison. A trial counts as lost. */
     void interrupt() {
         if (onTrial) {
