@@ -1,6 +1,4 @@
 package dev.rookery.internal.codehash;
-import java.util.TreeMap;
-import java.util.SortedMap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;

@@ -1,8 +1,8 @@
 package dev.rookery.internal.codehash;
-import java.util.Map;
 
 import dev.rookery.internal.bytes.Hashes;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.objectweb.asm.MethodVisitor;

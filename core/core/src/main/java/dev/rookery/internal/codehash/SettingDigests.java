@@ -50,7 +50,10 @@ public record SettingDigests(SortedMap<String, Integer> byName) {
 
     /** An upper bound on the bytes that {@link #write} writes. */
     public int size() {
-        return 2 + byName.keySet().stream().mapToInt(name -> Encoder.sizeOf(name) + 3).sum();
+        return 2
+                + byName.keySet().stream()
+                        .mapToInt(name -> Encoder.sizeOf(name) + 3)
+                        .sum();
     }
 
     public void write(Encoder out) {
@@ -58,7 +61,8 @@ public record SettingDigests(SortedMap<String, Integer> byName) {
     }
 
     public static SettingDigests read(Decoder in) {
-        List<Map.Entry<String, Integer>> entries = in.list(MAX_NAMES, from -> Map.entry(from.text(), from.upTo(MAX_DIGEST)));
+        List<Map.Entry<String, Integer>> entries =
+                in.list(MAX_NAMES, from -> Map.entry(from.text(), from.upTo(MAX_DIGEST)));
         SortedMap<String, Integer> digests = new TreeMap<>();
         entries.forEach(entry -> digests.put(entry.getKey(), entry.getValue()));
         return new SettingDigests(digests);

@@ -1,10 +1,4 @@
 package dev.rookery.internal.codehash;
-import java.util.concurrent.ConcurrentMap;
-import java.nio.charset.Charset;
-import java.math.MathContext;
-import java.util.HashMap;
-import java.util.Date;
-import java.util.BitSet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,12 +7,16 @@ import dev.rookery.internal.bytes.Hashes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.math.MathContext;
 import java.net.URI;
+import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
-
 import java.util.Currency;
+import java.util.Date;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -30,6 +28,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

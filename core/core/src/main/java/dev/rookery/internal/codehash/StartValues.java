@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Recognizes the values that a process has evidently made for itself. No later start could repeat them. */
 final class StartValues {
     private static final int RANDOM_UUID_VERSION = 4;
-    private static final long START_SECOND = ManagementFactory.getRuntimeMXBean().getStartTime() / 1000;
+    private static final long START_SECOND =
+            ManagementFactory.getRuntimeMXBean().getStartTime() / 1000;
 
     private StartValues() {}
 

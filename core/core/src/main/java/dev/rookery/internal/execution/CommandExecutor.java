@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codehash.SettingDigests;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -11,6 +10,7 @@ import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.codehash.CodeHash;
+import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Envelope;

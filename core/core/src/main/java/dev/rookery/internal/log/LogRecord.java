@@ -3,8 +3,8 @@ package dev.rookery.internal.log;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
@@ -76,7 +76,8 @@ public sealed interface LogRecord {
      *
      * @param schema that of the build's code; empty if the build is active already
      */
-    record Activate(long release, long build, ByteSlice schema, SettingDigests settings, boolean sharesSettings) implements OfRelease {
+    record Activate(long release, long build, ByteSlice schema, SettingDigests settings, boolean sharesSettings)
+            implements OfRelease {
         @Override
         public int size() {
             return 32 + schema.length() + settings.size();

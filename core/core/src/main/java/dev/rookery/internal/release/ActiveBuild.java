@@ -1,10 +1,10 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.codehash.SettingDigests;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codehash.BuildId;
+import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Envelope;

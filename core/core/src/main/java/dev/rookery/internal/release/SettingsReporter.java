@@ -9,7 +9,8 @@ import org.slf4j.LoggerFactory;
 
 /** Tells the operator in which settings a replica of the active code differs. For the event loop only. */
 final class SettingsReporter {
-    static final String CURE = "If a value differs by node or by start, read it in main and keep it in a transient field.";
+    static final String CURE =
+            "If a value differs by node or by start, read it in main and keep it in a transient field.";
 
     private static final Logger LOG = LoggerFactory.getLogger(SettingsReporter.class);
 

@@ -1,17 +1,17 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.Encoder;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.release.Ledger.Deposit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Releases that change what the service's constructor is given, and services with a value that differs by node. */
 class SettingsReleaseTest {
@@ -97,8 +97,8 @@ class SettingsReleaseTest {
     @ValueSource(booleans = {true, false})
     void settingsThatAMajorityHasSharedStillCountUnderANewLeader(boolean sharedFromTheStart) {
         AtomicInteger nodes = new AtomicInteger();
-        RollingCluster cluster =
-                new RollingCluster(() -> new Configured(1, sharedFromTheStart || nodes.getAndIncrement() == 0 ? 0 : 5, ""));
+        RollingCluster cluster = new RollingCluster(
+                () -> new Configured(1, sharedFromTheStart || nodes.getAndIncrement() == 0 ? 0 : 5, ""));
         cluster.pass(2 * RollingCluster.TIMEOUT_MILLIS);
         restart(cluster, 1, new Configured(1, 1, ""));
         restart(cluster, 2, new Configured(1, 2, ""));
@@ -133,7 +133,8 @@ class SettingsReleaseTest {
         loaded.load(new Decoder(out.done()));
 
         assertThat(loaded.hasSharedSettings()).isTrue();
-        assertThat(loaded.settings()).isEqualTo(cluster.replica(1).state().executor().settings());
+        assertThat(loaded.settings())
+                .isEqualTo(cluster.replica(1).state().executor().settings());
     }
 
     @Test

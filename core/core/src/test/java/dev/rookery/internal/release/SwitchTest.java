@@ -1,5 +1,4 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.codehash.SettingDigests;
 
 import static dev.rookery.internal.release.RollingCluster.TIMEOUT_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
@@ -135,7 +135,8 @@ class SwitchTest {
                 release - 1,
                 List.of(
                         new LogRecord.Suspend(release - 1),
-                        new LogRecord.Activate(release - 1, 42, ServiceSchema.EMPTY.toBytes(), SettingDigests.NONE, false)));
+                        new LogRecord.Activate(
+                                release - 1, 42, ServiceSchema.EMPTY.toBytes(), SettingDigests.NONE, false)));
 
         assertThat(cluster.activeBuild().release()).isEqualTo(release);
         assertThat(cluster.isActive(1)).isTrue();
