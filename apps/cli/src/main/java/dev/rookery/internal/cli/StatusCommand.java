@@ -1,13 +1,13 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.codehash.BuildId;
-import java.util.HexFormat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.util.MessageText;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

@@ -1,10 +1,10 @@
 package dev.rookery.internal.multipartition.borrow;
-import dev.rookery.internal.codehash.BuildId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.codec.CompatibilityResult;
+import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
