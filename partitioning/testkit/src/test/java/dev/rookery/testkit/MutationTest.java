@@ -186,7 +186,7 @@ class MutationTest {
                         directory,
                         1,
                         CORE + "monitor/StallDetector.java",
-                        "STALL, overtaken == null && !holdsUpPeer)",
+                        "STALL, mustDecide || (overtaken == null && !holdsUpPeer))",
                         "STALL, true)"))
                 .contains("does not settle");
     }

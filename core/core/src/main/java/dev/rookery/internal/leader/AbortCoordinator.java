@@ -109,7 +109,8 @@ public final class AbortCoordinator {
         for (PeerMonitor.Answer answer : answers) {
             if (answer.stateOf(id) == PollFrame.State.FINISHED) {
                 return retry;
-            } else if (answer.stateOf(id) == PollFrame.State.HELD) {
+            } else if (answer.stateOf(id) == PollFrame.State.HELD
+                    || answer.stateOf(id) == PollFrame.State.UNCONFIRMED) {
                 holders.add(answer.report().instance());
             } else if (answer.stateOf(id) == PollFrame.State.RESTORING) {
                 // The peer waits for a snapshot, which may itself wait for this decision.

@@ -8,6 +8,7 @@ import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.session.SessionTable;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
     private final BooleanSupplier isRestoring;
     private final Supplier<PollFrame.Standing> standing;
     private final BooleanSupplier isConfirmed;
+    private final LongPredicate hasUnconfirmedRun;
     private final Runnable onPeersChanged;
 
     public ProgressReporter(
@@ -38,8 +40,10 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
             LongSupplier readTicket,
             BooleanSupplier isRestoring,
             BooleanSupplier isConfirmed,
+            LongPredicate hasUnconfirmedRun,
             Supplier<PollFrame.Standing> standing,
             Runnable onPeersChanged) {
+        this.hasUnconfirmedRun = hasUnconfirmedRun;
         this.isConfirmed = isConfirmed;
         this.standing = standing;
         this.isRestoring = isRestoring;
@@ -87,6 +91,11 @@ public final class ProgressReporter implements PeerMonitor.ProgressSource {
         if (task != null && task.awaitsEffects()) {
             // Only the log can end this wait, so a standby counts towards the majority that an abort needs.
             return PollFrame.State.HELD;
+        } else if (hasUnconfirmedRun.test(command.sequenceNumber())) {
+            // The standby waits for a snapshot or a digest, which may itself wait for the decision.
+            return task == null || task.state() == PollFrame.State.FINISHED
+                    ? PollFrame.State.UNCONFIRMED
+                    : PollFrame.State.HELD;
         }
         PollFrame.State state = task != null
                 ? task.state()

@@ -11,6 +11,7 @@ import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class StallDetector {
     private final Dispatcher dispatcher;
     private final PeerMonitor peers;
     private final LeaderFitness fitness;
+    private final BooleanSupplier isOnlyServer;
     private final CoalescingTask tick;
 
     /** The tasks that have been running, or stopped by an error, for a leader timeout. */
@@ -47,7 +49,14 @@ public final class StallDetector {
     private int overtakenAtTicks;
     private boolean closed;
 
-    public StallDetector(ReplicaContext context, Dispatcher dispatcher, PeerMonitor peers, LeaderFitness fitness) {
+    /** @param isOnlyServer whether this replica may serve, and no peer could in its place */
+    public StallDetector(
+            ReplicaContext context,
+            Dispatcher dispatcher,
+            PeerMonitor peers,
+            LeaderFitness fitness,
+            BooleanSupplier isOnlyServer) {
+        this.isOnlyServer = isOnlyServer;
         this.fitness = fitness;
         this.context = context;
         this.dispatcher = dispatcher;
@@ -117,7 +126,10 @@ public final class StallDetector {
         // Only a leader sends to other partitions. A peer that has run further may wait for the answer to a request
         // that this replica never made.
         boolean holdsUpPeer = stuck.stream().anyMatch(task -> peersIn(PollFrame.State.WAITING, task) > 0);
-        fitness.set(LeaderFitness.Concern.STALL, overtaken == null && !holdsUpPeer);
+        // Only a leader that serves decides about an error, so the last replica that can serve must lead.
+        boolean mustDecide = stuck.stream().anyMatch(task -> task.failure() != null && task.errorOfRetry() == null)
+                && isOnlyServer.getAsBoolean();
+        fitness.set(LeaderFitness.Concern.STALL, mustDecide || (overtaken == null && !holdsUpPeer));
         for (CommandTask task : stuck) {
             int finishers = finishers(task);
             if (task.errorOfRetry() != null
@@ -154,8 +166,10 @@ public final class StallDetector {
         return state != PollFrame.State.FINISHED && (state != PollFrame.State.WAITING || hasStuckCommand());
     }
 
+    /** An unconfirmed run shows that a command need not hang. It may have ended in the same error, though. */
     private int finishers(CommandTask task) {
-        return peersIn(PollFrame.State.FINISHED, task);
+        return peersIn(PollFrame.State.FINISHED, task)
+                + (task.failure() == null ? peersIn(PollFrame.State.UNCONFIRMED, task) : 0);
     }
 
     private int peersIn(PollFrame.State state, CommandTask task) {

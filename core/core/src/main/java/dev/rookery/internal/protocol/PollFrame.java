@@ -32,7 +32,9 @@ public sealed interface PollFrame extends Frame {
         /** The command is pending, and the replica reads no more of its log until it has a peer's snapshot. */
         RESTORING,
         /** The command's last run ended without an error, and it waits for another partition. */
-        WAITING
+        WAITING,
+        /** A standby has finished the command, and has shown it to nobody. An abort only costs that replica a repair. */
+        UNCONFIRMED
     }
 
     /** How near a replica is to running the partition's commands with its own build. The order is part of the wire format. */

@@ -61,6 +61,10 @@ final class EffectLog {
     private final ByteBudget supplied;
 
     private long firstSequenceNumber;
+
+    /** From this sequence number on, this copy of the state has sequenced only commands of other builds. */
+    private long otherBuildsFrom;
+
     private boolean expectsEffects = true;
 
     /** Set while this replica leads, and its state is confirmed. */
@@ -79,6 +83,12 @@ final class EffectLog {
     /** Says that a snapshot holds the commands below this sequence number, so this replica has not recorded them. */
     void startAt(long sequenceNumber) {
         firstSequenceNumber = sequenceNumber;
+        otherBuildsFrom = sequenceNumber;
+    }
+
+    /** Whether that command and all later ones so far are of other builds, and did not come in a snapshot. */
+    boolean hasOnlyOtherBuildsFrom(long sequenceNumber) {
+        return sequenceNumber >= otherBuildsFrom;
     }
 
     boolean isEmpty() {
@@ -95,6 +105,9 @@ final class EffectLog {
 
     void sequencing(CommandTask task) {
         boolean isOwn = BuildId.includes(task.build(), build);
+        if (isOwn || active.id() == ActiveBuild.NONE) {
+            otherBuildsFrom = task.sequenceNumber() + 1;
+        }
         boolean isRecorded = active.logsEffects() && expectsEffects;
         if ((isOwn && !active.logsEffects())
                 || task.build() == ActiveBuild.NONE

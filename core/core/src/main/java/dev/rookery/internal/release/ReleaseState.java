@@ -120,6 +120,23 @@ public final class ReleaseState {
                         && !builds.giveMajority());
     }
 
+    /** Whether this replica may serve, and none of the peers that answer could take its place. */
+    public boolean isOnlyServer() {
+        return active.id() != ActiveBuild.NONE && mayServe() && builds.formQuorum() && !builds.haveActiveBuild();
+    }
+
+    /**
+     * Whether this is an unconfirmed standby that has sequenced that command in place of another build. It has shown its
+     * own run to nobody, whatever came of that.
+     */
+    public boolean hasUnconfirmedRun(long sequenceNumber) {
+        return isStandby()
+                && !confirmation.isConfirmed()
+                && !isRestoring.getAsBoolean()
+                && sequenceNumber < sessions.nextSequenceNumber()
+                && effects.hasOnlyOtherBuildsFrom(sequenceNumber);
+    }
+
     /** Whether a leader may log new commands now. */
     public boolean mayAdmit() {
         return BuildId.includes(active.idForNewCommands(), executor.build())

@@ -123,7 +123,7 @@ public final class PartitionState {
                 new SnapshotCoordinator(context, state, routing.snapshotSection(), () -> checkpoint, this::cut);
         this.divergence = new DivergenceDetector(context, state, snapshots, this::position, listener);
         this.majority = frontEnd == null ? null : new MajorityComparison(context, state, snapshots, () -> leads);
-        this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness);
+        this.stalls = new StallDetector(context, state.dispatcher(), peers, fitness, this::isOnlyServer);
         this.release = new ReleaseState(
                 context,
                 state.dispatcher(),
@@ -159,6 +159,7 @@ public final class PartitionState {
                 grant::ticket,
                 isRestoring,
                 divergence::isConfirmed,
+                release::hasUnconfirmedRun,
                 release::standing,
                 this::peersChanged);
         this.backups = new BackupParticipant(
@@ -312,6 +313,10 @@ public final class PartitionState {
             // The poll also has this replica decide, if it leads.
             peers.announce();
         }
+    }
+
+    private boolean isOnlyServer() {
+        return release.isOnlyServer();
     }
 
     private boolean isSaved() {
