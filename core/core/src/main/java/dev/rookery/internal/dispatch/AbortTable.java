@@ -43,6 +43,18 @@ public final class AbortTable {
         void send(int partition, long command, @Nullable Failure failure);
     }
 
+    /** Stops a replica that has finished an aborted command, before the replica has exposed its wrong state. */
+    public static final class RanAbortedError extends ReplicaFatalError {
+        public RanAbortedError(long command) {
+            super(
+                    "It has run the command " + HexFormat.of().toHexDigits(command)
+                            + " to its end, but the log has a decision to fail that command. Start it with the version"
+                            + " of the service and the JVM options that the other replicas had then, or have it rebuilt"
+                            + " from them.",
+                    null);
+        }
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(AbortTable.class);
     private static final int MAX_ENTRIES = 4096;
 
@@ -206,7 +218,7 @@ public final class AbortTable {
         doubt(task.id());
         Entry entry = entries.get(task.id());
         if (inDoubt.contains(task.id()) && (entry == null || entry.phase == Phase.ABORTED)) {
-            throw ranAborted(task.id());
+            throw new RanAbortedError(task.id());
         }
         onAbort.run();
     }
@@ -219,7 +231,7 @@ public final class AbortTable {
     /** Stops this replica if it is in doubt and the log names it as the leader or grants it reads. */
     public void checkServing() {
         if (isInDoubt() && history.isServing(instance)) {
-            throw ranAborted(inDoubt.iterator().next());
+            throw new RanAbortedError(inDoubt.iterator().next());
         }
     }
 
@@ -228,15 +240,6 @@ public final class AbortTable {
             inDoubt.add(command);
             checkServing();
         }
-    }
-
-    /** The error that stops a replica whose state is wrong, before the replica has exposed that state. */
-    private static ReplicaFatalError ranAborted(long command) {
-        return new ReplicaFatalError(
-                "It has run the command " + HexFormat.of().toHexDigits(command)
-                        + " to its end, but the log has a decision to fail that command. Start it with"
-                        + " the version of the service and the JVM options that the other replicas had then, or have it rebuilt from them.",
-                null);
     }
 
     @SuppressWarnings("EnumOrdinal") // The order is fixed by the format.
@@ -269,7 +272,7 @@ public final class AbortTable {
     private void count(long command, Entry entry) {
         if (entry.phase == Phase.VOTED && entry.needed.stream().allMatch(entry.voters::get)) {
             if (inDoubt.contains(command)) {
-                throw ranAborted(command);
+                throw new RanAbortedError(command);
             }
             CommandTask task = setMode(command, AbortableTask.Mode.ABORTED, entry.failure);
             if (task != null) {

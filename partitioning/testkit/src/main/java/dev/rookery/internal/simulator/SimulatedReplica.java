@@ -4,6 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.replica.Replica;
@@ -239,7 +240,7 @@ final class SimulatedReplica {
     /** A replica may stop itself only if it has finished an aborted command, or its version may be refused. */
     private void stopOn(ReplicaFatalError error) {
         checker.observeRelease();
-        if (context.releases().mayRefuse(version)) {
+        if (!(error instanceof AbortTable.RanAbortedError) && context.releases().mayRefuse(version)) {
             log.refused(this);
         } else if (!checker.inDoubt) {
             throw error;
