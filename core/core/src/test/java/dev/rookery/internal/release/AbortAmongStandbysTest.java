@@ -86,7 +86,8 @@ class AbortAmongStandbysTest {
     }
 
     private static void assertRepaired(RollingCluster cluster) {
-        assertThat(List.of(0, 1, 2)).allMatch(replica -> cluster.replica(replica).isConfirmed());
+        assertThat(List.of(0, 1, 2))
+                .allMatch(replica -> cluster.replica(replica).isConfirmed());
         assertThat(cluster.objects(0)).isEqualTo(cluster.objects(1)).isEqualTo(cluster.objects(2));
     }
 }
