@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+import java.nio.file.attribute.FileTime;
 
 import static java.util.Objects.requireNonNull;
 
@@ -61,6 +62,13 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
         }
     }
 
+    private record DirectoryVersion(@Nullable Object key, FileTime modified) {
+        static DirectoryVersion of(Path directory) throws IOException {
+            BasicFileAttributes attributes = Files.readAttributes(directory, BasicFileAttributes.class);
+            return new DirectoryVersion(attributes.fileKey(), attributes.lastModifiedTime());
+        }
+    }
+
     private final LogFiles files;
     private final EngineListener host;
     private final Consumer<Throwable> onFailure;
@@ -72,12 +80,12 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private volatile RaftServer.@Nullable Division division;
 
     /**
-     * Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this field and the
-     * next.
+     * Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this field and the next two.
      */
     private @Nullable Object segmentStream;
 
     private @Nullable OpenFile segment;
+private @Nullable DirectoryVersion checkedDirectory;
 
     /** Recovers the files, or creates them at the first start. */
     LogIntegrityMonitor(EngineSettings settings, EngineListener host, Consumer<Throwable> onFailure)
@@ -206,7 +214,13 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
                 segment = findOpenSegment();
                 segmentStream = stream;
             }
-            segment.requireInPlace();
+            // Reading the segment's attributes would slow its fsync down, and replacing it changes its directory's.
+            segment.path().getFileSystem().provider().checkAccess(segment.path());
+            DirectoryVersion version = DirectoryVersion.of(files.current());
+            if (!version.equals(checkedDirectory)) {
+                segment.requireInPlace();
+                checkedDirectory = version;
+            }
         });
     }
 

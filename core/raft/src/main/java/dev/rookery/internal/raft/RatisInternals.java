@@ -1,4 +1,6 @@
 package dev.rookery.internal.raft;
+import org.apache.ratis.server.metrics.SegmentedRaftLogMetrics;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -34,7 +36,8 @@ final class RatisInternals {
     private static final Field EVICTABLE_INDEX = field(LOG + "SegmentedRaftLogWorker", "safeCacheEvictIndex");
     private static final Field FLUSH_LISTENER = field(LOG + "SegmentedRaftLogWorker", "submitUpdateCommitEvent");
     private static final Field SEGMENT_STREAM = field(LOG + "SegmentedRaftLogWorker", "out");
-    private static final Field VOTE_FILE = field(STORAGE + "RaftStorageImpl", "metaFile");
+    private static final Field WRITER_METRICS = field(LOG + "SegmentedRaftLogWorker", "raftLogMetrics");
+private static final Field VOTE_FILE = field(STORAGE + "RaftStorageImpl", "metaFile");
     private static final Field VOTE_FILE_REFERENCE = field(STORAGE + "RaftStorageImpl$MetaFile", "ref");
 
     private RatisInternals() {}
@@ -46,8 +49,22 @@ final class RatisInternals {
     }
 
     /** The stream to the open segment, which is new for each segment. For the log's writer. */
-    static Object segmentStream(RaftLog log) {
-        return get(SEGMENT_STREAM, get(WRITER, log));
+    static SegmentedRaftLogOutputStream segmentStream(RaftLog log) {
+        return (SegmentedRaftLogOutputStream) get(SEGMENT_STREAM, get(WRITER, log));
+    }
+
+    static void setSegmentStream(RaftLog log, SegmentedRaftLogOutputStream stream) {
+        set(SEGMENT_STREAM, get(WRITER, log), stream);
+    }
+
+    /** Has the log's writer run the action before each entry. Its count of entries is the only call that it makes there. */
+    static void beforeEachWrite(RaftServer.Division division, Runnable action) {
+        set(WRITER_METRICS, get(WRITER, division.getRaftLog()), new SegmentedRaftLogMetrics(division.getMemberId()) {
+            @Override
+            public void onRaftLogAppendEntry() {
+                action.run();
+            }
+        });
     }
 
     /**

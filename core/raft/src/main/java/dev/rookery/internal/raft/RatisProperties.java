@@ -58,6 +58,11 @@ final class RatisProperties {
         return (int) Math.min(Integer.MAX_VALUE, 2 * (recordBytes(settings) + AppendRequests.MAX_BYTES));
     }
 
+    /** The log is purged a segment at a time. */
+    static long segmentBytes(EngineSettings settings) {
+        return Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, settings.minLogBytes() / 4));
+    }
+
     private static long recordBytes(EngineSettings settings) {
         return settings.maxEntryBytes() + 1024L;
     }
@@ -86,10 +91,9 @@ final class RatisProperties {
         Log.setQueueByteLimit(properties, SizeInBytes.valueOf(8 * maxProposedBytes(settings)));
         Log.setQueueElementLimit(properties, 1 << 20);
 
-        // The log is purged a segment at a time.
-        long segmentBytes = Math.max(MIN_SEGMENT_BYTES, Math.min(MAX_SEGMENT_BYTES, settings.minLogBytes() / 4));
-        Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
-        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(Math.min(segmentBytes, 1 << 20)));
+        Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes(settings)));
+        // SegmentFile writes zeros ahead where they help.
+        Log.setPreallocatedSize(properties, SizeInBytes.ZERO);
         Log.setSegmentCacheNumMax(properties, 2);
     }
 

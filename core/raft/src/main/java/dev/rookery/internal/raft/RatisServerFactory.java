@@ -112,7 +112,8 @@ final class RatisServerFactory {
             RaftServer.Division division = server.getDivision(group);
             RatisInternals.allowEviction(division.getRaftLog(), stateMachine.integrityMonitor().closedUpTo());
             stateMachine.integrityMonitor().start(settings.snapshot());
-            commits.attach(division);
+            SegmentWriter.install(division, files.current(), RatisProperties.segmentBytes(settings), stateMachine.integrityMonitor()::failed);
+commits.attach(division);
             return new Started(division, transport, commits);
         } catch (IOException | RuntimeException e) {
             stateMachine.stop();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+import java.nio.file.StandardCopyOption;
 
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
 import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
@@ -114,6 +115,20 @@ class DiskFaultsTest {
         group.engine(0).propose(AppliedEntries.entry(2, 100));
 
         assertThat(failure()).hasMessageContainingAll(directory.toString(), "was deleted");
+        assertThat(group.host(0).ledger().number()).isEqualTo(1);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aReplicaAcknowledgesNothingIntoAReplacedSegment() throws IOException {
+        start(1);
+        group.write(1, 100);
+        Path segment = file(0, LogSegments.OPEN);
+
+        Files.move(Files.copy(segment, directory.resolve("copy")), segment, StandardCopyOption.ATOMIC_MOVE);
+        group.engine(0).propose(AppliedEntries.entry(2, 100));
+
+        assertThat(failure()).hasMessageContaining("was deleted or replaced");
         assertThat(group.host(0).ledger().number()).isEqualTo(1);
     }
 
