@@ -47,6 +47,8 @@ final class PipelinedAppender extends LogAppenderBase {
     private final AtomicBoolean sendIsDue = new AtomicBoolean();
     private final AtomicBoolean heartbeatIsDue = new AtomicBoolean();
     private final AtomicLong nextCallId = new AtomicLong();
+    
+    /** Checked after each request is made, since one that was made after the term ended can mix two leaders' logs. */
     private volatile boolean stopped;
 
     /** Rises whenever the appender starts to probe again. Requests of earlier rounds no longer count as in flight. */
@@ -147,7 +149,7 @@ final class PipelinedAppender extends LogAppenderBase {
     /** Sends as much as the window allows. */
     void send() {
         guarded(() -> {
-            while (!pausedUntilTick
+            while (!stopped && !pausedUntilTick
                     && !waiting
                     && requestsInFlight < (probing ? 1 : MAX_REQUESTS_IN_FLIGHT)
                     && bytesInFlight < maxBytesInFlight
@@ -217,7 +219,8 @@ final class PipelinedAppender extends LogAppenderBase {
         long first = nextIndex;
         long callId = nextCallId.getAndIncrement();
         AppendEntriesRequestProto request = requests.create(previous == null ? null : previous.toProto(), entries);
-        int bytes = request.getSerializedSize();
+        if (stopped) { return; }
+int bytes = request.getSerializedSize();
         TermIndexProto last = AppendRequests.lastEntry(request);
         nextIndex += entries.size();
         getFollower().updateNextIndex(nextIndex);
@@ -246,7 +249,8 @@ final class PipelinedAppender extends LogAppenderBase {
         long callId = nextCallId.getAndIncrement();
         TermIndexProto previous = matched;
         AppendEntriesRequestProto request = requests.create(previous, List.of());
-        sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedIndex()));
+        if (stopped) { return; }
+sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedIndex()));
         transport
                 .call(getFollowerId(), RpcFrame.Kind.APPEND_ENTRIES, request, AppendEntriesReplyProto.parser())
                 .thenAccept(reply -> guarded(() -> {
@@ -318,6 +322,7 @@ final class PipelinedAppender extends LogAppenderBase {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback handles the failure.
     private void notifyOfSnapshot(long firstSendable) {
         InstallSnapshotRequestProto notice = newInstallSnapshotNotificationRequest(requests.entryAt(firstSendable));
+if (stopped) { return; }
         waiting = true;
         transport
                 .call(getFollowerId(), RpcFrame.Kind.INSTALL_SNAPSHOT, notice, InstallSnapshotReplyProto.parser())

@@ -16,8 +16,7 @@ import java.net.ProtocolException;
 /**
  * A request or reply that follows the {@link RaftHello}: its kind in one byte, the number of the call in eight, and
  * then one of Ratis's messages in Protocol Buffers, or the text of an error.
- *
- * @param body valid only as long as the buffer that it was read from
+ 
  */
 record RpcFrame(Kind kind, long call, ByteBuffer body) {
     /** The ordinals are on the wire. */

@@ -91,6 +91,24 @@ class RaftEngineTest extends EngineSuite {
 
     @Test
     @Execution(CONCURRENT)
+    void proposalsThatAreInFlightTogetherKeepTheirOrder() throws IOException {
+        start(3);
+        group.write(1, 100);
+
+        // The ledger takes only the next number. An election can lose the open proposals.
+        await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInSameThread().until(() -> {
+            int leader = group.awaitLeader();
+            long before = group.host(leader).ledger().number();
+            for (int number = 1; number <= 500; number++) {
+                engine(leader).propose(AppliedEntries.entry(before + number, number % 50 == 0 ? 200_000 : 100));
+            }
+            return group.within(LEADER_TIMEOUT.multipliedBy(10), () -> group.host(leader).ledger().number() == before + 500);
+        });
+        group.awaitAgreement();
+    }
+
+    @Test
+    @Execution(CONCURRENT)
     void theLogOnDiskStaysBounded() throws IOException {
         start(1);
 
