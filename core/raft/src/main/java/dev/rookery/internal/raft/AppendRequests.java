@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.EngineListener;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

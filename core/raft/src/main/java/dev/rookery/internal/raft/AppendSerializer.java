@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,6 +1,4 @@
 package dev.rookery.internal.raft;
-import org.apache.ratis.protocol.ClientId;
-import org.apache.ratis.protocol.TransferLeadershipRequest;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -10,6 +8,8 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.protocol.TermIndex;
@@ -39,8 +39,10 @@ final class LeadershipTransfer {
     LeadershipTransfer(
             RaftServer.Division division,
             Supplier<List<FollowerInfo>> followers,
-            BooleanSupplier fit, Proposer proposer, Duration leaderTimeout) {
- this.proposer = proposer;
+            BooleanSupplier fit,
+            Proposer proposer,
+            Duration leaderTimeout) {
+        this.proposer = proposer;
         this.division = division;
         this.followers = followers;
         this.fit = fit;
@@ -125,7 +127,7 @@ final class LeadershipTransfer {
                     .getServerRpc()
                     .startLeaderElection(StartLeaderElectionRequestProto.newBuilder()
                             .setServerRequest(RatisPeers.header(division.getMemberId(), follower.getId()))
-.setLeaderLastEntry(last.toProto())
+                            .setLeaderLastEntry(last.toProto())
                             .build())
                     .getServerReply()
                     .getSuccess();

@@ -1,5 +1,4 @@
 package dev.rookery.internal.raft;
-import java.nio.file.attribute.FileTime;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
@@ -85,7 +85,7 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private @Nullable Object segmentStream;
 
     private @Nullable OpenFile segment;
-private @Nullable DirectoryVersion checkedDirectory;
+    private @Nullable DirectoryVersion checkedDirectory;
 
     /** Recovers the files, or creates them at the first start. */
     LogIntegrityMonitor(EngineSettings settings, EngineListener host, Consumer<Throwable> onFailure)
@@ -111,7 +111,6 @@ private @Nullable DirectoryVersion checkedDirectory;
     }
 
     /** Makes Ratis read and store its term and vote through this object. Called before Ratis first reads its term. */
-    
     void attach(RaftServer.Division server, RaftStorage storage) {
         division = server;
         RatisInternals.setVoteFile(storage, this);
@@ -174,8 +173,8 @@ private @Nullable DirectoryVersion checkedDirectory;
 
     /** Records the acknowledged position. Called before a follower's reply is sent. */
     void acknowledging(long position) {
- advance(position);
- }
+        advance(position);
+    }
 
     /** Called before the host gets an entry, or once the host has a peer's snapshot on disk. */
     void committed(long term, long position) {

@@ -1,17 +1,17 @@
 package dev.rookery.internal.raft;
+
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.ratis.util.TimeDuration;
-
 import org.apache.ratis.metrics.LongCounter;
 import org.apache.ratis.metrics.MetricRegistries;
 import org.apache.ratis.metrics.MetricRegistryInfo;
 import org.apache.ratis.metrics.RatisMetricRegistry;
 import org.apache.ratis.metrics.Timekeeper;
+import org.apache.ratis.util.TimeDuration;
 
 /**
  * Discards Ratis's metrics, which nothing reads, and whose timers would sample each entry ten times at each replica.

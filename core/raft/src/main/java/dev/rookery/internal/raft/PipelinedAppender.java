@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.socket.SocketLoop;
 import java.util.Comparator;
 import java.util.List;
@@ -6,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
@@ -21,8 +23,6 @@ import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult;
 
 /**
  * Sends a leader's log to one follower, in place of Ratis's appender, which has a thread for that. It probes with one
@@ -47,7 +47,7 @@ final class PipelinedAppender extends LogAppenderBase {
     private final AtomicBoolean sendIsDue = new AtomicBoolean();
     private final AtomicBoolean heartbeatIsDue = new AtomicBoolean();
     private final AtomicLong nextCallId = new AtomicLong();
-    
+
     /** Checked after each request is made, since one that was made after the term ended can mix two leaders' logs. */
     private volatile boolean stopped;
 
@@ -149,7 +149,8 @@ final class PipelinedAppender extends LogAppenderBase {
     /** Sends as much as the window allows. */
     void send() {
         guarded(() -> {
-            while (!stopped && !pausedUntilTick
+            while (!stopped
+                    && !pausedUntilTick
                     && !waiting
                     && requestsInFlight < (probing ? 1 : MAX_REQUESTS_IN_FLIGHT)
                     && bytesInFlight < maxBytesInFlight
@@ -219,27 +220,31 @@ final class PipelinedAppender extends LogAppenderBase {
         long first = nextIndex;
         long callId = nextCallId.getAndIncrement();
         AppendEntriesRequestProto request = requests.create(previous == null ? null : previous.toProto(), entries);
-        if (stopped) { return; }
-int bytes = request.getSerializedSize();
+        if (stopped) {
+            return;
+        }
+        int bytes = request.getSerializedSize();
         TermIndexProto last = AppendRequests.lastEntry(request);
         nextIndex += entries.size();
         getFollower().updateNextIndex(nextIndex);
         sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), nextIndex - 1));
         requestsInFlight++;
         bytesInFlight += bytes;
-        transport.sendEntries(getFollowerId(), request).whenComplete((reply, failure) -> guarded(() -> {
-            boolean accepted = failure == null && accepted(callId, reply);
-            if (round == startRound && accepted) {
-                requestsInFlight--;
-                bytesInFlight -= bytes;
-                probing = false;
-                acknowledgedSinceTick = true;
-                matched = last;
-            } else if (round == startRound) {
-                probeAgain(first, failure == null ? reply : null);
-            }
-            notifyLogAppender();
-        }));
+        transport
+                .sendEntries(getFollowerId(), request)
+                .whenComplete((reply, failure) -> guarded(() -> {
+                    boolean accepted = failure == null && accepted(callId, reply);
+                    if (round == startRound && accepted) {
+                        requestsInFlight--;
+                        bytesInFlight -= bytes;
+                        probing = false;
+                        acknowledgedSinceTick = true;
+                        matched = last;
+                    } else if (round == startRound) {
+                        probeAgain(first, failure == null ? reply : null);
+                    }
+                    notifyLogAppender();
+                }));
     }
 
     /** It names an entry that is acknowledged already, since it can overtake the entries in flight. */
@@ -249,8 +254,10 @@ int bytes = request.getSerializedSize();
         long callId = nextCallId.getAndIncrement();
         TermIndexProto previous = matched;
         AppendEntriesRequestProto request = requests.create(previous, List.of());
-        if (stopped) { return; }
-sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedIndex()));
+        if (stopped) {
+            return;
+        }
+        sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedIndex()));
         transport
                 .call(getFollowerId(), RpcFrame.Kind.APPEND_ENTRIES, request, AppendEntriesReplyProto.parser())
                 .thenAccept(reply -> guarded(() -> {
@@ -265,13 +272,15 @@ sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedInd
         long commit = Math.min(log.getLastCommittedIndex(), matchedIndex());
         if (sentCommit < commit && !noticeIsScheduled) {
             noticeIsScheduled = true;
-            loop.schedule(COMMIT_NOTICE_MILLIS, () -> guarded(() -> {
-                noticeIsScheduled = false;
-                if (sentCommit < commit) {
-                    sendHeartbeat();
-                }
-                scheduleCommitNotice();
-            }));
+            loop.schedule(
+                    COMMIT_NOTICE_MILLIS,
+                    () -> guarded(() -> {
+                        noticeIsScheduled = false;
+                        if (sentCommit < commit) {
+                            sendHeartbeat();
+                        }
+                        scheduleCommitNotice();
+                    }));
         }
     }
 
@@ -322,7 +331,9 @@ sentCommit = Math.max(sentCommit, Math.min(request.getLeaderCommit(), matchedInd
     @SuppressWarnings("FutureReturnValueIgnored") // The callback handles the failure.
     private void notifyOfSnapshot(long firstSendable) {
         InstallSnapshotRequestProto notice = newInstallSnapshotNotificationRequest(requests.entryAt(firstSendable));
-if (stopped) { return; }
+        if (stopped) {
+            return;
+        }
         waiting = true;
         transport
                 .call(getFollowerId(), RpcFrame.Kind.INSTALL_SNAPSHOT, notice, InstallSnapshotReplyProto.parser())

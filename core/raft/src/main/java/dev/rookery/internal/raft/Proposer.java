@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.socket.SocketLoop;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,8 +1,4 @@
 package dev.rookery.internal.raft;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.TimeUnit;
-import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,14 +17,18 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
 import org.apache.ratis.proto.RaftProtos.ReadIndexRequestProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftClientReply;
@@ -66,8 +66,8 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     private final RaftGroupId group;
     private final RaftServer.Division division;
     private final RaftTransport transport;
-private final CommitPath commits;
-private final Proposer proposer;
+    private final CommitPath commits;
+    private final Proposer proposer;
     private final DiskMonitor disk;
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
@@ -95,15 +95,20 @@ private final Proposer proposer;
                 this::makeCalls, "rookery-raft-calls-" + settings.self().replica());
         this.prober =
                 new Thread(this::probe, "rookery-raft-probe-" + settings.self().replica());
-        
+
         this.stateMachine = new RatisStateMachine(
                 "Replica " + settings.self().replica() + " of " + settings.group(), settings, host, this);
-        RatisServerFactory.Started started = RatisServerFactory.start(settings, host, stateMachine, readIndex, this::failed);
-this.division = started.division();
-this.transport = started.transport();
-this.commits = started.commits();
+        RatisServerFactory.Started started =
+                RatisServerFactory.start(settings, host, stateMachine, readIndex, this::failed);
+        this.division = started.division();
+        this.transport = started.transport();
+        this.commits = started.commits();
         this.server = division.getRaftServer();
-        this.proposer = new Proposer(started, stateMachine, () -> readIndex.appenders().forEach(PipelinedAppender::send), RatisProperties.maxProposedBytes(settings));
+        this.proposer = new Proposer(
+                started,
+                stateMachine,
+                () -> readIndex.appenders().forEach(PipelinedAppender::send),
+                RatisProperties.maxProposedBytes(settings));
         this.disk = new DiskMonitor(division, stateMachine::waitsForHost, settings.leaderTimeout());
         this.group = division.getMemberId().getGroupId();
     }
@@ -136,12 +141,9 @@ this.commits = started.commits();
         return constructed.getCount() == 0 && hostIsFit && !disk.isSlow();
     }
 
-    
-
     @Override
     public void compact(LogPosition snapshot, LogRetention retention) {
-        stateMachine.compact(
-                snapshot, RetainedLog.firstIndex(settings, division.getInfo(), retention));
+        stateMachine.compact(snapshot, RetainedLog.firstIndex(settings, division.getInfo(), retention));
     }
 
     @Override
@@ -206,7 +208,12 @@ this.commits = started.commits();
         proposer.pause();
         try {
             transfer = server.transferLeadershipAsync(new TransferLeadershipRequest(
-                    clientId, server.getId(), group, callIds.incrementAndGet(), successor, 2 * settings.leaderTimeout().toMillis()));
+                    clientId,
+                    server.getId(),
+                    group,
+                    callIds.incrementAndGet(),
+                    successor,
+                    2 * settings.leaderTimeout().toMillis()));
         } catch (IOException | RuntimeException e) {
             transfer = CompletableFuture.failedFuture(e);
         }
@@ -265,12 +272,16 @@ this.commits = started.commits();
         LeadershipTransfer transfer = new LeadershipTransfer(
                 division,
                 readIndex::followers,
-                () -> stopped.get() || (hostIsFit && !disk.isStalled()), proposer, settings.leaderTimeout());
+                () -> stopped.get() || (hostIsFit && !disk.isStalled()),
+                proposer,
+                settings.leaderTimeout());
         try {
             while (!stopped.get()) {
                 transfer.tick();
                 Runnable call = calls.poll(POLL_INTERVAL.toNanos(), TimeUnit.NANOSECONDS);
-if (call != null) { call.run(); }
+                if (call != null) {
+                    call.run();
+                }
             }
         } catch (Throwable e) {
             failed(e);
@@ -377,7 +388,11 @@ if (call != null) { call.run(); }
 
     private CompletableFuture<Long> askForReadIndex(RaftPeerId leader) {
         return transport
-                .call(leader, RpcFrame.Kind.READ_INDEX, ReadIndexRequestProto.getDefaultInstance(), ReadIndexReplyProto.parser())
+                .call(
+                        leader,
+                        RpcFrame.Kind.READ_INDEX,
+                        ReadIndexRequestProto.getDefaultInstance(),
+                        ReadIndexReplyProto.parser())
                 .thenApply(ReadIndexReplyProto::getReadIndex);
     }
 

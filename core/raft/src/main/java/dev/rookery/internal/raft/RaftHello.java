@@ -1,7 +1,9 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.socket.FrameSocket;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
 import java.util.UUID;
@@ -9,8 +11,6 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.jspecify.annotations.Nullable;
-
-import java.net.ProtocolException;
 
 /**
  * The first frame from each end of a connection. Its size is fixed, so an unknown caller cannot make a replica

@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.rpc.RpcType;

@@ -1,9 +1,12 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LinkFailures;
+import dev.rookery.internal.raft.RpcFrame.Kind;
 import dev.rookery.internal.socket.SocketLoop;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,9 +38,6 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
-
-import java.io.InterruptedIOException;
-import dev.rookery.internal.raft.RpcFrame.Kind;
 
 /**
  * Ratis's calls to its peers, over Rookery's sockets. Each peer gets two connections, so that heartbeats and votes do
@@ -107,8 +107,10 @@ final class RaftTransport implements RaftServerRpc {
             return CompletableFuture.failedFuture(new IOException(loop.isStopped() ? CLOSED : "No such member."));
         }
         CompletableFuture<T> result = new CompletableFuture<>();
-        loop.executeNowOrLater(
-                () -> link(peer).control().call(kind, request, parser, true).whenComplete((reply, failure) -> {
+        loop.executeNowOrLater(() -> link(peer)
+                .control()
+                .call(kind, request, parser, true)
+                .whenComplete((reply, failure) -> {
                     if (failure == null) {
                         result.complete(reply);
                     } else {
@@ -212,7 +214,8 @@ final class RaftTransport implements RaftServerRpc {
             link.entries().tick();
             if (!link.control().isIdleFor(settings.leaderTimeout().toNanos())) {
                 failures.merge(RatisPeers.replica(id), link.control().failure(), (a, b) -> a.isEmpty() ? a : b);
-            } else if (members.getPeer(id) == null && link.entries().isIdleFor(settings.leaderTimeout().toNanos())) {
+            } else if (members.getPeer(id) == null
+                    && link.entries().isIdleFor(settings.leaderTimeout().toNanos())) {
                 links.remove(id);
                 link.control().disconnect(LinkFailures.CLOSED);
                 link.entries().disconnect(LinkFailures.CLOSED);

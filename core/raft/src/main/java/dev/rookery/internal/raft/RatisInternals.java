@@ -1,23 +1,23 @@
 package dev.rookery.internal.raft;
-import org.apache.ratis.server.metrics.SegmentedRaftLogMetrics;
-import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.metrics.SegmentedRaftLogMetrics;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIndex;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 import org.apache.ratis.util.AwaitForSignal;
 import org.apache.ratis.util.AwaitToRun;
-
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 
 /** Every use of Ratis's private fields and methods, where it has no setting or interface for what the engine needs. */
 final class RatisInternals {
@@ -37,7 +37,7 @@ final class RatisInternals {
     private static final Field FLUSH_LISTENER = field(LOG + "SegmentedRaftLogWorker", "submitUpdateCommitEvent");
     private static final Field SEGMENT_STREAM = field(LOG + "SegmentedRaftLogWorker", "out");
     private static final Field WRITER_METRICS = field(LOG + "SegmentedRaftLogWorker", "raftLogMetrics");
-private static final Field VOTE_FILE = field(STORAGE + "RaftStorageImpl", "metaFile");
+    private static final Field VOTE_FILE = field(STORAGE + "RaftStorageImpl", "metaFile");
     private static final Field VOTE_FILE_REFERENCE = field(STORAGE + "RaftStorageImpl$MetaFile", "ref");
 
     private RatisInternals() {}

@@ -1,12 +1,12 @@
 package dev.rookery.internal.raft;
-import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
-import org.apache.ratis.protocol.RaftGroupMemberId;
-import org.apache.ratis.util.ProtoUtils;
 
 import dev.rookery.internal.consensus.Member;
 import java.util.HexFormat;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.protocol.RaftGroupMemberId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.util.ProtoUtils;
 
 /**
  * Converts between members and Ratis's peers. The log stores the peers' ids and addresses, so their format is fixed.
@@ -36,8 +36,8 @@ final class RatisPeers {
                 : member.host();
         return RaftPeer.newBuilder()
                 .setId(id(member.replica(), member.incarnation()))
-.setAddress(host + ":" + member.enginePort())
-.setClientAddress(host + ":" + member.port())
+                .setAddress(host + ":" + member.enginePort())
+                .setClientAddress(host + ":" + member.port())
                 .build();
     }
 

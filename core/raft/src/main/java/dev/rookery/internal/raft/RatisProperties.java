@@ -78,7 +78,7 @@ final class RatisProperties {
         RaftServerConfigKeys.setStagingTimeout(properties, millis(Math.max(10_000, 5 * timeoutMillis)));
         // By default a server closes itself after a pause of a minute.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
-        
+
         // No proposal is repeated under its call id.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.ONE_SECOND);
     }

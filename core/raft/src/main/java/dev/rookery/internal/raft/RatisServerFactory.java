@@ -1,12 +1,12 @@
 package dev.rookery.internal.raft;
-import dev.rookery.internal.consensus.EngineListener;
-import java.util.function.Consumer;
-import java.net.BindException;
 
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.FreePorts;
 import java.io.IOException;
+import java.net.BindException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
@@ -71,7 +71,8 @@ final class RatisServerFactory {
         } catch (BindException e) {
             stateMachine.stop();
             division.getRaftServer().close();
-            throw new BindException(settings.self().host() + ":" + settings.self().enginePort() + ": " + e.getMessage());
+            throw new BindException(
+                    settings.self().host() + ":" + settings.self().enginePort() + ": " + e.getMessage());
         }
     }
 
@@ -110,10 +111,15 @@ final class RatisServerFactory {
             server.start();
             RatisProperties.started(server.getProperties());
             RaftServer.Division division = server.getDivision(group);
-            RatisInternals.allowEviction(division.getRaftLog(), stateMachine.integrityMonitor().closedUpTo());
+            RatisInternals.allowEviction(
+                    division.getRaftLog(), stateMachine.integrityMonitor().closedUpTo());
             stateMachine.integrityMonitor().start(settings.snapshot());
-            SegmentWriter.install(division, files.current(), RatisProperties.segmentBytes(settings), stateMachine.integrityMonitor()::failed);
-commits.attach(division);
+            SegmentWriter.install(
+                    division,
+                    files.current(),
+                    RatisProperties.segmentBytes(settings),
+                    stateMachine.integrityMonitor()::failed);
+            commits.attach(division);
             return new Started(division, transport, commits);
         } catch (IOException | RuntimeException e) {
             stateMachine.stop();

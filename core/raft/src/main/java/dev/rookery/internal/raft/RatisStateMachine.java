@@ -1,6 +1,4 @@
 package dev.rookery.internal.raft;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.ratis.server.raftlog.RaftLogIOException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -30,6 +29,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
@@ -73,7 +73,7 @@ final class RatisStateMachine extends BaseStateMachine {
     private final Observer observer;
     private final long pauseMillis;
     private final ExecutorService restorer;
-    
+
     /** Held while the host is given entries or a snapshot. */
     private final ReentrantLock deliveryLock = new ReentrantLock(true);
 
@@ -90,7 +90,7 @@ final class RatisStateMachine extends BaseStateMachine {
     private @Nullable Thread delivering;
     private volatile boolean stopped;
     private volatile RaftServer.@Nullable Division division;
-private volatile long position;
+    private volatile long position;
     private volatile boolean hostHasEntries;
     /** The group's commit position when this replica first heard from a leader. */
     private volatile long groupsPosition = Long.MAX_VALUE;
@@ -106,7 +106,7 @@ private volatile long position;
         this.pauseMillis = settings.leaderTimeout().toMillis() / 10;
         this.restorer = Executors.newSingleThreadExecutor(task ->
                 new Thread(task, "rookery-raft-restore-" + settings.self().replica()));
-        
+
         this.snapshot = new AtomicReference<>(settings.snapshot());
         this.position = settings.snapshot().position();
         setLastAppliedTermIndex(termIndex(settings.snapshot()));
@@ -219,7 +219,7 @@ private volatile long position;
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
         super.initialize(server, group, storage);
         division = server.getDivision(group);
-integrityMonitor.attach(server.getDivision(group), storage);
+        integrityMonitor.attach(server.getDivision(group), storage);
     }
 
     @Override
@@ -393,7 +393,7 @@ integrityMonitor.attach(server.getDivision(group), storage);
         } finally {
             leave();
             deliveryLock.unlock();
-}
+        }
     }
 
     private void giveToHost(long at, long term, List<byte[]> entries) throws InterruptedException {

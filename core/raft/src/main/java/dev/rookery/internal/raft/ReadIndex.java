@@ -64,7 +64,6 @@ final class ReadIndex {
     synchronized void appenderMade(PipelinedAppender appender) {
         appenders.keySet().removeIf(id -> appender.getServer().getRaftConf().getPeer(id) == null);
         appenders.put(appender.getFollowerId(), appender);
-        
     }
 
     /** Confirms a read index. The heartbeats also bring the followers that commit index. */
@@ -84,7 +83,6 @@ final class ReadIndex {
             }
             rounds.add(round);
             appenders.values().forEach(appender -> round.firstCallIds.put(appender, appender.getCallId()));
-            
         }
         round.firstCallIds.keySet().forEach(LogAppender::triggerHeartbeat);
         return round.confirmed;

@@ -1,5 +1,7 @@
 package dev.rookery.internal.raft;
+
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -13,8 +15,6 @@ import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
-
-import java.net.ProtocolException;
 
 /** Passes peers' requests to Ratis, in an order that is safe for it. For the loop's thread only. */
 final class RequestHandler {
@@ -66,10 +66,12 @@ final class RequestHandler {
                         ? serializer.runExclusively(() -> server.startLeaderElection(request))
                         : CompletableFuture.completedFuture(StartLeaderElectionReplyProto.getDefaultInstance());
             }
-            case READ_INDEX -> readIndex
-                    .confirm(division)
-                    .thenApply(index ->
-                            ReadIndexReplyProto.newBuilder().setReadIndex(index).build());
+            case READ_INDEX ->
+                readIndex
+                        .confirm(division)
+                        .thenApply(index -> ReadIndexReplyProto.newBuilder()
+                                .setReadIndex(index)
+                                .build());
             case REPLY, ERROR -> throw new ProtocolException("a reply in place of a request");
         };
     }

@@ -1,10 +1,12 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LinkFailures;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.socket.SocketLoop;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,8 +18,6 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 import org.jspecify.annotations.Nullable;
-
-import java.net.ProtocolException;
 
 /**
  * Makes calls to one peer over one connection. A call dials if there is no connection, and looks the peer's name up

@@ -1,7 +1,11 @@
 package dev.rookery.internal.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rookery.internal.socket.FrameSocket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
@@ -9,14 +13,10 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.ProtocolException;
-
 /**
  * A request or reply that follows the {@link RaftHello}: its kind in one byte, the number of the call in eight, and
  * then one of Ratis's messages in Protocol Buffers, or the text of an error.
- 
+ *
  */
 record RpcFrame(Kind kind, long call, ByteBuffer body) {
     /** The ordinals are on the wire. */
@@ -60,7 +60,8 @@ record RpcFrame(Kind kind, long call, ByteBuffer body) {
 
     static void writeError(FrameSocket socket, long call, Throwable failure) {
         String text = String.valueOf(RatisServerFactory.rootOf(failure).getMessage());
-        byte[] body = text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS)).getBytes(UTF_8);
+        byte[] body =
+                text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS)).getBytes(UTF_8);
         socket.write(
                 HEAD_BYTES + body.length,
                 out -> out.put((byte) Kind.ERROR.ordinal()).putLong(call).put(body));

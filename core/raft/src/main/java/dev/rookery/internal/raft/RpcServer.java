@@ -1,9 +1,12 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LinkFailures;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.socket.SocketLoop;
+import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,9 +15,6 @@ import java.util.List;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.jspecify.annotations.Nullable;
-
-import java.net.BindException;
-import java.net.ProtocolException;
 
 /** Accepts peers' connections on the engine's port, and sends the replies to their requests. Runs on the loop. */
 final class RpcServer {
@@ -51,7 +51,7 @@ final class RpcServer {
     private Caller accept(FrameSocket socket) {
         Caller caller = new Caller(socket);
         admit(caller, unidentified, MAX_UNIDENTIFIED);
-        
+
         hello.send(socket, null);
         return caller;
     }

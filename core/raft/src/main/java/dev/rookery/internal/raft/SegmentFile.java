@@ -1,17 +1,17 @@
 package dev.rookery.internal.raft;
+
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-
-import java.io.OutputStream;
-import java.nio.file.OpenOption;
-import java.nio.file.StandardOpenOption;
 
 /**
  * Appends bytes to a segment of the log, in whole blocks. It bypasses the page cache where the file system allows, since

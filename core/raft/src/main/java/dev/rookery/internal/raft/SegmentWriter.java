@@ -1,16 +1,16 @@
 package dev.rookery.internal.raft;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
-
-import java.util.zip.CheckedOutputStream;
 
 /**
  * Writes the same records as Ratis's stream to the open segment, and takes that stream's place. Ratis's stream asks for
@@ -32,7 +32,8 @@ final class SegmentWriter extends SegmentedRaftLogOutputStream {
     }
 
     /** From now on, replaces each stream that Ratis opens, before it writes an entry to it. */
-    static void install(RaftServer.Division division, Path directory, long maxSegmentBytes, Consumer<Throwable> onFailure) {
+    static void install(
+            RaftServer.Division division, Path directory, long maxSegmentBytes, Consumer<Throwable> onFailure) {
         RaftLog log = division.getRaftLog();
         ByteBuffer buffer = SegmentFile.newBuffer();
         RatisInternals.beforeEachWrite(division, () -> {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.raft;
-import java.nio.file.StandardCopyOption;
 
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
 import static dev.rookery.internal.consensus.TestGroup.LEADER_TIMEOUT;
@@ -13,6 +12,7 @@ import dev.rookery.internal.consensus.TestListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,4 @@
 package dev.rookery.internal.raft;
-import java.util.List;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 
 import static dev.rookery.internal.consensus.DurableEngine.NOBODY;
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
@@ -21,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
@@ -95,14 +95,16 @@ class RaftEngineTest extends EngineSuite {
         start(3);
         group.write(1, 100);
 
-        // The ledger takes only the next number. An election can lose the open proposals.
+        // The ledger fails on a number that comes too early. An election can lose the open proposals.
         await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInSameThread().until(() -> {
             int leader = group.awaitLeader();
             long before = group.host(leader).ledger().number();
             for (int number = 1; number <= 500; number++) {
                 engine(leader).propose(AppliedEntries.entry(before + number, number % 50 == 0 ? 200_000 : 100));
             }
-            return group.within(LEADER_TIMEOUT.multipliedBy(10), () -> group.host(leader).ledger().number() == before + 500);
+            return group.within(
+                    LEADER_TIMEOUT.multipliedBy(10),
+                    () -> group.host(leader).ledger().number() == before + 500);
         });
         group.awaitAgreement();
     }
@@ -216,7 +218,6 @@ class RaftEngineTest extends EngineSuite {
             // These keep Ratis from stepping down afterwards.
             Future<?> proposals = proposer.scheduleWithFixedDelay(
                     () -> engine(leader).propose(AppliedEntries.entry(1, 100)), 0, 20, TimeUnit.MILLISECONDS);
-            
 
             group.await(
                     "both sets of members", () -> host.configuration().members().contains(newcomer));

@@ -1,5 +1,4 @@
 package dev.rookery.internal.raft;
-import java.util.concurrent.ExecutionException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -92,7 +92,10 @@ class RaftFollowerTest {
     void aRepeatOfTheFirstEntryDoesNotCommitADeposedLeadersSecond() {
         send(firstEntries(1, 2));
 
-        assertThat(send(firstEntries(1, 1).setLeaderTerm(2).setLeaderCommit(1)).get(0).getFollowerCommit()).isZero();
+        assertThat(send(firstEntries(1, 1).setLeaderTerm(2).setLeaderCommit(1))
+                        .get(0)
+                        .getFollowerCommit())
+                .isZero();
     }
 
     @Test
@@ -109,7 +112,8 @@ class RaftFollowerTest {
                             call(ofAnotherGroup, firstEntries(1, 1)),
                             call(toAnotherMember, firstEntries(1, 1)),
                             call(forger, forged)))
-                    .allSatisfy(reply -> assertThat(reply).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class));
+                    .allSatisfy(reply ->
+                            assertThat(reply).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class));
         }
         assertThat(send(heartbeat(1)).get(0).getNextIndex()).isZero();
     }
@@ -127,12 +131,15 @@ class RaftFollowerTest {
     @Test
     void itStopsIfItsLogKeepsRefusingEntries() {
         send(firstEntries(2, 1));
-        AppendEntriesRequestProto.Builder ofAnEarlierTerm = firstEntries(2, 1).setPreviousLog(TermIndex.valueOf(2, 0).toProto());
+        AppendEntriesRequestProto.Builder ofAnEarlierTerm =
+                firstEntries(2, 1).setPreviousLog(TermIndex.valueOf(2, 0).toProto());
         ofAnEarlierTerm.getEntriesBuilder(0).setIndex(1).setTerm(1);
 
         for (int attempt = 0; attempt < 3; attempt++) {
             assertThat(group.takeFailure()).isNull();
-            assertThat(call(channel, ofAnEarlierTerm)).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+            assertThat(call(channel, ofAnEarlierTerm))
+                    .failsWithin(PATIENCE)
+                    .withThrowableOfType(ExecutionException.class);
         }
         assertThat(group.takeFailure()).hasMessageContaining("takes no more entries");
     }
@@ -243,7 +250,13 @@ class RaftFollowerTest {
     }
 
     private RaftServer.Division launch() throws IOException {
-        return RatisServerFactory.start(settings, host, new RatisStateMachine("test", settings, host, new Unobserved()), new ReadIndex(PATIENCE), host::failed).division();
+        return RatisServerFactory.start(
+                        settings,
+                        host,
+                        new RatisStateMachine("test", settings, host, new Unobserved()),
+                        new ReadIndex(PATIENCE),
+                        host::failed)
+                .division();
     }
 
     private EngineSettings settings(Path directory) {
@@ -316,7 +329,8 @@ class RaftFollowerTest {
                 .toList();
     }
 
-    private static CompletableFuture<AppendEntriesReplyProto> call(ScriptedPeer peer, AppendEntriesRequestProto.Builder request) {
+    private static CompletableFuture<AppendEntriesReplyProto> call(
+            ScriptedPeer peer, AppendEntriesRequestProto.Builder request) {
         return peer.call(RpcFrame.Kind.APPEND_ENTRIES, request.build(), AppendEntriesReplyProto.parser());
     }
 }

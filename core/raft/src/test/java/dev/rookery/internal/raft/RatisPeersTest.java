@@ -24,7 +24,9 @@ class RatisPeersTest {
 
         RaftPeer peer = RatisPeers.peer(member);
 
-        assertThat(RatisPeers.member(RaftPeer.newBuilder(peer).setAddress(address).build())).isEqualTo(member);
+        assertThat(RatisPeers.member(
+                        RaftPeer.newBuilder(peer).setAddress(address).build()))
+                .isEqualTo(member);
         assertThat(RatisPeers.member(peer)).isEqualTo(member);
     }
 }

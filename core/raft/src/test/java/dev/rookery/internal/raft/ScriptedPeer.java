@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.Member;
 import dev.rookery.internal.socket.SocketLoop;

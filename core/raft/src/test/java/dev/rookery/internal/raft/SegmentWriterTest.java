@@ -1,4 +1,8 @@
 package dev.rookery.internal.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -7,13 +11,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.io.ByteArrayOutputStream;
-import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,7 +73,8 @@ class SegmentWriterTest {
     }
 
     private static SegmentedRaftLogOutputStream ratisStream(Path file) throws IOException {
-        return new SegmentedRaftLogOutputStream(file.toFile(), false, SEGMENT_BYTES, 0, ByteBuffer.allocate(SEGMENT_BYTES));
+        return new SegmentedRaftLogOutputStream(
+                file.toFile(), false, SEGMENT_BYTES, 0, ByteBuffer.allocate(SEGMENT_BYTES));
     }
 
     private static byte[] bytes(Random random, int size) {
