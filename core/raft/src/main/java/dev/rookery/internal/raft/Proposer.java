@@ -15,6 +15,7 @@ import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
 /**
@@ -25,7 +26,7 @@ final class Proposer {
     /** The limit on the entries that wait, and also on those that are appended and not yet delivered. */
     static final int MAX_ENTRIES = 4096;
 
-    private record Proposal(long term, byte[] entry) {}
+    private record Proposal(long term, ByteString entry) {}
 
     private record Appended(long term, long index, int bytes) {}
 
@@ -57,7 +58,7 @@ final class Proposer {
 
     /** Does not block. The proposal is dropped if too many are open, or if the term changes first. */
     void propose(byte[] entry) {
-        Proposal proposal = new Proposal(division.getInfo().getCurrentTerm(), entry);
+        Proposal proposal = new Proposal(division.getInfo().getCurrentTerm(), UnsafeByteOperations.unsafeWrap(entry));
         if (waitingBytes.addAndGet(entry.length) <= maxBytes && waiting.offer(proposal)) {
             appendSoon();
         } else {
@@ -91,7 +92,7 @@ final class Proposer {
             // Later proposals have a task of their own, so a host that never stops cannot hold up the loop.
             for (int count = commits.isTransferring() ? 0 : waiting.size(); count > 0; count--) {
                 Proposal next = waiting.remove();
-                waitingBytes.addAndGet(-next.entry().length);
+                waitingBytes.addAndGet(-next.entry().size());
                 DivisionInfo info = division.getInfo();
                 if (info.isLeader() && info.isLeaderReady() && info.getCurrentTerm() == next.term() && hasRoom(next)) {
                     append(next);
@@ -107,7 +108,8 @@ final class Proposer {
                 first = undelivered.peek()) {
             undeliveredBytes -= undelivered.remove().bytes();
         }
-        return undelivered.size() < MAX_ENTRIES && undeliveredBytes + next.entry().length <= maxBytes;
+        return undelivered.size() < MAX_ENTRIES
+                && undeliveredBytes + next.entry().size() <= maxBytes;
     }
 
     private void append(Proposal proposal) {
@@ -118,15 +120,16 @@ final class Proposer {
                         .setServerId(division.getId())
                         .setGroupId(division.getMemberId().getGroupId())
                         .setCallId(++callId)
-                        .setMessage(Message.valueOf(UnsafeByteOperations.unsafeWrap(proposal.entry())))
+                        .setMessage(Message.valueOf(proposal.entry()))
                         .setType(RaftClientRequest.writeRequestType())
                         .build())
                 .build();
         RaftLog log = division.getRaftLog();
         try {
             long index = log.append(proposal.term(), transaction);
-            undelivered.add(new Appended(proposal.term(), index, proposal.entry().length));
-            undeliveredBytes += proposal.entry().length;
+            undelivered.add(
+                    new Appended(proposal.term(), index, proposal.entry().size()));
+            undeliveredBytes += proposal.entry().size();
         } catch (StateMachineException | IllegalStateException e) {
             if (log.isOpened()) {
                 throw new IllegalStateException("The log refuses an entry.", e);

@@ -19,7 +19,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
  *
  */
 record RpcFrame(Kind kind, long call, ByteBuffer body) {
-    /** The ordinals are on the wire. */
+    /** Their order gives their numbers on the wire. */
     enum Kind {
         REPLY,
         ERROR,
@@ -48,7 +48,7 @@ record RpcFrame(Kind kind, long call, ByteBuffer body) {
     static void write(FrameSocket socket, Kind kind, long call, MessageLite message) {
         socket.write(HEAD_BYTES + message.getSerializedSize(), out -> {
             CodedOutputStream body =
-                    CodedOutputStream.newInstance(out.put((byte) kind.ordinal()).putLong(call));
+                    CodedOutputStream.newInstance(out.put((byte) KINDS.indexOf(kind)).putLong(call));
             try {
                 message.writeTo(body);
                 body.flush();
@@ -64,7 +64,7 @@ record RpcFrame(Kind kind, long call, ByteBuffer body) {
                 text.substring(0, Math.min(text.length(), MAX_ERROR_CHARS)).getBytes(UTF_8);
         socket.write(
                 HEAD_BYTES + body.length,
-                out -> out.put((byte) Kind.ERROR.ordinal()).putLong(call).put(body));
+                out -> out.put((byte) KINDS.indexOf(Kind.ERROR)).putLong(call).put(body));
     }
 
     /** The message shares no bytes with the frame. */

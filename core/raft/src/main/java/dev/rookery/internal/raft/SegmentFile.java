@@ -4,14 +4,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends bytes to a segment of the log, in whole blocks. It bypasses the page cache where the file system allows, since
@@ -33,6 +29,9 @@ final class SegmentFile extends OutputStream {
 
     private final FileChannel channel;
     private final long maxPreallocatedBytes;
+
+    /** A second channel to the file, for as long as direct writes work. */
+    private @Nullable FileChannel direct;
 
     /** Holds the file's bytes from {@link #bufferOffset}, which starts a block, up to its position. */
     private final ByteBuffer buffer;
@@ -65,25 +64,21 @@ final class SegmentFile extends OutputStream {
      * @param maxPreallocatedBytes the file's size up to which zeros may be written ahead
      */
     static SegmentFile open(Path file, ByteBuffer buffer, long maxPreallocatedBytes) throws IOException {
+        SegmentFile opened = openBuffered(file, buffer, maxPreallocatedBytes);
         try {
             // The option is in the module jdk.unsupported, which a runtime may lack.
             OpenOption direct = (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
                     .getField("DIRECT")
                     .get(null);
-            if (BLOCK_BYTES % Files.getFileStore(file).getBlockSize() == 0) {
-                return open(file, buffer, maxPreallocatedBytes, List.of(direct));
-            }
+            opened.direct = FileChannel.open(file, StandardOpenOption.WRITE, direct);
         } catch (ReflectiveOperationException | IOException | UnsupportedOperationException noDirectIo) {
-            // A fault of the file itself shows again below.
+            // The writes go through the page cache.
         }
-        return open(file, buffer, maxPreallocatedBytes, List.of());
+        return opened;
     }
 
-    static SegmentFile open(Path file, ByteBuffer buffer, long maxPreallocatedBytes, List<OpenOption> further)
-            throws IOException {
-        Set<OpenOption> options = new HashSet<>(further);
-        Collections.addAll(options, StandardOpenOption.READ, StandardOpenOption.WRITE);
-        FileChannel channel = FileChannel.open(file, options);
+    static SegmentFile openBuffered(Path file, ByteBuffer buffer, long maxPreallocatedBytes) throws IOException {
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
         try {
             return new SegmentFile(channel, buffer, maxPreallocatedBytes);
         } catch (IOException | RuntimeException e) {
@@ -131,6 +126,8 @@ final class SegmentFile extends OutputStream {
             try (channel) {
                 sync();
                 channel.truncate(size());
+            } finally {
+                endDirectWrites();
             }
         }
     }
@@ -145,17 +142,32 @@ final class SegmentFile extends OutputStream {
         for (int at = used; at < length; at += BLOCK_BYTES) {
             buffer.put(at, ZEROS, 0, Math.min(BLOCK_BYTES, length - at));
         }
-        ByteBuffer blocks = buffer.slice(0, length);
-        while (blocks.hasRemaining()) {
-            channel.write(blocks, bufferOffset + blocks.position());
-            // A direct write cannot go on from within a block.
-            if (blocks.position() % BLOCK_BYTES != 0) {
-                throw new IOException("Only a part of a block was written; the disk may be full");
+        if (!writeDirectly(buffer.slice(0, length))) {
+            endDirectWrites();
+            for (ByteBuffer blocks = buffer.slice(0, length); blocks.hasRemaining(); ) {
+                channel.write(blocks, bufferOffset + blocks.position());
             }
         }
         fileBytes = Math.max(fileBytes, bufferOffset + length);
         int kept = used % BLOCK_BYTES;
         buffer.put(0, buffer, used - kept, kept).position(kept);
         bufferOffset += used - kept;
+    }
+
+    /** A write that fails here is repeated through the page cache, which either works or names the true cause. */
+    private boolean writeDirectly(ByteBuffer blocks) {
+        try {
+            return direct != null && direct.write(blocks, bufferOffset) == blocks.limit();
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+
+    private void endDirectWrites() throws IOException {
+        FileChannel ended = direct;
+        direct = null;
+        if (ended != null) {
+            ended.close();
+        }
     }
 }

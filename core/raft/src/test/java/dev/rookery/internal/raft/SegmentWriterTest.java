@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
@@ -59,7 +58,7 @@ class SegmentWriterTest {
         ByteArrayOutputStream expected = new ByteArrayOutputStream();
         Random random = new Random(1);
 
-        try (SegmentFile file = SegmentFile.open(path, SegmentFile.newBuffer(), 64 << 10, List.of())) {
+        try (SegmentFile file = SegmentFile.openBuffered(path, SegmentFile.newBuffer(), 64 << 10)) {
             for (int i = 0; i < 16; i++) {
                 byte[] bytes = bytes(random, 1024);
                 expected.write(bytes);
