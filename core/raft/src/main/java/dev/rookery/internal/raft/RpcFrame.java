@@ -47,8 +47,8 @@ record RpcFrame(Kind kind, long call, ByteBuffer body) {
     /** Encodes the message straight into the socket's send queue. */
     static void write(FrameSocket socket, Kind kind, long call, MessageLite message) {
         socket.write(HEAD_BYTES + message.getSerializedSize(), out -> {
-            CodedOutputStream body =
-                    CodedOutputStream.newInstance(out.put((byte) KINDS.indexOf(kind)).putLong(call));
+            CodedOutputStream body = CodedOutputStream.newInstance(
+                    out.put((byte) KINDS.indexOf(kind)).putLong(call));
             try {
                 message.writeTo(body);
                 body.flush();

@@ -19,8 +19,8 @@ final class ScriptedPeer implements AutoCloseable {
 
     /** Requests arrive in the order of these calls. */
     <T> CompletableFuture<T> call(RpcFrame.Kind kind, MessageLite request, Parser<T> parser) {
-        return CompletableFuture.supplyAsync(() -> client.call(kind, request, parser, false), loop)
-                .thenCompose(reply -> reply);
+        return CompletableFuture.completedFuture(request)
+                .thenComposeAsync(message -> client.call(kind, message, parser, false), loop);
     }
 
     @Override
