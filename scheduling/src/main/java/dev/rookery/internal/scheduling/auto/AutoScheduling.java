@@ -141,7 +141,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     }
 
     private boolean mayRunInLine(Task task) {
-        return !inLine.isOutsideGraph()
+        return !inLine.isRunning()
                 && task.footprint() != null
                 && kinds.of(task).isTrusted();
     }

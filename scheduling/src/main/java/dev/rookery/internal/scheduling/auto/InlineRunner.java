@@ -25,7 +25,10 @@ final class InlineRunner {
     private final TaskRemover remover;
 
     private TaskNode node;
+    private boolean inRun;
+    /** Whether a task is running that is neither in the graph nor counted as pending. */
     private boolean outsideGraph;
+
     private int tasksToPass;
 
     InlineRunner(
@@ -48,9 +51,9 @@ final class InlineRunner {
         this.node = graph.newNode();
     }
 
-    /** Whether a task is running that is neither in the graph nor counted as pending. */
-    boolean isOutsideGraph() {
-        return outsideGraph;
+    /** Whether a task is running in line. Runs must not nest, so the tasks that it submits go to the workers. */
+    boolean isRunning() {
+        return inRun;
     }
 
     /** Whether the next task should go to the workers, because one has lately parked in line. Counts that task. */
@@ -63,8 +66,16 @@ final class InlineRunner {
     }
 
     void run(Task task) {
-        TaskNode running = node;
+        inRun = true;
+        try {
+            runAndFinish(task);
+        } finally {
+            inRun = false;
+        }
+    }
 
+    private void runAndFinish(Task task) {
+        TaskNode running = node;
         running.begin(task);
         outsideGraph = true;
         timer.start();

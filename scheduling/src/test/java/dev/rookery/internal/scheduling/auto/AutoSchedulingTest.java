@@ -248,6 +248,18 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         }
     }
 
+    @Test
+    void noTaskRunsInLineInsideAnother() {
+        SteppedScheduler scheduler = steppedWithCheapTasks();
+        List<Boolean> nested = new CopyOnWriteArrayList<>();
+        scheduler.submit(trusted(() -> {
+            nested.add(isRunBySubmit(scheduler, Footprint.writes("second")));
+            nested.add(isRunBySubmit(scheduler, Footprint.writes("third")));
+        }));
+        assertThat(nested).containsExactly(false, false);
+        scheduler.awaitDone();
+    }
+
     @Nested
     class OnceAKindIsTrusted {
         private final Thread submitter = Thread.currentThread();
