@@ -21,7 +21,7 @@ import org.jctools.queues.SpscArrayQueue;
  * Repartitioning for Local State Partitioned Systems". Each worker has a queue, its <i>lane</i>, and
  * {@link BalancedDispatcher} sends a task to the lane of each owner of its keys. Tasks that conflict always share a
  * lane, which keeps them in order. A task with one lane runs directly from that lane, in a <i>streak</i> of such
- * tasks for which the worker touches nothing that other workers write.
+ * tasks for which the worker claims the lane once.
  *
  * <p>Three things differ from the paper.
  *
@@ -66,7 +66,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     private static final int INTS_APART = 32;
 
     private static final int STEPS = 0;
-    /** The tasks that the worker has run in its streak, and not yet retired. It keeps the lane while there are any. */
+    /** The tasks that the worker has run in its streak. It keeps the lane while there are any. */
     private static final int STREAK = 1;
 
     private static final int STREAK_LANE = 2;
@@ -253,9 +253,6 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
             }
             counts[at(agent, STREAK)] = 0;
             attended.set(false);
-            if (streak > 0) {
-                pendingTasks.retire(streak);
-            }
             return moved;
         }
 
@@ -293,6 +290,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         private void runAtOnce(int agent, LaneTask laneTask) {
             if (run(agent, laneTask)) {
                 counts[at(agent, STREAK)]++;
+                // The next task may block, and this one must not count against the capacity meanwhile.
+                pendingTasks.retire(1);
             } else {
                 // Another worker may have finished the parked task by now, but this lane handles its release only after
                 // this insert.

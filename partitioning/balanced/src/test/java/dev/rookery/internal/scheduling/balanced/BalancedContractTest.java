@@ -52,6 +52,26 @@ class BalancedContractTest extends ParallelSchedulerContract {
     }
 
     @Test
+    void aFinishedTaskFreesItsRoomWhileTheNextOfItsLaneBlocks() throws Exception {
+        Scheduler scheduler = start(1, 1, 2);
+        Footprint key = Footprint.writes("key");
+        CountDownLatch secondSubmitted = new CountDownLatch(1);
+        CountDownLatch secondRuns = new CountDownLatch(1);
+        CountDownLatch open = new CountDownLatch(1);
+        scheduler.submit(blocking(key, secondSubmitted::await));
+        scheduler.submit(blocking(key, () -> {
+            secondRuns.countDown();
+            open.await();
+        }));
+        secondSubmitted.countDown();
+        secondRuns.await();
+
+        assertThat(scheduler.trySubmit(Task.of(key, () -> {}))).isTrue();
+        open.countDown();
+        scheduler.awaitDone();
+    }
+
+    @Test
     void idleWorkersHelpALaneThatIsBackedUp() throws Exception {
         Scheduler scheduler = start(WORKERS, 1, 256);
         Footprint hot = Footprint.reads("hot");
