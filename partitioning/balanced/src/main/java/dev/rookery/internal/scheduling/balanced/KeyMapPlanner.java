@@ -24,7 +24,7 @@ final class KeyMapPlanner extends BackgroundTask {
     /**
      * Only the busiest keys are placed: one key for this many accesses. The others would add much work and little gain.
      */
-    private static final int ACCESSES_PER_PLACED_KEY = 4;
+    private static final int ACCESSES_PER_PLACED_KEY = 16;
     /** This many keys may be placed however few accesses the window has. */
     private static final int FEW_KEYS = 256;
     /** A key moves only if that takes more than one edge out of the cut. */
