@@ -45,7 +45,7 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
     private volatile boolean shutDown;
     private LoopOwnership.@Nullable Loan nextLoan;
 
-    /** @param threads makes the threads that run the loop, and so the loans */
+    /** @param threads makes the threads that run the loop, and the one that watches them */
     public LendingEventLoop(ThreadFactory threads) {
         this.ownership = new LoopOwnership(threads, this::runWhileOwner);
         this.sockets = NioIoHandler.newFactory().newHandler(this);
@@ -54,13 +54,13 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
     }
 
     /**
-     * Has the loop's thread leave the loop after this pass and run the task, unless recent loans have been too long. For
-     * the loop's thread.
+     * Has the loop's thread leave the loop after this pass and run the task, unless recent runs have been too long or
+     * the watcher cannot start. For the loop's thread.
      *
      * @param ifReplaced runs on the loop's new thread if that has to take over before the task ends
      */
     public boolean tryLend(Runnable task, Runnable ifReplaced) {
-        boolean lends = nextLoan == null && ownership.mayLend();
+        boolean lends = nextLoan == null && ownership.prepareInlineRun();
         if (lends) {
             nextLoan = new LoopOwnership.Loan(Thread.currentThread(), task, ifReplaced);
         }

@@ -2,6 +2,7 @@ package dev.rookery.internal.socket;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ final class LoopOwnership {
         private final Thread thread;
         private final Runnable task;
         private final Runnable ifReplaced;
+        private final AtomicBoolean takeoverStarted = new AtomicBoolean();
 
         Loan(Thread thread, Runnable task, Runnable ifReplaced) {
             this.thread = thread;
@@ -66,18 +68,17 @@ final class LoopOwnership {
         return owner.get() instanceof Loan;
     }
 
-    /** For the owner. */
-    boolean mayLend() {
-        return !closed && System.nanoTime() - pausedUntilNanos >= 0;
+    /** Starts the watcher if need be, and returns whether an inline run may follow. For the owner. */
+    boolean prepareInlineRun() {
+        return !closed && System.nanoTime() - pausedUntilNanos >= 0 && (watcher != null || tryStartWatcher());
     }
 
     /** Runs the loan's task on the owner's thread, and returns whether that thread is still the owner. */
     boolean lend(Loan loan) {
-        Thread watching = watcher == null ? startWatcher() : watcher;
         owner.set(loan);
         latest = loan;
         if (watcherSleeps) {
-            LockSupport.unpark(watching);
+            LockSupport.unpark(watcher);
         }
         long startNanos = System.nanoTime();
         loan.task.run();
@@ -109,26 +110,40 @@ final class LoopOwnership {
     }
 
     private void replace(Loan loan) {
-        threads.newThread(() -> {
-                    if (owner.compareAndSet(loan, Thread.currentThread())) {
-                        pause(MAX_PAUSE_NANOS);
-                        loan.ifReplaced.run();
-                        runLoop.run();
-                    }
-                })
-                .start();
+        if (loan.takeoverStarted.compareAndSet(false, true)) {
+            try {
+                threads.newThread(() -> takeOver(loan)).start();
+            } catch (OutOfMemoryError noMoreThreads) {
+                // The watcher tries again when it next looks.
+                loan.takeoverStarted.set(false);
+            }
+        }
+    }
+
+    private void takeOver(Loan loan) {
+        if (owner.compareAndSet(loan, Thread.currentThread())) {
+            pause(MAX_PAUSE_NANOS);
+            loan.ifReplaced.run();
+            runLoop.run();
+        }
     }
 
     private void pause(long nanos) {
         pausedUntilNanos = System.nanoTime() + Math.min(nanos, MAX_PAUSE_NANOS);
     }
 
-    private Thread startWatcher() {
-        Thread thread = new Thread(this::watch, Thread.currentThread().getName() + "-watch");
-        thread.setDaemon(true);
-        thread.start();
-        watcher = thread;
-        return thread;
+    private boolean tryStartWatcher() {
+        try {
+            Thread thread = threads.newThread(this::watch);
+            thread.setName(Thread.currentThread().getName() + "-watch");
+            thread.setDaemon(true);
+            thread.start();
+            watcher = thread;
+            return true;
+        } catch (OutOfMemoryError noMoreThreads) {
+            pause(MAX_PAUSE_NANOS);
+            return false;
+        }
     }
 
     private void watch() {
@@ -154,6 +169,8 @@ final class LoopOwnership {
     private void sleep() {
         long endNanos = System.nanoTime() + WATCH_NANOS;
         for (long leftNanos = WATCH_NANOS; leftNanos > 0 && !closed; leftNanos = endNanos - System.nanoTime()) {
+            // An interrupt would make every park return at once.
+            Thread.interrupted();
             LockSupport.parkNanos(this, leftNanos);
         }
     }

@@ -20,7 +20,11 @@ class LendingEventLoopTest {
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
+    private final AtomicInteger threadsToRefuse = new AtomicInteger();
     private final LendingEventLoop lending = new LendingEventLoop(task -> {
+        if (threadsToRefuse.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
+            throw new OutOfMemoryError("unable to create native thread");
+        }
         Thread thread = new Thread(task, "test");
         threads.add(thread);
         return thread;
@@ -99,6 +103,48 @@ class LendingEventLoopTest {
             assertThat(racing.awaitTermination(1, MINUTES)).isTrue();
             assertThat(seen).hasSize(20).containsOnly(1);
         }
+    }
+
+    @Test
+    void theLoopRefusesAnInlineRunAndGoesOnIfTheWatcherCannotStart() throws InterruptedException {
+        threadsToRefuse.set(1);
+        loop.execute(() -> events.add(lending.tryLend(() -> events.add("ran"), () -> {})));
+        assertThat(next()).isEqualTo(false);
+
+        loop.execute(() -> events.add("alive"));
+        assertThat(next()).isEqualTo("alive");
+    }
+
+    @Test
+    void theWatcherTriesAgainIfANewThreadCannotStart() throws InterruptedException {
+        loop.execute(() -> {
+            lending.tryLend(
+                    () -> {
+                        lending.beforeBlocking();
+                        gate.join();
+                    },
+                    () -> events.add("replaced"));
+            threadsToRefuse.set(3);
+        });
+
+        assertThat(next()).isEqualTo("replaced");
+        assertThat(threadsToRefuse).hasValue(0);
+    }
+
+    @Test
+    void aRunThatBlocksOftenStartsOneThreadToTakeOver() throws InterruptedException {
+        loop.execute(() -> lending.tryLend(
+                () -> {
+                    for (int i = 0; i < 100; i++) {
+                        lending.beforeBlocking();
+                    }
+                    gate.join();
+                    events.add("ended");
+                },
+                () -> gate.complete(null)));
+
+        assertThat(next()).isEqualTo("ended");
+        assertThat(threads).extracting(Thread::getName).containsExactly("test", "test-watch", "test");
     }
 
     private Object next() throws InterruptedException {

@@ -74,7 +74,8 @@ public final class ClientRuntime {
         Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
         this.lending = new LendingEventLoop(task -> new ClientThread(task, "rookery-client"));
-        this.loop = new NettyLoop(lending, tls, this::loopFailed);
+        try {
+this.loop = new NettyLoop(lending, tls, this::loopFailed);
         this.callbacks = new CallbackExecutor(loop, lending::tryLend, this::wakeOthers);
         this.limits = new SizeLimits(config.maxCommandBytes());
         this.timeoutMillis = timeout.toMillis();
@@ -92,6 +93,10 @@ public final class ClientRuntime {
         this.subscriptions =
                 new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
         this.shared = new OpenCall.Shared(limiter, backlog, callbacks, subscriptions);
+} catch (RuntimeException | Error e) {
+lending.shutdown();
+throw e;
+}
     }
 
     /** Returns the timeout if it is in the allowed range, and throws otherwise. */
