@@ -8,18 +8,18 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which thread runs a {@link LendingEventLoop}. While the loop lends its thread, a watcher looks at it every few
- * milliseconds, and has a new thread take over if it finds the same loan twice.
+ * Decides which thread runs a {@link ThreadHandoffEventLoop}. While that thread runs a task inline, a watcher
+ * looks at it every few milliseconds, and has a new thread take over if it finds the same run twice.
  */
 final class LoopOwnership {
-    /** One run of a task on the loop's thread, outside the loop. Loans are compared by identity. */
-    static final class Loan {
+    /** One run of a task on the loop's thread, outside the loop. Runs are compared by identity. */
+    static final class InlineRun {
         private final Thread thread;
         private final Runnable task;
         private final Runnable ifReplaced;
         private final AtomicBoolean takeoverStarted = new AtomicBoolean();
 
-        Loan(Thread thread, Runnable task, Runnable ifReplaced) {
+        InlineRun(Thread thread, Runnable task, Runnable ifReplaced) {
             this.thread = thread;
             this.task = task;
             this.ifReplaced = ifReplaced;
@@ -28,18 +28,18 @@ final class LoopOwnership {
 
     private static final long WATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** The sockets wait during a loan, so a longer one is followed by a pause in lending. */
-    private static final long SHORT_LOAN_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+    /** The sockets wait during an inline run, so after a longer one there are none for a while. */
+    private static final long SHORT_RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
 
     private static final int PAUSE_FACTOR = 20;
     private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** The owning thread, or the current loan. Changing it hands all of the loop's state over. */
+    /** The owning thread, or the current inline run. Changing it hands all of the loop's state over. */
     private final AtomicReference<@Nullable Object> owner = new AtomicReference<>();
 
     private final ThreadFactory threads;
     private final Runnable runLoop;
-    private volatile @Nullable Loan latest;
+    private volatile @Nullable InlineRun latest;
     private volatile boolean watcherSleeps;
     private volatile boolean closed;
 
@@ -64,8 +64,8 @@ final class LoopOwnership {
         return owner.get() == thread;
     }
 
-    boolean isLent() {
-        return owner.get() instanceof Loan;
+    boolean isRunningInline() {
+        return owner.get() instanceof InlineRun;
     }
 
     /** Starts the watcher if need be, and returns whether an inline run may follow. For the owner. */
@@ -73,31 +73,31 @@ final class LoopOwnership {
         return !closed && System.nanoTime() - pausedUntilNanos >= 0 && (watcher != null || tryStartWatcher());
     }
 
-    /** Runs the loan's task on the owner's thread, and returns whether that thread is still the owner. */
-    boolean lend(Loan loan) {
-        owner.set(loan);
-        latest = loan;
+    /** Runs the task on the owner's thread, and returns whether that thread is still the owner. */
+    boolean runInline(InlineRun run) {
+        owner.set(run);
+        latest = run;
         if (watcherSleeps) {
             LockSupport.unpark(watcher);
         }
         long startNanos = System.nanoTime();
-        loan.task.run();
-        if (!owner.compareAndSet(loan, loan.thread)) {
+        run.task.run();
+        if (!owner.compareAndSet(run, run.thread)) {
             return false;
         }
         // The task may have set the interrupt flag, which would keep the selector from waiting.
         Thread.interrupted();
         long tookNanos = System.nanoTime() - startNanos;
-        if (tookNanos > SHORT_LOAN_NANOS) {
+        if (tookNanos > SHORT_RUN_NANOS) {
             pause(PAUSE_FACTOR * tookNanos);
         }
         return true;
     }
 
-    /** Has a new thread take over if this thread is lent. */
-    void replaceIfLent() {
-        if (owner.get() instanceof Loan loan && loan.thread == Thread.currentThread()) {
-            replace(loan);
+    /** Has a new thread take over if this thread is in an inline run. */
+    void replaceIfInline() {
+        if (owner.get() instanceof InlineRun run && run.thread == Thread.currentThread()) {
+            replace(run);
         }
     }
 
@@ -109,21 +109,21 @@ final class LoopOwnership {
         }
     }
 
-    private void replace(Loan loan) {
-        if (loan.takeoverStarted.compareAndSet(false, true)) {
+    private void replace(InlineRun run) {
+        if (run.takeoverStarted.compareAndSet(false, true)) {
             try {
-                threads.newThread(() -> takeOver(loan)).start();
+                threads.newThread(() -> takeOver(run)).start();
             } catch (OutOfMemoryError noMoreThreads) {
                 // The watcher tries again when it next looks.
-                loan.takeoverStarted.set(false);
+                run.takeoverStarted.set(false);
             }
         }
     }
 
-    private void takeOver(Loan loan) {
-        if (owner.compareAndSet(loan, Thread.currentThread())) {
+    private void takeOver(InlineRun run) {
+        if (owner.compareAndSet(run, Thread.currentThread())) {
             pause(MAX_PAUSE_NANOS);
-            loan.ifReplaced.run();
+            run.ifReplaced.run();
             runLoop.run();
         }
     }
@@ -147,11 +147,11 @@ final class LoopOwnership {
     }
 
     private void watch() {
-        for (Loan seen = null; !closed; ) {
-            Loan loan = latest;
-            if (loan == seen && loan != null && owner.get() == loan) {
-                replace(loan);
-            } else if (loan == seen) {
+        for (InlineRun seen = null; !closed; ) {
+            InlineRun run = latest;
+            if (run == seen && run != null && owner.get() == run) {
+                replace(run);
+            } else if (run == seen) {
                 watcherSleeps = true;
                 while (latest == seen && !closed) {
                     Thread.interrupted();
@@ -160,7 +160,7 @@ final class LoopOwnership {
                 watcherSleeps = false;
                 continue;
             }
-            seen = loan;
+            seen = run;
             sleep();
         }
     }

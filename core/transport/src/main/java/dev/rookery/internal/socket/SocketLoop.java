@@ -73,7 +73,7 @@ public class SocketLoop implements Executor, AutoCloseable {
     }
 
     /** A loop on the given one, which it shuts down with itself. */
-    public SocketLoop(LendingEventLoop loop, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
+    public SocketLoop(ThreadHandoffEventLoop loop, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
         this(loop, null, initialMaxFrameBytes, onFailure);
     }
 

@@ -12,10 +12,11 @@ import java.util.List;
  * The {@code auto} scheduler: late scheduling that adapts to the load.
  *
  * <ul>
- *   <li>The {@link InlineRunner} runs a task on the submitter, if its kind is {@linkplain TaskKinds trusted}, it
- *       conflicts with no pending task, and either the {@link InlinePolicy} finds that faster or the workers are behind.
+ *   <li>The {@link InlineRunner} runs a task on the submitter, if its kind is {@linkplain TaskKinds known to be short},
+ *       it conflicts with no pending task, and either the {@link InlinePolicy} finds that faster or the workers are
+ *       behind.
  *   <li>Otherwise the submitter inserts the task in the {@link TaskGraph}, and a {@link BatchWorker} runs it.
- *   <li>{@link ActiveWorkers} decides how many workers run at once.
+ *   <li>{@link WorkerLimiter} decides how many workers run at once.
  * </ul>
  */
 public final class AutoScheduling extends SchedulingAlgorithm {
@@ -30,7 +31,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     private final TaskKinds kinds;
     private final TaskGraph graph = new TaskGraph(this::resumed);
     private final ReadyTasks ready;
-    private final ActiveWorkers activeWorkers;
+    private final WorkerLimiter workerLimiter;
     private final BatchWorker[] workers;
     private final InlineRunner inLine;
 
@@ -45,13 +46,13 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         this.policy = new InlinePolicy(limits, probe.nanos());
         this.kinds = new TaskKinds(limits);
         this.ready = new ReadyTasks(graph.nodes, capacity);
-        this.activeWorkers = new ActiveWorkers(workers, probe.processors(), parking, ready);
-        this.inLine = new InlineRunner(graph, kinds, ready, activeWorkers, pendingTasks, probe, policy);
-        this.backlogTasks = Math.min((capacity + 1) / 2, BatchTimer.MAX_BATCH_TASKS * activeWorkers.processors);
+        this.workerLimiter = new WorkerLimiter(workers, probe.processors(), parking, ready);
+        this.inLine = new InlineRunner(graph, kinds, ready, workerLimiter, pendingTasks, probe, policy);
+        this.backlogTasks = Math.min((capacity + 1) / 2, BatchTimer.MAX_BATCH_TASKS * workerLimiter.processors);
         this.workers = new BatchWorker[workers];
         for (int id = 0; id < workers; id++) {
-            this.workers[id] = new BatchWorker(graph, ready, activeWorkers, pendingTasks, probe, policy);
-            activeWorkers.watch(this.workers[id]::isBlocked);
+            this.workers[id] = new BatchWorker(graph, ready, workerLimiter, pendingTasks, probe, policy);
+            workerLimiter.watch(this.workers[id]::isBlocked);
         }
     }
 
@@ -61,7 +62,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             return policy.favoursInLine() && mayRunInLine(task);
         }
         if (policy.areTasksCostly() || inLine.passesAfterPark()) {
-            activeWorkers.endLease();
+            workerLimiter.endReservation();
             return false;
         }
         boolean behind = ready.submitted() >= backlogTasks;
@@ -69,7 +70,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
             return false;
         }
         if (behind) {
-            activeWorkers.leaseProcessor();
+            workerLimiter.reserveProcessor();
         }
         return true;
     }
@@ -93,7 +94,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         pendingTasks.add();
         if (graph.insert(node, footprint, kind)) {
             ready.addSubmitted(node);
-            activeWorkers.signalWork();
+            workerLimiter.signalWork();
         }
     }
 
@@ -108,10 +109,10 @@ public final class AutoScheduling extends SchedulingAlgorithm {
         if (pending == 0) {
             lead = MIN_LEAD_TASKS;
         } else if (pending >= lead && !policy.areTasksCostly()) {
-            int cached = CACHED_TASKS * activeWorkers.processors;
+            int cached = CACHED_TASKS * workerLimiter.processors;
             if (policy.areTasksCheap()) {
                 awaitWorkers(0, pending);
-            } else if (pending >= cached && (activeWorkers.vacancies() <= 0 || policy.isOnTrial())) {
+            } else if (pending >= cached && (workerLimiter.vacancies() <= 0 || policy.isOnTrial())) {
                 awaitWorkers(cached / 2, pending);
             }
         }
@@ -132,28 +133,26 @@ public final class AutoScheduling extends SchedulingAlgorithm {
      */
     @Override
     public int spins() {
-        return activeWorkers.leaveAProcessorIdle() && graph.hasWaitingTask() ? LONG_SPINS : super.spins();
+        return workerLimiter.leaveAProcessorIdle() && graph.hasWaitingTask() ? LONG_SPINS : super.spins();
     }
 
     @Override
     protected List<BackgroundTask> backgroundTasks() {
-        return List.of(activeWorkers, inLine.timer);
+        return List.of(workerLimiter, inLine.timer);
     }
 
     private boolean mayRunInLine(Task task) {
-        return !inLine.isRunning()
-                && task.footprint() != null
-                && kinds.of(task).isTrusted();
+        return !inLine.isRunning() && task.footprint() != null && kinds.of(task).isKnownToBeShort();
     }
 
     private void awaitWorkers(int wanted, int pending) throws InterruptedException {
-        activeWorkers.endLease();
+        workerLimiter.endReservation();
         // If more tasks are left, they are parked or slow, and it is no use waiting for them again soon.
         lead = pendingTasks.awaitAtMost(wanted) ? MIN_LEAD_TASKS : Math.min(2 * pending, pendingTasks.capacity);
     }
 
     private void resumed(TaskNode node) {
         ready.share(node);
-        activeWorkers.signalWork();
+        workerLimiter.signalWork();
     }
 }

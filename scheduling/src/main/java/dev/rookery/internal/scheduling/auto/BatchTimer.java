@@ -6,27 +6,28 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Times one worker's tasks, and sizes its batches. Reading the clock would be a large part of a very short task's cost,
- * so such tasks are timed together, in a <i>lap</i>. A slow lap counts against the kinds of all its tasks.
+ * so such tasks are timed together, in a <i>sampling interval</i>. A slow interval counts against the kinds of all its
+ * tasks.
  */
 final class BatchTimer {
     static final int MAX_BATCH_TASKS = 128;
     /** A worker looks at the queues again after this many batches' worth of tasks or time. */
     private static final int BATCHES_PER_TURN = 4;
 
-    private static final int LAPS_PER_BATCH = 8;
+    private static final int INTERVALS_PER_BATCH = 8;
 
     private final SystemProbe probe;
     private final InlinePolicy policy;
-    private final TaskKinds.@Nullable Kind[] lapKinds = new TaskKinds.Kind[MAX_BATCH_TASKS / LAPS_PER_BATCH];
+    private final TaskKinds.@Nullable Kind[] intervalKinds = new TaskKinds.Kind[MAX_BATCH_TASKS / INTERVALS_PER_BATCH];
 
     private int batchTasks = 1;
-    private int lapRuns;
-    private long lapStart;
+    private int intervalRuns;
+    private long intervalStart;
 
     private long turnStart;
     private int turnRuns;
     private long turnWorkNanos;
-    private boolean untrustedTurn;
+    private boolean maybeSlowTurn;
 
     private int unreportedRuns;
     private long unreportedNanos;
@@ -42,30 +43,30 @@ final class BatchTimer {
 
     void startTurn() {
         turnStart = probe.nanos();
-        lapStart = turnStart;
+        intervalStart = turnStart;
         turnRuns = 0;
         turnWorkNanos = 0;
-        untrustedTurn = false;
+        maybeSlowTurn = false;
     }
 
     @SuppressWarnings("ReferenceEquality")
     void ran(TaskKinds.Kind kind, boolean done) {
         // Skip a redundant store, which would run the garbage collector's write barrier.
-        if (lapKinds[lapRuns] != kind) {
-            lapKinds[lapRuns] = kind;
+        if (intervalKinds[intervalRuns] != kind) {
+            intervalKinds[intervalRuns] = kind;
         }
-        lapRuns++;
+        intervalRuns++;
         turnRuns++;
-        boolean untrusted = !kind.isTrusted();
-        if (untrusted || lapRuns * LAPS_PER_BATCH >= batchTasks) {
-            untrustedTurn |= untrusted;
-            endLap(done);
+        boolean maybeSlow = !kind.isKnownToBeShort();
+        if (maybeSlow || intervalRuns * INTERVALS_PER_BATCH >= batchTasks) {
+            maybeSlowTurn |= maybeSlow;
+            endInterval(done);
         }
     }
 
     /** Whether the tasks have turned out slow, so that other workers should take the rest of the batch. */
     boolean isOverdue() {
-        return untrustedTurn || lapStart - turnStart > BATCHES_PER_TURN * policy.limits.batchNanos();
+        return maybeSlowTurn || intervalStart - turnStart > BATCHES_PER_TURN * policy.limits.batchNanos();
     }
 
     boolean isTurnOver() {
@@ -73,10 +74,10 @@ final class BatchTimer {
     }
 
     void endTurn() {
-        if (lapRuns > 0) {
-            endLap(false);
+        if (intervalRuns > 0) {
+            endInterval(false);
         }
-        long fitting = untrustedTurn ? 1 : policy.limits.batchNanos() * turnRuns / Math.max(1, turnWorkNanos);
+        long fitting = maybeSlowTurn ? 1 : policy.limits.batchNanos() * turnRuns / Math.max(1, turnWorkNanos);
         batchTasks = (int) Math.max(1, Math.min(fitting, Math.min(2 * batchTasks, MAX_BATCH_TASKS)));
         unreportedRuns += turnRuns;
         unreportedNanos += turnWorkNanos;
@@ -91,20 +92,20 @@ final class BatchTimer {
             return;
         }
         synchronized (policy) {
-            policy.ran(unreportedRuns, unreportedNanos, false, lapStart);
+            policy.ran(unreportedRuns, unreportedNanos, false, intervalStart);
         }
         unreportedRuns = 0;
         unreportedNanos = 0;
     }
 
-    private void endLap(boolean lastDone) {
+    private void endInterval(boolean lastDone) {
         long now = probe.nanos();
-        long nanos = now - lapStart;
-        for (int i = nanos > policy.limits.slowNanos() ? 0 : lapRuns - 1; i < lapRuns; i++) {
-            requireNonNull(lapKinds[i]).ran(nanos, lastDone);
+        long nanos = now - intervalStart;
+        for (int i = nanos > policy.limits.slowNanos() ? 0 : intervalRuns - 1; i < intervalRuns; i++) {
+            requireNonNull(intervalKinds[i]).ran(nanos, lastDone);
         }
         turnWorkNanos += policy.workOf(nanos);
-        lapStart = now;
-        lapRuns = 0;
+        intervalStart = now;
+        intervalRuns = 0;
     }
 }

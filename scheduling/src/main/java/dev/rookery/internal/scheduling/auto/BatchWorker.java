@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchWorker {
     private final RingPool<TaskNode> nodes;
     private final ReadyTasks ready;
-    private final ActiveWorkers activeWorkers;
+    private final WorkerLimiter workerLimiter;
     private final PendingCounter pendingTasks;
     private final SystemProbe probe;
     private final BatchTimer timer;
@@ -40,13 +40,13 @@ final class BatchWorker {
     BatchWorker(
             TaskGraph graph,
             ReadyTasks ready,
-            ActiveWorkers activeWorkers,
+            WorkerLimiter workerLimiter,
             PendingCounter pendingTasks,
             SystemProbe probe,
             InlinePolicy policy) {
         this.nodes = graph.nodes;
         this.ready = ready;
-        this.activeWorkers = activeWorkers;
+        this.workerLimiter = workerLimiter;
         this.pendingTasks = pendingTasks;
         this.probe = probe;
         this.timer = new BatchTimer(probe, policy);
@@ -55,7 +55,7 @@ final class BatchWorker {
     }
 
     boolean hasWork() {
-        return size > 0 || (activeWorkers.vacancies() > 0 && !ready.isEmpty());
+        return size > 0 || (workerLimiter.vacancies() > 0 && !ready.isEmpty());
     }
 
     boolean isBlocked() {
@@ -68,7 +68,7 @@ final class BatchWorker {
             runNext();
         } else if (size > 0) {
             finishBatch();
-        } else if (!ready.isEmpty() && activeWorkers.tryEnter()) {
+        } else if (!ready.isEmpty() && workerLimiter.tryEnter()) {
             startTurn();
         } else {
             return false;
@@ -106,7 +106,7 @@ final class BatchWorker {
         next = 0;
         if (!released.isEmpty()
                 && !timer.isTurnOver()
-                && released.first().kind().isTrusted()) {
+                && released.first().kind().isKnownToBeShort()) {
             takeReleased();
             settleBatch();
         } else {
@@ -127,7 +127,7 @@ final class BatchWorker {
 
     /** The worker is active, and stops being so unless it gets a batch. */
     private void startTurn() {
-        boolean mayGoOn = activeWorkers.vacancies() >= 0;
+        boolean mayGoOn = workerLimiter.vacancies() >= 0;
         if (mayGoOn && !released.isEmpty() && ready.isEmpty()) {
             takeReleased();
         } else {
@@ -139,12 +139,12 @@ final class BatchWorker {
         }
         if (size == 0) {
             watched = null;
-            activeWorkers.leave();
+            workerLimiter.leave();
         } else {
             settleBatch();
         }
         if (!ready.isEmpty()) {
-            activeWorkers.signalWork();
+            workerLimiter.signalWork();
         }
         if (size > 0) {
             watchThread();
@@ -172,11 +172,11 @@ final class BatchWorker {
 
     /** Shares all tasks that this worker will not run now. A task that may be slow gets a batch to itself. */
     private void settleBatch() {
-        boolean firstIsTrusted = nodes.get(batch[0]).kind().isTrusted();
+        boolean firstIsKnownToBeShort = nodes.get(batch[0]).kind().isKnownToBeShort();
         int kept = 1;
         for (int i = 1; i < size; i++) {
             TaskNode node = nodes.get(batch[i]);
-            if (firstIsTrusted && node.kind().isTrusted()) {
+            if (firstIsKnownToBeShort && node.kind().isKnownToBeShort()) {
                 batch[kept++] = batch[i];
             } else {
                 released.addLast(node);
@@ -185,7 +185,7 @@ final class BatchWorker {
         size = kept;
         if (!released.isEmpty()) {
             ready.share(released);
-            activeWorkers.signalWork();
+            workerLimiter.signalWork();
         }
     }
 
@@ -197,7 +197,7 @@ final class BatchWorker {
 
     /** The number of workers that could start a batch now, including this one. */
     private int sharers() {
-        return 1 + Math.max(0, activeWorkers.vacancies());
+        return 1 + Math.max(0, workerLimiter.vacancies());
     }
 
     private void watchThread() {

@@ -12,8 +12,9 @@ public final class InlinePolicy {
     /**
      * The thresholds of the {@code auto} scheduler.
      *
-     * @param trialRuns the number of consecutive short runs after which a kind of task is trusted
-     * @param lapRuns of this many in-line runs in a stream, one is timed. A prime does not align with a pattern in the load.
+     * @param trialRuns the number of consecutive short runs after which a kind of task is known to be short
+     * @param intervalRuns of this many in-line runs in a stream, one is timed. A prime does not align with a pattern in
+     *     the load.
      * @param slowNanos a run that takes longer is not short
      * @param windowNanos the policy decides again after this much work, or after twice this much elapsed time. The
      *     window is a quarter as long unless tasks are costly.
@@ -24,7 +25,7 @@ public final class InlinePolicy {
      */
     public record Limits(
             int trialRuns,
-            int lapRuns,
+            int intervalRuns,
             long slowNanos,
             long windowNanos,
             long batchNanos,

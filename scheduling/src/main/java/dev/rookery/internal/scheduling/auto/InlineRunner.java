@@ -19,7 +19,7 @@ final class InlineRunner {
     private final TaskKinds kinds;
 
     private final ReadyTasks ready;
-    private final ActiveWorkers activeWorkers;
+    private final WorkerLimiter workerLimiter;
     private final PendingCounter pendingTasks;
     private final NodeList released;
     private final TaskRemover remover;
@@ -35,7 +35,7 @@ final class InlineRunner {
             TaskGraph graph,
             TaskKinds kinds,
             ReadyTasks ready,
-            ActiveWorkers activeWorkers,
+            WorkerLimiter workerLimiter,
             PendingCounter pendingTasks,
             SystemProbe probe,
             InlinePolicy policy) {
@@ -44,7 +44,7 @@ final class InlineRunner {
         this.kinds = kinds;
 
         this.ready = ready;
-        this.activeWorkers = activeWorkers;
+        this.workerLimiter = workerLimiter;
         this.pendingTasks = pendingTasks;
         this.released = new NodeList(graph.nodes);
         this.remover = new TaskRemover(graph, released);
@@ -82,8 +82,8 @@ final class InlineRunner {
         boolean done = running.attempt();
         if (done && outsideGraph) {
             outsideGraph = false;
-            if (timer.isLapOver()) {
-                timer.endLap(kinds.of(task), pendingTasks.pending() == 0);
+            if (timer.isIntervalOver()) {
+                timer.endInterval(kinds.of(task), pendingTasks.pending() == 0);
             }
         } else {
             finishInGraph(running, task, done);
@@ -103,8 +103,8 @@ final class InlineRunner {
 
     private void finishInGraph(TaskNode running, Task task, boolean done) {
         enterGraph();
-        if (timer.isLapOver()) {
-            timer.endLap(kinds.of(task), false);
+        if (timer.isIntervalOver()) {
+            timer.endInterval(kinds.of(task), false);
         }
         if (!done) {
             tasksToPass = TASKS_AFTER_PARK;
@@ -115,6 +115,6 @@ final class InlineRunner {
         remover.flush();
         ready.share(released);
         pendingTasks.retire(1);
-        activeWorkers.signalWork();
+        workerLimiter.signalWork();
     }
 }

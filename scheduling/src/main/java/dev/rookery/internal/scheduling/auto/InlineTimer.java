@@ -6,8 +6,8 @@ import dev.rookery.internal.scheduling.BackgroundTask;
  * Times the tasks that run in line, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.
  *
  * <p>Reading the clock would be a large part of a short task's cost. So while tasks follow each other closely they form
- * <i>laps</i>, and only the last task of a lap is timed. The background thread ends a lap after a few milliseconds, so
- * that a task which takes that long is always noticed.
+ * <i>sampling intervals</i>, and only the last task of each is timed. The background thread ends an interval after a
+ * few milliseconds, so that a task which takes that long is always noticed.
  */
 final class InlineTimer extends BackgroundTask {
 
@@ -20,37 +20,37 @@ final class InlineTimer extends BackgroundTask {
     private boolean streaming;
     private boolean timed;
     private int runs;
-    private long lapStart;
+    private long intervalStart;
     private long taskStart;
 
     InlineTimer(SystemProbe probe, InlinePolicy policy) {
         super("alarm");
         this.probe = probe;
         this.policy = policy;
-        this.lapStart = probe.nanos();
+        this.intervalStart = probe.nanos();
     }
 
     void start() {
-        timed = ++runs >= policy.limits.lapRuns() || !streaming || !alarmSet;
+        timed = ++runs >= policy.limits.intervalRuns() || !streaming || !alarmSet;
         if (timed) {
             taskStart = probe.nanos();
         }
     }
 
-    /** Whether {@link #endLap} must follow the task that has just run. */
-    boolean isLapOver() {
+    /** Whether {@link #endInterval} must follow the task that has just run. */
+    boolean isIntervalOver() {
         return timed || !alarmSet;
     }
 
     /** {@code alone} says that no task is pending, so that no worker reports to the policy. */
-    void endLap(TaskKinds.Kind kind, boolean alone) {
+    void endInterval(TaskKinds.Kind kind, boolean alone) {
         long now = probe.nanos();
-        long lapNanos = now - lapStart;
-        // If the alarm went off during a task that was not timed, that task may have taken the whole lap.
-        long taskNanos = timed ? now - taskStart : lapNanos;
+        long intervalNanos = now - intervalStart;
+        // If the alarm went off during a task that was not timed, that task may have taken the whole interval.
+        long taskNanos = timed ? now - taskStart : intervalNanos;
         kind.ran(taskNanos, true);
-        // The lap includes what the submitter did between the tasks.
-        long workNanos = policy.workOf(Math.min(lapNanos, runs * taskNanos));
+        // The interval includes what the submitter did between the tasks.
+        long workNanos = policy.workOf(Math.min(intervalNanos, runs * taskNanos));
         if (alone) {
             policy.ran(runs, workNanos, true, now);
         } else {
@@ -58,9 +58,9 @@ final class InlineTimer extends BackgroundTask {
                 policy.ran(runs, workNanos, policy.favoursInLine(), now);
             }
         }
-        streaming = lapNanos < runs * policy.limits.streamNanos();
+        streaming = intervalNanos < runs * policy.limits.streamNanos();
         runs = 0;
-        lapStart = now;
+        intervalStart = now;
         if (streaming && !alarmSet) {
             alarmSet = true;
             wake();

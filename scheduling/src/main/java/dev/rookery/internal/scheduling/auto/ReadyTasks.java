@@ -11,11 +11,11 @@ final class ReadyTasks {
     /** The numbers of nodes. It has room for all pending tasks. */
     private final AtomicIntegerArray ring;
 
-    private final IsolatedLong head = new IsolatedLong();
-    private final IsolatedLong tail = new IsolatedLong();
+    private final PaddedAtomicLong head = new PaddedAtomicLong();
+    private final PaddedAtomicLong tail = new PaddedAtomicLong();
 
     private final NodeList shared;
-    private final IsolatedLong sharedSize = new IsolatedLong();
+    private final PaddedAtomicLong sharedSize = new PaddedAtomicLong();
 
     ReadyTasks(RingPool<TaskNode> nodes, int capacity) {
         this.ring = new AtomicIntegerArray(Integer.highestOneBit(2 * capacity - 1));

@@ -24,9 +24,9 @@ final class RingPool<T extends RingPool.Item> {
     private static final int MIN_SHRUNK_SIZE = 1024;
 
     private final IntFunction<T> factory;
-    private final IsolatedLong cursor = new IsolatedLong();
+    private final PaddedAtomicLong cursor = new PaddedAtomicLong();
     /** How many objects were in use when the cursor passed them in this round. */
-    private final IsolatedLong skipped = new IsolatedLong();
+    private final PaddedAtomicLong skipped = new PaddedAtomicLong();
 
     private volatile Item[] items = {};
     private int roundSize;

@@ -37,7 +37,7 @@ final class TaskGraph {
     /** Makes tasks that read everything and tasks that write exclude each other. */
     private final StateChain scansAndWrites = new StateChain();
 
-    private final IsolatedLong lastToWait = new IsolatedLong();
+    private final PaddedAtomicLong lastToWait = new PaddedAtomicLong();
 
     /** {@code onResume} gets the node of a parked task that can run again, on any thread. */
     TaskGraph(Consumer<TaskNode> onResume) {
@@ -133,7 +133,7 @@ final class TaskGraph {
     private final class StateChain {
         private static final long MAX_MEMBERS = 1L << 61;
 
-        private final IsolatedLong joined = new IsolatedLong();
+        private final PaddedAtomicLong joined = new PaddedAtomicLong();
 
         @Nullable
         AccessGroup last;

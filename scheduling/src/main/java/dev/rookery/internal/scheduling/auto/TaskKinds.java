@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which kinds of task are <i>trusted</i>: those whose latest runs were all short. Only such a task may run in line
- * or share a batch. Only the submitter looks up kinds.
+ * Knows which kinds of task are <i>known to be short</i>: those whose latest runs were all short. Only such a task may
+ * run in line or share a batch. Only the submitter looks up kinds.
  */
 final class TaskKinds {
     static final int MAX_KINDS = 1024;
@@ -18,7 +18,7 @@ final class TaskKinds {
     final class Kind {
         private final AtomicInteger runsOnTrial = new AtomicInteger(Math.max(1, limits.trialRuns()));
 
-        boolean isTrusted() {
+        boolean isKnownToBeShort() {
             return runsOnTrial.get() == 0;
         }
 
@@ -26,10 +26,10 @@ final class TaskKinds {
         @SuppressWarnings("ReferenceEquality")
         void ran(long nanos, boolean done) {
             if (nanos > limits.slowNanos()) {
-                // The longer a kind of task could block the submitter, the longer it takes to be trusted again.
+                // The longer a kind of task could block the submitter, the longer its next trial.
                 long trial = Math.min(limits.trialRuns() + nanos / limits.slowNanos(), MAX_TRIAL_RUNS);
                 runsOnTrial.accumulateAndGet((int) trial, Math::max);
-            } else if (done && !isTrusted() && this != unknown) {
+            } else if (done && !isKnownToBeShort() && this != unknown) {
                 runsOnTrial.updateAndGet(runs -> Math.max(0, runs - 1));
             }
         }
@@ -37,7 +37,7 @@ final class TaskKinds {
 
     private final InlinePolicy.Limits limits;
     private final Map<Object, Kind> known = new HashMap<>();
-    /** For the tasks that have no kind. They never become trusted. */
+    /** For the tasks that have no kind. They are never known to be short. */
     private final Kind unknown;
 
     private @Nullable Object lastName;

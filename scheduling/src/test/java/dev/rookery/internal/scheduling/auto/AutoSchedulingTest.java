@@ -138,7 +138,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, probe, InlinePolicy.Limits.REAL));
         for (int i = 0; i < 100; i++) {
             AtomicBoolean started = new AtomicBoolean();
-            scheduler.submit(new Trusted(resumer -> {
+            scheduler.submit(new ShortTask(resumer -> {
                 if (started.getAndSet(true)) {
                     return Task.Status.DONE;
                 }
@@ -156,11 +156,11 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     void aTaskThatKeepsResumingItselfHoldsUpNoUnrelatedOne() {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, probe, InlinePolicy.Limits.REAL));
         AtomicBoolean ran = new AtomicBoolean();
-        scheduler.submit(new Trusted(resumer -> {
+        scheduler.submit(new ShortTask(resumer -> {
             resumer.resume();
             return Task.Status.PARKED;
         }));
-        scheduler.submit(trusted(() -> {}));
+        scheduler.submit(shortTask(() -> {}));
         scheduler.submit(Task.of(Footprint.writes("b"), () -> ran.set(true)));
         for (int i = 0; i < 100; i++) {
             scheduler.step(0);
@@ -173,16 +173,16 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(1, 16, probe, InlinePolicy.Limits.REAL));
         int alarm = scheduler.agents() - 1;
         for (int i = 0; i < 100; i++) {
-            scheduler.submit(trusted(() -> {}));
+            scheduler.submit(shortTask(() -> {}));
             scheduler.awaitDone();
         }
-        scheduler.submit(trusted(() -> {
+        scheduler.submit(shortTask(() -> {
             clock.addAndGet(SLOW_NANOS);
             scheduler.step(alarm);
         }));
         assertThat(clock).hasValue(SLOW_NANOS);
 
-        scheduler.submit(trusted(() -> clock.addAndGet(SLOW_NANOS)));
+        scheduler.submit(shortTask(() -> clock.addAndGet(SLOW_NANOS)));
         assertThat(clock).hasValue(SLOW_NANOS);
     }
 
@@ -199,7 +199,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     @Test
     void afterATaskHasParkedInLineTheNextOnesGoToWorkersForAWhile() {
         SteppedScheduler scheduler = steppedWithCheapTasks();
-        scheduler.submit(new Trusted(resumer -> Task.Status.PARKED));
+        scheduler.submit(new ShortTask(resumer -> Task.Status.PARKED));
         assertThat(IntStream.range(0, 200).filter(i -> isRunBySubmit(scheduler, Footprint.of())))
                 .containsExactlyElementsOf(IntStream.range(128, 200).boxed().toList());
     }
@@ -212,7 +212,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         scheduler.submit(Task.of(Footprint.everything(), () -> {}));
         for (int i = 0; i < 100; i++) {
             String key = i % 2 == 0 ? "a" : "b";
-            scheduler.submit(new Trusted(Footprint.writes(key), resumer -> {
+            scheduler.submit(new ShortTask(Footprint.writes(key), resumer -> {
                 keysRun[worker[0]].append(key);
                 return Task.Status.DONE;
             }));
@@ -252,7 +252,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     void noTaskRunsInLineInsideAnother() {
         SteppedScheduler scheduler = steppedWithCheapTasks();
         List<Boolean> nested = new CopyOnWriteArrayList<>();
-        scheduler.submit(trusted(() -> {
+        scheduler.submit(shortTask(() -> {
             nested.add(isRunBySubmit(scheduler, Footprint.writes("second")));
             nested.add(isRunBySubmit(scheduler, Footprint.writes("third")));
         }));
@@ -261,7 +261,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     }
 
     @Nested
-    class OnceAKindIsTrusted {
+    class OnceAKindIsKnownToBeShort {
         private final Thread submitter = Thread.currentThread();
         private final List<Throwable> failures = new CopyOnWriteArrayList<>();
         private final Scheduler scheduler =
@@ -281,7 +281,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
 
         @Test
         void oneSlowRunSendsTheNextToAWorker() throws Exception {
-            // Not a stream of tiny tasks, whose laps would need the alarm.
+            // Not a stream of tiny tasks, whose sampling intervals would need the alarm.
             clock.addAndGet(SLOW_NANOS);
             assertThat(runsInLine(() -> clock.addAndGet(SLOW_NANOS))).isTrue();
             assertThat(runsInLine(() -> {})).isFalse();
@@ -291,8 +291,8 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         void aTaskThatParksInLineKeepsItsPlace() throws Exception {
             ParkedTask gate = new ParkedTask(A);
             AtomicBoolean ran = new AtomicBoolean();
-            scheduler.submit(new Trusted(gate::run));
-            scheduler.submit(trusted(() -> ran.set(true)));
+            scheduler.submit(new ShortTask(gate::run));
+            scheduler.submit(shortTask(() -> ran.set(true)));
             awaitThat(scheduler::isStalled);
             assertThat(ran).isFalse();
 
@@ -307,7 +307,7 @@ class AutoSchedulingTest extends GraphSchedulerContract {
             List<String> order = new CopyOnWriteArrayList<>();
             CountDownLatch passed = new CountDownLatch(1);
             assertThat(runsInLine(() -> {
-                        scheduler.submit(trusted(() -> order.add("inner")));
+                        scheduler.submit(shortTask(() -> order.add("inner")));
                         scheduler.submit(Task.of(Footprint.of(), passed::countDown));
                         passed.await();
                         order.add("outer, stalled: " + scheduler.isStalled());
@@ -319,35 +319,35 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         @Test
         void aTaskThatFailsInLineStopsTheSchedulerAsOnAWorker() {
             Error failure = new StackOverflowError("for the test");
-            assertThat(scheduler.trySubmit(trusted(() -> {
+            assertThat(scheduler.trySubmit(shortTask(() -> {
                         throw failure;
                     })))
                     .isTrue();
             assertThat(failures).containsExactly(failure);
             assertThatIllegalStateException().isThrownBy(scheduler::awaitDone).withCause(failure);
             assertThatIllegalStateException()
-                    .isThrownBy(() -> scheduler.trySubmit(trusted(() -> {})))
+                    .isThrownBy(() -> scheduler.trySubmit(shortTask(() -> {})))
                     .withCause(failure);
         }
 
         @Test
         void aTaskInLineCannotWaitForItself() throws Exception {
-            scheduler.submit(trusted(scheduler::awaitDone));
+            scheduler.submit(shortTask(scheduler::awaitDone));
             assertThat(failures).singleElement().asString().contains("wait for itself");
         }
 
         @Test
         void theSubmittersInterruptStaysWithItAndReachesNoTask() throws Exception {
             CompletableFuture<Boolean> reached = new CompletableFuture<>();
-            scheduler.submit(trusted(submitter::interrupt));
-            scheduler.submit(trusted(() -> reached.complete(Thread.interrupted())));
+            scheduler.submit(shortTask(submitter::interrupt));
+            scheduler.submit(shortTask(() -> reached.complete(Thread.interrupted())));
             assertThat(Thread.interrupted()).isTrue();
             assertThat(reached.get()).isFalse();
         }
 
         private boolean runsInLine(Blocking action) throws InterruptedException {
             AtomicBoolean inLine = new AtomicBoolean();
-            scheduler.submit(trusted(() -> {
+            scheduler.submit(shortTask(() -> {
                 inLine.set(Thread.currentThread().equals(submitter));
                 action.run();
             }));
@@ -356,12 +356,12 @@ class AutoSchedulingTest extends GraphSchedulerContract {
         }
     }
 
-    /** The kind {@link Trusted} has passed its trial, and has been measured. */
+    /** The kind {@link ShortTask} has passed its trial, and has been measured. */
     private SteppedScheduler steppedWithCheapTasks() {
         SteppedScheduler scheduler = new SteppedScheduler(new AutoScheduling(2, 256, probe, InlinePolicy.Limits.REAL));
         for (int i = 0; i < 100; i++) {
             clock.addAndGet(4 * SLOW_NANOS);
-            scheduler.submit(trusted(() -> {}));
+            scheduler.submit(shortTask(() -> {}));
             scheduler.awaitDone();
         }
         return scheduler;
@@ -369,19 +369,19 @@ class AutoSchedulingTest extends GraphSchedulerContract {
 
     private static boolean isRunBySubmit(SteppedScheduler scheduler, Footprint footprint) {
         AtomicBoolean ran = new AtomicBoolean();
-        scheduler.submit(new Trusted(footprint, resumer -> {
+        scheduler.submit(new ShortTask(footprint, resumer -> {
             ran.set(true);
             return Task.Status.DONE;
         }));
         return ran.get();
     }
 
-    private static Task trusted(Blocking action) {
-        return new Trusted(blocking(A, action)::run);
+    private static Task shortTask(Blocking action) {
+        return new ShortTask(blocking(A, action)::run);
     }
 
-    private record Trusted(Footprint footprint, Function<Task.Resumer, Task.Status> body) implements Task {
-        Trusted(Function<Task.Resumer, Task.Status> body) {
+    private record ShortTask(Footprint footprint, Function<Task.Resumer, Task.Status> body) implements Task {
+        ShortTask(Function<Task.Resumer, Task.Status> body) {
             this(A, body);
         }
 

@@ -24,35 +24,35 @@ class InlinePolicyTest {
     private long now;
 
     @Test
-    void aKindIsTrustedOnlyAfterThirtyTwoShortRunsOfItsOwn() {
+    void aKindIsKnownToBeShortOnlyAfterThirtyTwoShortRunsOfItsOwn() {
         run(READ, 31, MICRO);
-        assertThat(kinds.of(READ).isTrusted()).isFalse();
+        assertThat(kinds.of(READ).isKnownToBeShort()).isFalse();
         run(READ, 1, MICRO);
-        assertThat(kinds.of(READ).isTrusted()).isTrue();
-        assertThat(kinds.of(WRITE).isTrusted()).isFalse();
+        assertThat(kinds.of(READ).isKnownToBeShort()).isTrue();
+        assertThat(kinds.of(WRITE).isKnownToBeShort()).isFalse();
     }
 
     @Test
-    void oneSlowRunEndsTheTrustInItsKindForLongerTheSlowerItWas() {
+    void oneSlowRunPutsItsKindOnTrialForLongerTheSlowerItWas() {
         run(READ, 32, MICRO);
         run(WRITE, 32, MICRO);
         run(READ, 1, MILLI);
-        assertThat(kinds.of(READ).isTrusted()).isFalse();
-        assertThat(kinds.of(WRITE).isTrusted()).isTrue();
+        assertThat(kinds.of(READ).isKnownToBeShort()).isFalse();
+        assertThat(kinds.of(WRITE).isKnownToBeShort()).isTrue();
 
         run(WRITE, 1, 1_000 * MILLI);
         run(READ, 100, MICRO);
         run(WRITE, 100, MICRO);
-        assertThat(kinds.of(READ).isTrusted()).isTrue();
-        assertThat(kinds.of(WRITE).isTrusted()).isFalse();
+        assertThat(kinds.of(READ).isKnownToBeShort()).isTrue();
+        assertThat(kinds.of(WRITE).isKnownToBeShort()).isFalse();
     }
 
     @Test
-    void aTaskOfNoKindIsNeverTrusted() {
+    void aTaskOfNoKindIsNeverKnownToBeShort() {
         Task unknown = new Typed(null, Footprint.of());
         run(unknown, 1, MILLI);
         run(unknown, 100_000, MICRO);
-        assertThat(kinds.of(unknown).isTrusted()).isFalse();
+        assertThat(kinds.of(unknown).isKnownToBeShort()).isFalse();
     }
 
     @Test
@@ -61,7 +61,7 @@ class InlinePolicyTest {
         for (int kind = 0; kind < TaskKinds.MAX_KINDS; kind++) {
             run(new Typed(kind, Footprint.of()), 1, MICRO);
         }
-        assertThat(kinds.of(READ).isTrusted()).isFalse();
+        assertThat(kinds.of(READ).isKnownToBeShort()).isFalse();
     }
 
     @Test

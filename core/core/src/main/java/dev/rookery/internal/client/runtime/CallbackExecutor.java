@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Completes futures and calls listeners in order, off the client's loop. One thread, the drainer, does so at a time. If
  * it is found blocked in a future's callbacks, another takes over, so a blocking callback delays the rest only briefly.
  *
- * <p>For a short run of items the drainer is the loop's own thread, if the loop will lend it. That saves two wake-ups.
+ * <p>For a short run of items the drainer is the loop's own thread, if the loop allows it. That saves two wake-ups.
  *
  * <p>An item that others follow may leave it to the executor to wake other threads: see {@link #willFlush}.
  */
@@ -29,13 +29,13 @@ final class CallbackExecutor {
         default void abandon() {}
     }
 
-    /** As {@link dev.rookery.internal.socket.LendingEventLoop#tryLend}. The thread must be a {@link ClientThread}. */
-    interface Lender {
-        boolean tryLend(Runnable task, Runnable ifReplaced);
+    /** As {@link dev.rookery.internal.socket.ThreadHandoffEventLoop#tryRunInline}. The thread must be a {@link ClientThread}. */
+    interface InlineExecutor {
+        boolean tryRunInline(Runnable task, Runnable ifReplaced);
     }
 
     /** A longer run is worth another thread, which can work while the loop does. */
-    private static final int MAX_LENT_ITEMS = 128;
+    private static final int MAX_INLINE_ITEMS = 128;
 
     private static final int MAX_THREADS = 256;
     private static final long WATCH_MILLIS = 5;
@@ -56,7 +56,7 @@ final class CallbackExecutor {
             Executors.newCachedThreadPool(task -> new ClientThread(task, "rookery-callback"));
     private final Runnable drain = this::drain;
     private final Runnable flush;
-    private final Lender lender;
+    private final InlineExecutor inlineExecutor;
     private final Runnable watchAtOnce;
     private final CoalescingTask start;
     private final CoalescingTask watch;
@@ -64,8 +64,8 @@ final class CallbackExecutor {
     private @Nullable Item runningAtLastCheck;
 
     /** @param flush wakes the threads that items have left asleep; it runs on any thread */
-    CallbackExecutor(EventLoop loop, Lender lender, Runnable flush) {
-        this.lender = lender;
+    CallbackExecutor(EventLoop loop, InlineExecutor inlineExecutor, Runnable flush) {
+        this.inlineExecutor = inlineExecutor;
         this.watchAtOnce = () -> loop.execute(this::watch);
         this.flush = flush;
         this.start = new CoalescingTask(loop, this::start);
@@ -132,7 +132,7 @@ final class CallbackExecutor {
 
     private void start() {
         if (hasDrainer.compareAndSet(false, true)) {
-            if (queue.size() <= MAX_LENT_ITEMS && lender.tryLend(drain, watchAtOnce)) {
+            if (queue.size() <= MAX_INLINE_ITEMS && inlineExecutor.tryRunInline(drain, watchAtOnce)) {
                 threadCount.incrementAndGet();
                 return;
             }

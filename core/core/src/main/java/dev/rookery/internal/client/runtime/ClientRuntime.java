@@ -20,7 +20,7 @@ import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.socket.LendingEventLoop;
+import dev.rookery.internal.socket.ThreadHandoffEventLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Signer;
@@ -52,7 +52,7 @@ public final class ClientRuntime {
     private final boolean isByzantine;
     private final InFlightLimiter limiter;
     private final ResultBacklog backlog;
-    private final LendingEventLoop lending;
+    private final ThreadHandoffEventLoop handoffLoop;
     private final NettyLoop loop;
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
@@ -73,30 +73,34 @@ public final class ClientRuntime {
         ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
         Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
-        this.lending = new LendingEventLoop(task -> new ClientThread(task, "rookery-client"));
+        this.handoffLoop = new ThreadHandoffEventLoop(task -> new ClientThread(task, "rookery-client"));
         try {
-this.loop = new NettyLoop(lending, tls, this::loopFailed);
-        this.callbacks = new CallbackExecutor(loop, lending::tryLend, this::wakeOthers);
-        this.limits = new SizeLimits(config.maxCommandBytes());
-        this.timeoutMillis = timeout.toMillis();
-        this.limiter = new InFlightLimiter(maxOpenCalls);
-        OptionalInt follower =
-                followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
-        EventLoop routerLoop = byzantine == null
-                ? loop
-                : byzantine.clientLoop(
-                        loop, config, requireNonNull(signer), System::currentTimeMillis, new SecureRandom()::nextLong);
-        RequestRouter made = new RequestRouter(routerLoop, new AddressBook(config), oracle, ordered, follower);
-        this.router = made;
-        this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
-        this.inbox = new CallInbox(loop, made::start);
-        this.subscriptions =
-                new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
-        this.shared = new OpenCall.Shared(limiter, backlog, callbacks, subscriptions);
-} catch (RuntimeException | Error e) {
-lending.shutdown();
-throw e;
-}
+            this.loop = new NettyLoop(handoffLoop, tls, this::loopFailed);
+            this.callbacks = new CallbackExecutor(loop, handoffLoop::tryRunInline, this::wakeOthers);
+            this.limits = new SizeLimits(config.maxCommandBytes());
+            this.timeoutMillis = timeout.toMillis();
+            this.limiter = new InFlightLimiter(maxOpenCalls);
+            OptionalInt follower =
+                    followerReads ? OptionalInt.of(ThreadLocalRandom.current().nextInt()) : OptionalInt.empty();
+            EventLoop routerLoop = byzantine == null
+                    ? loop
+                    : byzantine.clientLoop(
+                            loop,
+                            config,
+                            requireNonNull(signer),
+                            System::currentTimeMillis,
+                            new SecureRandom()::nextLong);
+            RequestRouter made = new RequestRouter(routerLoop, new AddressBook(config), oracle, ordered, follower);
+            this.router = made;
+            this.backlog = new ResultBacklog(loop, Runtime.getRuntime().maxMemory() / 4, made::pauseReading);
+            this.inbox = new CallInbox(loop, made::start);
+            this.subscriptions =
+                    new SubscriptionQueue.Shared(callbacks, subscriber -> loop.execute(() -> made.cancel(subscriber)));
+            this.shared = new OpenCall.Shared(limiter, backlog, callbacks, subscriptions);
+        } catch (RuntimeException | Error e) {
+            handoffLoop.shutdown();
+            throw e;
+        }
     }
 
     /** Returns the timeout if it is in the allowed range, and throws otherwise. */
@@ -182,7 +186,7 @@ throw e;
 
     public void close() {
         loop.execute(() -> endCalls("The client was closed."));
-        lending.beforeBlocking();
+        handoffLoop.beforeBlocking();
         callsEnded.join();
         loop.close();
         callbacks.close();
@@ -230,7 +234,7 @@ throw e;
     /** Leaves nothing undone that a callback on this thread has put off, and frees the loop of this thread. */
     private void beforeBlocking() {
         wakeOthers();
-        lending.beforeBlocking();
+        handoffLoop.beforeBlocking();
     }
 
     /** Wakes the loop for the calls that callbacks have made, and a caller for the room that they have left. */

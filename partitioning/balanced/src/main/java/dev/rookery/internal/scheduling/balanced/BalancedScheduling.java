@@ -20,7 +20,7 @@ import org.jctools.queues.SpscArrayQueue;
  * The {@code balanced} scheduler: the execution model in section 3 of Luiz and Mendizabal, "Lightweight Asynchronous
  * Repartitioning for Local State Partitioned Systems". Each worker has a queue, its <i>lane</i>, and
  * {@link BalancedDispatcher} sends a task to the lane of each owner of its keys. Tasks that conflict always share a
- * lane, which keeps them in order. A task with one lane runs directly from that lane, in a <i>streak</i> of such
+ * lane, which keeps them in order. A task with one lane runs directly from that lane, in a <i>batch</i> of such
  * tasks for which the worker claims the lane once.
  *
  * <p>Three things differ from the paper.
@@ -49,27 +49,27 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     }
 
     /** The most tasks that a lane sets aside or releases in one step. */
-    private static final int BATCH_TASKS = 64;
+    private static final int STEP_TASKS = 64;
     /** A lane with this many tasks is backed up. */
     private static final int BACKED_UP_TASKS = 16;
     /**
      * A lane with this many tasks set aside is <i>ahead</i>. It takes more tasks only when no other lane has work, so
      * that its graph stays in the cache.
      */
-    private static final int AHEAD_TASKS = 2 * BATCH_TASKS;
+    private static final int AHEAD_TASKS = 2 * STEP_TASKS;
     /** Once in this many steps a worker serves its own lane first, even if it is ahead, so that no lane starves. */
     private static final int FAIR_STEPS = 256;
     /** A worker runs up to this many tasks straight from a lane before it looks for other work. */
-    private static final int STREAK_TASKS = 32;
+    private static final int BATCH_TASKS = 32;
 
     /** Keeps the workers' counts on separate cache lines. */
     private static final int INTS_APART = 32;
 
     private static final int STEPS = 0;
-    /** The tasks that the worker has run in its streak. It keeps the lane while there are any. */
-    private static final int STREAK = 1;
+    /** The tasks that the worker has run in its batch. It keeps the lane while there are any. */
+    private static final int BATCH = 1;
 
-    private static final int STREAK_LANE = 2;
+    private static final int BATCH_LANE = 2;
 
     private final Lane[] lanes;
     /** Tasks that were set aside, and can run now. */
@@ -127,7 +127,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         // sees that no worker serves the lane.
         VarHandle.fullFence();
         for (int lane : laneTask.route.lanes) {
-            if (!lanes[lane].attended.get()) {
+            if (!lanes[lane].claimed.get()) {
                 parking.wakeAny();
                 return;
             }
@@ -136,8 +136,8 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
     @Override
     protected boolean step(int agent) {
-        if (isInStreak(agent)) {
-            lanes[counts[at(agent, STREAK_LANE)]].serve(agent, true);
+        if (isInBatch(agent)) {
+            lanes[counts[at(agent, BATCH_LANE)]].serve(agent, true);
             return true;
         }
         if (++counts[at(agent, STEPS)] % FAIR_STEPS == 0 && lanes[agent].tryServe(agent, true)) {
@@ -157,11 +157,11 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
     @Override
     protected boolean hasWork(int agent) {
-        return isInStreak(agent) || isWorkWaiting();
+        return isInBatch(agent) || isWorkWaiting();
     }
 
-    private boolean isInStreak(int agent) {
-        return counts[at(agent, STREAK)] > 0;
+    private boolean isInBatch(int agent) {
+        return counts[at(agent, BATCH)] > 0;
     }
 
     private static int at(int agent, int count) {
@@ -197,7 +197,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
     }
 
     private boolean run(int agent, LaneTask laneTask) {
-        if (!isInStreak(agent)) {
+        if (!isInBatch(agent)) {
             shareRemainingWork(agent);
         }
         boolean done = laneTask.run();
@@ -224,7 +224,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         /** Tasks that are done, and still hold their keys in this lane's graph. */
         final MpscArrayQueue<LaneTask> releases;
 
-        final AtomicBoolean attended = new AtomicBoolean();
+        final AtomicBoolean claimed = new AtomicBoolean();
         private final int id;
         private final KeyGraph<LaneTask> setAside = new KeyGraph<>(0, 1, laneTask -> testReady(laneTask, -1));
 
@@ -235,31 +235,31 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
         }
 
         boolean needsServing() {
-            return !attended.get() && !(arrivals.isEmpty() && releases.isEmpty());
+            return !claimed.get() && !(arrivals.isEmpty() && releases.isEmpty());
         }
 
         boolean tryServe(int agent, boolean evenIfAhead) {
-            return needsServing() && attended.compareAndSet(false, true) && serve(agent, evenIfAhead);
+            return needsServing() && claimed.compareAndSet(false, true) && serve(agent, evenIfAhead);
         }
 
-        /** The worker attends the lane, and goes on doing so only if this step has added to its streak. */
+        /** The worker has claimed the lane, and keeps it only if this step has added to its batch. */
         boolean serve(int agent, boolean evenIfAhead) {
-            int before = counts[at(agent, STREAK)];
+            int before = counts[at(agent, BATCH)];
             boolean moved = takeReleases() || ((evenIfAhead || setAside.size() < AHEAD_TASKS) && takeArrivals(agent));
-            int streak = counts[at(agent, STREAK)];
-            if (streak > before && streak < STREAK_TASKS && arrivals.peek() != null) {
-                counts[at(agent, STREAK_LANE)] = id;
+            int batch = counts[at(agent, BATCH)];
+            if (batch > before && batch < BATCH_TASKS && arrivals.peek() != null) {
+                counts[at(agent, BATCH_LANE)] = id;
                 return true;
             }
-            counts[at(agent, STREAK)] = 0;
-            attended.set(false);
+            counts[at(agent, BATCH)] = 0;
+            claimed.set(false);
             return moved;
         }
 
         private boolean takeReleases() {
             int taken = 0;
             int retired = 0;
-            for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = releases.relaxedPoll()) != null; taken++) {
+            for (LaneTask laneTask; taken < STEP_TASKS && (laneTask = releases.relaxedPoll()) != null; taken++) {
                 setAside.remove(laneTask.footprint, laneTask.keysOf(id));
                 retired += laneTask.addAndTestZero(-1) ? 1 : 0;
             }
@@ -271,12 +271,12 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
         private boolean takeArrivals(int agent) {
             // Setting tasks aside costs more than running them, so other lanes come first for a worker that sleeps.
-            boolean lending = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS && !isWorkWaiting();
+            boolean sharing = parking.needsWaking() && arrivals.size() >= BACKED_UP_TASKS && !isWorkWaiting();
             int taken = 0;
-            for (LaneTask laneTask; taken < BATCH_TASKS && (laneTask = arrivals.poll()) != null; taken++) {
-                if (!lending && laneTask.route.lanes.length == 1 && setAside.isClearFor(laneTask.footprint)) {
-                    if (taken > 0 && isInStreak(agent) && !ready.isEmpty()) {
-                        // Within a streak, nothing else wakes a worker for the tasks that were just set aside.
+            for (LaneTask laneTask; taken < STEP_TASKS && (laneTask = arrivals.poll()) != null; taken++) {
+                if (!sharing && laneTask.route.lanes.length == 1 && setAside.isClearFor(laneTask.footprint)) {
+                    if (taken > 0 && isInBatch(agent) && !ready.isEmpty()) {
+                        // Within a batch, nothing else wakes a worker for the tasks that were just set aside.
                         parking.wakeAny();
                     }
                     runAtOnce(agent, laneTask);
@@ -289,7 +289,7 @@ public final class BalancedScheduling extends SchedulingAlgorithm {
 
         private void runAtOnce(int agent, LaneTask laneTask) {
             if (run(agent, laneTask)) {
-                counts[at(agent, STREAK)]++;
+                counts[at(agent, BATCH)]++;
                 // The next task may block, and this one must not count against the capacity meanwhile.
                 pendingTasks.retire(1);
             } else {

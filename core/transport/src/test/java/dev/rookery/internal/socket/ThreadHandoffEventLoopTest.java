@@ -16,12 +16,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class LendingEventLoopTest {
+class ThreadHandoffEventLoopTest {
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final BlockingQueue<Object> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Void> gate = new CompletableFuture<>();
     private final AtomicInteger threadsToRefuse = new AtomicInteger();
-    private final LendingEventLoop lending = new LendingEventLoop(task -> {
+    private final ThreadHandoffEventLoop handoffLoop = new ThreadHandoffEventLoop(task -> {
         if (threadsToRefuse.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
             throw new OutOfMemoryError("unable to create native thread");
         }
@@ -29,7 +29,7 @@ class LendingEventLoopTest {
         threads.add(thread);
         return thread;
     });
-    private final SocketLoop loop = new SocketLoop(lending, 8, events::add);
+    private final SocketLoop loop = new SocketLoop(handoffLoop, 8, events::add);
 
     @AfterEach
     void allThreadsEnd() throws InterruptedException {
@@ -41,8 +41,8 @@ class LendingEventLoopTest {
     }
 
     @Test
-    void aLoanRunsOnTheLoopsThreadButOutsideTheLoop() throws InterruptedException {
-        loop.execute(() -> lending.tryLend(
+    void anInlineRunIsOnTheLoopsThreadButOutsideTheLoop() throws InterruptedException {
+        loop.execute(() -> handoffLoop.tryRunInline(
                 () -> {
                     events.add(List.of(Thread.currentThread(), loop.inLoop()));
                     loop.schedule(1, () -> events.add(loop.inLoop()));
@@ -55,7 +55,7 @@ class LendingEventLoopTest {
     }
 
     @Test
-    void anotherThreadServesAndClosesTheSocketsWhileALoanBlocks() throws Exception {
+    void anotherThreadServesAndClosesTheSocketsWhileAnInlineRunBlocks() throws Exception {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             loop.execute(() -> {
                 loop.dial(
@@ -63,7 +63,7 @@ class LendingEventLoopTest {
                         server.getLocalPort(),
                         null,
                         socket -> new Recorder());
-                lending.tryLend(gate::join, () -> events.add("replaced"));
+                handoffLoop.tryRunInline(gate::join, () -> events.add("replaced"));
             });
             try (Socket peer = server.accept()) {
                 peer.getOutputStream().write(new byte[] {0, 0, 0, 1, 7});
@@ -77,13 +77,13 @@ class LendingEventLoopTest {
     }
 
     @Test
-    void oneThreadRunsTheLoopAtATimeWhenALoanEndsAsItIsReplaced() throws Exception {
+    void oneThreadRunsTheLoopAtATimeWhenAnInlineRunEndsAsItIsReplaced() throws Exception {
         for (int round = 0; round < 100; round++) {
-            LendingEventLoop racing = new LendingEventLoop(Thread::new);
+            ThreadHandoffEventLoop racing = new ThreadHandoffEventLoop(Thread::new);
             AtomicInteger inside = new AtomicInteger();
             List<Integer> seen = new CopyOnWriteArrayList<>();
             int spins = 100 * round;
-            racing.execute(() -> racing.tryLend(
+            racing.execute(() -> racing.tryRunInline(
                     () -> {
                         for (int i = 0; i < 20; i++) {
                             racing.execute(() -> {
@@ -108,7 +108,7 @@ class LendingEventLoopTest {
     @Test
     void theLoopRefusesAnInlineRunAndGoesOnIfTheWatcherCannotStart() throws InterruptedException {
         threadsToRefuse.set(1);
-        loop.execute(() -> events.add(lending.tryLend(() -> events.add("ran"), () -> {})));
+        loop.execute(() -> events.add(handoffLoop.tryRunInline(() -> events.add("ran"), () -> {})));
         assertThat(next()).isEqualTo(false);
 
         loop.execute(() -> events.add("alive"));
@@ -118,9 +118,9 @@ class LendingEventLoopTest {
     @Test
     void theWatcherTriesAgainIfANewThreadCannotStart() throws InterruptedException {
         loop.execute(() -> {
-            lending.tryLend(
+            handoffLoop.tryRunInline(
                     () -> {
-                        lending.beforeBlocking();
+                        handoffLoop.beforeBlocking();
                         gate.join();
                     },
                     () -> events.add("replaced"));
@@ -133,10 +133,10 @@ class LendingEventLoopTest {
 
     @Test
     void aRunThatBlocksOftenStartsOneThreadToTakeOver() throws InterruptedException {
-        loop.execute(() -> lending.tryLend(
+        loop.execute(() -> handoffLoop.tryRunInline(
                 () -> {
                     for (int i = 0; i < 100; i++) {
-                        lending.beforeBlocking();
+                        handoffLoop.beforeBlocking();
                     }
                     gate.join();
                     events.add("ended");

@@ -24,11 +24,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Netty event loop that can lend its thread to code that may block, which saves waking another thread and being woken
- * by it. If that code does block, a new thread takes the loop over. Netty's own loops keep their thread for life; this
+ * A Netty event loop whose thread can run code that may block, which saves waking another thread and being woken by
+ * it. If that code does block, a new thread takes the loop over. Netty's own loops keep their thread for life; this
  * one changes it only between two passes, when none of Netty's code is running.
  */
-public final class LendingEventLoop extends AbstractScheduledEventExecutor implements IoEventLoop {
+public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor implements IoEventLoop {
     /** So that tasks which keep coming cannot keep the sockets waiting. */
     private static final int MAX_TASKS_PER_PASS = 64;
 
@@ -38,15 +38,15 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
 
     private final Promise<@Nullable Void> terminated = new DefaultPromise<>(GlobalEventExecutor.INSTANCE);
-    private final IoHandlerContext waiting = new Waiting();
+    private final IoHandlerContext selectContext = new SelectContext();
     private final LoopOwnership ownership;
     private final IoHandler sockets;
     private volatile boolean shuttingDown;
     private volatile boolean shutDown;
-    private LoopOwnership.@Nullable Loan nextLoan;
+    private LoopOwnership.@Nullable InlineRun nextRun;
 
     /** @param threads makes the threads that run the loop, and the one that watches them */
-    public LendingEventLoop(ThreadFactory threads) {
+    public ThreadHandoffEventLoop(ThreadFactory threads) {
         this.ownership = new LoopOwnership(threads, this::runWhileOwner);
         this.sockets = NioIoHandler.newFactory().newHandler(this);
         tasks.add(sockets::initialize);
@@ -59,17 +59,17 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
      *
      * @param ifReplaced runs on the loop's new thread if that has to take over before the task ends
      */
-    public boolean tryLend(Runnable task, Runnable ifReplaced) {
-        boolean lends = nextLoan == null && ownership.prepareInlineRun();
-        if (lends) {
-            nextLoan = new LoopOwnership.Loan(Thread.currentThread(), task, ifReplaced);
+    public boolean tryRunInline(Runnable task, Runnable ifReplaced) {
+        boolean accepted = nextRun == null && ownership.prepareInlineRun();
+        if (accepted) {
+            nextRun = new LoopOwnership.InlineRun(Thread.currentThread(), task, ifReplaced);
         }
-        return lends;
+        return accepted;
     }
 
-    /** Says that this thread is about to block. If the loop has lent it, a new thread takes over at once. */
+    /** Says that this thread is about to block. If it is in an inline run, a new thread takes over at once. */
     public void beforeBlocking() {
-        ownership.replaceIfLent();
+        ownership.replaceIfInline();
     }
 
     @Override
@@ -79,7 +79,7 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
             throw new RejectedExecutionException("The loop has shut down.");
         }
         // A thread that takes the loop looks at the tasks before it waits.
-        if (!ownership.isLent()) {
+        if (!ownership.isRunningInline()) {
             sockets.wakeup();
         }
     }
@@ -191,20 +191,20 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
         while (true) {
             fetchFromScheduledTaskQueue(tasks);
             runTasks(MAX_TASKS_PER_PASS);
-            LoopOwnership.Loan loan = nextLoan;
-            nextLoan = null;
-            if (loan != null) {
-                if (!ownership.lend(loan)) {
+            LoopOwnership.InlineRun run = nextRun;
+            nextRun = null;
+            if (run != null) {
+                if (!ownership.runInline(run)) {
                     return;
                 }
-                // What the loan has left, such as a command to send, goes ahead of the next system call.
+                // What the run has left, such as a command to send, goes ahead of the next system call.
                 runTasks(MAX_TASKS_PER_PASS);
             }
-            if (shuttingDown && nextLoan == null) {
+            if (shuttingDown && nextRun == null) {
                 terminate();
                 return;
             }
-            sockets.run(waiting);
+            sockets.run(selectContext);
         }
     }
 
@@ -232,15 +232,15 @@ public final class LendingEventLoop extends AbstractScheduledEventExecutor imple
     }
 
     /** Tells the selector how long it may wait. */
-    private final class Waiting implements IoHandlerContext {
+    private final class SelectContext implements IoHandlerContext {
         @Override
         public boolean canBlock() {
-            return tasks.isEmpty() && nextLoan == null && !shuttingDown && !hasScheduledTasks();
+            return tasks.isEmpty() && nextRun == null && !shuttingDown && !hasScheduledTasks();
         }
 
         @Override
         public long delayNanos(long nowNanos) {
-            return LendingEventLoop.this.delayNanos(nowNanos, MAX_WAIT_NANOS);
+            return ThreadHandoffEventLoop.this.delayNanos(nowNanos, MAX_WAIT_NANOS);
         }
 
         @Override

@@ -3,7 +3,7 @@ package dev.rookery.internal.scheduling.auto;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** A number with a cache line to itself, so that writing it often does not slow the readers of other fields. */
-final class IsolatedLong {
+final class PaddedAtomicLong {
     private static final int MIDDLE = 8;
 
     private final AtomicLongArray cells = new AtomicLongArray(2 * MIDDLE);

@@ -11,11 +11,11 @@ import java.util.function.BooleanSupplier;
  * Limits the workers that hold tasks to one for each processor, plus one for each that is blocked. As a background task
  * it counts the blocked workers. It runs only while the limit matters, and polls less often while it finds none.
  *
- * <p>A submitter that runs tasks beside the workers leases a processor, so that no worker competes with it. The lease
- * ends if the submitter does not renew it between two polls.
+ * <p>A submitter that runs tasks beside the workers reserves a processor, so that no worker competes with it. The
+ * reservation ends if the submitter does not renew it between two polls.
  */
-final class ActiveWorkers extends BackgroundTask {
-    private enum Lease {
+final class WorkerLimiter extends BackgroundTask {
+    private enum ProcessorReservation {
         NONE,
         EXPIRING,
         RENEWED
@@ -27,22 +27,22 @@ final class ActiveWorkers extends BackgroundTask {
     private final int workers;
     final int processors;
     /** Whether the workers can take all processors, and could spare one. */
-    private final boolean leasable;
+    private final boolean reservable;
 
     private final WorkerParking parking;
     private final ReadyTasks ready;
     private final List<BooleanSupplier> blockedChecks = new ArrayList<>();
 
-    private final IsolatedLong active = new IsolatedLong();
+    private final PaddedAtomicLong active = new PaddedAtomicLong();
     private volatile int limit;
-    private volatile Lease lease = Lease.NONE;
+    private volatile ProcessorReservation reservation = ProcessorReservation.NONE;
     private long pauseNanos = MIN_WATCH_NANOS;
 
-    ActiveWorkers(int workers, int processors, WorkerParking parking, ReadyTasks ready) {
+    WorkerLimiter(int workers, int processors, WorkerParking parking, ReadyTasks ready) {
         super("watch");
         this.workers = workers;
         this.processors = Math.min(processors, workers);
-        this.leasable = processors > 1 && workers >= processors;
+        this.reservable = processors > 1 && workers >= processors;
         this.parking = parking;
         this.ready = ready;
         this.limit = this.processors;
@@ -59,16 +59,16 @@ final class ActiveWorkers extends BackgroundTask {
     }
 
     /** Only the submitter may call this. */
-    void leaseProcessor() {
-        if (leasable && lease != Lease.RENEWED) {
-            lease = Lease.RENEWED;
+    void reserveProcessor() {
+        if (reservable && reservation != ProcessorReservation.RENEWED) {
+            reservation = ProcessorReservation.RENEWED;
             wake();
         }
     }
 
-    void endLease() {
-        if (lease != Lease.NONE) {
-            lease = Lease.NONE;
+    void endReservation() {
+        if (reservation != ProcessorReservation.NONE) {
+            reservation = ProcessorReservation.NONE;
             signalWork();
         }
     }
@@ -113,17 +113,17 @@ final class ActiveWorkers extends BackgroundTask {
     @Override
     protected boolean hasWork() {
         long count = active.get();
-        return lease != Lease.NONE
+        return reservation != ProcessorReservation.NONE
                 || count > processors
                 || (processors < workers && count == processors && !ready.isEmpty());
     }
 
     @Override
     protected boolean step() {
-        if (lease == Lease.RENEWED) {
-            lease = Lease.EXPIRING;
+        if (reservation == ProcessorReservation.RENEWED) {
+            reservation = ProcessorReservation.EXPIRING;
         } else {
-            endLease();
+            endReservation();
         }
         int blocked = 0;
         for (int i = 0; i < blockedChecks.size(); i++) {
@@ -144,6 +144,6 @@ final class ActiveWorkers extends BackgroundTask {
     }
 
     private int allowed() {
-        return lease == Lease.NONE ? limit : limit - 1;
+        return reservation == ProcessorReservation.NONE ? limit : limit - 1;
     }
 }
