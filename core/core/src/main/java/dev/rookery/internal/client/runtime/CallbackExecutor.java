@@ -29,7 +29,10 @@ final class CallbackExecutor {
         default void abandon() {}
     }
 
-    /** As {@link dev.rookery.internal.socket.ThreadHandoffEventLoop#tryRunInline}. The thread must be a {@link ClientThread}. */
+    /**
+     * As {@link dev.rookery.internal.socket.ThreadHandoffEventLoop#tryRunInline}. The thread must be a
+     * {@link ClientThread}.
+     */
     interface InlineExecutor {
         boolean tryRunInline(Runnable task, Runnable ifReplaced);
     }

@@ -8,7 +8,7 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
 class ClientRuntimeTest {
@@ -18,13 +18,16 @@ class ClientRuntimeTest {
                 .nodes(List.of(new Node(0, 0, "127.0.0.1", 1, 2)))
                 .build();
         Duration overflowing = Duration.ofSeconds(Long.MAX_VALUE);
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        // The loop's thread inherits the group, which tells it from the clients of other tests.
+        ThreadGroup group = new ThreadGroup("client");
+        FutureTask<ClientRuntime> construction = new FutureTask<>(
+                () -> new ClientRuntime(config, PartitioningOracle.byHash(), overflowing, 1, false, false));
+        new Thread(group, construction).start();
 
-        assertThatThrownBy(() -> new ClientRuntime(config, PartitioningOracle.byHash(), overflowing, 1, false, false))
-                .isInstanceOf(ArithmeticException.class);
+        assertThatThrownBy(construction::get).hasCauseInstanceOf(ArithmeticException.class);
 
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().equals("rookery-client") && !before.contains(thread)) {
+            if (thread.getName().equals("rookery-client") && group.equals(thread.getThreadGroup())) {
                 thread.join(Duration.ofMinutes(1).toMillis());
                 assertThat(thread.isAlive()).isFalse();
             }
