@@ -1,4 +1,5 @@
 package dev.rookery.internal.codehash;
+import java.util.Collections;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
  * whether any do is for the {@link BuildId} to say.
  */
 public record SettingDigests(SortedMap<String, Integer> byName) {
-    public static final SettingDigests NONE = new SettingDigests(new TreeMap<>());
+    public static final SettingDigests NONE = new SettingDigests(Collections.emptySortedMap());
 
     static final int MAX_NAMES = 256;
 

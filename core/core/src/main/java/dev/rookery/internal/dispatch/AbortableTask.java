@@ -65,9 +65,8 @@ public abstract class AbortableTask implements Task {
     /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
-    /** The event loop's thread while it submits the task, which is the only time that the scheduler may run it there. */
-    @Nullable
-    Thread submitter;
+    /** Set while the task is being submitted, which is the only time that the scheduler may run it on the event loop. */
+    boolean isBeingSubmitted;
 
     private @Nullable Resumer lastResumer;
 
@@ -139,7 +138,7 @@ public abstract class AbortableTask implements Task {
             return status;
         } catch (NotCachedError e) {
             undoViews();
-            submitter = null;
+            isBeingSubmitted = false;
             // A worker runs a task that has been resumed.
             resumer.resume();
             return Status.PARKED;
@@ -163,7 +162,7 @@ public abstract class AbortableTask implements Task {
 
     /** Whether the caller is the event loop, in the middle of submitting this task. */
     final boolean isOnLoop() {
-        return Thread.currentThread().equals(submitter);
+        return isBeingSubmitted && context.isOnLoop();
     }
 
     public final boolean isRunning() {

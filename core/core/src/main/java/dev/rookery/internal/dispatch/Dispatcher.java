@@ -260,9 +260,9 @@ public final class Dispatcher {
 
     private boolean trySubmit(CommandTask task) {
         submitting = task;
-        task.submitter = Thread.currentThread();
+        task.isBeingSubmitted = true;
         boolean taken = scheduler.trySubmit(task);
-        task.submitter = null;
+        task.isBeingSubmitted = false;
         submitting = null;
         if (task.hasEndedOnLoop) {
             endedOnLoop(task);

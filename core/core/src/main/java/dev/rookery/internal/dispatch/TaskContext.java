@@ -54,6 +54,10 @@ public final class TaskContext {
         return store;
     }
 
+    boolean isOnLoop() {
+        return environment.isOnLoop();
+    }
+
     boolean mayRunOnLoop(String commandType) {
         return environment.mayRunOnLoop(commandType);
     }

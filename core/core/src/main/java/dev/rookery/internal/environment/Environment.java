@@ -58,6 +58,11 @@ public interface Environment {
         return false;
     }
 
+    /** Whether the caller is the event loop's thread. If in doubt it is false, which only costs time. Any thread may call. */
+    default boolean isOnLoop() {
+        return false;
+    }
+
     /** Whether a command of this type may run on the event loop, which it would block if it hung. */
     default boolean mayRunOnLoop(String commandType) {
         return true;

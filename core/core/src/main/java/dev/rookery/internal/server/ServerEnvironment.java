@@ -154,6 +154,11 @@ final class ServerEnvironment implements Environment {
     }
 
     @Override
+    public boolean isOnLoop() {
+        return loop.inLoop();
+    }
+
+    @Override
     public boolean mayRunOnLoop(String commandType) {
         return !hungCommands.contains(commandType);
     }

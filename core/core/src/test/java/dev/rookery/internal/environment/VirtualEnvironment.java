@@ -22,6 +22,12 @@ public abstract class VirtualEnvironment implements Environment {
         return loop;
     }
 
+    /** One thread runs everything. */
+    @Override
+    public boolean isOnLoop() {
+        return true;
+    }
+
     @Override
     public long wallMillis() {
         return loop.monotonicMillis();

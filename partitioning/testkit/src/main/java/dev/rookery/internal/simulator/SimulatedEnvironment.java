@@ -66,6 +66,12 @@ final class SimulatedEnvironment implements Environment {
         log.propose(entry);
     }
 
+    /** One thread runs everything. */
+    @Override
+    public boolean isOnLoop() {
+        return true;
+    }
+
     @Override
     public long wallMillis() {
         return events.wallMillis() + skewMillis;
