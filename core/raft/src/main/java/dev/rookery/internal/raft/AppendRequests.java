@@ -17,12 +17,15 @@ import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes the AppendEntries requests of one term for one follower. Thread-safe. */
 final class AppendRequests {
     /** A request has at most this much, or else one entry. */
     static final int MAX_BYTES = 1 << 20;
 
+    private static final Logger LOG = LoggerFactory.getLogger(AppendRequests.class);
     private static final int MAX_ENTRIES = 1024;
 
     private final RaftServer.Division division;
@@ -90,13 +93,40 @@ final class AppendRequests {
         return entries;
     }
 
+    /** The entries for one request, or none if the follower needs a snapshot that reaches {@code firstSendable}. */
+    record Backlog(long firstSendable, List<LogEntryProto> entries) {}
+
+    /** Reads committed entries, perhaps from the disk. A snapshot replaces unreadable entries that it covers. */
+    Backlog readBacklog(long first) {
+        try {
+            long firstSendable = firstSendable(first);
+            return new Backlog(firstSendable, firstSendable > first ? List.of() : read(first, Long.MAX_VALUE));
+        } catch (UncheckedIOException e) {
+            long lastCovered = lastCovered();
+            if (first > lastCovered) {
+                throw e;
+            }
+            LOG.warn(
+                    "{} cannot read its log from index {}, so {} needs a snapshot: {}",
+                    division.getMemberId(),
+                    first,
+                    follower.getId(),
+                    e.getMessage());
+            return new Backlog(lastCovered + 1, List.of());
+        }
+    }
+
+    private long lastCovered() {
+        SnapshotInfo snapshot = division.getStateMachine().getLatestSnapshot();
+        return snapshot == null ? RaftLog.INVALID_LOG_INDEX : snapshot.getIndex();
+    }
+
     /**
      * The given index, or the one after the latest snapshot if the entries from there on
      * {@link EngineListener#maySendCoveredEntry may not be sent}.
      */
-    long firstSendable(long next) {
-        SnapshotInfo snapshot = division.getStateMachine().getLatestSnapshot();
-        long lastCovered = snapshot == null ? RaftLog.INVALID_LOG_INDEX : snapshot.getIndex();
+    private long firstSendable(long next) {
+        long lastCovered = lastCovered();
         for (long index = next; index <= lastCovered && index < sendableFrom; index++) {
             LogEntryProto entry = get(index);
             if (entry == null) {
@@ -111,10 +141,13 @@ final class AppendRequests {
         return next;
     }
 
-    /** The entry for a snapshot notification to name. Only its index matters. */
+    /**
+     * The entry for a snapshot notification to name, or null if it has been purged. The term must be exact, since a
+     * follower truncates an entry of another term. An entry that is yet to be appended will have this leader's term.
+     */
+    @Nullable
     TermIndex entryAt(long index) {
-        TermIndex stored = log.getTermIndex(index);
-        return stored != null ? stored : TermIndex.valueOf(term, index);
+        return index >= log.getNextIndex() ? TermIndex.valueOf(term, index) : log.getTermIndex(index);
     }
 
     /** Null if the entry has been purged, also while its file was being read. */

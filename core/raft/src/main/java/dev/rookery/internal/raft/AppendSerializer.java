@@ -67,7 +67,12 @@ final class AppendSerializer {
 
     /** Runs a vote request, a snapshot notification or the like while no append is in flight. */
     <T> CompletableFuture<T> runExclusively(Callable<T> action) {
-        return append(0, () -> null, () -> CompletableFuture.completedFuture(action.call()));
+        return runExclusivelyAsync(() -> CompletableFuture.completedFuture(action.call()));
+    }
+
+    /** Later requests wait until the action's future completes. */
+    <T> CompletableFuture<T> runExclusivelyAsync(Callable<CompletableFuture<T>> action) {
+        return append(0, () -> null, action);
     }
 
     private void startWaiting() {

@@ -195,14 +195,13 @@ final class PipelinedAppender extends LogAppenderBase {
         long first = nextIndex;
         waiting = true;
         transport.runBlocking(() -> guarded(() -> {
-            long firstSendable = requests.firstSendable(first);
-            List<LogEntryProto> entries = firstSendable > first ? List.of() : requests.read(first, Long.MAX_VALUE);
+            AppendRequests.Backlog backlog = requests.readBacklog(first);
             loop.execute(() -> guarded(() -> {
                 waiting = false;
-                if (round == startRound && firstSendable > first) {
-                    notifyOfSnapshot(firstSendable);
+                if (round == startRound && backlog.firstSendable() > first) {
+                    notifyOfSnapshot(backlog.firstSendable());
                 } else if (round == startRound) {
-                    sendEntries(previous, entries);
+                    sendEntries(previous, backlog.entries());
                 }
                 send();
             }));
@@ -330,7 +329,13 @@ final class PipelinedAppender extends LogAppenderBase {
     /** Tells the follower to fetch a snapshot, after which it can have the log from that index on. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback handles the failure.
     private void notifyOfSnapshot(long firstSendable) {
-        InstallSnapshotRequestProto notice = newInstallSnapshotNotificationRequest(requests.entryAt(firstSendable));
+        TermIndex named = requests.entryAt(firstSendable);
+        if (named == null) {
+            // The log has been purged meanwhile.
+            pausedUntilTick = true;
+            return;
+        }
+        InstallSnapshotRequestProto notice = newInstallSnapshotNotificationRequest(named);
         if (stopped) {
             return;
         }
@@ -339,13 +344,13 @@ final class PipelinedAppender extends LogAppenderBase {
                 .call(getFollowerId(), RpcFrame.Kind.INSTALL_SNAPSHOT, notice, InstallSnapshotReplyProto.parser())
                 .whenComplete((reply, failure) -> guarded(() -> {
                     waiting = false;
-                    pausedUntilTick = failure != null || !snapshotReplied(reply);
+                    pausedUntilTick = failure != null || !snapshotReplied(firstSendable, reply);
                     notifyLogAppender();
                 }));
     }
 
     /** Returns whether the follower is ready for entries. */
-    private boolean snapshotReplied(InstallSnapshotReplyProto reply) {
+    private boolean snapshotReplied(long namedIndex, InstallSnapshotReplyProto reply) {
         FollowerInfo follower = getFollower();
         follower.updateLastRpcResponseTime();
         switch (reply.getResult()) {
@@ -354,6 +359,12 @@ final class PipelinedAppender extends LogAppenderBase {
                 follower.setAttemptedToInstallSnapshot();
                 probeAt(reply.getSnapshotIndex() + 1);
                 snapshotIndex = reply.getSnapshotIndex();
+                return true;
+            }
+            case SUCCESS -> {
+                // The follower holds the named entry, and has fetched nothing.
+                follower.setAttemptedToInstallSnapshot();
+                probeAt(namedIndex + 1);
                 return true;
             }
             case SNAPSHOT_UNAVAILABLE -> {

@@ -386,6 +386,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                 .orElse(logged);
     }
 
+    /** Has a timeout of its own, since the loop can hang with the disk. */
     private CompletableFuture<Long> askForReadIndex(RaftPeerId leader) {
         return transport
                 .call(
@@ -393,7 +394,8 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
                         RpcFrame.Kind.READ_INDEX,
                         ReadIndexRequestProto.getDefaultInstance(),
                         ReadIndexReplyProto.parser())
-                .thenApply(ReadIndexReplyProto::getReadIndex);
+                .thenApply(ReadIndexReplyProto::getReadIndex)
+                .orTimeout(settings.leaderTimeout().toNanos(), TimeUnit.NANOSECONDS);
     }
 
     private CompletableFuture<Void> administer(Callable<CompletableFuture<RaftClientReply>> request) {

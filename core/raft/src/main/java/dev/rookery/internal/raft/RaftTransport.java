@@ -43,8 +43,8 @@ import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
  * Ratis's calls to its peers, over Rookery's sockets. Each peer gets two connections, so that heartbeats and votes do
  * not wait behind large entries. This class also tells the host why a peer is unreachable.
  *
- * <p>It owns two threads. The loop has the sockets, and makes those calls into Ratis that wait for no fsync and no
- * other thread. The blocking thread makes the rest.
+ * <p>It owns two threads. The loop has the sockets, and makes those calls into Ratis that start no fsync. The blocking
+ * thread makes the rest. The loop can still hang with the disk, since it takes locks that Ratis holds over an fsync.
  */
 final class RaftTransport implements RaftServerRpc {
     private static final int TICKS_PER_TIMEOUT = 10;
@@ -100,7 +100,7 @@ final class RaftTransport implements RaftServerRpc {
         return link(peer).entries().call(Kind.APPEND_ENTRIES, request, AppendEntriesReplyProto.parser(), false);
     }
 
-    /** Any thread may call this. The future fails after the leader timeout. */
+    /** Any thread may call this. The future fails after the leader timeout, unless the loop hangs. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback passes the failure on.
     <T> CompletableFuture<T> call(RaftPeerId peer, Kind kind, MessageLite request, Parser<T> parser) {
         if (loop.isStopped() || !peers.containsKey(peer)) {

@@ -27,6 +27,7 @@ final class RatisInternals {
 
     private static final Field SERVER_EXECUTOR = field(SERVER + "RaftServerImpl", "serverExecutor");
     private static final Field SERVER_STATE = field(SERVER + "RaftServerImpl", "state");
+    private static final Method FORGET_CONFIGURATIONS = method(SERVER + "ServerState", "truncate", long.class);
     private static final Field UPDATER = field(SERVER + "ServerState", "stateMachineUpdater");
     private static final Field UPDATER_SIGNAL = field(SERVER + "StateMachineUpdater", "awaitForSignal");
     private static final Method IS_RUNNING = method(SERVER + "LeaderStateImpl", "isRunning");
@@ -121,6 +122,15 @@ final class RatisInternals {
         }
     }
 
+    /** Drops the configurations of the entries from that index on, which truncating the log does not do. */
+    static void forgetConfigurations(RaftServer.Division division, long index) {
+        try {
+            FORGET_CONFIGURATIONS.invoke(get(SERVER_STATE, division), index);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Ratis could not drop a configuration.", e);
+        }
+    }
+
     private static Object get(Field field, Object owner) {
         try {
             return requireNonNull(field.get(owner));
@@ -147,9 +157,9 @@ final class RatisInternals {
         }
     }
 
-    private static Method method(String owner, String name) {
+    private static Method method(String owner, String name, Class<?>... parameters) {
         try {
-            Method method = Class.forName(owner).getDeclaredMethod(name);
+            Method method = Class.forName(owner).getDeclaredMethod(name, parameters);
             method.setAccessible(true);
             return method;
         } catch (ReflectiveOperationException e) {

@@ -1,11 +1,9 @@
 package dev.rookery.internal.raft;
 
-import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.ReadIndexReplyProto;
@@ -24,6 +22,7 @@ final class RequestHandler {
     private final ReadIndex readIndex;
     private final AppendSerializer serializer;
     private final AppendEntriesGuard guard;
+    private final SnapshotNoticeGuard notices;
 
     RequestHandler(
             RaftServer.Division division,
@@ -37,6 +36,7 @@ final class RequestHandler {
         this.readIndex = readIndex;
         this.serializer = serializer;
         this.guard = guard;
+        this.notices = new SnapshotNoticeGuard(division, stateMachine);
     }
 
     /** Any thread may complete the reply. */
@@ -56,7 +56,7 @@ final class RequestHandler {
             case INSTALL_SNAPSHOT -> {
                 InstallSnapshotRequestProto request = frame.parse(InstallSnapshotRequestProto.parser());
                 check(peer, request.getServerRequest());
-                yield serializer.runExclusively(() -> installSnapshot(request));
+                yield serializer.runExclusivelyAsync(() -> notices.pass(request));
             }
             case START_ELECTION -> {
                 StartLeaderElectionRequestProto request = frame.parse(StartLeaderElectionRequestProto.parser());
@@ -92,13 +92,5 @@ final class RequestHandler {
                 ? heartbeat
                 : serializer.append(
                         request.getSerializedSize(), () -> guard.passIfRoutine(request), () -> guard.pass(request));
-    }
-
-    /** Ratis adopts the configuration of any snapshot notification, even from a deposed leader. */
-    private InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto notice) throws IOException {
-        if (notice.getLeaderTerm() < division.getInfo().getCurrentTerm()) {
-            throw new IOException("The term " + notice.getLeaderTerm() + " is over.");
-        }
-        return server.installSnapshot(notice);
     }
 }

@@ -16,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -89,6 +90,32 @@ class DiskFaultsTest {
     @Execution(CONCURRENT)
     void oneOfTwoMembersIsRepairedByTheOther() throws IOException {
         repairAFollowerOf(2);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aLeaderThatCannotReadEntriesThatItsSnapshotCoversHasTheFollowerFetchASnapshot() throws IOException {
+        int leader = start(3);
+        int lagging = (leader + 1) % 3;
+        group.kill(lagging);
+        // These make one snapshot, which purges nothing.
+        group.write(10, LARGE_BYTES);
+        group.awaitAgreement();
+        IntStream.of(leader, (leader + 2) % 3).parallel().forEach(group::kill);
+        // After a restart, the older segments are not in memory.
+        group.start(leader);
+        long covered = group.settings(leader).snapshot().position();
+        Path current = LogFiles.of(group.settings(leader)).current();
+        for (Map.Entry<Long, Long> segment : LogSegments.namedRanges(current).entrySet()) {
+            if (segment.getValue() < covered) {
+                Files.delete(file(leader, "log_" + segment.getKey() + "-"));
+            }
+        }
+
+        TestListener host = group.start(lagging);
+
+        group.awaitAgreement();
+        assertThat(host.restores()).isPositive();
     }
 
     private void repairAFollowerOf(int size) throws IOException {

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto.AppendResult.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rookery.internal.consensus.AppliedEntries;
+import dev.rookery.internal.consensus.DurableEngine;
 import dev.rookery.internal.consensus.Engine;
+import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.EngineSettings;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.consensus.Member;
@@ -14,6 +17,7 @@ import dev.rookery.internal.consensus.TestGroup;
 import dev.rookery.internal.consensus.TestListener;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,16 +25,23 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.StateMachineLogEntryProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.RaftServerAsynchronousProtocol;
 import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.RaftLogBase;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.ProtoUtils;
@@ -176,6 +187,109 @@ class RaftFollowerTest {
         assertThat(host.problem()).isEmpty();
     }
 
+    @Test
+    void itFetchesNoSnapshotIfItHoldsTheEntryThatTheNoticeNames() throws IOException {
+        restartWithPeersSnapshot(new LogPosition(21, 1));
+        send(firstEntries(1, 32));
+
+        assertThat(notifyOfSnapshot(2, TermIndex.valueOf(1, 10))).isEqualTo(InstallSnapshotResult.SUCCESS);
+
+        assertThat(acknowledged().position()).isEqualTo(32);
+        assertThat(send(entryAfter(2, TermIndex.valueOf(1, 31))).get(0).getMatchIndex())
+                .isEqualTo(32);
+    }
+
+    @Test
+    void aDeposedLeadersEntriesDoNotOutlastASnapshotThatEndsBeforeThem() throws IOException {
+        restartWithPeersSnapshot(new LogPosition(21, 2));
+        AppendEntriesRequestProto.Builder stale = firstEntries(1, 32);
+        stale.getEntriesBuilder(15)
+                .getConfigurationEntryBuilder()
+                .addPeers(RatisPeers.peer(leader).getRaftPeerProto());
+        send(stale.setInitializing(true));
+        group.await("the stale members", () -> host.configuration().members().contains(leader));
+        TermIndex named = TermIndex.valueOf(2, 10);
+
+        assertThat(notifyOfSnapshot(2, named)).isEqualTo(InstallSnapshotResult.IN_PROGRESS);
+        assertThat(acknowledged()).isEqualTo(new AcknowledgedState(2, "", 10, 0, 0));
+        group.await("the earlier members", () -> host.configuration().members().isEmpty());
+        await().atMost(PATIENCE).until(() -> notifyOfSnapshot(2, named) == InstallSnapshotResult.SNAPSHOT_INSTALLED);
+
+        assertThat(send(entryAfter(2, TermIndex.valueOf(2, 20))).get(0).getMatchIndex())
+                .isEqualTo(21);
+        assertThat(acknowledged().position()).isEqualTo(22);
+        assertThat(send(heartbeat(2).setPreviousLog(TermIndex.valueOf(1, 5).toProto()))
+                        .get(0)
+                        .getResult())
+                .isEqualTo(AppendEntriesReplyProto.AppendResult.INCONSISTENCY);
+    }
+
+    @Test
+    void aRequestForAReadIndexTimesOutWhileTheLoopHangs(@TempDir Path directory) throws IOException {
+        CompletableFuture<Void> hanging = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        stop();
+        // The loop reports the state of a link once a request has used the link.
+        follower = new RaftProvider()
+                .start(
+                        settings(directory, TestGroup.LEADER_TIMEOUT),
+                        replacing(
+                                host,
+                                "linkChanged",
+                                () -> {
+                                    hanging.complete(null);
+                                    return released.join();
+                                },
+                                EngineListener.class));
+        channel = dial();
+        DurableEngine engine = (DurableEngine) follower;
+        AppendEntriesRequestProto.Builder members = firstEntries(1, 1).setInitializing(true);
+        members.getEntriesBuilder(0)
+                .getConfigurationEntryBuilder()
+                .addPeers(RatisPeers.peer(leader).getRaftPeerProto());
+        try {
+            send(members);
+            await().atMost(PATIENCE).until(() -> {
+                assertThat(engine.readIndex()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+                return hanging.isDone();
+            });
+
+            assertThat(engine.readIndex())
+                    .failsWithin(PATIENCE)
+                    .withThrowableOfType(ExecutionException.class)
+                    .withCauseInstanceOf(TimeoutException.class);
+        } finally {
+            released.complete(null);
+        }
+    }
+
+    @Test
+    void itAcknowledgesNothingBeyondTheFsyncedIndex() throws IOException {
+        stop();
+        RaftServer.Division real = launch();
+        try {
+            RaftLog lagging = replacing(real.getRaftLog(), "getFlushIndex", () -> 1L, RaftLog.class);
+            AppendEntriesGuard guard = new AppendEntriesGuard(
+                    replacing(
+                            real,
+                            "getRaftLog",
+                            () -> lagging,
+                            RaftServer.Division.class,
+                            RaftServerAsynchronousProtocol.class),
+                    (RatisStateMachine) real.getStateMachine(),
+                    host::failed);
+
+            assertThat(guard.pass(firstEntries(1, 2).build())).succeedsWithin(PATIENCE);
+            assertThat(guard.pass(firstEntries(1, 3).build()))
+                    .failsWithin(PATIENCE)
+                    .withThrowableThat()
+                    .withMessageContaining("not fsynced yet");
+            assertThat(acknowledged().position()).isEqualTo(2);
+        } finally {
+            real.getRaftServer().close();
+        }
+    }
+
     /** No entry follows the restart, so no segment is closed after it. */
     @Test
     void aRestartedFollowerLetsGoOfTheEntriesThatItHasDelivered() throws IOException {
@@ -259,13 +373,62 @@ class RaftFollowerTest {
                 .division();
     }
 
+    private void restartWithPeersSnapshot(LogPosition snapshot) throws IOException {
+        stop();
+        follower = new RaftProvider()
+                .start(
+                        settings,
+                        replacing(
+                                host,
+                                "restore",
+                                () -> CompletableFuture.completedFuture(snapshot),
+                                EngineListener.class));
+        channel = dial();
+    }
+
+    /** The target, with another answer to one method. */
+    private static <T> T replacing(T target, String name, Supplier<?> answer, Class<T> type, Class<?>... moreTypes) {
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                Stream.concat(Stream.of(type), Stream.of(moreTypes)).toArray(Class<?>[]::new),
+                (proxy, method, arguments) ->
+                        method.getName().equals(name) ? answer.get() : method.invoke(target, arguments)));
+    }
+
+    private AcknowledgedState acknowledged() throws IOException {
+        return AcknowledgedState.read(LogFiles.of(settings).acknowledgedState());
+    }
+
+    private InstallSnapshotResult notifyOfSnapshot(long term, TermIndex named) {
+        InstallSnapshotRequestProto notice = InstallSnapshotRequestProto.newBuilder()
+                .setServerRequest(heartbeat(term).getServerRequest())
+                .setLeaderTerm(term)
+                .setNotification(InstallSnapshotRequestProto.NotificationProto.newBuilder()
+                        .setFirstAvailableTermIndex(named.toProto()))
+                .build();
+        return assertThat(channel.call(RpcFrame.Kind.INSTALL_SNAPSHOT, notice, InstallSnapshotReplyProto.parser()))
+                .succeedsWithin(PATIENCE)
+                .actual()
+                .getResult();
+    }
+
+    private AppendEntriesRequestProto.Builder entryAfter(long term, TermIndex previous) {
+        AppendEntriesRequestProto.Builder request = firstEntries(term, 1).setPreviousLog(previous.toProto());
+        request.getEntriesBuilder(0).setIndex(previous.getIndex() + 1);
+        return request;
+    }
+
     private EngineSettings settings(Path directory) {
+        return settings(directory, PATIENCE);
+    }
+
+    private EngineSettings settings(Path directory, Duration leaderTimeout) {
         return new EngineSettings(
                 "test",
                 self,
                 List.of(),
                 1 << 20,
-                PATIENCE,
+                leaderTimeout,
                 directory.resolve("log"),
                 LogPosition.START,
                 64 << 10,
