@@ -210,8 +210,8 @@ final class RaftTransport implements RaftServerRpc {
         }
         Map<Integer, String> failures = new HashMap<>();
         Map.copyOf(links).forEach((id, link) -> {
-            link.control().tick();
-            link.entries().tick();
+            link.control().tick(System.nanoTime());
+            link.entries().tick(System.nanoTime());
             if (!link.control().isIdleFor(settings.leaderTimeout().toNanos())) {
                 failures.merge(RatisPeers.replica(id), link.control().failure(), (a, b) -> a.isEmpty() ? a : b);
             } else if (members.getPeer(id) == null

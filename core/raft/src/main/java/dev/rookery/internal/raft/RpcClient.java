@@ -57,6 +57,7 @@ final class RpcClient {
     private long usedNanos = redialNanos;
     private boolean awaitsAnswer;
     private long awaitsSinceNanos;
+    private long unsentBytesAtTick;
 
     RpcClient(SocketLoop loop, RaftHello hello, RaftPeer peer, EngineSettings settings) {
         this.loop = loop;
@@ -109,9 +110,13 @@ final class RpcClient {
         return System.nanoTime() - usedNanos > nanos;
     }
 
-    /** Fails the calls that have expired, and closes a silent connection. */
-    void tick() {
-        long nowNanos = System.nanoTime();
+    /** Fails the calls that have expired, and closes a silent connection. A peer that still takes bytes is not silent. */
+    void tick(long nowNanos) {
+        long unsentBytes = socket == null ? 0 : socket.unsentBytes();
+        if (unsentBytes < unsentBytesAtTick) {
+            awaitsSinceNanos = nowNanos;
+        }
+        unsentBytesAtTick = unsentBytes;
         long silentNanos = awaitsAnswer ? nowNanos - awaitsSinceNanos : 0;
         if (silentNanos > Math.max(MIN_SILENCE_NANOS, 4 * timeoutNanos)) {
             disconnect(LinkFailures.SILENT);

@@ -6,6 +6,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.handler.ssl.SslHandler;
 import java.nio.ByteBuffer;
@@ -123,6 +124,15 @@ public final class FrameSocket {
         return channel != null && channel.isWritable()
                 ? WATER_MARK.high() + 1 - channel.bytesBeforeUnwritable()
                 : WATER_MARK.low() - 1 + Math.min(excessBytes(), Long.MAX_VALUE / 2);
+    }
+
+    /**
+     * As {@link #queuedBytes}, but it also falls while a frame is partly sent, so that a large frame is not mistaken for
+     * silence. Only for a dialled socket, whose queue is on the loop's thread.
+     */
+    public long unsentBytes() {
+        ChannelOutboundBuffer queue = channel == null ? null : channel.unsafe().outboundBuffer();
+        return queue == null ? 0 : queue.totalPendingWriteBytes() - queue.currentProgress();
     }
 
     /** Zero until the send queue exceeds 2 MiB; from then on, how much must drain to get back to 1 MiB. */
