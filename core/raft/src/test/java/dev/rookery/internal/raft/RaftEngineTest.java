@@ -31,6 +31,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -283,14 +285,49 @@ class RaftEngineTest extends EngineSuite {
         assertThat(group.host(0).configuration().members()).containsExactly(self);
     }
 
+    /** Every new member gets a notice of a snapshot, which here names the entry that it holds. */
+    @Test
+    @Execution(CONCURRENT)
+    void aNewcomerThatHoldsTheLeadersFirstEntryGetsTheRest() throws IOException {
+        start(1);
+        group.write(3, 100);
+        RaftPeer leader = RatisPeers.peer(TestGroup.member(0, 0, group.address(0)));
+        Member newcomer = TestGroup.member(7, 77, TestGroup.freeAddresses(1).get(0));
+        TestListener host = group.startNewcomer(newcomer);
+        AppendEntriesRequestProto first = AppendEntriesRequestProto.newBuilder()
+                .setServerRequest(header(leader, RatisPeers.peer(newcomer)))
+                .setLeaderTerm(1)
+                .setLeaderCommit(-1)
+                .setInitializing(true)
+                .addEntries(LogEntryProto.newBuilder()
+                        .setTerm(1)
+                        .setConfigurationEntry(
+                                RaftConfigurationProto.newBuilder().addPeers(leader.getRaftPeerProto())))
+                .build();
+        try (ScriptedPeer peer = new ScriptedPeer(group.settings(0), newcomer)) {
+            assertThat(peer.call(RpcFrame.Kind.APPEND_ENTRIES, first, AppendEntriesReplyProto.parser()))
+                    .succeedsWithin(PATIENCE);
+        }
+
+        order(engine -> engine.changeMembers(NOBODY, newcomer));
+
+        group.awaitAgreement();
+        assertThat(host.restores()).isZero();
+    }
+
+    private static RaftRpcRequestProto header(RaftPeer from, RaftPeer to) {
+        RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
+        return RaftRpcRequestProto.newBuilder()
+                .setRequestorId(from.getId().toByteString())
+                .setReplyId(to.getId().toByteString())
+                .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(id))
+                .build();
+    }
+
     /** It names both as the members. */
     private static InstallSnapshotRequestProto noticeOfTermZero(RaftPeer from, RaftPeer to) {
-        RaftGroupId id = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("test".getBytes(UTF_8)));
         return InstallSnapshotRequestProto.newBuilder()
-                .setServerRequest(RaftRpcRequestProto.newBuilder()
-                        .setRequestorId(from.getId().toByteString())
-                        .setReplyId(to.getId().toByteString())
-                        .setRaftGroupId(ProtoUtils.toRaftGroupIdProtoBuilder(id)))
+                .setServerRequest(header(from, to))
                 .setLeaderTerm(0)
                 .setNotification(InstallSnapshotRequestProto.NotificationProto.newBuilder()
                         .setFirstAvailableTermIndex(TermIndex.valueOf(0, 9).toProto()))
