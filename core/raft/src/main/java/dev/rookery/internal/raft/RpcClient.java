@@ -110,7 +110,7 @@ final class RpcClient {
         return System.nanoTime() - usedNanos > nanos;
     }
 
-    /** Fails the calls that have expired, and closes a silent connection. A peer that still takes bytes is not silent. */
+    /** Fails the calls that have expired, and closes a silent connection. A peer that takes bytes is not silent. */
     void tick(long nowNanos) {
         long unsentBytes = socket == null ? 0 : socket.unsentBytes();
         if (unsentBytes < unsentBytesAtTick) {

@@ -127,7 +127,7 @@ public final class FrameSocket {
     }
 
     /**
-     * As {@link #queuedBytes}, but it also falls while a frame is partly sent, so that a large frame is not mistaken for
+     * As {@link #queuedBytes}, but it also falls within a frame, so that a large frame is not mistaken for
      * silence. Only for a dialled socket, whose queue is on the loop's thread.
      */
     public long unsentBytes() {
