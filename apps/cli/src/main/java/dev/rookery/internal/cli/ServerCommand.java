@@ -28,7 +28,6 @@ import picocli.CommandLine.Spec;
         description = "Runs one replica. On SIGTERM it drains, hands over leadership and stops.",
         sortOptions = false)
 final class ServerCommand implements Callable<Integer> {
-    
 
     private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.dev.rookery";
 
@@ -72,7 +71,7 @@ final class ServerCommand implements Callable<Integer> {
     public Integer call() {
         // Before any logger exists. Other commands log only warnings.
         System.getProperties().putIfAbsent(LOG_LEVEL, "info");
-        
+
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));

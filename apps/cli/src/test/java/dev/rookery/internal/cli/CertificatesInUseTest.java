@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509TrustManager;
 import org.junit.jupiter.api.Test;
@@ -184,7 +183,7 @@ class CertificatesInUseTest {
     private static boolean answers(SSLContext caller, int port, String question) {
         try (SSLSocket socket =
                 (SSLSocket) caller.getSocketFactory().createSocket(InetAddress.getLoopbackAddress(), port)) {
-            
+
             socket.getOutputStream().write(question.getBytes(US_ASCII));
             return socket.getInputStream().read() >= 0;
         } catch (IOException refused) {

@@ -187,7 +187,6 @@ class OperatingTest {
         }
     }
 
-    
     private static List<String> putThroughP0r1(Servers servers, String value) {
         if (servers.config().engine().equals("raft")) {
             rookery("member", "transfer", "--config", servers.file, "--to", "p0r1", "--timeout", "25s")

@@ -1,10 +1,10 @@
 package dev.rookery.internal.codehash;
-import java.util.Collections;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Hashes;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
