@@ -61,4 +61,7 @@ public interface NodeStatus {
 
     /** Whether the node serves nothing because its state differs from what was acknowledged, or is not yet confirmed. */
     boolean repairing();
+
+    /** How often, since it started, it has replaced a state that differed or was not confirmed with a peer's. */
+    long repairs();
 }

@@ -50,6 +50,7 @@ class ServerClusterTest {
                 null,
                 null,
                 false,
-                false);
+                false,
+                0);
     }
 }

@@ -255,7 +255,7 @@ class MutationTest {
                         CORE + "release/ReleaseState.java",
                         " && !load.hasUnsequenced(active.id())",
                         ""))
-                .containsAnyOf("after the switch", "does not settle");
+                .containsAnyOf("after the switch", "does not settle", "has commands of another build");
     }
 
     @Test

@@ -124,7 +124,7 @@ final class DemoCommand implements Callable<Integer> {
         spec.commandLine().getOut().println(json ? Json.write(report) : summary(report));
         if (!report.replicasAgree()) {
             throw new CliException(
-                    "The replicas have different digests; check that the service's handlers are deterministic.");
+                    "The replicas have computed different results; check that the service's handlers are deterministic.");
         }
         return 0;
     }
@@ -199,7 +199,8 @@ final class DemoCommand implements Callable<Integer> {
             Thread.sleep(POLL.toMillis());
             status = cluster.status();
         }
-        return status.replicasAgree();
+        // A replica that has differed soon has a peer's state, and then the same digest.
+        return status.replicasAgree() && status.nodes().stream().allMatch(node -> node.repairs() == 0);
     }
 
     private static boolean comparable(ClusterStatus status) {

@@ -25,7 +25,8 @@ public record ProbedStatus(
         @Nullable String build,
         @Nullable String activeBuild,
         boolean standby,
-        boolean repairing)
+        boolean repairing,
+        long repairs)
         implements NodeStatus {
     static ProbedStatus of(Node node, ReplicaStatus status) {
         return new ProbedStatus(
@@ -44,7 +45,8 @@ public record ProbedStatus(
                 format(status.builds().own()),
                 format(status.builds().active()),
                 status.builds().isStandby(),
-                status.builds().repairing());
+                status.builds().repairing(),
+                status.builds().repairs());
     }
 
     static ProbedStatus down(Node node, String cause) {
@@ -64,7 +66,8 @@ public record ProbedStatus(
                 null,
                 null,
                 false,
-                false);
+                false,
+                0);
     }
 
     private static @Nullable String format(long build) {

@@ -158,6 +158,10 @@ public final class ReplicaMetrics implements MetricsListener {
                 "repairing",
                 "1 while its state differs or is not confirmed",
                 now -> now.builds().repairing() ? 1 : 0);
+        gauge(
+                "repairs",
+                "How often it has replaced its state with a peer's",
+                now -> now.builds().repairs());
         gauge("position", "How far it has read its log", ReplicaStatus::position);
         gauge("lag.seconds", "The age of the latest entry when it was read", now -> lagMillis / 1000.0);
         gauge("epoch", "The number of placement changes so far", ReplicaStatus::epoch);

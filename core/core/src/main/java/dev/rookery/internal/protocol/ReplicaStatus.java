@@ -53,9 +53,10 @@ public record ReplicaStatus(
      *
      * @param active the build that the log names, as far as the replica has read it
      * @param repairing whether the replica's state differs from what was acknowledged, or is not yet confirmed
+     * @param repairs how often it has replaced such a state since it started
      */
-    public record BuildInfo(long own, long active, boolean repairing) {
-        public static final BuildInfo UNKNOWN = new BuildInfo(0, 0, false);
+    public record BuildInfo(long own, long active, boolean repairing, long repairs) {
+        public static final BuildInfo UNKNOWN = new BuildInfo(0, 0, false, 0);
 
         /** A build as operators see it. */
         public static String format(long build) {
@@ -157,7 +158,7 @@ public record ReplicaStatus(
         out.number(sessions).number(connections);
         out.number(queues.admitting).number(queues.unread).number(queues.unordered);
         out.number(queues.running).number(queues.settling).number(queues.outgoing);
-        out.number(builds.own).number(builds.active).flag(builds.repairing);
+        out.number(builds.own).number(builds.active).flag(builds.repairing).number(builds.repairs);
         out.flag(member != null);
         if (member != null) {
             out.number(member.incarnation).text(member.settings).text(member.initialMembers);
@@ -179,7 +180,7 @@ public record ReplicaStatus(
                 in.integer(),
                 in.integer(),
                 new QueueDepths(in.integer(), in.integer(), in.integer(), in.integer(), in.integer(), in.integer()),
-                new BuildInfo(in.number(), in.number(), in.flag()),
+                new BuildInfo(in.number(), in.number(), in.flag(), in.number()),
                 in.flag() ? new MemberInfo(in.number(), in.text(), in.text(), AdminFrame.readConfiguration(in)) : null);
     }
 

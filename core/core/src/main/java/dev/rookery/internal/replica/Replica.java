@@ -251,7 +251,7 @@ public final class Replica {
                 requests.connections(),
                 queueDepths(),
                 new ReplicaStatus.BuildInfo(
-                        executor.build(), state().activeBuild().id(), !isConfirmed()),
+                        executor.build(), state().activeBuild().id(), !isConfirmed(), repair.completed()),
                 frontEnd == null ? membership.memberInfo() : null);
     }
 

@@ -39,6 +39,7 @@ final class ReplicaRepair {
     private boolean running;
     private long deliveredPosition;
     private long repairedPosition;
+    private long completed;
     private int failures;
     private long backoffMillis;
     private long nextAttemptMillis;
@@ -57,6 +58,11 @@ final class ReplicaRepair {
     void watch() {
         noCopySinceMillis = OptionalLong.empty();
         check.request();
+    }
+
+    /** How many snapshots repairs have fetched. */
+    long completed() {
+        return completed;
     }
 
     boolean isRunning() {
@@ -148,6 +154,7 @@ final class ReplicaRepair {
         fetched.whenComplete((snapshot, failure) -> context.loop().execute(() -> {
             if (failure == null) {
                 failures = 0;
+                completed++;
                 replica.snapshots.repair(snapshot).thenAccept(at -> {
                     repairedPosition = at.position();
                     context.loop().execute(() -> ended(begunMillis));

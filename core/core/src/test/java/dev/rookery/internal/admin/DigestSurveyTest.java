@@ -56,7 +56,8 @@ class DigestSurveyTest {
                         null,
                         null,
                         false,
-                        false))
+                        false,
+                        0))
                 .toList();
     }
 }

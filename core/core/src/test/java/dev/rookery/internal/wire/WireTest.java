@@ -218,7 +218,8 @@ public class WireTest {
                         random.nextInt(1000),
                         random.nextInt(1000),
                         new ReplicaStatus.QueueDepths(1, 2, 3, 4, 5, random.nextInt(1000)),
-                        new ReplicaStatus.BuildInfo(random.nextLong(), random.nextLong(), random.nextBoolean()),
+                        new ReplicaStatus.BuildInfo(
+                                random.nextLong(), random.nextLong(), random.nextBoolean(), random.nextLong()),
                         random.nextBoolean()
                                 ? new ReplicaStatus.MemberInfo(
                                         number(random), text(random), text(random), roster(random))

@@ -375,14 +375,8 @@ class RaftFollowerTest {
 
     private void restartWithPeersSnapshot(LogPosition snapshot) throws IOException {
         stop();
-        follower = new RaftProvider()
-                .start(
-                        settings,
-                        replacing(
-                                host,
-                                "restore",
-                                () -> CompletableFuture.completedFuture(snapshot),
-                                EngineListener.class));
+        CompletableFuture<LogPosition> restored = CompletableFuture.completedFuture(snapshot);
+        follower = new RaftProvider().start(settings, replacing(host, "restore", () -> restored, EngineListener.class));
         channel = dial();
     }
 

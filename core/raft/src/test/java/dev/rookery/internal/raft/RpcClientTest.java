@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@SuppressWarnings("FutureReturnValueIgnored") // The loop hands the call's future back, and the test waits for it.
 class RpcClientTest {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
