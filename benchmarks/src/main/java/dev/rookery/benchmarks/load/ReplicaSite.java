@@ -25,7 +25,9 @@ public final class ReplicaSite {
         return memoryDirectory;
     }
 
-    /** The loopback port at which the other replicas must call one that listens on {@code port}. Clients go directly. */
+    /**
+     * The loopback port at which the other replicas must call one that listens on {@code port}. Clients go directly.
+     */
     public int portForReplicas(int port) {
         if (!proxied) {
             return port;

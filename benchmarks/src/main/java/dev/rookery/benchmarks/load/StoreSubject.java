@@ -28,7 +28,9 @@ public interface StoreSubject {
         return List.of();
     }
 
-    /** Settings that can change while it runs, of which none is always best. A comparison takes the best in each row. */
+    /**
+     * Settings that can change while it runs, of which none is always best. A comparison takes the best in each row.
+     */
     default List<String> modes() {
         return List.of("default");
     }

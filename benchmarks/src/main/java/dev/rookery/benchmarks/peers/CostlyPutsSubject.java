@@ -16,7 +16,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** Rookery on {@code raft}, with writes that compute for so long that the default scheduler gives them to its workers. */
+/**
+ * Rookery on {@code raft}, with writes that compute for so long that the default scheduler gives them to its workers.
+ */
 public final class CostlyPutsSubject implements StoreSubject {
     static final String LEADER_NANOS = "leader-nanos";
     static final String FOLLOWERS_NANOS = "followers-nanos";

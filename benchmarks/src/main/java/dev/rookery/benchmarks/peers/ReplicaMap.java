@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The state of a peer's replica: a map on the heap. One thread writes it, and others read it while no write is open. */
+/**
+ * The state of a peer's replica: a map on the heap. One thread writes it, and others read it while no write is open.
+ */
 public final class ReplicaMap {
     private final Map<String, byte[]> values = new HashMap<>();
 

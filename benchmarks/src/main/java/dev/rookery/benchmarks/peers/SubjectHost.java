@@ -163,7 +163,7 @@ final class SubjectHost {
         return "";
     }
 
-    /** Gives up in silence, since the parent reports what each JVM uses during the others' turns. */
+    /** Reports no timeout, since the parent reports what each JVM uses during the others' turns. */
     private static void awaitIdle() throws InterruptedException {
         long startNanos = System.nanoTime();
         long before;

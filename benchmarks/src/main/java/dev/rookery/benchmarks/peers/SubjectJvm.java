@@ -19,7 +19,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The parent's handle on a JVM that holds one subject's replicas, its clients and the load. See {@link SubjectHost}. */
+/**
+ * The parent's handle on a JVM that holds one subject's replicas, its clients and the load. See {@link SubjectHost}.
+ */
 public final class SubjectJvm {
     static final long DEFAULT_HEAP_BYTES = 2L << 30;
 
@@ -45,7 +47,9 @@ public final class SubjectJvm {
         }
     }
 
-    /** A turn's rate, and the JVM's processor time for a write, with the work that the turn left to background threads. */
+    /**
+     * A turn's rate, and the JVM's processor time for a write, with the work that the turn left to background threads.
+     */
     record Turn(double perSecond, double cpuMicros) {}
 
     private final StoreSubject subject;

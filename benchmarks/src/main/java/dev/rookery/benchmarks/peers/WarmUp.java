@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Loads one subject until its JIT compiler has little left to do. Subjects differ severalfold in how long that takes, so
- * one rule treats them more alike than one duration would.
+ * Loads one subject until its JIT compiler has little left to do. Subjects differ severalfold in how long that takes,
+ * so one rule treats them more alike than one duration would.
  *
  * @param turn the time at each window, in each pass
  * @param limit after which no pass begins

@@ -29,7 +29,7 @@ public class AllocationBenchmark {
     @Param({"AUTO", "LATE"})
     public SchedulerKind kind = SchedulerKind.AUTO;
 
-    /** Cases of the suite that {@code auto} runs in line, in batches, through a full graph, and on all its workers. */
+    /** Cases of the suite that {@code auto} runs inline, in batches, through a full graph, and on all its workers. */
     @Param({"100ns", "1us", "lists-cross-5", "blocking-100us"})
     public String load = "100ns";
 

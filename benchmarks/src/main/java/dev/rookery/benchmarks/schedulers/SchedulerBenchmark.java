@@ -13,7 +13,7 @@ public class SchedulerBenchmark extends StructureBenchmark {
     private static final int BATCH_COMMANDS = 1024;
     private static final int DEFAULT_WINDOW = 65_536;
 
-    /** Not {@code auto}, which would run them all in line. */
+    /** Not {@code auto}, which would run them all inline. */
     @Param({"SEQUENTIAL", "EARLY", "LATE", "HYBRID", "BALANCED"})
     public SchedulerKind kind = SchedulerKind.SEQUENTIAL;
 

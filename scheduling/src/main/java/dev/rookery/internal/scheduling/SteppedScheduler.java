@@ -47,7 +47,7 @@ public final class SteppedScheduler implements Scheduler {
                                 .step());
     }
 
-    /** An exception from a task that runs in line stops the scheduler and is rethrown here. */
+    /** An exception from a task that runs inline stops the scheduler and is rethrown here. */
     @Override
     public boolean trySubmit(Task task) {
         requireNonNull(task, "task");

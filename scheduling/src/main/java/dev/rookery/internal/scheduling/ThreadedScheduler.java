@@ -25,7 +25,7 @@ public final class ThreadedScheduler implements Scheduler {
     private final AtomicReference<@Nullable Stop> stop = new AtomicReference<>();
 
     /**
-     * The id of the thread that is running a task in line. Not volatile: another thread may read a stale id, but never
+     * The id of the thread that is running a task inline. Not volatile: another thread may read a stale id, but never
      * its own id.
      */
     private long inLineThread = NO_THREAD;
@@ -84,7 +84,7 @@ public final class ThreadedScheduler implements Scheduler {
         if (isInLine() || threads.contains(Thread.currentThread())) {
             throw new IllegalStateException("a task that calls awaitDone() would wait for itself");
         }
-        // A task that failed in line is not counted as pending.
+        // A task that failed inline is not counted as pending.
         while (!algorithm.pendingTasks.isEmpty() || hasFailed()) {
             checkRunning();
             algorithm.pendingTasks.awaitAdded();

@@ -9,8 +9,9 @@ import org.agrona.concurrent.YieldingIdleStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Switches what all of Aeron's threads do when a poll finds no work, so that one warm JVM serves for each idle strategy,
- * and sleeps while other subjects are measured. Spinning is left out, since it needs a core for each of 14 threads.
+ * Switches what all of Aeron's threads do when a poll finds no work, so that one warm JVM serves for each idle
+ * strategy, and sleeps while other subjects are measured. Spinning is left out, since it needs a core for each of 14
+ * threads.
  */
 final class IdleModes {
     private static final String PARKING = "parking";

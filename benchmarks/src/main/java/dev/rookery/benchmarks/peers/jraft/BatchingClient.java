@@ -19,7 +19,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Packs the writes that wait into one call, as the client of SOFAJRaft's own store, RheaKV, does. It never waits for more. */
+/**
+ * Packs the writes that wait into one call, as the client of SOFAJRaft's own store, RheaKV, does. It never waits for
+ * more.
+ */
 final class BatchingClient implements StoreClient {
     private static final int MAX_BATCH_PUTS = 256;
     private static final int TIMEOUT_MILLIS = 30_000;

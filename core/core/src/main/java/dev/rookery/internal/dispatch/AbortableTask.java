@@ -65,7 +65,9 @@ public abstract class AbortableTask implements Task {
     /** Whether the last attempt parked without an error. Written before {@link #running} is cleared. */
     private boolean waits;
 
-    /** Set while the task is being submitted, which is the only time that the scheduler may run it on the event loop. */
+    /**
+     * Set while the task is being submitted, which is the only time that the scheduler may run it on the event loop.
+     */
     boolean isBeingSubmitted;
 
     private @Nullable Resumer lastResumer;

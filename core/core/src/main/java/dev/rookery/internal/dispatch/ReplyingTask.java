@@ -13,8 +13,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a {@link CommandTask}'s outcome may be sent, and which budget its bytes count against meanwhile. It is sent when
- * the last run has ended and every hold on it has been released.
+ * Decides when a {@link CommandTask}'s outcome may be sent, and which budget its bytes count against meanwhile. It is
+ * sent when the last run has ended and every hold on it has been released.
  */
 public abstract class ReplyingTask extends AbortableTask {
     final @Nullable ReplySlot slot;

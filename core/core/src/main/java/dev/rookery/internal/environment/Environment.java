@@ -58,7 +58,10 @@ public interface Environment {
         return false;
     }
 
-    /** Whether the caller is the event loop's thread. If in doubt it is false, which only costs time. Any thread may call. */
+    /**
+     * Whether the caller is the event loop's thread. If in doubt it is false, which only costs time. Any thread may
+     * call.
+     */
     default boolean isOnLoop() {
         return false;
     }

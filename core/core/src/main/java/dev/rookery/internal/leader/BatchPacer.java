@@ -4,9 +4,9 @@ package dev.rookery.internal.leader;
  * Decides when a batch that is not full may follow others that are still in flight. Every entry costs each replica
  * processor time and an fsync, so that pays only while a commit mostly waits for the network.
  *
- * <p>As in TCP Vegas, the lowest recent latency of a commit stands for the network, and the rest of the usual latency for
- * queueing. Batches are spaced by a share of the first plus all of the second. So distant replicas get several batches
- * in each round trip, and near or overloaded replicas get one.
+ * <p>As in TCP Vegas, the lowest recent latency of a commit stands for the network, and the rest of the usual latency
+ * for queueing. Batches are spaced by a share of the first plus all of the second. So distant replicas get several
+ * batches in each round trip, and near or overloaded replicas get one.
  */
 final class BatchPacer {
     private static final int BATCHES_PER_ROUND_TRIP = 8;

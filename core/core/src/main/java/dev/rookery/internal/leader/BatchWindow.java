@@ -97,7 +97,7 @@ final class BatchWindow {
         environment.propose(entry);
     }
 
-    /** Takes the id of any batch that the engine delivers. Returns whether that has ended a batch's flight. */
+    /** Takes the id of any batch that the engine delivers. Returns whether a batch is then no longer in flight. */
     boolean delivered(long id) {
         InFlight oldest = inFlight.peek();
         if (oldest == null) {

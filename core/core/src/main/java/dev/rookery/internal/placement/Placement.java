@@ -127,8 +127,8 @@ public final class Placement extends RoutingTable {
     }
 
     /**
-     * The one partition that saves the key in a backup. The slot of a key that is placed everywhere plays no part, since
-     * during a release the partitions' oracles may disagree on it.
+     * The one partition that saves the key in a backup. The slot of a key that is placed everywhere plays no part,
+     * since during a release the partitions' oracles may disagree on it.
      */
     public int backupPartition(String key) {
         return isEverywhere(key) ? layout.first() : responsiblePartition(key);

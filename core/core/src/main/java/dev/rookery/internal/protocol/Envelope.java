@@ -75,8 +75,8 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
     }
 
     /**
-     * The approximate size in memory, in bytes. A coordinator's credit is counted in it, and the log does not record who
-     * had credit, so another formula would replay stored logs differently.
+     * The approximate size in memory, in bytes. A coordinator's credit is counted in it, and the log does not record
+     * who had credit, so another formula would replay stored logs differently.
      */
     public int size() {
         return bodyLength() + 64 * footprint.keyCount();

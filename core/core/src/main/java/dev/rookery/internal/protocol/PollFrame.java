@@ -33,7 +33,9 @@ public sealed interface PollFrame extends Frame {
         RESTORING,
         /** The command's last run ended without an error, and it waits for another partition. */
         WAITING,
-        /** A standby has finished the command, and has shown it to nobody. An abort only costs that replica a repair. */
+        /**
+         * A standby has finished the command, and has shown it to nobody. An abort only costs that replica a repair.
+         */
         UNCONFIRMED
     }
 

@@ -166,7 +166,8 @@ public final class LogReplay {
     /**
      * Passes the visitor an entry from before the snapshot, and runs nothing.
      *
-     * @param earlier has seen the earlier entries that remain. Until one of them begins an epoch, all are taken to count.
+     * @param earlier has seen the earlier entries that remain. Until one of them begins an epoch, all are taken to
+     *     count.
      */
     public void visit(byte[] entry, BatchSequence earlier, Reconciler.OlderLog visitor) {
         Batch batch = Batch.read(entry);

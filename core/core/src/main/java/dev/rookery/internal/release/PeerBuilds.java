@@ -81,7 +81,9 @@ final class PeerBuilds {
         return Collections.frequency(ofOwnCode(), build) >= Math.max(2, peers.majority());
     }
 
-    /** Whether the replicas of this code have more sets of settings than a release explains, and none has a majority. */
+    /**
+     * Whether the replicas of this code have more sets of settings than a release explains, and none has a majority.
+     */
     boolean haveNoCommonSettings() {
         List<Long> ofOwnCode = ofOwnCode();
         return Set.copyOf(ofOwnCode).size() >= SETTINGS_BY_NODE && !hasMajority(ofOwnCode.stream());

@@ -126,8 +126,8 @@ public final class ReleaseState {
     }
 
     /**
-     * Whether this is an unconfirmed standby that has sequenced that command in place of another build. It has shown its
-     * own run to nobody, whatever came of that.
+     * Whether this is an unconfirmed standby that has sequenced that command in place of another build. It has shown
+     * its own run to nobody, whatever came of that.
      */
     public boolean hasUnconfirmedRun(long sequenceNumber) {
         return isStandby()

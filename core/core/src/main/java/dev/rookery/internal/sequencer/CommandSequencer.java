@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * router. For the event loop only.
  */
 final class CommandSequencer {
-    /** So many commands are decoded together, so that the store can load their objects side by side. */
+    /** This many commands are decoded together, so that the store can load their objects side by side. */
     private static final int GROUP_COMMANDS = 32;
 
     /** A command of the group. Its envelope is null if it cannot be decoded. */

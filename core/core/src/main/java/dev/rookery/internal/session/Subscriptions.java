@@ -96,8 +96,8 @@ public final class Subscriptions {
     }
 
     /**
-     * The logged slots of the subscribed keys, where keys can move. A subscription writes nothing, so it may outlast the
-     * build whose oracle knows its key. Those from a snapshot of the first release have no slots.
+     * The logged slots of the subscribed keys, where keys can move. A subscription writes nothing, so it may outlast
+     * the build whose oracle knows its key. Those from a snapshot of the first release have no slots.
      */
     public Map<String, KeySlot> slots() {
         return Collections.unmodifiableMap(slots);

@@ -140,7 +140,10 @@ public final class ReplicatedState {
         storeFull = record.full();
     }
 
-    /** Encodes a snapshot's control record: the identity, the serving history, the last batch, the aborts, the active build, and whether it is full. */
+    /**
+     * Encodes a snapshot's control record: the identity, the serving history, the last batch, the aborts, the active
+     * build, and whether it is full.
+     */
     public ByteSlice saveControl() {
         Encoder out = new Encoder();
         identity.save(out);

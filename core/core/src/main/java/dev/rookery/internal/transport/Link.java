@@ -30,8 +30,8 @@ public interface Link {
     void allowFrames(int maxBytes);
 
     /**
-     * Lets the link apply this step to incoming frames before the listener gets them, which it may do on another thread.
-     * The listener must also take frames that have not been through the step.
+     * Lets the link apply this step to incoming frames before the listener gets them, which it may do on another
+     * thread. The listener must also take frames that have not been through the step.
      */
     default void prepareFrames(UnaryOperator<Frame> step) {}
 

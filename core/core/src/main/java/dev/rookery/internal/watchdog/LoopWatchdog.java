@@ -20,8 +20,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices that a replica's loop or one of its I/O threads does not answer, as when a handler that runs there hangs. It has a thread of its own,
- * which also accepts the replica's connections, so that it can answer status requests while the loop cannot.
+ * Notices that a replica's loop or one of its I/O threads does not answer, as when a handler that runs there hangs. It
+ * has a thread of its own, which also accepts the replica's connections, so that it can answer status requests while
+ * the loop cannot.
  */
 public final class LoopWatchdog implements AutoCloseable {
     /** Time is counted in ticks, so that a pause of the whole process does not count. */

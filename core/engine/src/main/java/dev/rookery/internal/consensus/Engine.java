@@ -8,7 +8,8 @@ package dev.rookery.internal.consensus;
 public interface Engine extends AutoCloseable {
     /**
      * Asks the group to order an entry, without waiting. Called by one thread, at the replica that believes it leads.
-     * The entry may be lost, ordered more than once, or overtaken by a later one. The caller does not change the array afterwards.
+     * The entry may be lost, ordered more than once, or overtaken by a later one. The caller does not change the array
+     * afterwards.
      */
     void propose(byte[] entry);
 

@@ -17,8 +17,8 @@ public interface EngineListener {
     void deliver(long position, long term, List<byte[]> entries) throws InterruptedException;
 
     /**
-     * As {@link #deliver}, but does not block, so an engine may call it on the thread that has its sockets. Returns false
-     * if the host has not taken the entries.
+     * As {@link #deliver}, but does not block, so an engine may call it on the thread that has its sockets. Returns
+     * false if the host has not taken the entries.
      */
     default boolean tryDeliver(long position, long term, List<byte[]> entries) {
         return false;

@@ -36,7 +36,7 @@ final class AppendRequests {
     private final long term;
     private final RaftRpcRequestProto header;
 
-    /** Only saves work, so threads may race. */
+    /** Entries from this index on are known to be sendable. The field only saves work, so threads may race. */
     private volatile long sendableFrom = Long.MAX_VALUE;
 
     /** Called under the server's lock, while it leads. */

@@ -45,7 +45,7 @@ final class CommitPath {
         this.stateMachine = stateMachine;
     }
 
-    /** Called once the server has started. Until then, Ratis's own threads do all. */
+    /** Called once the server has started. Until then, Ratis's own threads do all of this work. */
     void attach(RaftServer.Division division) {
         RaftLog log = division.getRaftLog();
         Attached parts = new Attached(division, log, RatisInternals.flushListener(log));

@@ -80,7 +80,8 @@ final class LogIntegrityMonitor implements RaftStorageMetadataFile {
     private volatile RaftServer.@Nullable Division division;
 
     /**
-     * Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this field and the next two.
+     * Ratis's stream to the open segment, as last seen by the log's writer. Only that thread uses this field and the
+     * next two.
      */
     private @Nullable Object segmentStream;
 

@@ -44,9 +44,9 @@ import org.apache.ratis.util.JavaUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Ratis server with one group. Entries take the {@link RaftTransport}'s loop; the engine has three more threads. The
- * caller thread changes the members and the leader, and the prober thread probes Ratis's locks; both can hang with the
- * disk. The watcher thread cannot, and tells the host the leader, the members, and whether the disk responds.
+ * One Ratis server with one group. The {@link RaftTransport}'s loop handles entries; the engine has three more threads.
+ * The caller thread changes the members and the leader, and the prober thread probes Ratis's locks; both can hang with
+ * the disk. The watcher thread cannot, and tells the host the leader, the members, and whether the disk responds.
  */
 final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     /** Ratis reports few of its state changes, so the engine polls for the rest. */

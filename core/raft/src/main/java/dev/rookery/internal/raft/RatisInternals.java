@@ -58,7 +58,9 @@ final class RatisInternals {
         set(SEGMENT_STREAM, get(WRITER, log), stream);
     }
 
-    /** Has the log's writer run the action before each entry. Its count of entries is the only call that it makes there. */
+    /**
+     * Has the log's writer run the action before each entry. Its count of entries is the only call that it makes there.
+     */
     static void beforeEachWrite(RaftServer.Division division, Runnable action) {
         set(WRITER_METRICS, get(WRITER, division.getRaftLog()), new SegmentedRaftLogMetrics(division.getMemberId()) {
             @Override

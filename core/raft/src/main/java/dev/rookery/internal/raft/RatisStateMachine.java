@@ -333,8 +333,8 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     /**
-     * Gives the host the entries that have just been committed, ahead of Ratis's thread, which then skips them. Does not
-     * wait for the host. Returns false if that thread has to go on at once.
+     * Gives the host the entries that have just been committed, ahead of Ratis's thread, which then skips them. Does
+     * not wait for the host. Returns false if that thread has to go on at once.
      */
     boolean tryDeliverCommitted() {
         long end = log().getLastCommittedIndex() + 1;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class RpcServer {
     private static final int MAX_UNIDENTIFIED = 32;
 
-    /** A peer has two connections. Those of hosts that have vanished stay until newer ones push them out. */
+    /** A peer has two connections. Those of hosts that have vanished stay until newer ones replace them. */
     private static final int MAX_IDENTIFIED = 128;
 
     private static final int MAX_QUEUED_REPLY_BYTES = 1 << 20;

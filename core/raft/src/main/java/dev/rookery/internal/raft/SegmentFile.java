@@ -10,10 +10,10 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends bytes to a segment of the log, in whole blocks. It bypasses the page cache where the file system allows, since
- * each write is fsynced at once and seldom read. Zeros follow the last byte until the file is closed.
+ * Appends bytes to a segment of the log, in whole blocks. It bypasses the page cache where the file system allows,
+ * since each write is fsynced at once and seldom read. Zeros follow the last byte until the file is closed.
  *
- * <p>An fsync costs half as much again if the file's metadata has changed. So small writes go into zeros that were
+ * <p>An fsync takes about 50% longer if the file's metadata has changed. So small writes go into zeros that were
  * written ahead, and nothing asks for the file's attributes: Linux would then stamp the next write with a new time.
  */
 final class SegmentFile extends OutputStream {

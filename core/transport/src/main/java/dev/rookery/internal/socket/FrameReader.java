@@ -129,7 +129,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** The limit on frames is final only then, since a frame that the loop has yet to see may raise it. */
+    /** Whether the loop has seen every frame. Until it has, one of them may still raise the limit on frames. */
     private boolean isLoopUpToDate() {
         return events.isEmpty() && queuedBytes.get() == 0;
     }

@@ -43,7 +43,7 @@ final class LoopOwnership {
     private volatile boolean watcherSleeps;
     private volatile boolean closed;
 
-    /** For the owner, like the next. */
+    /** This field and the next are for the owning thread. */
     private @Nullable Thread watcher;
 
     private long pausedUntilNanos = System.nanoTime();

@@ -84,7 +84,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     protected void add(Task task) {
         Footprint footprint = requireNonNull(task.footprint(), "a task's footprint");
         TaskKinds.Kind kind = kinds.of(task);
-        // A task that is running in line may itself be submitting this task.
+        // A task that is running inline may itself be submitting this task.
         inLine.enterGraph();
         if (graph.isOversized() && pendingTasks.pending() == 0) {
             graph.shrink();
@@ -99,7 +99,7 @@ public final class AutoScheduling extends SchedulingAlgorithm {
     }
 
     /**
-     * Lets the workers catch up with short tasks. If those are cheap it waits for all, so that the next can run in line
+     * Lets the workers catch up with short tasks. If those are cheap it waits for all, so that the next can run inline
      * whatever its keys. Otherwise it keeps the graph small while no worker lacks a task, and during a trial, which a
      * backlog would prolong.
      */

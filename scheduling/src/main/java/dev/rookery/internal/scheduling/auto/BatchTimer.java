@@ -85,7 +85,7 @@ final class BatchTimer {
 
     /**
      * Tells the policy of the runs so far. While there is more to do, it waits for several batches' worth, so that
-     * workers seldom meet at the lock. The caller must hold a pending task.
+     * workers seldom contend for the lock. The caller must hold a pending task.
      */
     void report(boolean moreToDo) {
         if (moreToDo && unreportedNanos < policy.limits.slowNanos() && unreportedRuns < 64 * MAX_BATCH_TASKS) {

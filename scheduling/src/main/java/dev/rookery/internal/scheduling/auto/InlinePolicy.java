@@ -1,7 +1,7 @@
 package dev.rookery.internal.scheduling.auto;
 
 /**
- * Decides from the cost of tasks whether they run faster in line or on workers. In line is faster while the tasks take
+ * Decides from the cost of tasks whether they run faster inline or on workers. Inline is faster while the tasks take
  * at most half of the submitter's time, or cost less than handing them over. Workers are faster for costly tasks. In
  * between, the answer depends on conflicts and on free processors, and a {@link ThroughputComparison} finds it.
  *
@@ -58,7 +58,7 @@ public final class InlinePolicy {
         return cheap || light;
     }
 
-    /** Whether tasks run faster in line, however many there are. */
+    /** Whether tasks run faster inline, however many there are. */
     boolean areTasksCheap() {
         return cheap;
     }
@@ -81,7 +81,7 @@ public final class InlinePolicy {
         windowWorkNanos += workNanos;
         windowRuns += runs;
         windowInlineRuns += inLine ? runs : 0;
-        // Short tasks soon make a good sample, and costly tasks that follow them should not stay in line for long.
+        // Short tasks soon make a good sample, and costly tasks that follow them should not stay inline for long.
         long windowNanos = costly ? limits.windowNanos : limits.windowNanos / 4;
         if (windowWorkNanos >= windowNanos || now - windowStart >= 2 * windowNanos) {
             decide(now);

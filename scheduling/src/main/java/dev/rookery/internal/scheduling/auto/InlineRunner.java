@@ -10,7 +10,7 @@ import dev.rookery.scheduling.Task;
  * submits another task. Only the submitter calls this class.
  */
 final class InlineRunner {
-    /** A task that parks in line has cost the submitter a run for nothing, and the next ones would probably park too. */
+    /** A task that parks inline has cost the submitter a run for nothing, and the next ones would probably park too. */
     private static final int TASKS_AFTER_PARK = 128;
 
     final InlineTimer timer;
@@ -51,12 +51,12 @@ final class InlineRunner {
         this.node = graph.newNode();
     }
 
-    /** Whether a task is running in line. Runs must not nest, so the tasks that it submits go to the workers. */
+    /** Whether a task is running inline. Runs must not nest, so the tasks that it submits go to the workers. */
     boolean isRunning() {
         return inRun;
     }
 
-    /** Whether the next task should go to the workers, because one has lately parked in line. Counts that task. */
+    /** Whether the next task should go to the workers, because one has lately parked inline. Counts that task. */
     boolean passesAfterPark() {
         if (tasksToPass == 0) {
             return false;

@@ -3,7 +3,7 @@ package dev.rookery.internal.scheduling.auto;
 import dev.rookery.internal.scheduling.BackgroundTask;
 
 /**
- * Times the tasks that run in line, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.
+ * Times the tasks that run inline, and reports to the {@link InlinePolicy}. Only the submitter starts and stops it.
  *
  * <p>Reading the clock would be a large part of a short task's cost. So while tasks follow each other closely they form
  * <i>sampling intervals</i>, and only the last task of each is timed. The background thread ends an interval after a

@@ -7,9 +7,9 @@ import java.util.function.IntFunction;
  * Reusable objects with numbers. Only the submitter takes objects, and any thread may look one up or free it.
  *
  * <p>The objects refer to each other by number, since storing a reference in an old object runs the garbage collector's
- * write barrier. They are taken round and round in the order of their numbers, which the processor can prefetch. A round
- * doubles when over half of its objects are in use, so there are at most four times as many as were ever in use at once.
- * It halves when few are, so that the objects stay in the cache.
+ * write barrier. They are taken cyclically in the order of their numbers, which the processor can prefetch. A round
+ * doubles when over half of its objects are in use, so there are at most four times as many as were ever in use at
+ * once. It halves when few are, so that the objects stay in the cache.
  */
 final class RingPool<T extends RingPool.Item> {
     interface Item {

@@ -73,8 +73,8 @@ final class TaskGraph {
     }
 
     /**
-     * Whether an insert would find the task ready. If so, the caller sees the writes of all tasks that conflict with it.
-     * The answer may be a false no.
+     * Whether an insert would find the task ready. If so, the caller sees the writes of all tasks that conflict with
+     * it. It may return false for a task that would be ready.
      */
     boolean isClearFor(Footprint footprint) {
         if (footprint.coversEverything()
@@ -128,7 +128,8 @@ final class TaskGraph {
 
     /**
      * The chain of groups for the whole state. Nearly every task joins the same group, so the submitter opens it with
-     * more members than can ever come, counts the real ones by itself, and corrects the number when it closes the group.
+     * more members than can ever come, counts the real ones by itself, and corrects the number when it closes the
+     * group.
      */
     private final class StateChain {
         private static final long MAX_MEMBERS = 1L << 61;

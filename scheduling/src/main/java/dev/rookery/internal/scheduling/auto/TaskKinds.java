@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which kinds of task are <i>known to be short</i>: those whose latest runs were all short. Only such a task may
- * run in line or share a batch. Only the submitter looks up kinds.
+ * run inline or share a batch. Only the submitter looks up kinds.
  */
 final class TaskKinds {
     static final int MAX_KINDS = 1024;

@@ -1,7 +1,7 @@
 package dev.rookery.internal.scheduling.auto;
 
 /**
- * Finds by experiment whether workers get more tasks done than the submitter does in line. It measures the way that won
+ * Finds by experiment whether workers get more tasks done than the submitter does inline. It measures the way that won
  * last, now and then tries the other way for one period, and keeps the faster. The pause between trials doubles while
  * the winner stays the same. Not thread-safe.
  */

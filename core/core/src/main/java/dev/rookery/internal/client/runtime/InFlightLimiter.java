@@ -116,7 +116,9 @@ final class InFlightLimiter {
         }
     }
 
-    /** Returns permits. A waiting caller notices that only at the next {@link #wakeWaiter}, which can serve many calls. */
+    /**
+     * Returns permits. A waiting caller notices that only at the next {@link #wakeWaiter}, which can serve many calls.
+     */
     void leave(int weight) {
         free.addAndGet(weight);
     }

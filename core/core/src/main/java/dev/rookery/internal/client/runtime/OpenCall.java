@@ -23,7 +23,7 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
     final InFlightLimiter.Estimate estimate;
     int weight;
 
-    /** The neighbour in the {@link CallInbox}. */
+    /** The adjacent call in the {@link CallInbox}. */
     @Nullable
     OpenCall link;
 

@@ -41,7 +41,8 @@ public interface SnapshotDigestStatus {
 
     /**
      * Waits up to a leader timeout for the need to be met, and then passes on why it is not, or null. A partition that
-     * has no majority or no room in its log can log no digests, so confirmed state that is not a replay's will then do.
+     * has no majority or no room in its log can log no digests, so confirmed state that is not a replay's is then
+     * enough.
      */
     default void await(ReplicaContext context, Need need, Consumer<@Nullable String> then) {
         await(context, need, context.loop().monotonicMillis() + context.leaderTimeoutMillis(), then);
