@@ -34,7 +34,6 @@
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>
     </dependency>
-    
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-engine</artifactId>

@@ -252,12 +252,12 @@ public final class ReleaseState {
     }
 
     /**
-     * Whether a clean stop should wait for {@link #drain} beyond its usual timeout. The standbys cannot finish what the
-     * last replica of the active build leaves open, and the partition that it waits for may only be restarting.
+     * Whether a clean stop should wait for {@link #drain} beyond its usual timeout. No other build can finish what
+     * the last replica of the active build leaves open, and the partition that it waits for may only be restarting.
      */
     public boolean extendsDrain() {
         return isLastOfActiveBuild()
-                && builds.haveOtherBuild()
+                && (builds.haveOtherBuild() || context.isPartitioned())
                 && context.loop().monotonicMillis() - stopBegunMillis
                         < LAST_DRAIN_TIMEOUTS * context.leaderTimeoutMillis();
     }
