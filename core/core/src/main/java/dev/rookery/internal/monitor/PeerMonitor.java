@@ -147,7 +147,7 @@ public final class PeerMonitor {
         }
     }
 
-    private List<Node> members() {
+    public List<Node> members() {
         return book.members(self.partition());
     }
 

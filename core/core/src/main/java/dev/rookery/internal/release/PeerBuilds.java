@@ -69,10 +69,10 @@ final class PeerBuilds {
         if (hasSharedSettings || (hasActiveCode && active.hasSharedSettings())) {
             return own;
         }
-        boolean differByNode = haveNoCommonSettings()
-                || (active.id() != ActiveBuild.NONE
-                        && (BuildId.allowsAnySettings(active.id())
-                                || (!hasActiveCode && Set.copyOf(ofOwnCode).size() > 1)));
+        // Releases that overlap also leave several sets of settings, but seldom one for each node.
+        boolean differByNode = (haveNoCommonSettings()
+                        && Set.copyOf(ofOwnCode).size() == peers.members().size())
+                || (active.id() != ActiveBuild.NONE && BuildId.allowsAnySettings(active.id()));
         return differByNode ? BuildId.withAnySettings(own) : own;
     }
 

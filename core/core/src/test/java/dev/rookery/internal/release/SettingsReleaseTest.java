@@ -60,6 +60,28 @@ class SettingsReleaseTest {
     }
 
     @Test
+    void newCodeWithTwoFeesKeepsItsFeeInTheBuild() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, ""));
+
+        restart(cluster, 1, new Configured(2, 1, ""));
+        restart(cluster, 2, new Configured(2, 2, ""));
+
+        assertThat(cluster.call(new Deposit("a", 10))).isIn(9L, 8L);
+        assertThat(IntStream.range(0, 3).filter(cluster::isActive)).hasSize(1);
+    }
+
+    @Test
+    void aReleaseThatAddsANameToEachNodeEndsWithAnySettings() {
+        RollingCluster cluster = new RollingCluster(() -> new Configured(1, 0, ""));
+
+        IntStream.range(0, 3).forEach(node -> restart(cluster, node, new Configured(2, 1, "node " + node)));
+        cluster.pass(6 * RollingCluster.TIMEOUT_MILLIS);
+
+        assertThat(BuildId.allowsAnySettings(cluster.activeBuild().id())).isTrue();
+        assertThat(cluster.call(new Deposit("a", 10))).isEqualTo(9L);
+    }
+
+    @Test
     void nodesThatEachHoldTheirOwnNameAreNoStandbysAndReplaceEachOther() {
         RollingCluster cluster = withNames();
         cluster.call(new Deposit("a", 10));
