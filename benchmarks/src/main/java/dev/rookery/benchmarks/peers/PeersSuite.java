@@ -24,7 +24,7 @@ public final class PeersSuite implements Suite {
     private static final PeerComparison.Plan FULL = new PeerComparison.Plan(Duration.ofSeconds(2), 6, 1, 5);
     private static final PeerComparison.Plan QUICK = new PeerComparison.Plan(Duration.ofSeconds(1), 6, 1, 5);
     private static final SyncedPutsCase.Plan FULL_ROWS = new SyncedPutsCase.Plan(
-            new WarmUp(Duration.ofSeconds(1), Duration.ofSeconds(40)), Duration.ofSeconds(2), 3);
+            new WarmUp(Duration.ofSeconds(1), Duration.ofSeconds(70)), Duration.ofSeconds(2), 3);
     private static final SyncedPutsCase.Plan QUICK_ROWS = new SyncedPutsCase.Plan(
             new WarmUp(Duration.ofSeconds(1), Duration.ofSeconds(10)), Duration.ofSeconds(1), 1);
     private static final Duration LINK_DELAY = Duration.ofMillis(10);

@@ -34,8 +34,9 @@ record WarmUp(Duration turn, Duration limit) {
                     jvm.subject().name(),
                     best,
                     100 * share));
+            // Under load the compiler gets a small share of the processors, so it works off its queue between passes.
+            jvm.awaitIdle();
         } while (share > QUIET_COMPILER_SHARE && System.nanoTime() - startNanos < limit.toNanos());
-        jvm.awaitIdle();
     }
 
     private static long compilerMillis(SubjectJvm jvm) throws InterruptedException {
