@@ -8,6 +8,8 @@ import dev.rookery.apps.chirper.ChirperWorkload;
 import dev.rookery.apps.chirper.SocialGraph;
 import dev.rookery.apps.coin.CoinWorkload;
 import dev.rookery.apps.coin.Ledger;
+import dev.rookery.apps.exchange.Exchange;
+import dev.rookery.apps.exchange.ExchangeWorkload;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.apps.kv.KeyValueWorkload;
 import dev.rookery.apps.list.LinkedLists;
@@ -30,6 +32,7 @@ public enum App {
     COIN,
     TPCC,
     CHIRPER,
+    EXCHANGE,
     VOLERY;
 
     /** Such as {@code kv}. */
@@ -52,6 +55,7 @@ public enum App {
             case COIN -> new Ledger();
             case TPCC -> new Tpcc();
             case CHIRPER -> new Chirper();
+            case EXCHANGE -> new Exchange();
             case VOLERY -> new Volery();
         };
     }
@@ -67,6 +71,7 @@ public enum App {
             case TPCC -> new TpccWorkload(Scale.small(partitions), 10 * partitions);
             case CHIRPER ->
                 new ChirperWorkload(SocialGraph.generate(16 * shards, shards, 6, 0.05, 1), 128, 15, 2, 0.95);
+            case EXCHANGE -> new ExchangeWorkload(shards, 32);
             case VOLERY -> VoleryWorkload.create();
         };
     }

@@ -59,7 +59,7 @@ class WorkloadTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"LIST", "KV", "AUTHKV", "TPCC", "CHIRPER"})
+    @EnumSource(names = {"LIST", "KV", "AUTHKV", "TPCC", "CHIRPER", "EXCHANGE"})
     void theSeedAndTheUserDecideTheCommands(App app) {
         Workload workload = app.workload(2);
         assertThat(first(workload.user(0, 1)))

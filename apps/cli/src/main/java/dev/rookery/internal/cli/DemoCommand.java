@@ -68,7 +68,7 @@ final class DemoCommand implements Callable<Integer> {
             arity = "0..1",
             paramLabel = "APP",
             description =
-                    "list, kv, authkv, coin, tpcc, chirper, volery, or the name of your StateMachine class. Default: kv.")
+                    "list, kv, authkv, coin, tpcc, chirper, exchange, volery, or the name of your StateMachine class. Default: kv.")
     String app = App.KV.id();
 
     @Mixin

@@ -55,7 +55,8 @@ final class InitCommand implements Callable<Integer> {
             names = "--app",
             required = true,
             paramLabel = "APP",
-            description = "list, kv, authkv, coin, tpcc, chirper, volery, or the name of your StateMachine class.")
+            description =
+                    "list, kv, authkv, coin, tpcc, chirper, exchange, volery, or the name of your StateMachine class.")
     String app;
 
     @Mixin

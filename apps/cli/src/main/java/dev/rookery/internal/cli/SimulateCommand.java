@@ -58,7 +58,7 @@ final class SimulateCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "APP",
             description =
-                    "list, kv, authkv, coin, tpcc, chirper, volery, the name of your StateMachine class, or medley, which uses every feature of the library.")
+                    "list, kv, authkv, coin, tpcc, chirper, exchange, volery, the name of your StateMachine class, or medley, which uses every feature of the library.")
     String app = "";
 
     @Mixin

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulateTest {
     @ParameterizedTest
-    @ValueSource(strings = {"list", "kv", "authkv", "coin", "tpcc", "chirper", "volery", "medley"})
+    @ValueSource(strings = {"list", "kv", "authkv", "coin", "tpcc", "chirper", "exchange", "volery", "medley"})
     void everyBundledAppPasses(String app) {
         JsonNode report = rookery("simulate", app, "--runs", 3, "--partitions", 2, "--commands", 30, "--json")
                 .json();
