@@ -31,7 +31,7 @@ final class CounterCluster {
         }
     }
 
-    double rate(GenepiWorkload mix) throws InterruptedException {
+    double rate(CounterWorkload mix) throws InterruptedException {
         return cluster.load().rate(commands(mix), sizes.outstanding(), sizes.turn());
     }
 
@@ -66,9 +66,9 @@ final class CounterCluster {
         updates += cluster.client().load(commands.stream(), done -> {}) * (end - first);
     }
 
-    private Supplier<Command<?>> commands(GenepiWorkload mix) {
+    private Supplier<Command<?>> commands(CounterWorkload mix) {
         return () -> {
-            updates += GenepiWorkload.KEYS;
+            updates += mix.keysPerCommand();
             return mix.draw(random, sizes.partitions(), sizes.keys());
         };
     }

@@ -13,10 +13,16 @@ import java.util.random.RandomGenerator;
  * @param percent the share of multi-partition commands
  * @param span the partitions of each of those, which have equal shares of its keys
  */
-record GenepiWorkload(boolean independent, int percent, int span) {
+record GenepiWorkload(boolean independent, int percent, int span) implements CounterWorkload {
     static final int KEYS = 10;
 
-    Command<?> draw(RandomGenerator random, int partitions, int keysPerPartition) {
+    @Override
+    public int keysPerCommand() {
+        return KEYS;
+    }
+
+    @Override
+    public Command<?> draw(RandomGenerator random, int partitions, int keysPerPartition) {
         int involved = random.nextInt(100) < percent ? span : 1;
         List<String> keys = new ArrayList<>(KEYS);
         for (int partition : distinct(random, involved, partitions)) {
@@ -37,8 +43,12 @@ record GenepiWorkload(boolean independent, int percent, int span) {
         return false;
     }
 
+    String kind() {
+        return independent ? "independent" : "dependent";
+    }
+
     String label() {
-        return percent + "% over " + span;
+        return kind() + " " + percent + "% over " + span;
     }
 
     private static List<Integer> distinct(RandomGenerator random, int count, int bound) {

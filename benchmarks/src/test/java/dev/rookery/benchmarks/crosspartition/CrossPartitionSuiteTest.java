@@ -16,13 +16,28 @@ class CrossPartitionSuiteTest {
             new CrossPartitionSizes(List.of(2), 1, 50, 32, Duration.ZERO, Duration.ofMillis(20), 0, 1);
 
     @Test
-    void theCostOfMoreMultiPartitionCommandsComesFromTheRatesBesideIt() throws Exception {
-        for (String name : List.of("independent", "dependent")) {
-            Map<String, Double> figures = run(name);
+    void theCostOfMultiPartitionCommandsComesFromTheRatesBesideIt() throws Exception {
+        Map<String, Double> figures = run("spans");
+        assertThat(figures).hasSize(7);
+        assertThat(figures.get("0%") * (1 - figures.get("throughput lost, dependent 10% over 2") / 100))
+                .isCloseTo(figures.get("dependent 10% over 2"), within(1e-6));
+    }
 
-            assertThat(figures).containsOnlyKeys("1% over 2", "10% over 2", "50% over 2", "cost of 1% to 10% over 2");
-            assertThat(figures.get("1% over 2") * (1 - figures.get("cost of 1% to 10% over 2") / 100))
-                    .isCloseTo(figures.get("10% over 2"), within(1e-6));
+    @Test
+    void eachWayRunsOnHotKeys() throws Exception {
+        Map<String, Double> figures = run("hot-key");
+        assertThat(figures).hasSize(21);
+        assertThat(figures.get("borrow, hot key at each / no conflicts"))
+                .isPositive()
+                .isEqualTo(figures.get("borrow, hot key at each") / figures.get("borrow, no conflicts"));
+    }
+
+    @Test
+    void aCommandOnTwoPartitionsPassesThreeTimesThroughALogBeforeItsReply() throws Exception {
+        Map<String, Double> figures = run("counts");
+        assertThat(figures.get("one partition, alone, until the reply")).isEqualTo(1);
+        for (String way : List.of("independent", "exchange", "borrow")) {
+            assertThat(figures.get(way + ", alone, until the reply")).isEqualTo(3);
         }
     }
 
@@ -37,10 +52,9 @@ class CrossPartitionSuiteTest {
 
     @Test
     void theRiseInLatencyComesFromTheMediansBesideIt() throws Exception {
-        Map<String, Double> figures = run("latency");
-
-        assertThat(figures.get("0% at the rate of 10% over 2") * (1 + figures.get("rise from 0% to 10% over 2") / 100))
-                .isCloseTo(figures.get("10% over 2"), within(1e-6));
+        Map<String, Double> figures = run("ten-percent");
+        assertThat(figures.get("latency beside 0%") * figures.get("latency over that of 0%, independent"))
+                .isCloseTo(figures.get("latency beside independent 10% over 2"), within(1e-6));
     }
 
     @Test

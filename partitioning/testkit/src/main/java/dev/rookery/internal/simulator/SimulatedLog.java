@@ -269,6 +269,9 @@ final class SimulatedLog {
             events.after(stalledUntilMicros - events.nowMicros(), () -> append(entry));
         } else {
             log.add(entry);
+            if (context.network().meter != null) {
+                context.network().meter.appended(entry);
+            }
             members.forEach(SimulatedReplica::catchUp);
         }
     }

@@ -33,6 +33,8 @@ final class SimulatedNetwork {
     private final Set<Wire> open = new LinkedHashSet<>();
 
     private int mostCommandsInAFrame;
+    /** Null unless the run counts its traffic. */
+    Traffic.@Nullable Meter meter;
 
     SimulatedNetwork(EventQueue events, Scenario scenario) {
         this.events = events;
@@ -104,6 +106,9 @@ final class SimulatedNetwork {
             }
             Encoder out = new Encoder();
             frame.write(out);
+            if (meter != null && frame instanceof Frame.PartitionMessages messages) {
+                meter.sent(messages, out.size());
+            }
             untakenBytes += out.size();
             transmit(() -> {
                 untakenBytes -= out.size();

@@ -34,6 +34,8 @@ public final class SimulationRun {
 
     private static final long TIMEOUT_SECONDS = 30;
     private static final long POLL_MICROS = 2000;
+    /** Long enough for all delayed acknowledgements and digests. */
+    private static final long IDLE_MICROS = 500_000;
 
     private final SimulationContext context;
     private final Scenario scenario;
@@ -93,6 +95,23 @@ public final class SimulationRun {
     /** As the other {@code run}, with releases. */
     public static Simulation.Report run(Scenario scenario, ReleasePlan plan) {
         return new SimulationRun(scenario, plan).report();
+    }
+
+    /** Runs a scenario without its checks, and counts what its users cause in a cluster that was idle. */
+    public static Traffic traffic(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        return new SimulationRun(scenario, ReleasePlan.of(scenario, service, workload)).traffic();
+    }
+
+    private Traffic traffic() {
+        // Each client makes the set-up's calls, so that it has its sessions before the count begins.
+        clients.forEach(client -> context.plan().first().workload.setUp().forEach(callerOf(client)::call));
+        events.passMicros(IDLE_MICROS);
+        Traffic.Meter meter = new Traffic.Meter();
+        context.network().meter = meter;
+        playUsers();
+        meter.replied();
+        events.passMicros(IDLE_MICROS);
+        return meter.read();
     }
 
     private Simulation.Report report() {
