@@ -39,11 +39,11 @@ public final class Testbed implements AutoCloseable {
         private final ClusterConfig config;
         private final List<TcpProxy> proxies;
 
-        private Cluster(ClusterConfig config, List<TcpProxy> proxies) {
+        private Cluster(ClusterConfig config, PartitioningOracle oracle, List<TcpProxy> proxies) {
             this.config = config;
             this.proxies = proxies;
             this.client = Client.builder(config)
-                    .oracle(ORACLE)
+                    .oracle(oracle)
                     .maxOpenCalls(CommandLoad.MAX_OUTSTANDING)
                     .connect();
             this.load = new CommandLoad<>(client::submit);
@@ -83,7 +83,7 @@ public final class Testbed implements AutoCloseable {
     /**
      * Starts a cluster that keeps its data in memory, and waits until all its nodes are ready.
      *
-     * @param service whose oracle is {@link #ORACLE}
+     * @param service whose oracle the client gets too
      * @param delay null for direct links between partitions; otherwise they pass through a {@link TcpProxy} that adds
      *     this much each way
      */
@@ -99,7 +99,7 @@ public final class Testbed implements AutoCloseable {
                 .engine("bft-smart")
                 .nodes(nodes)
                 .build();
-        Cluster cluster = new Cluster(config, proxies);
+        Cluster cluster = new Cluster(config, service.get().oracle(), proxies);
         clusters.add(cluster);
         List<Node> fromOutside = new ArrayList<>(nodes);
         for (int i = 0; delay != null && i < nodes.size(); i++) {

@@ -77,6 +77,14 @@ class CrossPartitionSuiteTest {
         assertThat(figures.get("latency, off")).isGreaterThan(6000);
     }
 
+    @Test
+    void theExchangeTradesOnEachClusterWithNoFailure() throws Exception {
+        Map<String, Double> figures = run("exchange");
+
+        assertThat(figures).hasSize(10).containsKeys("1 partition", "4 partitions by borrow");
+        figures.forEach((subject, value) -> assertThat(value == 0).as(subject).isEqualTo(subject.startsWith("failed")));
+    }
+
     private static Map<String, Double> run(String caseName) throws Exception {
         Map<String, Double> figures = new LinkedHashMap<>();
         CaseRun run = new CaseRun(
