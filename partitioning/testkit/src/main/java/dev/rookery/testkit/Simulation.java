@@ -78,7 +78,7 @@ public final class Simulation {
         }
     }
 
-    private static final int BY_SEED = 0;
+    private static final int UNSET = 0;
     /** The schema does not depend on the limits. */
     private static final SizeLimits LIMITS = new SizeLimits(1 << 20);
 
@@ -110,7 +110,7 @@ public final class Simulation {
 
     /** Creates a simulation whose workload is made for each run, from the run's number of partitions. */
     public static Simulation of(Supplier<? extends StateMachine> service, IntFunction<? extends Workload> workloads) {
-        return new Simulation(List.of(new Version(service, workloads)), BY_SEED, BY_SEED, 80, config -> {});
+        return new Simulation(List.of(new Version(service, workloads)), UNSET, UNSET, UNSET, config -> {});
     }
 
     /**
@@ -185,11 +185,7 @@ public final class Simulation {
         Scenario scenario = draw(seed);
         try {
             if (versions.size() == 1) {
-                Version only = versions.get(0);
-                return SimulationRun.run(
-                        scenario,
-                        only.service(),
-                        requireNonNull(only.workloads()).apply(scenario.config().initialPartitions()));
+                return SimulationRun.run(scenario, versions.get(0).service(), firstWorkload(scenario));
             }
             List<String> problems = schemaProblems();
             if (!problems.isEmpty()) {
@@ -198,8 +194,24 @@ public final class Simulation {
             }
             return SimulationRun.run(scenario, ReleasePlan.through(seed, versionsFor(scenario)));
         } catch (Violation e) {
-            throw new SimulationFailure(
-                    seed, "Seed " + seed + " fails (" + scenario + "). " + e.getMessage(), e.getCause());
+            throw failure(scenario, e);
+        }
+    }
+
+    /**
+     * Runs the workload once without faults, and reports the runs and round trips of each kind of command. The cluster
+     * has static placement and the default settings, and up to 64 users send commands at once. Unless they are set,
+     * there are 4 partitions of 1 replica, and 1,000 commands. Releases are left out.
+     *
+     * @throws SimulationFailure if a check fails
+     */
+    public CostReport costs(long seed) {
+        Scenario scenario =
+                Scenario.faultless(seed, orElse(partitions, 4), orElse(replicas, 1), orElse(commands, 1000), settings);
+        try {
+            return SimulationRun.costs(scenario, versions.get(0).service(), firstWorkload(scenario));
+        } catch (Violation e) {
+            throw failure(scenario, e);
         }
     }
 
@@ -215,6 +227,18 @@ public final class Simulation {
         return seeds.mapToObj(seed -> DynamicTest.dynamicTest("seed " + seed, () -> run(seed)));
     }
 
+    private Workload firstWorkload(Scenario scenario) {
+        return requireNonNull(versions.get(0).workloads())
+                .apply(scenario.config().initialPartitions());
+    }
+
+    private static SimulationFailure failure(Scenario scenario, Violation violation) {
+        return new SimulationFailure(
+                scenario.seed(),
+                "Seed " + scenario.seed() + " fails (" + scenario + "). " + violation.getMessage(),
+                violation.getCause());
+    }
+
     private Simulation with(Version next) {
         return new Simulation(
                 Stream.concat(versions.stream(), Stream.of(next)).toList(), partitions, replicas, commands, settings);
@@ -222,13 +246,14 @@ public final class Simulation {
 
     /** A cluster that could not survive its releases gets disks or, if the settings name the engine, more replicas. */
     private Scenario draw(long seed) {
-        Scenario drawn = Scenario.draw(seed, partitions, replicas, commands, settings);
+        int length = orElse(commands, 80);
+        Scenario drawn = Scenario.draw(seed, partitions, replicas, length, settings);
         if (versions.size() == 1 || drawn.allowsReleases()) {
             return drawn;
         }
         Consumer<ClusterConfig.Builder> durable = config -> config.engine("raft");
-        return IntStream.of(replicas, replicas == BY_SEED ? 3 : replicas)
-                .mapToObj(count -> Scenario.draw(seed, partitions, count, commands, durable.andThen(settings)))
+        return IntStream.of(replicas, orElse(replicas, 3))
+                .mapToObj(count -> Scenario.draw(seed, partitions, count, length, durable.andThen(settings)))
                 .filter(Scenario::allowsReleases)
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
@@ -246,6 +271,10 @@ public final class Simulation {
                     made.size() + 1, made.size(), version.service(), requireNonNull(workload), scenario.config()));
         }
         return made;
+    }
+
+    private static int orElse(int count, int otherwise) {
+        return count == UNSET ? otherwise : count;
     }
 
     private static int inRange(int count, int most, String what) {

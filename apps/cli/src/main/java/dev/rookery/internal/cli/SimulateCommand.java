@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.simulator.AllFeaturesService;
 import dev.rookery.internal.simulator.AllFeaturesWorkload;
+import dev.rookery.testkit.CostReport;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.SimulationFailure;
 import java.util.Arrays;
@@ -81,6 +82,12 @@ final class SimulateCommand implements Callable<Integer> {
     @Nullable
     Integer commands;
 
+    @Option(
+            names = "--costs",
+            description = "Makes one run without faults, and prints the runs and round trips of each kind of command."
+                    + " It has 4 partitions, 1,000 commands and the default settings, unless they are given.")
+    boolean costs;
+
     @Mixin
     final ClusterOptions options = new ClusterOptions();
 
@@ -94,6 +101,10 @@ final class SimulateCommand implements Callable<Integer> {
         // Replicas would log every fault that the simulation injects.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.rookery.internal", "off");
         Simulation simulation = simulation();
+        if (costs) {
+            printCosts(simulation);
+            return 0;
+        }
         Totals totals = new Totals();
         // In blocks, so that the lowest failing seed is the one reported, however threads are timed.
         for (long done = 0; done < count && totals.failure == null; done += PROGRESS_RUNS) {
@@ -111,6 +122,18 @@ final class SimulateCommand implements Callable<Integer> {
                     + report.failedSeed() + " --runs 1.");
         }
         return 0;
+    }
+
+    private void printCosts(Simulation simulation) {
+        if (runs != null || isGiven("--placement")) {
+            throw new UsageException("--costs makes one run with static placement; leave out --runs and --placement.");
+        }
+        try {
+            CostReport report = simulation.costs(seed);
+            spec.commandLine().getOut().println(json ? Json.write(report) : report);
+        } catch (SimulationFailure e) {
+            throw new CliException(requireNonNull(e.getMessage()));
+        }
     }
 
     private Simulation simulation() {

@@ -32,7 +32,20 @@ class SimulateTest {
     }
 
     @Test
+    void theCostsComeAsATableOrAsJson() {
+        JsonNode report = rookery("simulate", "chirper", "--costs", "--commands", 60, "--json")
+                .json();
+
+        assertThat(report.get("kinds").findValuesAsText("name")).contains("Post", "Timeline");
+        assertThat(report.get("kinds").findValues("resends"))
+                .anyMatch(count -> count.get("max").intValue() > 0);
+        assertThat(rookery("simulate", "kv", "--costs", "--commands", 30).lines())
+                .anyMatch(line -> line.matches("Command +Count +Failed .*"));
+    }
+
+    @Test
     void badOptionsAreAWrongCall() {
+        rookery("simulate", "kv", "--costs", "--runs", 2).assertFailed(2, "--runs");
         rookery("simulate", "kv", "--runs", 0).assertFailed(2, "--runs");
         rookery("simulate", "kv", "--scheduler", "eager").assertFailed(2, "eager");
         rookery("simulate", "nothing").assertFailed(2, "nothing");

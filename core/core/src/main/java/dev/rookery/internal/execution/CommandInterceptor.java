@@ -5,7 +5,7 @@ import dev.rookery.internal.protocol.Outcome;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Comes between a {@link CommandExecutor} and its handlers in an offline replay. A serving replica has none. */
+/** Comes between a {@link CommandExecutor} and its handlers in an offline replay or a simulation. A serving replica has none. */
 public interface CommandInterceptor {
     /**
      * Returns the command's outcome.

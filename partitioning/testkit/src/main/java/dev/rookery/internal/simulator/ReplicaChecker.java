@@ -52,8 +52,10 @@ final class ReplicaChecker implements MetricsListener {
     /** Comes at the moment that the task is sequenced. The scheduler may get it much later. */
     @Override
     public @Nullable Trace dispatched(MetricsListener.Command command) {
-        sequenced((CommandTask) command);
-        return null;
+        CommandTask task = (CommandTask) command;
+        sequenced(task);
+        CostRecorder costs = context.costs();
+        return costs == null ? null : costs.trace(task, member.state().executor());
     }
 
     /** Returns why the replica is not quiescent, or null if it is. */

@@ -122,6 +122,19 @@ public record Scenario(
                 dice.oneOf(List.of(0.001, 0.02, 0.05, 0.1, 0.1, 0.1, 0.3, 0.3)));
     }
 
+    /**
+     * A busy cluster with no faults, and with the default settings but for what {@code change} sets. The placement is
+     * static, so that each key stays where the service's oracle puts it.
+     */
+    public static Scenario faultless(
+            long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
+        // The default number of workers depends on the machine.
+        ClusterConfig.Builder config = ClusterConfig.builder().engine(DURABLE).workers(4);
+        change.accept(config);
+        config.placement(PlacementKind.STATIC).nodes(nodes(partitions, replicas));
+        return new Scenario(seed, config.build(), new Pace(300, 500, 20, 1 << 16), 1024, 4, 64, commands, 0);
+    }
+
     /** Returns the nodes of a simulated cluster. Their addresses only tell them apart. */
     public static List<Node> nodes(int partitions, int replicas) {
         return nodes(0, partitions, replicas);

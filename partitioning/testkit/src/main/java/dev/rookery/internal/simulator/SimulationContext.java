@@ -1,5 +1,7 @@
 package dev.rookery.internal.simulator;
 
+import org.jspecify.annotations.Nullable;
+
 /** What all parts of one run share. */
 record SimulationContext(
         Scenario scenario,
@@ -7,8 +9,13 @@ record SimulationContext(
         EventQueue events,
         SimulatedNetwork network,
         ExecutionHistory history,
-        ReleaseHistory releases) {
+        ReleaseHistory releases,
+        @Nullable CostRecorder costs) {
     static SimulationContext of(Scenario scenario, ReleasePlan plan) {
+        return of(scenario, plan, null);
+    }
+
+    static SimulationContext of(Scenario scenario, ReleasePlan plan, @Nullable CostRecorder costs) {
         EventQueue events = new EventQueue(scenario.seed(), scenario.faultsPerCommand() == 0);
         return new SimulationContext(
                 scenario,
@@ -16,7 +23,8 @@ record SimulationContext(
                 events,
                 new SimulatedNetwork(events, scenario),
                 new ExecutionHistory(),
-                new ReleaseHistory(plan));
+                new ReleaseHistory(plan),
+                costs);
     }
 
     boolean isAllFeatures() {

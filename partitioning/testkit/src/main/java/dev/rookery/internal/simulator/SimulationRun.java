@@ -7,6 +7,7 @@ import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.testkit.CostReport;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.time.Duration;
@@ -52,7 +53,11 @@ public final class SimulationRun {
     private final ReleaseOperator releases;
 
     private SimulationRun(Scenario scenario, ReleasePlan plan) {
-        SimulationContext made = SimulationContext.of(scenario, plan);
+        this(scenario, plan, null);
+    }
+
+    private SimulationRun(Scenario scenario, ReleasePlan plan, @Nullable CostRecorder costs) {
+        SimulationContext made = SimulationContext.of(scenario, plan, costs);
         this.oracle = plan.clientOracle();
         Supplier<SimulatedClient> plain = () -> SimulatedClient.plain(made, scenario.clientsKnowAll(), oracle);
         this.context = made;
@@ -95,6 +100,13 @@ public final class SimulationRun {
     /** As the other {@code run}, with releases. */
     public static Simulation.Report run(Scenario scenario, ReleasePlan plan) {
         return new SimulationRun(scenario, plan).report();
+    }
+
+    /** Runs and checks a scenario that has no faults, and reports what its users' commands and the timers have cost. */
+    public static CostReport costs(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
+        CostRecorder costs = new CostRecorder();
+        SimulationRun run = new SimulationRun(scenario, ReleasePlan.of(scenario, service, workload), costs);
+        return costs.report(run.report().setting(), run.load.calls());
     }
 
     /** Runs a scenario without its checks, and counts what its users cause in a cluster that was idle. */

@@ -5,6 +5,7 @@ import dev.rookery.RookeryException;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Workload;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -22,6 +23,7 @@ final class UserLoad {
     private final List<SimulatedClient> clients;
     private final Consumer<Footprint> onSent;
     private final Queue<User> waiting = new ArrayDeque<>();
+    private final List<SimulatedCall> calls = new ArrayList<>();
     private Workload newest;
     private int allowed;
     private int users;
@@ -69,6 +71,10 @@ final class UserLoad {
         return users == 0 || ended == scenario.commands();
     }
 
+    List<SimulatedCall> calls() {
+        return calls;
+    }
+
     int sent() {
         return sent;
     }
@@ -114,13 +120,13 @@ final class UserLoad {
                     && events.oneIn(10)) {
                 client.subscribe(footprint.key(0));
             }
-            client.send(
+            calls.add(client.send(
                     command,
                     request -> client.process.execute(() -> {
                         ended++;
                         tell(request);
                         play();
-                    }));
+                    })));
             onSent.accept(footprint);
         }
 
