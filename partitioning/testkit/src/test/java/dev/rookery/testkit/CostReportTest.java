@@ -71,7 +71,7 @@ class CostReportTest {
             stores(Cell.class);
             onVoid(Fill.class, fill -> {
                 for (int index = 0; index < CHAIN_LENGTH; index++) {
-                    write(Cell.class, "1-chain", "c" + index).value = (index + 777) % CHAIN_LENGTH;
+                    write(Cell.class, "1-chain", "c" + index).value = (index + 777L) % CHAIN_LENGTH;
                 }
             });
             onVoid(Add.class, add -> write(Cell.class, add.key()).value += ++write(Cell.class, add.other()).value);
