@@ -27,4 +27,16 @@ public interface Command<R extends @Nullable Object> {
     default boolean runsWhenFull() {
         return false;
     }
+
+    /**
+     * Whether the handler may run on guesses. A command that keeps reading objects of other partitions is run ahead to
+     * find out what else it reads. In such a run, an object that has not arrived seems to be absent, or to equal
+     * another row of its table. The run is undone, whatever it returns or throws, and is stopped if it loops over
+     * calls to the library. Return false if inconsistent values could make the handler loop without such a call, or
+     * exhaust the heap. Scattered remote rows then cost up to a round trip each. The answer must follow from the
+     * command's fields alone.
+     */
+    default boolean runsOnGuesses() {
+        return true;
+    }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.Execution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,9 +44,14 @@ final class VirtualPartitions {
     private Host oracle;
 
     VirtualPartitions(PlacementKind placement, StateMachine... services) {
+        this(placement, Execution.EXCHANGE, services);
+    }
+
+    VirtualPartitions(PlacementKind placement, Execution execution, StateMachine... services) {
         int first = placement == PlacementKind.DYNAMIC ? Node.ORACLE : 0;
         this.config = ClusterConfig.builder()
                 .placement(placement)
+.execution(execution)
                 .nodes(IntStream.range(first, services.length)
                         .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
                         .toList())
@@ -70,6 +76,11 @@ final class VirtualPartitions {
         }
         oracle = new Host(Node.ORACLE, service);
         oracle.readLog();
+    }
+
+    /** The size of all partitions' logs. */
+    long loggedBytes() {
+        return logs.stream().flatMap(List::stream).mapToLong(entry -> entry.length).sum();
     }
 
     void crash(int partition) {

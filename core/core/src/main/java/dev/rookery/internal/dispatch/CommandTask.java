@@ -147,6 +147,11 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
         return runner == null ? code.get() : runner.call(id, code);
     }
 
+    /** See {@link HandlerRunner#lookahead}. */
+    protected final ByteSlice requestOfLookahead(long id, ByteSlice own) {
+        return runner == null ? own : runner.lookahead(id, own);
+    }
+
     /** Whether a run can be dropped at any read of the store. Only such a task may try the disk store on the event loop. */
     boolean canRepeatRun() {
         return false;

@@ -36,4 +36,12 @@ public interface HandlerRunner {
      */
     @Nullable
     ByteSlice call(long id, Supplier<@Nullable ByteSlice> code);
+
+    /**
+     * Returns what the task's build has asked for in a lookahead, which a replay of the last run would not show.
+     *
+     * @param id as for {@link #call}
+     * @param own what this replica's run has asked for
+     */
+    ByteSlice lookahead(long id, ByteSlice own);
 }

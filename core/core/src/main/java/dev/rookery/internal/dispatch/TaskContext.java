@@ -62,7 +62,7 @@ public final class TaskContext {
         return environment.mayRunOnLoop(commandType);
     }
 
-    <T> T withLargeStack(Supplier<T> action) {
+    public <T> T withLargeStack(Supplier<T> action) {
         return environment.withLargeStack(action);
     }
 

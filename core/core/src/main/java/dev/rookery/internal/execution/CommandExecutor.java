@@ -231,7 +231,7 @@ public final class CommandExecutor {
                 guard.waive();
             }
             return run(
-                    type, new Transaction(this, invocation, view, key -> true), () -> machine.executeCommand(command));
+                    type, new Transaction(this, invocation, limitGuesses(view, command), key -> true), () -> machine.executeCommand(command));
         });
     }
 
@@ -258,7 +258,7 @@ public final class CommandExecutor {
                             key,
                             run(
                                     type,
-                                    new Transaction(this, step, views.get(), held),
+                                    new Transaction(this, step, limitGuesses(views.get(), command), held),
                                     () -> declarations.step(command, key))));
                 }
             }
@@ -335,6 +335,22 @@ public final class CommandExecutor {
 
     TypeRegistry declared() {
         return declarations;
+    }
+
+    private static TransactionView limitGuesses(TransactionView view, Command<?> command) {
+        LookaheadControl lookahead = view.lookahead();
+        if (lookahead != null && !runsOnGuesses(command)) {
+            lookahead.forbidGuesses();
+        }
+        return view;
+    }
+
+    private static boolean runsOnGuesses(Command<?> command) {
+        try {
+            return command.runsOnGuesses();
+        } catch (RuntimeException sameAtEveryReplica) {
+            return false;
+        }
     }
 
     private static boolean runsWhenFull(Command<?> command) {

@@ -86,6 +86,11 @@ public final class GrowthGuard implements TransactionView {
     }
 
     @Override
+    public @Nullable LookaheadControl lookahead() {
+        return view.lookahead();
+    }
+
+    @Override
     public void finish() {
         for (int partition : new TreeSet<>(invocation.fullPartitions())) {
             if (!waived && grows(partition)) {

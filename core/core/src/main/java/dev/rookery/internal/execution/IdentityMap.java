@@ -161,6 +161,7 @@ final class IdentityMap implements ReferenceResolver {
     }
 
     private void fetch(ReferenceHandle handle) {
+        transaction.countCall();
         if (handle.state == ReferenceHandle.State.FULL) {
             return;
         }

@@ -42,6 +42,7 @@ public final class Transaction {
     private final Invocation invocation;
     private final Footprint footprint;
     private final TransactionView view;
+    private final @Nullable LookaheadControl lookahead;
     private final WorkingSet workingSet;
     private final Predicate<String> reachable;
     private @Nullable Random random;
@@ -62,6 +63,7 @@ public final class Transaction {
         this.invocation = invocation;
         this.footprint = invocation.envelope().footprint();
         this.view = view;
+        this.lookahead = view.lookahead();
         this.reachable = reachable;
         this.workingSet = new WorkingSet(this, executor, view);
     }
@@ -259,6 +261,13 @@ public final class Transaction {
         return random;
     }
 
+    /** Throws if the run is a lookahead that has gone on for too long, and from then on at every call. */
+    void countCall() {
+        if (lookahead != null) {
+            lookahead.countCall();
+        }
+    }
+
     void throwIfFailed() {
         if (fatalError != null) {
             throw fatalError;
@@ -274,6 +283,9 @@ public final class Transaction {
      */
     ByteSlice finish(CommandType type, @Nullable Object result) {
         return requireNonNull(guarded(() -> {
+            if (lookahead != null) {
+                lookahead.handlerReturned();
+            }
             ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
             workingSet.save();
             view.finish();
@@ -351,6 +363,7 @@ public final class Transaction {
 
     <T> @Nullable T guarded(Supplier<@Nullable T> action) {
         throwIfFailed();
+        countCall();
         try {
             return action.get();
         } catch (RuntimeException e) {

@@ -37,6 +37,11 @@ public interface TransactionView {
         return null;
     }
 
+    /** Null unless the run may become a lookahead. */
+    default @Nullable LookaheadControl lookahead() {
+        return null;
+    }
+
     /** Whether this partition holds the key. */
     default boolean isLocal(String key) {
         return true;

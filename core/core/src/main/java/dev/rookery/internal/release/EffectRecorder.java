@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -96,6 +97,11 @@ final class EffectRecorder implements TransactionView {
     @Override
     public boolean isLocal(String key) {
         return view.isLocal(key);
+    }
+
+    @Override
+    public @Nullable LookaheadControl lookahead() {
+        return view.lookahead();
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 /**
  * What the service's code did in a command's last run.
  *
- * @param results those of {@link dev.rookery.internal.dispatch.HandlerRunner#call} that are not null, by id
+ * @param results those of {@link dev.rookery.internal.dispatch.HandlerRunner#call} that are not null, and the requests of lookaheads, by id
  * @param calls the calls on the transactions' views, as an {@link EffectRecorder} encodes them
  */
 record Effects(Outcome outcome, Map<Long, ByteSlice> results, ByteSlice calls) {

@@ -64,6 +64,12 @@ final class RecordingRunner implements HandlerRunner {
         return result;
     }
 
+    @Override
+    public ByteSlice lookahead(long id, ByteSlice own) {
+        results.put(id, own);
+        return own;
+    }
+
     /** Call after the task's last run. */
     ByteSlice takeEffects() {
         ByteSlice encoded = last.encode();

@@ -93,6 +93,11 @@ final class StandbyRunner implements HandlerRunner {
         }
     }
 
+    @Override
+    public ByteSlice lookahead(long id, ByteSlice own) {
+        return effects == null ? own : effects.results().getOrDefault(id, own);
+    }
+
     private Outcome runOwnCode(Supplier<TransactionView> views, Function<Supplier<TransactionView>, Outcome> code) {
         List<TransactionView> used = new ArrayList<>(1);
         try {

@@ -169,6 +169,7 @@ public final class AllFeaturesService extends StateMachine {
         stores(version.schema().cellClass);
         stores(InPlaceCell.class);
         stores(ENTRIES);
+        stores(LinkedRows.LINKS);
         emits(Stirred.class);
         on(Mix.class, this::mix);
         on(MixAny.class, mix -> mix(mix.reads(), mix.writes(), false));
@@ -176,6 +177,7 @@ public final class AllFeaturesService extends StateMachine {
         on(Move.class, this::move);
         on(Shift.class, this::shift);
         on(Fill.class, this::fill);
+        on(LinkedRows.class, linked -> linked.run(key -> rows(LinkedRows.LINKS, key)));
         on(Follow.class, this::follow);
         onEachKey(
                 Each.class,

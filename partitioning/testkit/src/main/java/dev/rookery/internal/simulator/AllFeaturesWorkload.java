@@ -57,6 +57,7 @@ public final class AllFeaturesWorkload implements Workload {
             chosen.addAll(Collections.nCopies(2, draw::onAddedKey));
         }
         boolean poisoned = shared.nextInt(4) == 0;
+        chosen.addAll(Collections.nCopies(shared.nextInt(3) == 0 ? shared.nextInt(2, 7) : 0, draw::linkedRows));
         return () -> poisoned && draw.random().nextInt(16) == 0
                 ? draw.poison()
                 : chosen.get(draw.random().nextInt(chosen.size())).get();
@@ -97,6 +98,10 @@ public final class AllFeaturesWorkload implements Workload {
                         case 1 -> random.nextBoolean() ? new ListKeys(key(), 3) : new ListKeys("", 3).withPrefix(key());
                         default -> new AllFeaturesService.MixAny(keys(2), keys(random.nextInt(3)));
                     });
+        }
+
+        Command<?> linkedRows() {
+            return LinkedRows.draw(random, keys(random.nextInt(2, 4)));
         }
 
         Command<?> blend() {

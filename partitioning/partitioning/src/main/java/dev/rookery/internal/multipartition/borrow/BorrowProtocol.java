@@ -28,15 +28,19 @@ final class BorrowProtocol {
     private static final int WRITE = 0;
     private static final int EVENT = 1;
 
+    /** A completion starts with one number, whose bits from this one on count lookaheads, and the lower ones requests. */
+    private static final int LOOKAHEADS_SHIFT = 16;
+
     private final Encoder completion;
 
     /**
      * Starts a completion.
      *
-     * @param requests how many requests the lender was sent
+     * @param requests how many remote reads the lender was sent
+     * @param lookaheads how many lookaheads it was sent
      */
-    BorrowProtocol(int requests) {
-        completion = new Encoder().number(requests);
+    BorrowProtocol(int requests, int lookaheads) {
+        completion = new Encoder().number(lookaheads << LOOKAHEADS_SHIFT | requests);
     }
 
     static ByteSlice requestGet(String key, String name) {
@@ -60,7 +64,11 @@ final class BorrowProtocol {
     }
 
     static int requests(ByteSlice completion) {
-        return new Decoder(completion).integer();
+        return new Decoder(completion).integer() & ((1 << LOOKAHEADS_SHIFT) - 1);
+    }
+
+    static int lookaheads(ByteSlice completion) {
+        return new Decoder(completion).integer() >> LOOKAHEADS_SHIFT;
     }
 
     /** @param converter for a command without builds, whose objects may be in the first release's encoding */

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.execution.LookaheadControl;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,11 +31,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The view of one run at a borrower. It fetches the lenders' objects, and collects the writes that go back to them.
  */
-final class BorrowView implements TransactionView {
-    /** Sends a request to a lender, and returns the answer, or null if it has not arrived. */
+final class BorrowView implements LookaheadTask.View {
+    /** What the task has asked of the lenders in all its runs. */
     interface Lenders {
+        /** Sends a request to a lender, and returns the answer, or null if it has not arrived. */
         @Nullable
         ByteSlice ask(Inbox.Key answer, ByteSlice request);
+
+        /** How many of the command's lookaheads the lender must answer. */
+        int lookaheads(int lender);
     }
 
     private final int self;
@@ -42,6 +49,7 @@ final class BorrowView implements TransactionView {
     private final Map<ObjectId, ByteSlice> prefetched;
     private final Lenders lenders;
     private final RemoteReads remoteReads;
+    private final LookaheadReads reads;
 
     /** How many requests this run has made to each lender. */
     private final Map<Integer, Integer> requests = new TreeMap<>();
@@ -62,13 +70,15 @@ final class BorrowView implements TransactionView {
             TaskContext context,
             Placement placement,
             LocalView local,
-            Map<ObjectId, ByteSlice> prefetched,
-            int[] others,
+ LookaheadReads reads,
+ Map<ObjectId, ByteSlice> prefetched,
+ int[] others,
             Lenders lenders) {
         this.self = context.self().partition();
         this.executor = context.executor();
         this.placement = placement;
         this.local = local;
+        this.reads = reads;
         this.prefetched = prefetched;
         this.lenders = lenders;
         this.remoteReads = new RemoteReads(context.executor());
@@ -77,8 +87,13 @@ final class BorrowView implements TransactionView {
         }
     }
 
-    /** The value that this run needed and that has not arrived, or null. */
-    Inbox.@Nullable Key missing() {
+    @Override
+    public LookaheadControl lookahead() {
+        return reads;
+    }
+
+    @Override
+    public Inbox.@Nullable Key missing() {
         return remoteReads.missing();
     }
 
@@ -100,7 +115,7 @@ final class BorrowView implements TransactionView {
     Map<Integer, ByteSlice> completions() {
         if (completions == null) {
             Map<Integer, BorrowProtocol> builders = new TreeMap<>();
-            requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count)));
+            requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count, lenders.lookaheads(lender))));
             written.forEach((objectId, encoded) -> holders(objectId.key())
                     .forEach(lender -> requireNonNull(builders.get(lender))
                             .write(
@@ -123,7 +138,7 @@ final class BorrowView implements TransactionView {
         ObjectId objectId = new ObjectId(key, name);
         ByteSlice encoded = borrowed.getOrDefault(objectId, prefetched.get(objectId));
         if (encoded == null) {
-            encoded = request(key, BorrowProtocol.requestGet(key, name)).rest();
+            encoded = reads.get(placement.owner(key), key, name, () -> request(key, BorrowProtocol.requestGet(key, name)).rest());
             borrowed.put(objectId, encoded);
         }
         return encoded.length() == 0 ? null : encoded;
@@ -135,7 +150,7 @@ final class BorrowView implements TransactionView {
             return local.scan(key, range);
         }
         NavigableMap<String, ByteSlice> found =
-                RemoteReads.scan(range, part -> request(key, BorrowProtocol.requestScan(key, part)));
+                reads.scan(placement.owner(key), key, range, () -> RemoteReads.scan(range, part -> request(key, BorrowProtocol.requestScan(key, part))));
         found.forEach((name, encoded) -> borrowed.put(new ObjectId(key, name), encoded));
         return found;
     }

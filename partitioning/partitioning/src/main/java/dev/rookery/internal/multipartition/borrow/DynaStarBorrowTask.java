@@ -1,4 +1,9 @@
 package dev.rookery.internal.multipartition.borrow;
+import java.util.function.IntFunction;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.Lookaheads;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,14 +29,16 @@ import org.jspecify.annotations.Nullable;
  * Partitioning for Scalable State Machine Replication". The target is the command's coordinator. Only the target runs
  * the handler, on objects that the {@linkplain DynaStarLendTask lenders} send, and it sends each lender one completion.
  */
-public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedBuildBorrowTask {
+public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> implements BorrowView.Lenders permits MixedBuildBorrowTask {
     private final Footprint ownFootprint;
 
     /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
     private final Map<Integer, Integer> requested = new HashMap<>();
 
+    /** How many lookaheads each lender has been sent. */
+    private final Map<Integer, Integer> lookaheads = new HashMap<>();
+
     private @Nullable PrefetchedObjects prefetched;
-    private Inbox.@Nullable Key awaited;
 
     public DynaStarBorrowTask(
             TaskContext context,
@@ -40,7 +47,7 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port) {
-        super(context, placement, command, slot, inbox, port);
+        super(context, placement, command, slot, inbox, port, Lookaheads.Mode.BORROW);
         this.ownFootprint = ownPart();
     }
 
@@ -53,8 +60,7 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
     protected Status attempt(Resumer resumer) {
         inbox.resumeOnArrival(resumer);
         if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length
-                || !mayExecute()
-                || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
+                || !mayExecute()) {
             return Status.PARKED;
         }
         if (prefetched == null) {
@@ -64,14 +70,12 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
                         lender, requireNonNull(inbox.get(new Inbox.Key(lender, PartitionMessage.MessageId.SHARE))));
             }
         }
-        BorrowView view = new BorrowView(context, placement(), localView(), prefetched.values, others, this::ask);
-        Outcome ofRun = run(view);
-        awaited = view.missing();
-        if (awaited != null) {
-            view.undo();
+        Run<BorrowView> run = runToEnd();
+        if (run == null) {
             return Status.PARKED;
         }
-        Outcome outcome = conclude(view, ofRun);
+        BorrowView view = run.view();
+        Outcome outcome = conclude(view, run.outcome());
         view.completions().forEach((lender, completion) -> {
             addToDigest(lender, completion);
             send(lender, PartitionMessage.MessageId.SHARE, completion);
@@ -79,9 +83,33 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
         return finish(outcome);
     }
 
-    /** Makes one run, which may yet turn out to lack an object. */
-    Outcome run(BorrowView view) {
+    @Override
+    protected BorrowView newView(LocalView local, LookaheadReads reads) {
+        return new BorrowView(context, placement(), local, reads, requireNonNull(prefetched).values, others, this);
+    }
+
+    @Override
+    protected Outcome run(BorrowView view) {
         return execute(view);
+    }
+
+    @Override
+    protected void fetch(int round, IntFunction<@Nullable ByteSlice> requests) {
+        for (int lender : others) {
+            ByteSlice request = requests.apply(lender);
+            if (request != null) {
+                int index = FIRST_INDEX + lookaheads.merge(lender, 1, Integer::sum) - 1;
+                addToDigest(Hashes.of(lender, index), request);
+                send(lender, index, request);
+                await(new Inbox.Key(lender, index));
+            }
+        }
+    }
+
+    /** The runs before an abort may have come further at one replica than at another. */
+    @Override
+    public int lookaheads(int lender) {
+        return isAborted() ? 0 : lookaheads.getOrDefault(lender, 0);
     }
 
     /** Returns the command's outcome after the last run, before the lenders are sent what the view then holds. */
@@ -93,7 +121,8 @@ public sealed class DynaStarBorrowTask extends MultiPartitionTask permits MixedB
      * Sends a request even if its answer has arrived, because the lender's other replicas need the request in their
      * log.
      */
-    private @Nullable ByteSlice ask(Inbox.Key answer, ByteSlice request) {
+    @Override
+    public @Nullable ByteSlice ask(Inbox.Key answer, ByteSlice request) {
         if (answer.index() > requested.getOrDefault(answer.sender(), 0)) {
             StackGuard.requireRoom();
             requested.put(answer.sender(), answer.index());

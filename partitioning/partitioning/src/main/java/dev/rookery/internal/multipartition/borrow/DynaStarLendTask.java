@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -32,6 +34,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     private final Footprint ownFootprint;
     private @Nullable LocalView view;
     private int answered;
+    private int lookaheadsAnswered;
 
     public DynaStarLendTask(
             TaskContext context,
@@ -77,16 +80,29 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                     PartitionMessage.MessageId.SHARE + ++answered,
                     BorrowProtocol.answer(request, context.executor(), view));
         }
+        answerLookaheads(view);
         ByteSlice completion = received(0);
         ByteSlice outcome = inbox.get(new Inbox.Key(borrower, BorrowProtocol.OUTCOME));
         boolean coordinates = command.coordinator() == context.self().partition();
         // Any replica may have to resend an answer, so every replica computes all the answers before it finishes.
-        if (completion == null || BorrowProtocol.requests(completion) > answered || (coordinates && outcome == null)) {
+        if (completion == null || BorrowProtocol.requests(completion) > answered || BorrowProtocol.lookaheads(completion) > lookaheadsAnswered || (coordinates && outcome == null)) {
             return Status.PARKED;
         }
         BorrowProtocol.complete(
                 completion, ownVote().hasBuild() ? null : context.executor().objects(), view, this::requireHeld);
         return finish(outcome == null ? Outcome.NOTHING : Outcome.read(new Decoder(outcome)));
+    }
+
+    private void answerLookaheads(LocalView objects) {
+        while (true) {
+            int index = LookaheadTask.FIRST_INDEX + lookaheadsAnswered;
+            ByteSlice request = inbox.get(new Inbox.Key(borrower, index));
+            if (request == null) {
+                return;
+            }
+            send(borrower, index, LookaheadAnswer.to(request, ownFootprint, objects, context.executor().maxValueBytes()));
+            lookaheadsAnswered++;
+        }
     }
 
     /** A footprint of everything lists no keys, so the votes have not compared the oracles on them. */

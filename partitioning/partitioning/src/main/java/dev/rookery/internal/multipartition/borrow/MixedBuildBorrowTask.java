@@ -75,7 +75,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     }
 
     @Override
-    Outcome run(BorrowView view) {
+    protected Outcome run(BorrowView view) {
         int maxRequests =
                 isIndependent ? MAX_STEP_RUNS / command.envelope().footprint().keyCount() : Integer.MAX_VALUE;
         MixedBuildView checked = new MixedBuildView(view, inlinedKeys, this::whyUnreadable, maxRequests);

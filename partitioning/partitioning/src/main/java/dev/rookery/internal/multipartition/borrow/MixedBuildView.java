@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.Event;
@@ -69,6 +70,11 @@ final class MixedBuildView implements TransactionView {
     @Override
     public boolean isLocal(String key) {
         return view.isLocal(key);
+    }
+
+    @Override
+    public @Nullable LookaheadControl lookahead() {
+        return view.lookahead();
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.borrow;
+import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.Event;
@@ -77,6 +78,11 @@ final class StepViews implements Supplier<TransactionView> {
         }
 
         @Override
+    public @Nullable LookaheadControl lookahead() {
+        return whole.lookahead();
+    }
+
+    @Override
         public void finish() {
             changes.forEach(Runnable::run);
         }

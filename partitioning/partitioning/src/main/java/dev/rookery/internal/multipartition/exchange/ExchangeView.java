@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -23,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * One run's view of the objects of all destinations. Writes to the other partitions' objects are dropped, since their owners make them too.
  *
  * <p>Every destination runs the same handler on the same values, so all make the same {@link RemoteReads} in the same
- * order. For each such read, the owner sends the answer and the other destinations wait for it.
+ * order. For each such read, the owner sends the answer and the other destinations wait for it. {@link LookaheadReads}
+ * says which reads a lookahead serves instead.
  */
-final class ExchangeView implements TransactionView {
+final class ExchangeView implements LookaheadTask.View {
     /** Sends this partition's answer to one remote read. */
     interface Sender {
         void send(int index, ByteSlice content);
@@ -43,26 +47,34 @@ final class ExchangeView implements TransactionView {
     private final Map<ObjectId, ByteSlice> written = new HashMap<>();
 
     private final RemoteReads remoteReads;
+    private final LookaheadReads reads;
 
     ExchangeView(
             TaskContext context,
             Placement placement,
             LocalView local,
-            Map<ObjectId, ByteSlice> prefetched,
-            Inbox inbox,
+ LookaheadReads reads,
+ Map<ObjectId, ByteSlice> prefetched,
+ Inbox inbox,
             @Nullable Sender sender) {
         this.self = context.self().partition();
         this.placement = placement;
         this.remoteReads = new RemoteReads(context.executor());
         this.executor = context.executor();
         this.local = local;
+        this.reads = reads;
         this.prefetched = prefetched;
         this.inbox = inbox;
         this.sender = sender;
     }
 
-    /** The value that this run needed and that has not arrived, or null. */
-    Inbox.@Nullable Key missing() {
+    @Override
+    public LookaheadControl lookahead() {
+        return reads;
+    }
+
+    @Override
+    public Inbox.@Nullable Key missing() {
         return remoteReads.missing();
     }
 
@@ -77,8 +89,7 @@ final class ExchangeView implements TransactionView {
         }
         ByteSlice encoded = prefetched.get(new ObjectId(key, name));
         if (encoded == null) {
-            encoded = remoteRead(key, () -> RemoteReads.answerGet(executor, local, key, name))
-                    .rest();
+            encoded = reads.get(placement.owner(key), key, name, () -> remoteRead(key, () -> RemoteReads.answerGet(executor, local, key, name)).rest());
         }
         return encoded.length() == 0 ? null : encoded;
     }
@@ -87,8 +98,7 @@ final class ExchangeView implements TransactionView {
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
         return placement.isEverywhere(key)
                 ? local.scan(key, range)
-                : RemoteReads.scan(
-                        range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part)));
+                : reads.scan(placement.owner(key), key, range, () -> RemoteReads.scan(range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part))));
     }
 
     @Override

@@ -1,4 +1,13 @@
 package dev.rookery.internal.multipartition.exchange;
+import java.util.Deque;
+import java.util.function.IntFunction;
+import java.util.ArrayDeque;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
+import dev.rookery.internal.multipartition.lookahead.Lookaheads;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Caching;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -28,11 +37,13 @@ import org.jspecify.annotations.Nullable;
  * State-Machine Replication" (S-SMR). Each destination runs the entire command, and sends its own objects to the
  * others. A run that lacks an object is undone, and repeated when the object has arrived.
  */
-public final class SsmrExchangeTask extends MultiPartitionTask {
+public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     /**
      * A run on cached copies. Its writes stay in its view until the owners' values arrive.
      */
     private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
+
+    private record Answer(int index, ByteSlice content) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
     private final BitSet awaitedOwners = new BitSet();
@@ -42,7 +53,9 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
     private @Nullable Speculation speculation;
     private int answersSent;
     private OptionalInt wholeRunDigest = OptionalInt.empty();
-    private Inbox.@Nullable Key awaited;
+    
+    /** The answers of the present run that wait for its end, the last first. Null until the run has sent one. */
+    private @Nullable Deque<Answer> heldAnswers;
 
     public SsmrExchangeTask(
             TaskContext context,
@@ -52,7 +65,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             Inbox inbox,
             Port port,
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
-        super(context, placement, command, slot, inbox, port);
+        super(context, placement, command, slot, inbox, port, Lookaheads.Mode.EXCHANGE);
         this.uses = uses;
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
@@ -74,7 +87,7 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
             }
             return Status.PARKED;
         }
-        if (!mayExecute() || (awaited != null && inbox.get(awaited) == null && !isAborted())) {
+        if (!mayExecute()) {
             return Status.PARKED;
         }
         Speculation guessed = speculation;
@@ -85,15 +98,40 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         if (guessed != null) {
             guessed.view().undo();
         }
-        ExchangeView view =
-                new ExchangeView(context, placement(), localView(), prefetched.values, inbox, this::sendAnswer);
-        Outcome outcome = execute(view);
-        awaited = view.missing();
-        if (awaited == null) {
-            return commit(prefetched, view, outcome);
+        Run<ExchangeView> run = runToEnd();
+        return run == null ? Status.PARKED : commit(prefetched, run.view(), run.outcome());
+    }
+
+    @Override
+    protected ExchangeView newView(LocalView local, LookaheadReads reads) {
+        return new ExchangeView(context, placement(), local, reads, requireNonNull(prefetched).values, inbox, this::sendAnswer);
+    }
+
+    @Override
+    protected Outcome run(ExchangeView view) {
+        try {
+            return execute(view);
+        } finally {
+            // Also after an error, which the other destinations must be able to reach too.
+            if (heldAnswers != null) {
+                heldAnswers.forEach(answer -> send(others, answer.index(), answer.content()));
+                heldAnswers = null;
+            }
         }
-        view.undo();
-        return Status.PARKED;
+    }
+
+    /** All destinations look ahead from the same read. Each answers its own lookahead, which saw its real objects. */
+    @Override
+    protected void fetch(int round, IntFunction<@Nullable ByteSlice> requests) {
+        ByteSlice request = requests.apply(context.self().partition());
+        ByteSlice answer = request == null
+                ? ByteSlice.EMPTY
+                : LookaheadAnswer.to(request, command.envelope().footprint(), localView(), context.executor().maxValueBytes());
+        int index = FIRST_INDEX + round;
+        learn(answer);
+        addToDigest(index, answer);
+        send(others, index, answer);
+        Arrays.stream(others).forEach(other -> await(new Inbox.Key(other, index)));
     }
 
     @Override
@@ -149,7 +187,9 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         if (guess == null) {
             return;
         }
-        ExchangeView view = new ExchangeView(context, placement(), localView(), guess, inbox, null);
+        LocalView local = localView();
+        LookaheadReads reads = new LookaheadReads(new Lookaheads(Lookaheads.Mode.OFF), context.self().partition(), local);
+        ExchangeView view = new ExchangeView(context, placement(), local, reads, guess, inbox, null);
         try {
             Outcome outcome = execute(view);
             if (view.missing() == null) {
@@ -180,13 +220,21 @@ public final class SsmrExchangeTask extends MultiPartitionTask {
         return finish(outcome);
     }
 
-    /** Sends the answer to a remote read, unless an earlier run has sent it. */
+    /**
+     * Sends the answer to a remote read, unless an earlier run has sent it. A run's first answer leaves at once. The
+     * others leave at its end, in reverse: a receiver waits for the first of them, and so needs one run for all.
+     */
     private void sendAnswer(int index, ByteSlice content) {
         if (index > answersSent) {
             StackGuard.requireRoom();
             answersSent = index;
             addToDigest(index, content);
-            send(others, index, content);
+            if (heldAnswers == null) {
+                heldAnswers = new ArrayDeque<>(0);
+                send(others, index, content);
+            } else {
+                heldAnswers.push(new Answer(index, content));
+            }
         }
     }
 }

@@ -96,7 +96,7 @@ public sealed interface PartitionMessage {
      * not identify them.
      *
      * @param index {@link #SIGNAL}, {@link #SHARE}, or a number counted on from there, which identifies a remote read
-     *     of the handler or a piece of a migration
+     *     of the handler, a lookahead or a piece of a migration
      */
     record MessageId(long command, int index) {
         /** A signal. It has no content and changes no state, but is logged so that it reaches the followers. */
