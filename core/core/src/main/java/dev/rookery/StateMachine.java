@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Handlers run on many threads at once and on every replica, and a handler may be undone and run again. So handlers
+ * <p>Handlers run on many threads at once and on every replica, and a handler may be undone and run again, also {@linkplain Command#runsOnGuesses on guesses}. So handlers
  * must keep all state in {@link PRObject}s, have no other side effects, and take the time and randomness from
  * {@link #now()} and {@link #random()}. A handler that throws an exception changes nothing, and the caller gets a
  * {@link CommandFailedException}.

@@ -38,6 +38,7 @@ public final class CrossPartitionSuite implements Suite {
         cases.put("hot-key-3ms-links", (run, sizes, testbed) -> HotKeys.measure(run, sizes, testbed, DELAY));
         cases.put("counts", (run, sizes, testbed) -> CommandCounts.measure(run, sizes));
 
+        cases.put("rows", RemoteRows::measure);
         cases.put("exchange", ExchangeTrading::measure);
         cases.put("spans", GenepiMicrobenchmark::spans);
         cases.put("settling", (run, sizes, testbed) -> GenepiMicrobenchmark.settling(run, sizes, testbed, null));

@@ -50,7 +50,8 @@ final class RemoteRows {
         for (Execution execution : Execution.values()) {
             RemoteRows rows = new RemoteRows(sizes, testbed, execution);
             for (Pattern pattern : PATTERNS) {
-                rows.compare(run, pattern, pattern.label() + ", " + execution.name().toLowerCase(Locale.ROOT));
+                rows.compare(
+                        run, pattern, pattern.label() + ", " + execution.name().toLowerCase(Locale.ROOT));
             }
         }
     }
@@ -59,7 +60,8 @@ final class RemoteRows {
         Comparison latency = new Comparison(run, "us");
         latency.add(label + ", local", () -> medianMicros(pattern, 1));
         latency.add(label + ", remote", () -> medianMicros(pattern, 2));
-        run.report(label + ", remote / local", sizes.measure(latency).ratio(label + ", remote", label + ", local"), "x");
+        run.report(
+                label + ", remote / local", sizes.measure(latency).ratio(label + ", remote", label + ", local"), "x");
 
         // The digests wait for the followers' runs.
         testbed.requireEqualDigests();

@@ -82,7 +82,10 @@ final class RowService extends StateMachine {
         for (long id = reach.first(); id < reach.first() + reach.count(); id++) {
             for (String key : reach.keys()) {
                 reached += switch (reach.access()) {
-                    case READ -> rows(ENTRIES, key).getExisting(id * STRIDE % reach.size()).cents();
+                    case READ ->
+                        rows(ENTRIES, key)
+                                .getExisting(id * STRIDE % reach.size())
+                                .cents();
                     case CREATE -> create(rows(ENTRIES, key), reach.size() + id);
                     case DEQUEUE -> dequeue(rows(QUEUE, key), reach.size() + id);
                 };

@@ -42,6 +42,16 @@ class CrossPartitionSuiteTest {
     }
 
     @Test
+    void aThousandRemoteRowsTakeAtMostTenRunsOnRealThreads() throws Exception {
+        Map<String, Double> figures = run("rows");
+        figures.keySet().removeIf(subject -> !subject.endsWith(", runs"));
+
+        assertThat(figures)
+                .hasSize(8)
+                .allSatisfy((subject, runs) -> assertThat(runs).isBetween(2.0, 10.0));
+    }
+
+    @Test
     void bothWaysOfSettlingWorkOverDelayedLinks() throws Exception {
         Map<String, Double> figures = run("settling-3ms-links");
 

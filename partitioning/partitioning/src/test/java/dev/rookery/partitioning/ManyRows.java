@@ -49,7 +49,8 @@ final class ManyRows extends StateMachine {
     }
 
     /** Reaches that many rows under each key, one key after the other. Partition 0 borrows for a few keys. */
-    record Reach(Access access, List<String> keys, int size, int count, boolean runsOnGuesses) implements Command<Long> {
+    record Reach(Access access, List<String> keys, int size, int count, boolean runsOnGuesses)
+            implements Command<Long> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(keys).and(Footprint.writes("0x", "0y"));
@@ -71,8 +72,6 @@ final class ManyRows extends StateMachine {
         onVoid(Fill.class, this::fill);
         on(Reach.class, this::reach);
     }
-
-    
 
     @Override
     protected int serviceVersion() {
@@ -138,7 +137,8 @@ final class ManyRows extends StateMachine {
             }
             case APPENDED -> {
                 Row<Integer, Item> last = rows.reversed().first();
-                yield rows.write(last.name() + 1).next = last.value().next + 1;
+                rows.write(last.name() + 1).next = last.value().next + 1;
+                yield last.value().next;
             }
         };
     }

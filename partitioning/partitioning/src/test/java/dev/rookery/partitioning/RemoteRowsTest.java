@@ -38,7 +38,9 @@ class RemoteRowsTest {
             for (Access access : Access.values()) {
                 if (access != Access.CHAIN) {
                     reach(new Reach(access, keys, size, ROWS / keys.size(), true));
-                    assertThat(first.runs + second.runs).as("%s of %s", access, keys).isLessThanOrEqualTo(10);
+                    assertThat(first.runs + second.runs)
+                            .as("%s of %s", access, keys)
+                            .isLessThanOrEqualTo(10);
                     // Small tables come whole later than that, so the same counts hold for tables of any size.
                     assertThat(Math.max(first.runs, second.runs)).isLessThanOrEqualTo(6);
                 }
@@ -50,7 +52,8 @@ class RemoteRowsTest {
     @EnumSource(Execution.class)
     void aRowUnderEachOfAThousandKeysTakesAtMostTenRuns(Execution execution) {
         start(execution);
-        List<String> keys = IntStream.range(0, ROWS).mapToObj(key -> key % 2 + "k" + key).toList();
+        List<String> keys =
+                IntStream.range(0, ROWS).mapToObj(key -> key % 2 + "k" + key).toList();
         fill(keys, 3, 0);
 
         for (Access access : List.of(Access.CREATED, Access.APPENDED, Access.NEIGHBOURS, Access.FIRST_THEN_DELETE)) {
@@ -184,7 +187,8 @@ class RemoteRowsTest {
     private void fill(List<String> keys, int size, int bodyBytes) {
         for (VirtualPartitions each : List.of(single, cluster)) {
             for (String partition : List.of("0", "1")) {
-                List<String> own = keys.stream().filter(key -> key.startsWith(partition)).toList();
+                List<String> own =
+                        keys.stream().filter(key -> key.startsWith(partition)).toList();
                 assertThat(each.call(new Fill(own, size, bodyBytes))).isEqualTo("null");
             }
         }
@@ -193,7 +197,10 @@ class RemoteRowsTest {
     private void reach(Reach reach) {
         first.runs = 0;
         second.runs = 0;
-        assertThat(cluster.call(reach)).as("%s", reach.access()).matches("-?\\d+").isEqualTo(single.call(reach));
+        assertThat(cluster.call(reach))
+                .as("%s", reach.access())
+                .matches("-?\\d+")
+                .isEqualTo(single.call(reach));
     }
 
     @SuppressWarnings("InfiniteRecursion")

@@ -1,10 +1,10 @@
 package dev.rookery.partitioning;
-import dev.rookery.Execution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
+import dev.rookery.Execution;
 import dev.rookery.Node;
 import dev.rookery.PlacementKind;
 import dev.rookery.StateMachine;
@@ -51,7 +51,7 @@ final class VirtualPartitions {
         int first = placement == PlacementKind.DYNAMIC ? Node.ORACLE : 0;
         this.config = ClusterConfig.builder()
                 .placement(placement)
-.execution(execution)
+                .execution(execution)
                 .nodes(IntStream.range(first, services.length)
                         .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
                         .toList())
@@ -80,7 +80,10 @@ final class VirtualPartitions {
 
     /** The size of all partitions' logs. */
     long loggedBytes() {
-        return logs.stream().flatMap(List::stream).mapToLong(entry -> entry.length).sum();
+        return logs.stream()
+                .flatMap(List::stream)
+                .mapToLong(entry -> entry.length)
+                .sum();
     }
 
     void crash(int partition) {

@@ -231,7 +231,9 @@ public final class CommandExecutor {
                 guard.waive();
             }
             return run(
-                    type, new Transaction(this, invocation, limitGuesses(view, command), key -> true), () -> machine.executeCommand(command));
+                    type,
+                    new Transaction(this, invocation, limitGuesses(view, command), key -> true),
+                    () -> machine.executeCommand(command));
         });
     }
 

@@ -1,10 +1,10 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.LookaheadControl;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.store.NameRange;
 import java.util.ArrayList;

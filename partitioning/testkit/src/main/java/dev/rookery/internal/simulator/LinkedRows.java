@@ -35,7 +35,8 @@ record LinkedRows(Access access, List<String> keys, int first, int count, boolea
     }
 
     static LinkedRows draw(RandomGenerator random, List<String> keys) {
-        Access access = random.nextInt(3) == 0 ? Access.UPDATE : Access.values()[random.nextInt(Access.values().length)];
+        Access access =
+                random.nextInt(3) == 0 ? Access.UPDATE : Access.values()[random.nextInt(Access.values().length)];
         return new LinkedRows(access, keys, random.nextInt(NAMES), random.nextInt(2, 16), random.nextInt(6) != 0);
     }
 
@@ -81,7 +82,9 @@ record LinkedRows(Access access, List<String> keys, int first, int count, boolea
     private static long follow(List<Rows<Integer, Link>> tables, int firstKey, int name) {
         long seen = 0;
         int key = firstKey;
-        for (Link link = tables.get(key).get(name); link != null; link = tables.get(key).get(link.next())) {
+        for (Link link = tables.get(key).get(name);
+                link != null;
+                link = tables.get(key).get(link.next())) {
             seen = 31 * seen + link.value();
             key = (key + 1) % tables.size();
         }
@@ -99,7 +102,8 @@ record LinkedRows(Access access, List<String> keys, int first, int count, boolea
 
     private long join(Rows<Integer, Link> rows, Rows<Integer, Link> other) {
         long seen = 0;
-        for (Row<Integer, Link> row : count % 2 == 0 ? rows.from(first) : rows.reversed().from(first)) {
+        for (Row<Integer, Link> row :
+                count % 2 == 0 ? rows.from(first) : rows.reversed().from(first)) {
             Link linked = other.get(row.value().next());
             seen = 31 * seen + row.name() + (linked == null ? 0 : linked.value());
         }

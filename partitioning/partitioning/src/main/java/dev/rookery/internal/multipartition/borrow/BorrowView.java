@@ -1,7 +1,4 @@
 package dev.rookery.internal.multipartition.borrow;
-import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
-import dev.rookery.internal.execution.LookaheadControl;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,9 +8,11 @@ import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.execution.LookaheadControl;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.store.NameRange;
@@ -70,9 +69,9 @@ final class BorrowView implements LookaheadTask.View {
             TaskContext context,
             Placement placement,
             LocalView local,
- LookaheadReads reads,
- Map<ObjectId, ByteSlice> prefetched,
- int[] others,
+            LookaheadReads reads,
+            Map<ObjectId, ByteSlice> prefetched,
+            int[] others,
             Lenders lenders) {
         this.self = context.self().partition();
         this.executor = context.executor();
@@ -115,7 +114,8 @@ final class BorrowView implements LookaheadTask.View {
     Map<Integer, ByteSlice> completions() {
         if (completions == null) {
             Map<Integer, BorrowProtocol> builders = new TreeMap<>();
-            requests.forEach((lender, count) -> builders.put(lender, new BorrowProtocol(count, lenders.lookaheads(lender))));
+            requests.forEach(
+                    (lender, count) -> builders.put(lender, new BorrowProtocol(count, lenders.lookaheads(lender))));
             written.forEach((objectId, encoded) -> holders(objectId.key())
                     .forEach(lender -> requireNonNull(builders.get(lender))
                             .write(
@@ -138,7 +138,11 @@ final class BorrowView implements LookaheadTask.View {
         ObjectId objectId = new ObjectId(key, name);
         ByteSlice encoded = borrowed.getOrDefault(objectId, prefetched.get(objectId));
         if (encoded == null) {
-            encoded = reads.get(placement.owner(key), key, name, () -> request(key, BorrowProtocol.requestGet(key, name)).rest());
+            encoded = reads.get(
+                    placement.owner(key),
+                    key,
+                    name,
+                    () -> request(key, BorrowProtocol.requestGet(key, name)).rest());
             borrowed.put(objectId, encoded);
         }
         return encoded.length() == 0 ? null : encoded;
@@ -149,8 +153,11 @@ final class BorrowView implements LookaheadTask.View {
         if (placement.holds(self, key)) {
             return local.scan(key, range);
         }
-        NavigableMap<String, ByteSlice> found =
-                reads.scan(placement.owner(key), key, range, () -> RemoteReads.scan(range, part -> request(key, BorrowProtocol.requestScan(key, part))));
+        NavigableMap<String, ByteSlice> found = reads.scan(
+                placement.owner(key),
+                key,
+                range,
+                () -> RemoteReads.scan(range, part -> request(key, BorrowProtocol.requestScan(key, part))));
         found.forEach((name, encoded) -> borrowed.put(new ObjectId(key, name), encoded));
         return found;
     }

@@ -1,19 +1,17 @@
 package dev.rookery.internal.multipartition.borrow;
-import java.util.function.IntFunction;
-import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
-import dev.rookery.internal.multipartition.lookahead.Lookaheads;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
-import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.execution.StackGuard;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.multipartition.lookahead.Lookaheads;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
@@ -22,6 +20,7 @@ import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * Partitioning for Scalable State Machine Replication". The target is the command's coordinator. Only the target runs
  * the handler, on objects that the {@linkplain DynaStarLendTask lenders} send, and it sends each lender one completion.
  */
-public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> implements BorrowView.Lenders permits MixedBuildBorrowTask {
+public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> implements BorrowView.Lenders
+        permits MixedBuildBorrowTask {
     private final Footprint ownFootprint;
 
     /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
@@ -59,8 +59,7 @@ public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> impleme
     @Override
     protected Status attempt(Resumer resumer) {
         inbox.resumeOnArrival(resumer);
-        if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length
-                || !mayExecute()) {
+        if (inbox.count(PartitionMessage.MessageId.SHARE) < others.length || !mayExecute()) {
             return Status.PARKED;
         }
         if (prefetched == null) {

@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition.borrow;
-import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -11,6 +9,8 @@ import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
+import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.KeySlot;
@@ -85,7 +85,10 @@ public final class DynaStarLendTask extends MultiPartitionTask {
         ByteSlice outcome = inbox.get(new Inbox.Key(borrower, BorrowProtocol.OUTCOME));
         boolean coordinates = command.coordinator() == context.self().partition();
         // Any replica may have to resend an answer, so every replica computes all the answers before it finishes.
-        if (completion == null || BorrowProtocol.requests(completion) > answered || BorrowProtocol.lookaheads(completion) > lookaheadsAnswered || (coordinates && outcome == null)) {
+        if (completion == null
+                || BorrowProtocol.requests(completion) > answered
+                || BorrowProtocol.lookaheads(completion) > lookaheadsAnswered
+                || (coordinates && outcome == null)) {
             return Status.PARKED;
         }
         BorrowProtocol.complete(
@@ -100,7 +103,11 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             if (request == null) {
                 return;
             }
-            send(borrower, index, LookaheadAnswer.to(request, ownFootprint, objects, context.executor().maxValueBytes()));
+            send(
+                    borrower,
+                    index,
+                    LookaheadAnswer.to(
+                            request, ownFootprint, objects, context.executor().maxValueBytes()));
             lookaheadsAnswered++;
         }
     }

@@ -1,8 +1,8 @@
 package dev.rookery.internal.multipartition.borrow;
-import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.Event;
+import dev.rookery.internal.execution.LookaheadControl;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.store.NameRange;
 import java.util.NavigableMap;

@@ -1,7 +1,4 @@
 package dev.rookery.internal.multipartition.exchange;
-import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
-import dev.rookery.internal.execution.LookaheadControl;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -9,9 +6,11 @@ import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.Event;
 import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.execution.LookaheadControl;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.RemoteReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.store.NameRange;
@@ -53,9 +52,9 @@ final class ExchangeView implements LookaheadTask.View {
             TaskContext context,
             Placement placement,
             LocalView local,
- LookaheadReads reads,
- Map<ObjectId, ByteSlice> prefetched,
- Inbox inbox,
+            LookaheadReads reads,
+            Map<ObjectId, ByteSlice> prefetched,
+            Inbox inbox,
             @Nullable Sender sender) {
         this.self = context.self().partition();
         this.placement = placement;
@@ -89,7 +88,12 @@ final class ExchangeView implements LookaheadTask.View {
         }
         ByteSlice encoded = prefetched.get(new ObjectId(key, name));
         if (encoded == null) {
-            encoded = reads.get(placement.owner(key), key, name, () -> remoteRead(key, () -> RemoteReads.answerGet(executor, local, key, name)).rest());
+            encoded = reads.get(
+                    placement.owner(key),
+                    key,
+                    name,
+                    () -> remoteRead(key, () -> RemoteReads.answerGet(executor, local, key, name))
+                            .rest());
         }
         return encoded.length() == 0 ? null : encoded;
     }
@@ -98,7 +102,13 @@ final class ExchangeView implements LookaheadTask.View {
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
         return placement.isEverywhere(key)
                 ? local.scan(key, range)
-                : reads.scan(placement.owner(key), key, range, () -> RemoteReads.scan(range, part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part))));
+                : reads.scan(
+                        placement.owner(key),
+                        key,
+                        range,
+                        () -> RemoteReads.scan(
+                                range,
+                                part -> remoteRead(key, () -> RemoteReads.answerScan(executor, local, key, part))));
     }
 
     @Override

@@ -1,12 +1,5 @@
 package dev.rookery.internal.multipartition.exchange;
-import java.util.Deque;
-import java.util.function.IntFunction;
-import java.util.ArrayDeque;
-import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
-import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
-import dev.rookery.internal.multipartition.lookahead.Lookaheads;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Caching;
@@ -14,22 +7,29 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.TaskContext;
+import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
-import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.execution.StackGuard;
+import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
+import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
+import dev.rookery.internal.multipartition.lookahead.Lookaheads;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.ObjectId;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +53,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     private @Nullable Speculation speculation;
     private int answersSent;
     private OptionalInt wholeRunDigest = OptionalInt.empty();
-    
+
     /** The answers of the present run that wait for its end, the last first. Null until the run has sent one. */
     private @Nullable Deque<Answer> heldAnswers;
 
@@ -104,7 +104,8 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
 
     @Override
     protected ExchangeView newView(LocalView local, LookaheadReads reads) {
-        return new ExchangeView(context, placement(), local, reads, requireNonNull(prefetched).values, inbox, this::sendAnswer);
+        return new ExchangeView(
+                context, placement(), local, reads, requireNonNull(prefetched).values, inbox, this::sendAnswer);
     }
 
     @Override
@@ -126,7 +127,11 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         ByteSlice request = requests.apply(context.self().partition());
         ByteSlice answer = request == null
                 ? ByteSlice.EMPTY
-                : LookaheadAnswer.to(request, command.envelope().footprint(), localView(), context.executor().maxValueBytes());
+                : LookaheadAnswer.to(
+                        request,
+                        command.envelope().footprint(),
+                        localView(),
+                        context.executor().maxValueBytes());
         int index = FIRST_INDEX + round;
         learn(answer);
         addToDigest(index, answer);
@@ -188,7 +193,8 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
             return;
         }
         LocalView local = localView();
-        LookaheadReads reads = new LookaheadReads(new Lookaheads(Lookaheads.Mode.OFF), context.self().partition(), local);
+        LookaheadReads reads = new LookaheadReads(
+                new Lookaheads(Lookaheads.Mode.OFF), context.self().partition(), local);
         ExchangeView view = new ExchangeView(context, placement(), local, reads, guess, inbox, null);
         try {
             Outcome outcome = execute(view);

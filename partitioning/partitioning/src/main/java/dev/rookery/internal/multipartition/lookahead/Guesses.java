@@ -1,12 +1,13 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.HexFormat;
-import java.util.NavigableMap;
-import java.util.HashMap;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.table.RowNames;
-import java.util.Map;
-import java.util.TreeMap;
 import dev.rookery.internal.store.NameRange;
+import dev.rookery.internal.table.RowNames;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * What a lookahead gives its handler in place of objects that have not arrived. A handler that has found a row tends to

@@ -1,13 +1,14 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.NavigableMap;
-import dev.rookery.internal.bytes.Encoder;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import org.jspecify.annotations.Nullable;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.store.NameRange;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
-import dev.rookery.internal.store.NameRange;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What lookaheads have found out about the state before one command: single objects, and ranges of names whose objects
@@ -19,7 +20,8 @@ final class KnownObjects {
      *
      * @param rest the scan that would give the other objects, or null if there are none
      */
-    record Scan(NavigableMap<String, ByteSlice> found, @Nullable NameRange rest) {}
+    record Scan(
+            NavigableMap<String, ByteSlice> found, @Nullable NameRange rest) {}
 
     private static final class OfKey {
         /** An encoding is empty where there is no object. */
@@ -34,7 +36,8 @@ final class KnownObjects {
     private final Map<String, OfKey> byKey = new LinkedHashMap<>();
 
     /** The object's encoding, which is empty if there is no object; null if that is not known. */
-    @Nullable ByteSlice get(String key, String name) {
+    @Nullable
+    ByteSlice get(String key, String name) {
         OfKey known = byKey.get(key);
         if (known == null) {
             return null;
@@ -64,7 +67,8 @@ final class KnownObjects {
         String from = max(range.from(), first.getKey());
         String to = range.to().compareTo(first.getValue()) < 0 ? range.to() : first.getValue();
         NavigableMap<String, ByteSlice> objects = known.inRanges.subMap(from, true, to, false);
-        for (Map.Entry<String, ByteSlice> object : (range.descending() ? objects.descendingMap() : objects).entrySet()) {
+        for (Map.Entry<String, ByteSlice> object :
+                (range.descending() ? objects.descendingMap() : objects).entrySet()) {
             found.put(object.getKey(), object.getValue());
             if (found.size() == range.limit()) {
                 return new Scan(found, null);
@@ -102,7 +106,9 @@ final class KnownObjects {
         byKey.forEach((key, known) -> out.text(key)
                 .list(known.singles.entrySet(), KnownObjects::write)
                 .list(known.inRanges.entrySet(), KnownObjects::write)
-                .list(known.ranges.entrySet(), (range, to) -> to.text(range.getKey()).text(range.getValue())));
+                .list(
+                        known.ranges.entrySet(),
+                        (range, to) -> to.text(range.getKey()).text(range.getValue())));
         return out.done();
     }
 

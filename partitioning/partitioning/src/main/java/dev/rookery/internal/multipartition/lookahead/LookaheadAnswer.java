@@ -1,19 +1,20 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.NavigableMap;
-import dev.rookery.internal.execution.TransactionView;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.Objects;
-import dev.rookery.scheduling.Footprint;
 import dev.rookery.internal.bytes.Decoder;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.List;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.codec.CodecException;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.Timer;
 import dev.rookery.internal.table.RowNames;
-import dev.rookery.internal.codec.CodecException;
-import dev.rookery.internal.store.NameRange;
+import dev.rookery.scheduling.Footprint;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
 
 /**
  * An owner's answer to a lookahead: the objects asked for, as far as they fit one value, and extra rows near them. The
@@ -26,7 +27,6 @@ public final class LookaheadAnswer {
 
     private static final int MAX_EXTRA_ROWS = 8192;
     private static final int EXTRA_ROWS_PER_USED_ROW = 4;
-
 
     private static final int BYTES_PER_EXTRA_ROW = 512;
 
@@ -95,7 +95,8 @@ public final class LookaheadAnswer {
      * Where each table's extra rows start: at its last scan, or else at its first get, which is the least likely to
      * follow from a guess. In the first round, gets are answered exactly: that is all that most commands need.
      */
-    private static Map<Table, LookaheadRequest.Read> startsOf(List<LookaheadRequest.Read> reads, Footprint footprint, int round) {
+    private static Map<Table, LookaheadRequest.Read> startsOf(
+            List<LookaheadRequest.Read> reads, Footprint footprint, int round) {
         Map<Table, LookaheadRequest.Read> starts = new LinkedHashMap<>();
         for (LookaheadRequest.Read read : reads) {
             if (read instanceof LookaheadRequest.Scan scan) {
@@ -118,7 +119,8 @@ public final class LookaheadAnswer {
                         ? new NameRange(table.from(), range.to(), range.limit(), true)
                         : new NameRange(range.from(), table.to(), range.limit(), false);
                 addExtra(table.key(), onwards.widen(rows), rows);
-            } else if (start instanceof LookaheadRequest.Get get && !addWhole(table, maxRowsOfWholeTables(round) / starts.size())) {
+            } else if (start instanceof LookaheadRequest.Get get
+                    && !addWhole(table, maxRowsOfWholeTables(round) / starts.size())) {
                 addExtra(table.key(), new NameRange(get.name(), table.to(), rows, false), rows);
                 addExtra(table.key(), new NameRange(table.from(), get.name(), rows, true), rows);
             }
@@ -145,7 +147,8 @@ public final class LookaheadAnswer {
         }
         LookaheadAnswer whole = new LookaheadAnswer(owner, (int) Math.min(room, (long) maxRows * BYTES_PER_EXTRA_ROW));
         NameRange all = new NameRange(table.from(), table.to(), maxRows, false);
-        if (!whole.add(table.key(), all, 0) || whole.answer.scan(table.key(), all).found().size() == maxRows) {
+        if (!whole.add(table.key(), all, 0)
+                || whole.answer.scan(table.key(), all).found().size() == maxRows) {
             return false;
         }
         ByteSlice encoded = whole.answer.encode();

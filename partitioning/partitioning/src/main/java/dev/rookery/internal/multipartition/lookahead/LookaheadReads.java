@@ -1,13 +1,14 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.NavigableMap;
-import java.util.HashMap;
-import dev.rookery.internal.execution.TransactionView;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.Objects;
-import java.util.Map;
 import dev.rookery.internal.execution.LookaheadControl;
-import java.util.function.Supplier;
+import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.store.NameRange;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.function.Supplier;
 
 /**
  * One run's reads of objects that were not prefetched, and that not every partition that runs the handler holds. From
@@ -29,7 +30,7 @@ public final class LookaheadReads implements LookaheadControl {
     private final Map<Integer, LookaheadRequest> requests = new HashMap<>();
     private boolean mayGuess = true;
     private int reads;
-    
+
     /** The objects that the run has read before it became a lookahead. An absent one counts too. */
     private int rows;
 

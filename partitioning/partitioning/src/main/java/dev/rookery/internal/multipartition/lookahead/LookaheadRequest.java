@@ -1,12 +1,13 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.HashSet;
-import java.util.List;
-import java.util.ArrayList;
-import dev.rookery.internal.bytes.Encoder;
+
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
-import java.util.Set;
+import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.store.NameRange;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /** The reads that one lookahead has made of one partition's objects, and that no earlier lookahead has answered. */
 final class LookaheadRequest {
@@ -41,7 +42,11 @@ final class LookaheadRequest {
             next.flag(false).text(get.name());
         } else if (read instanceof Scan scan) {
             NameRange range = scan.range();
-            next.flag(true).text(range.from()).text(range.to()).number(range.limit()).flag(range.descending());
+            next.flag(true)
+                    .text(range.from())
+                    .text(range.to())
+                    .number(range.limit())
+                    .flag(range.descending());
         }
         if (reads.size() == maxReads || next.size() > MAX_BYTES - out.size()) {
             return false;

@@ -1,21 +1,21 @@
 package dev.rookery.internal.multipartition.lookahead;
-import java.util.function.IntFunction;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.config.SizeLimits;
-import java.util.ArrayDeque;
-import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
-import dev.rookery.internal.execution.TransactionView;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.Queue;
-import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.placement.Placement;
-import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
-import dev.rookery.internal.execution.LocalView;
-import dev.rookery.internal.multipartition.message.VoterState;
-import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.TaskContext;
-import org.jspecify.annotations.Nullable;
+import dev.rookery.internal.execution.LocalView;
+import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.multipartition.execution.Inbox;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.VoterState;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.ReplySlot;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task whose handler reads other partitions' objects. A run that lacks one is undone, and repeated when the answer to
@@ -80,7 +80,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
             if (attempt.reads().isLookahead()) {
                 int round = lookaheads.rounds();
                 int usedRows = attempt.reads().end();
- fetch(round, owner -> request(round, usedRows, owner, attempt.reads()));
+                fetch(round, owner -> request(round, usedRows, owner, attempt.reads()));
             }
         }
         return null;

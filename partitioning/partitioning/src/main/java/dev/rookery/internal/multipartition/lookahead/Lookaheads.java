@@ -1,8 +1,9 @@
 package dev.rookery.internal.multipartition.lookahead;
-import dev.rookery.internal.multipartition.execution.RemoteReads;
+
 import dev.rookery.internal.bytes.ByteSlice;
-import java.util.BitSet;
+import dev.rookery.internal.multipartition.execution.RemoteReads;
 import dev.rookery.internal.multipartition.execution.StackGuard;
+import java.util.BitSet;
 
 /**
  * Decides how each of one command's remote reads is served: by a {@linkplain RemoteReads remote read} of its own, or by

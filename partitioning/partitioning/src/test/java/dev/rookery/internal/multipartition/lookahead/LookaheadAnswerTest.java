@@ -3,7 +3,6 @@ package dev.rookery.internal.multipartition.lookahead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.internal.bytes.ByteSlice;
-
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.store.NameRange;
 import dev.rookery.internal.store.ObjectStore;
@@ -44,7 +43,8 @@ class LookaheadAnswerTest {
                 known.addAll(answer);
 
                 assertThat(answer.length()).isLessThanOrEqualTo(maxBytes);
-                reads.forEach(read -> assertThat(isKnown(known, read) || !hasRoom).isTrue());
+                reads.forEach(
+                        read -> assertThat(isKnown(known, read) || !hasRoom).isTrue());
                 for (int probe = 0; probe < 20; probe++) {
                     isKnown(known, draw(random, prefix));
                 }
