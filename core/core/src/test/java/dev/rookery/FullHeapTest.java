@@ -3,11 +3,8 @@ package dev.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.internal.testsupport.JavaCommand;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,21 +12,11 @@ import org.junit.jupiter.api.io.TempDir;
 class FullHeapTest {
     @Test
     void aReplicaWithASmallHeapRefusesAFastWriterRestartsAndMakesRoom(@TempDir Path directory) throws Exception {
-        Path output = directory.resolve("output");
-        Process process = JavaCommand.of(
-                        List.of("-Xmx96m", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1"),
-                        FullHeapTest.class.getName(),
-                        List.of(directory.resolve("data").toString()))
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            boolean succeeded =
-                    process.waitFor(2 * Clusters.PATIENCE.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
-            assertThat(succeeded).as(Files.readString(output)).isTrue();
-        } finally {
-            process.destroyForcibly().waitFor();
-        }
+        ChildMain.assertSucceeds(
+                FullHeapTest.class,
+                List.of("-Xmx96m", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1"),
+                directory,
+                directory.resolve("data").toString());
     }
 
     /** Runs in the process with the small heap. */

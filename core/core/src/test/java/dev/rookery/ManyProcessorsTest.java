@@ -3,14 +3,11 @@ package dev.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.rookery.internal.testsupport.JavaCommand;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,21 +46,10 @@ class ManyProcessorsTest {
 
     @Test
     void commandsAreCheckedOnIoThreadsWhichTheWatchdogWatches(@TempDir Path directory) throws Exception {
-        Path output = directory.resolve("output");
-        Process process = JavaCommand.of(
-                        List.of("-XX:ActiveProcessorCount=8", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
-                        ManyProcessorsTest.class.getName(),
-                        List.of())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            boolean succeeded =
-                    process.waitFor(2 * Clusters.PATIENCE.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
-            assertThat(succeeded).as(Files.readString(output)).isTrue();
-        } finally {
-            process.destroyForcibly().waitFor();
-        }
+        ChildMain.assertSucceeds(
+                ManyProcessorsTest.class,
+                List.of("-XX:ActiveProcessorCount=8", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
+                directory);
     }
 
     /** Runs in the process with many processors, which ends only if the replica has ended all its threads. */
