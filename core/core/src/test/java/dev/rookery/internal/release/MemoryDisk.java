@@ -2,24 +2,21 @@ package dev.rookery.internal.release;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.FixedGroupStorage;
 import dev.rookery.internal.snapshot.MemorySnapshotBlocks;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Keeps the latest snapshot of a {@link RollingCluster}'s replica across its restarts. */
-final class MemoryDisk implements DurableStorage {
-    private final LongSupplier committed;
+final class MemoryDisk extends FixedGroupStorage {
     private List<ByteSlice> snapshot = List.of();
     private long position;
 
     MemoryDisk(LongSupplier committed) {
-        this.committed = committed;
+        super(committed);
     }
 
     @Override
@@ -37,35 +34,5 @@ final class MemoryDisk implements DurableStorage {
         snapshot = Stream.generate(blocks::take).takeWhile(Objects::nonNull).toList();
         snapshot.forEach(blocks::append);
         position = at.position();
-    }
-
-    @Override
-    public long incarnation() {
-        return 0;
-    }
-
-    @Override
-    public boolean hasLog() {
-        return true;
-    }
-
-    @Override
-    public boolean hasFormat1() {
-        return false;
-    }
-
-    @Override
-    public CompletableFuture<Long> readIndex() {
-        return CompletableFuture.completedFuture(committed.getAsLong());
-    }
-
-    @Override
-    public CompletableFuture<Void> changeMembers(int leaving, Member joining) {
-        throw new AssertionError("The members do not change.");
-    }
-
-    @Override
-    public CompletableFuture<Void> transferLeadership(int replica) {
-        throw new AssertionError("The test picks the leaders.");
     }
 }

@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.Counters;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.consensus.Member;
-import dev.rookery.internal.environment.DurableStorage;
+import dev.rookery.internal.environment.FixedGroupStorage;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
@@ -99,11 +98,15 @@ class SavedStateTest {
         assertThat(disk.opens).isEqualTo(17);
     }
 
-    private static final class Disk implements DurableStorage {
+    private static final class Disk extends FixedGroupStorage {
         final List<Long> kept = new ArrayList<>();
         long freeBytes = Long.MAX_VALUE;
         IOException failure;
         int opens;
+
+        Disk() {
+            super(() -> 0);
+        }
 
         @Override
         public Stored openSnapshot(long minPosition) {
@@ -122,36 +125,6 @@ class SavedStateTest {
         @Override
         public long freeBytes() {
             return freeBytes;
-        }
-
-        @Override
-        public long incarnation() {
-            return 0;
-        }
-
-        @Override
-        public boolean hasLog() {
-            return true;
-        }
-
-        @Override
-        public boolean hasFormat1() {
-            return false;
-        }
-
-        @Override
-        public CompletableFuture<Long> readIndex() {
-            return CompletableFuture.completedFuture(0L);
-        }
-
-        @Override
-        public CompletableFuture<Void> changeMembers(int leaving, Member joining) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public CompletableFuture<Void> transferLeadership(int replica) {
-            throw new UnsupportedOperationException();
         }
     }
 }
