@@ -1,8 +1,7 @@
 package dev.rookery.benchmarks.peers.aeron;
 
-import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.QueueingClient;
 import dev.rookery.benchmarks.peers.ReplicaMap;
 import io.aeron.cluster.client.AeronCluster;
 import java.util.ArrayDeque;
@@ -18,10 +17,8 @@ import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.ManyToOneConcurrentArrayQueue;
 
 /** Aeron's client is for one thread, so a thread of this class sends the queued writes and polls for the replies. */
-final class PollingClient implements StoreClient {
+final class PollingClient extends QueueingClient<Queue<PendingPut>> {
     private static final int MAX_REPLIES_PER_POLL = 1024;
-
-    private final Queue<PendingPut> unsent = new ManyToOneConcurrentArrayQueue<>(2 * CommandLoad.MAX_OUTSTANDING);
 
     /** In the order of sending, which is that of the replies. The load's window bounds it. */
     private final Queue<PendingPut> unanswered = new ArrayDeque<>();
@@ -34,6 +31,7 @@ final class PollingClient implements StoreClient {
     private long sent;
 
     PollingClient(AeronCluster.Context context, IdleStrategy idle, List<ReplicaMap> replicas) {
+        super(ManyToOneConcurrentArrayQueue::new);
         this.replicas = replicas;
         this.cluster = AeronCluster.connect(context.egressListener(
                 (session, time, reply, offset, length, header) -> answer(reply.getLong(offset))));
@@ -46,20 +44,8 @@ final class PollingClient implements StoreClient {
     }
 
     @Override
-    public CompletableFuture<?> put(String key, byte[] value) {
-        PendingPut put = new PendingPut(key, value);
-        unsent.add(put);
-        return put;
-    }
-
-    @Override
     public CompletableFuture<byte[]> get(String key) {
         return CompletableFuture.completedFuture(replicas.get(leader).get(key));
-    }
-
-    @Override
-    public boolean takesPutsFromReplies() {
-        return true;
     }
 
     private void poll(IdleStrategy idle) {

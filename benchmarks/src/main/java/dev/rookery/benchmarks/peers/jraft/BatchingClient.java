@@ -6,9 +6,8 @@ import com.alipay.sofa.jraft.rpc.InvokeCallback;
 import com.alipay.sofa.jraft.rpc.RpcClient;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.alipay.sofa.jraft.util.RpcFactoryHelper;
-import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.peers.PendingPut;
+import dev.rookery.benchmarks.peers.QueueingClient;
 import dev.rookery.benchmarks.peers.ReplicaMap;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,17 +22,17 @@ import org.jspecify.annotations.Nullable;
  * Packs the writes that wait into one call, as the client of SOFAJRaft's own store, RheaKV, does. It never waits for
  * more.
  */
-final class BatchingClient implements StoreClient {
+final class BatchingClient extends QueueingClient<BlockingQueue<PendingPut>> {
     private static final int MAX_BATCH_PUTS = 256;
     private static final int TIMEOUT_MILLIS = 30_000;
 
-    private final BlockingQueue<PendingPut> unsent = new LinkedBlockingQueue<>(2 * CommandLoad.MAX_OUTSTANDING);
     private final AtomicLong acknowledged = new AtomicLong();
     private final RpcClient rpc = RpcFactoryHelper.rpcFactory().createRpcClient();
     private final Endpoint leader;
     private final ReplicaMap leadersMap;
 
     BatchingClient(Endpoint leader, ReplicaMap leadersMap) throws InterruptedException {
+        super(LinkedBlockingQueue::new);
         this.leader = leader;
         this.leadersMap = leadersMap;
         rpc.init(new RpcOptions());
@@ -49,20 +48,8 @@ final class BatchingClient implements StoreClient {
     }
 
     @Override
-    public CompletableFuture<?> put(String key, byte[] value) {
-        PendingPut put = new PendingPut(key, value);
-        unsent.add(put);
-        return put;
-    }
-
-    @Override
     public CompletableFuture<byte[]> get(String key) {
         return CompletableFuture.completedFuture(leadersMap.get(key));
-    }
-
-    @Override
-    public boolean takesPutsFromReplies() {
-        return true;
     }
 
     private void sendBatches() {
