@@ -13,7 +13,7 @@ import java.util.Queue;
  * all batches in flight again (go-back-N).
  */
 final class BatchWindow {
-    static final int MAX_BATCHES = 32;
+    static final int MAX_BATCHES = BatchSequence.WINDOW_BATCHES;
 
     /** The window takes one more batch while it has fewer bytes in flight. Both engines queue that much. */
     static final int MAX_BYTES = 4 << 20;

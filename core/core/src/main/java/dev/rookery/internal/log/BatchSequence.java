@@ -9,6 +9,9 @@ import dev.rookery.internal.bytes.Encoder;
  * batches that count are a prefix of what each leader has proposed. The state is a function of the log.
  */
 public final class BatchSequence {
+    /** How many batches a leader may propose beyond the last one that has counted. */
+    public static final int WINDOW_BATCHES = 32;
+
     private long epoch;
     private long lastId;
 

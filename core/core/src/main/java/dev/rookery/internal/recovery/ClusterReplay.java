@@ -10,7 +10,7 @@ import dev.rookery.StoreKind;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.log.BatchSequence;
+import dev.rookery.internal.log.TruncatedBatchSequence;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.replica.Reconciler;
 import dev.rookery.internal.schema.ServiceSchema;
@@ -195,7 +195,7 @@ final class ClusterReplay implements AutoCloseable {
     }
 
     private void visitOlderLog(SurvivingDirectory survivor, Reconciler.OlderLog visitor) {
-        BatchSequence earlier = new BatchSequence();
+        TruncatedBatchSequence earlier = new TruncatedBatchSequence();
         try {
             survivor.readLog((at, entry) -> {
                 if (at.position() <= survivor.snapshotPosition()) {

@@ -15,9 +15,9 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.leader.AbortCoordinator;
 import dev.rookery.internal.log.Batch;
-import dev.rookery.internal.log.BatchSequence;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
+import dev.rookery.internal.log.TruncatedBatchSequence;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.replica.Reconciler;
@@ -166,12 +166,11 @@ public final class LogReplay {
     /**
      * Passes the visitor an entry from before the snapshot, and runs nothing.
      *
-     * @param earlier has seen the earlier entries that remain. Until one of them begins an epoch, all are taken to
-     *     count.
+     * @param earlier has seen the earlier entries that remain
      */
-    public void visit(byte[] entry, BatchSequence earlier, Reconciler.OlderLog visitor) {
+    public void visit(byte[] entry, TruncatedBatchSequence earlier, Reconciler.OlderLog visitor) {
         Batch batch = Batch.read(entry);
-        if (!earlier.accept(batch.header()) && earlier.epoch() > 0) {
+        if (!earlier.accept(batch.header())) {
             return;
         }
         for (LogRecord record : batch.records()) {
