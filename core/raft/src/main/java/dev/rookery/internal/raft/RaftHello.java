@@ -42,36 +42,38 @@ final class RaftHello {
 
     /** The end that accepts a connection does not know its caller yet, and names itself as the recipient. */
     void send(FrameSocket socket, @Nullable RaftPeerId recipient) {
-        RaftPeerId to = recipient == null ? self : recipient;
-        socket.write(
-                BYTES,
-                out -> out.putInt(MAGIC)
-                        .putInt(VERSION)
-                        .putLong(group.getMostSignificantBits())
-                        .putLong(group.getLeastSignificantBits())
-                        .putInt(RatisPeers.replica(self))
-                        .putLong(RatisPeers.incarnation(self))
-                        .putInt(RatisPeers.replica(to))
-                        .putLong(RatisPeers.incarnation(to)));
+        socket.write(BYTES, out -> write(out, recipient == null ? self : recipient));
         socket.flush();
     }
 
+    void write(ByteBuffer out, RaftPeerId recipient) {
+        out.putInt(MAGIC)
+                .putInt(VERSION)
+                .putLong(group.getMostSignificantBits())
+                .putLong(group.getLeastSignificantBits())
+                .putInt(RatisPeers.replica(self))
+                .putLong(RatisPeers.incarnation(self))
+                .putInt(RatisPeers.replica(recipient))
+                .putLong(RatisPeers.incarnation(recipient));
+    }
+
     /** Checks the hello of a peer that has dialled this replica, and returns that peer. */
-    RaftPeerId checkCaller(FrameSocket socket, ByteBuffer frame) throws ProtocolException {
-        RaftPeerId caller = checkSender(socket, frame);
+    RaftPeerId checkCaller(@Nullable X509Certificate certificate, ByteBuffer frame) throws ProtocolException {
+        RaftPeerId caller = checkSender(certificate, frame);
         if (!readMember(frame).equals(self)) {
             throw new ProtocolException("it asks for another member, which may have had this address before");
         }
         return caller;
     }
 
-    void checkCallee(FrameSocket socket, ByteBuffer frame, RaftPeerId dialled) throws ProtocolException {
-        if (!checkSender(socket, frame).equals(dialled)) {
+    void checkCallee(@Nullable X509Certificate certificate, ByteBuffer frame, RaftPeerId dialled)
+            throws ProtocolException {
+        if (!checkSender(certificate, frame).equals(dialled)) {
             throw new ProtocolException("what answers there is not that replica's engine, but another member's");
         }
     }
 
-    private RaftPeerId checkSender(FrameSocket socket, ByteBuffer frame) throws ProtocolException {
+    private RaftPeerId checkSender(@Nullable X509Certificate certificate, ByteBuffer frame) throws ProtocolException {
         if (frame.remaining() != BYTES || frame.getInt() != MAGIC) {
             throw new ProtocolException("it is not a raft engine; check who uses this port");
         }
@@ -86,7 +88,6 @@ final class RaftHello {
         }
         RaftPeerId sender = readMember(frame);
         int claimed = RatisPeers.replica(sender);
-        X509Certificate certificate = socket.peerCertificate();
         if (credentials != null
                 && (certificate == null || credentials.replicaOf().applyAsInt(certificate) != claimed)) {
             throw new ProtocolException("it claims to be replica " + claimed + ", with the certificate of another");

@@ -172,7 +172,7 @@ final class RpcClient {
                 if (greeted) {
                     complete(RpcFrame.read(frame));
                 } else {
-                    hello.checkCallee(from, frame, peer.getId());
+                    hello.checkCallee(from.peerCertificate(), frame, peer.getId());
                     from.allowFrames(RpcFrame.MAX_REPLY_BYTES);
                     greeted = true;
                 }

@@ -16,7 +16,6 @@ import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 /**
  * A request or reply that follows the {@link RaftHello}: its kind in one byte, the number of the call in eight, and
  * then one of Ratis's messages in Protocol Buffers, or the text of an error.
- *
  */
 record RpcFrame(Kind kind, long call, ByteBuffer body) {
     /** Their order gives their numbers on the wire. */

@@ -82,7 +82,7 @@ final class RpcServer {
                 if (peer != null) {
                     serve(peer, RpcFrame.read(frame));
                 } else {
-                    peer = hello.checkCaller(socket, frame);
+                    peer = hello.checkCaller(socket.peerCertificate(), frame);
                     socket.allowFrames(maxRequestBytes);
                     unidentified.remove(this);
                     admit(this, identified, MAX_IDENTIFIED);
