@@ -23,9 +23,35 @@ class MutationTest {
                         3,
                         "STATIC",
                         MULTI_PARTITION + "settlement/SettleRule.java",
-                        "add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));",
-                        "add(node, Set.of());"))
+                        "task.isBackupMark() ? List.of() : predecessors(node.footprint, null);",
+"List.of();"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
+    }
+
+    /** The run then has commands on a third partition, which the signal's receiver knows nothing of. */
+    @Test
+    void signallingARunOfCommandsThatTheReceiverDoesNotAllHaveIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        3,
+                        "STATIC",
+                        MULTI_PARTITION + "settlement/SignalWindow.java",
+                        "|| !destinations.get(partition)",
+                        ""))
+                .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
+    }
+
+    @Test
+    void forwardingAValueThatALocalCommandHasOverwrittenIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        2,
+                        "STATIC",
+                        MULTI_PARTITION + "settlement/SettleRule.java",
+                        "Node writer = index.lastWriter(footprint);",
+                        "Node writer = index.lastWriter(footprint);"
+                                + " while (writer != null && writer.signals == null) { writer = writer.older; }"))
+                .containsAnyOf("is split between", "another result", "differ");
     }
 
     @Test

@@ -1,4 +1,6 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.routing.LeadershipListener;
 
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -57,6 +59,7 @@ public final class Batcher {
     private final CoalescingTask linger;
     private final CoalescingTask resend;
     private final CoalescingTask idleCheck;
+    private final CoalescingTask lastRecords;
     private final long clockDeadlineMillis;
     private BatchWindow window;
 
@@ -104,9 +107,8 @@ public final class Batcher {
         this.resend = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 2, this::resend);
         this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS / 2, this::checkIdle);
         this.commands = new RecordQueue(send::request, record -> send.request());
-        // No command waits for an acknowledgement that is deferred.
-        this.urgent = new RecordQueue(
-                send::request, record -> (record instanceof LogRecord.Submit ? idleCheck : linger).request());
+        this.urgent = new RecordQueue(send::request, this::deferred);
+        this.lastRecords = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, urgent::markDue);
         this.id = environment.nonce();
         this.lastReadMillis = context.loop().monotonicMillis();
         this.clockDeadlineMillis = lastReadMillis + context.leaderTimeoutMillis() / 2;
@@ -130,6 +132,17 @@ public final class Batcher {
         }
         if (opening != null || owesTick || urgent.isDue() || !commands.isEmpty()) {
             send.request();
+        }
+    }
+
+    /** Logs another partition's messages. */
+    void addMessages(LogRecord.PartitionMessages messages, LeadershipListener.Urgency urgency, @Nullable Link source) {
+        urgent.add(messages, source, urgency == LeadershipListener.Urgency.AT_ONCE);
+        if (urgency == LeadershipListener.Urgency.LAST) {
+            lastRecords.request();
+        } else if (urgency == LeadershipListener.Urgency.WHEN_IDLE) {
+            // A read at a follower may wait for these values.
+            (state.serving().replicasWithGrants().isEmpty() ? idleCheck : linger).request();
         }
     }
 
@@ -309,6 +322,13 @@ public final class Batcher {
                 // One record may not hold all that is due.
                 idleCheck.request();
             }
+        }
+    }
+
+    /** No command waits for a client's acknowledgement that is deferred, and messages have their own timers. */
+    private void deferred(LogRecord record) {
+        if (!(record instanceof LogRecord.PartitionMessages)) {
+            (record instanceof LogRecord.Submit ? idleCheck : linger).request();
         }
     }
 

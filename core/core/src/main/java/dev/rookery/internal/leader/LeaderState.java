@@ -131,10 +131,12 @@ public final class LeaderState {
                 this::log);
         routing.leadership().lead(new LeadershipListener.LogAppender() {
             @Override
-            public void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source) {
+            public void append(int from, ByteSlice messages, LeadershipListener.Urgency urgency, @Nullable Link source) {
                 // During a suspension, clients wait until the standbys have read the open commands' values.
-                boolean isDue = atOnce || state.activeBuild().isSuspended();
-                batcher.urgent.add(new LogRecord.PartitionMessages(from, messages), source, isDue);
+                batcher.addMessages(
+                        new LogRecord.PartitionMessages(from, messages),
+                        state.activeBuild().isSuspended() ? LeadershipListener.Urgency.AT_ONCE : urgency,
+                        source);
             }
 
             @Override

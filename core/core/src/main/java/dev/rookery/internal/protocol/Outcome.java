@@ -79,13 +79,13 @@ public record Outcome(Kind kind, ByteSlice body) {
      * messages over a separate limit, so that they cannot affect which results are kept.
      */
     public static Outcome of(List<Part> parts, int maxBytes) {
-        List<Part> sorted =
-                parts.stream().sorted(Comparator.comparing(Part::key)).toList();
+        List<Part> sorted = new ArrayList<>(parts);
+        sorted.sort(Comparator.comparing(Part::key));
         Encoder out = new Encoder();
-        long room = maxBytes
-                - sorted.stream()
-                        .mapToLong(part -> new Encoder().text(part.key()).size() + 2)
-                        .sum();
+        long room = maxBytes;
+        for (Part part : sorted) {
+            room -= Encoder.sizeOf(part.key()) + 2;
+        }
         int messageRoom = SizeLimits.FRAME_TARGET_BYTES;
         for (Part part : sorted) {
             Outcome kept = part.outcome();

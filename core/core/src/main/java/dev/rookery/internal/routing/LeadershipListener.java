@@ -12,12 +12,21 @@ import org.jspecify.annotations.Nullable;
 public interface LeadershipListener {
     LeadershipListener NONE = new LeadershipListener() {};
 
+    /** When messages get a batch of their own. Until then they join any other batch. */
+    enum Urgency {
+        AT_ONCE,
+        /** With the digests, once the leader is idle. Only followers wait for such messages. */
+        WHEN_IDLE,
+        /** Much later. Such messages only free memory. */
+        LAST
+    }
+
     /** Appends to the leader's log. */
     interface LogAppender {
         /**
-         * Logs another partition's messages, at once or with the next batch. It may pause reading from their source.
+         * Logs another partition's messages. It may pause reading from their source.
          */
-        void append(int from, ByteSlice messages, boolean atOnce, @Nullable Link source);
+        void append(int from, ByteSlice messages, Urgency urgency, @Nullable Link source);
 
         /** Logs an entry soon, even an empty one, so that the log's time advances. */
         void tick();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.store;
+import java.util.ArrayList;
 
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
@@ -11,9 +12,15 @@ public record ObjectId(String key, String name) {
      * full.
      */
     public static List<ObjectId> namedBy(Footprint footprint) {
-        return footprint.entries().stream()
-                .map(entry -> new ObjectId(entry.key(), Objects.requireNonNullElse(entry.name(), "")))
-                .distinct()
-                .toList();
+        List<Footprint.Entry> entries = footprint.entries();
+        List<ObjectId> named = new ArrayList<>(entries.size());
+        for (Footprint.Entry entry : entries) {
+            ObjectId next = new ObjectId(entry.key(), Objects.requireNonNullElse(entry.name(), ""));
+            // Entries are sorted, so a whole key is directly before its unnamed object.
+            if (named.isEmpty() || !named.get(named.size() - 1).equals(next)) {
+                named.add(next);
+            }
+        }
+        return named;
     }
 }

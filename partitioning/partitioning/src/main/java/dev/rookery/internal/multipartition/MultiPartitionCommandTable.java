@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.Settling;
+import dev.rookery.internal.multipartition.message.CommandMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,17 +42,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MultiPartitionCommandTable implements MultiPartitionTask.Port {
 
-    private static final class Entry {
-        final Inbox inbox = new Inbox();
+    private final class Entry implements SettleRule.Listener {
+        final Inbox inbox = new Inbox(context.config().settling() == Settling.DELAYED_EXECUTION);
+
         /** The leader may be ahead of this replica, so a value can be acknowledged before it is made. */
-        final Set<Inbox.Key> acknowledged = new HashSet<>();
+        Set<Inbox.Key> acknowledged = Set.of();
+
         /**
          * The large values that have been sent and not acknowledged, and the large values that have been received and
-         * logged.
+         * logged. Like the set above, each is made for its first element.
          */
-        final Set<Inbox.Key> largeOut = new HashSet<>();
+        Set<Inbox.Key> largeOut = Set.of();
 
-        final Map<Inbox.Key, Integer> largeIn = new LinkedHashMap<>();
+        Map<Inbox.Key, Integer> largeIn = Map.of();
 
         @Nullable
         ReplySlot slot;
@@ -59,8 +63,19 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         MultiPartitionTask task;
 
         SettleRule.@Nullable Node node;
-        boolean signalled;
+        boolean arePredecessorsSettled;
         boolean ran;
+
+        @Override
+        public void signal(int partition) {
+            keep(this, partition, signalOf(requireNonNull(task).command));
+        }
+
+        @Override
+        public void predecessorsSettled() {
+            arePredecessorsSettled = true;
+            trySettle(this);
+        }
     }
 
     private final ReplicaContext context;
@@ -72,17 +87,13 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     private final MultiPartitionTaskFactory tasks;
     private final Mailbox<Runnable> made;
     /** The unsettled commands, by id. Credit and admission control bound the map. */
-    private final Map<Long, Entry> byCommand = new LinkedHashMap<>();
+    private final CommandMap<Entry> byCommand = new CommandMap<>();
 
     /** The settled commands whose large values are not yet acknowledged. The byte budget bounds the map. */
-    private final Map<Long, Entry> draining = new HashMap<>();
+    private final CommandMap<Entry> draining = new CommandMap<>();
 
-    private record Early(int from, PartitionMessage.MessageId id) {}
-
-    /**
-     * The values that were used on arrival and have not yet appeared in the log. Their senders keep them until then.
-     */
-    private final Map<Early, PartitionMessage.Value> unlogged = new LinkedHashMap<>();
+    final UnloggedValues unlogged = new UnloggedValues();
+    private final ValueForwarder forwarder;
 
     private final ByteBudget budget;
 
@@ -107,6 +118,14 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         this.tasks = tasks;
         this.budget = budget;
         this.made = new Mailbox<>(context.loop(), Runnable::run);
+        this.forwarder = new ValueForwarder(
+                context.self().partition(),
+                
+                channels,
+                settleRule,
+                unlogged,
+                made,
+                this::inboxOf);
     }
 
     /** Starts tracking a command. No value can arrive earlier, because its sender needs this partition's vote first. */
@@ -115,13 +134,17 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
     }
 
     /** Sequences and dispatches a command, as planned. */
-    void start(MultiPartitionCommand command, ExecutionPlanner.Plan plan) {
+    SettleRule.Node start(MultiPartitionCommand command, ExecutionPlanner.Plan plan) {
         Entry entry = requireNonNull(byCommand.get(command.id()));
         MultiPartitionTask task = tasks.create(command, plan, entry.slot, entry.inbox, this);
         Invariant.check(entry.task == null, "a multi-partition command starts once");
         entry.task = task;
-        entry.node = settleRule.addMultiPartition(task, () -> signal(entry, task));
+        forwarder.announce(task);
+        entry.node = settleRule.addMultiPartition(task, entry);
         dispatcher.dispatch(task);
+        // What a run on this thread has made leaves in one frame with the vote and the signal.
+        made.drain();
+        return entry.node;
     }
 
     /** Drops a command that no destination sequences. */
@@ -160,35 +183,26 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         onMade = listener;
     }
 
-    /** Takes a value that has arrived and is not yet logged. */
-    void receiveEarly(int from, PartitionMessage.Value value) {
-        if (receive(from, value)) {
-            unlogged.put(new Early(from, value.id()), value);
+    /** Takes a message from another partition's leader, on its arrival. */
+    void receiveEarly(int from, PartitionMessage message) {
+        if (message instanceof PartitionMessage.Value value && receive(from, value)) {
+            unlogged.add(from, value);
+        } else if (message instanceof PartitionMessage.Forward notice) {
+            forwarder.announced(from, notice);
         }
-    }
-
-    /**
-     * Logs the early values again when this replica becomes the leader, because it may have dropped them when it last
-     * resigned. Their senders may be down, and the followers would then wait for them behind every new command.
-     */
-    void logEarlyValues(LeadershipListener.LogAppender appender) {
-        unlogged.forEach((early, value) -> {
-            Encoder message = new Encoder();
-            value.write(message);
-            appender.append(early.from(), message.done(), false, null);
-        });
     }
 
     /** Takes a value from the log, and acknowledges it now or later. Stale copies are acknowledged too. */
     public void logged(int from, PartitionMessage.Value value) {
-        unlogged.remove(new Early(from, value.id()));
+        unlogged.logged(from, value.id());
         receive(from, value);
         Entry entry = budget.isLarge(value.content()) ? byCommand.get(value.id().command()) : null;
         if (entry == null) {
             channels.with(from).acknowledge(value.id());
-        } else if (entry.largeIn.put(
-                        new Inbox.Key(from, value.id().index()), value.content().length())
-                == null) {
+            return;
+        }
+        entry.largeIn = entry.largeIn.isEmpty() ? new LinkedHashMap<>() : entry.largeIn;
+        if (entry.largeIn.put(new Inbox.Key(from, value.id().index()), value.content().length()) == null) {
             loggedBytes += value.content().length();
         }
     }
@@ -202,9 +216,11 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         Inbox.Key key = new Inbox.Key(by, id.index());
         Entry entry = byCommand.get(id.command());
         if (entry != null) {
-            entry.acknowledged.add(key);
-            entry.largeOut.remove(key);
-        } else if (!draining.isEmpty()) {
+            entry.acknowledged = with(entry.acknowledged, key);
+            if (!entry.largeOut.isEmpty()) {
+                entry.largeOut.remove(key);
+            }
+        } else if (draining.size() > 0) {
             Entry settled = draining.remove(id.command());
             if (settled != null) {
                 settled.largeOut.remove(key);
@@ -215,7 +231,12 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
 
     @Override
     public void send(int[] partitions, PartitionMessage.Value value) {
-        made.post(() -> post(partitions, value));
+        made.post(() -> {
+            Entry entry = requireNonNull(byCommand.get(value.id().command()));
+            for (int partition : partitions) {
+                keep(entry, partition, value);
+            }
+        });
     }
 
     @Override
@@ -247,28 +268,11 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         });
     }
 
-    /**
-     * Begins a snapshot of the values that are not in the log yet. A replica that loads it takes over the digests of
-     * the commands that used them, and as a leader must log the values first. Call the result once those commands
-     * have run.
-     */
+    /** See {@link UnloggedValues#beginSnapshot}. */
     Consumer<Supplier<Encoder>> beginSnapshotOfEarlyValues() {
-        Set<Long> known = new HashSet<>(byCommand.keySet());
-        unlogged.keySet().forEach(early -> known.add(early.id().command()));
-        return records -> unlogged.forEach((early, value) -> {
-            if (known.contains(early.id().command())) {
-                records.get()
-                        .number(early.from())
-                        .number(early.id().command())
-                        .number(early.id().index())
-                        .raw(value.content());
-            }
-        });
-    }
-
-    void loadEarlyValue(Decoder in) {
-        Early early = new Early(in.integer(), new PartitionMessage.MessageId(in.number(), in.integer()));
-        unlogged.put(early, new PartitionMessage.Value(early.id(), in.rest()));
+        Set<Long> open = new HashSet<>();
+        byCommand.forEach((command, entry) -> open.add(command));
+        return unlogged.beginSnapshot(open);
     }
 
     void load(Decoder in) {
@@ -310,11 +314,9 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         }
     }
 
-    private void signal(Entry entry, MultiPartitionTask task) {
-        Invariant.check(!entry.signalled, "a partition signals a command once");
-        entry.signalled = true;
-        post(task.others, signalOf(task.command));
-        trySettle(entry);
+    private @Nullable Inbox inboxOf(long command) {
+        Entry entry = byCommand.get(command);
+        return entry == null ? null : entry.inbox;
     }
 
     private static PartitionMessage.Value signalOf(MultiPartitionCommand command) {
@@ -330,7 +332,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         MultiPartitionTask task = entry.task;
         if (task != null
                 && entry.ran
-                && entry.signalled
+                && entry.arePredecessorsSettled
                 && task.isSignalled()
                 && task.tryConclude(() -> context.loop().execute(() -> retry(task)))) {
             byCommand.remove(task.command.id());
@@ -360,17 +362,20 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         }
     }
 
-    private void post(int[] partitions, PartitionMessage.Value value) {
-        Entry entry = requireNonNull(byCommand.get(value.id().command()));
-        for (int other : partitions) {
-            onMade.accept(value, other);
-            Inbox.Key key = new Inbox.Key(other, value.id().index());
-            if (!entry.acknowledged.contains(key)) {
-                if (budget.isLarge(value.content())) {
-                    entry.largeOut.add(key);
-                }
-                channels.with(other).keep(value);
+    private void keep(Entry entry, int partition, PartitionMessage.Value value) {
+        onMade.accept(value, partition);
+        Inbox.Key key = new Inbox.Key(partition, value.id().index());
+        if (!entry.acknowledged.contains(key)) {
+            if (budget.isLarge(value.content())) {
+                entry.largeOut = with(entry.largeOut, key);
             }
+            channels.with(partition).keep(value);
         }
+    }
+
+    private static Set<Inbox.Key> with(Set<Inbox.Key> keys, Inbox.Key key) {
+        Set<Inbox.Key> more = keys.isEmpty() ? new HashSet<>() : keys;
+        more.add(key);
+        return more;
     }
 }

@@ -54,7 +54,7 @@ final class MultiPartitionLeader implements LeadershipListener {
         appender = log;
         multicast.unsequenced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
         channels.use(channel -> transports.apply(channel, log));
-        commandTable.logEarlyValues(log);
+        commandTable.unlogged.use(log);
         requestTickIfNeeded();
     }
 
@@ -62,6 +62,7 @@ final class MultiPartitionLeader implements LeadershipListener {
     public void follow() {
         appender = null;
         channels.use(null);
+        commandTable.unlogged.use(null);
     }
 
     @Override
@@ -74,7 +75,7 @@ final class MultiPartitionLeader implements LeadershipListener {
         if (from == Node.ORACLE) {
             sampler.serve(connection);
         } else if (channels.with(from).transport() instanceof LeaderChannelTransport transport) {
-            transport.join(connection, value -> commandTable.receiveEarly(from, value));
+            transport.join(connection, message -> commandTable.receiveEarly(from, message));
         }
     }
 

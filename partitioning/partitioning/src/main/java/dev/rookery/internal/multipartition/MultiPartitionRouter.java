@@ -107,7 +107,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         int capacity = context.environment().capacity();
         this.credit = new CreditFlowControl(capacity / 4);
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
-        this.settleRule = new SettleRule(capacity / 4, budget);
+        this.settleRule = new SettleRule(capacity / 4, budget, context.environment().nonce());
         this.planner = new ExecutionPlanner(context.self().name());
         RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
         this.commandTable = new MultiPartitionCommandTable(

@@ -112,7 +112,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
             case PLACEMENT -> currentPlacement.enter(currentPlacement.get().withPage(record));
             case CACHE -> caches.load(record);
             case CACHE_BUILD -> caches.loadBuild(record);
-            case EARLY_VALUE -> commandTable.loadEarlyValue(record);
+            case EARLY_VALUE -> commandTable.unlogged.load(record);
             case SUBSCRIBED_KEY -> subscriptions.setSlot(record.text(), KeySlot.read(record));
             default -> commandTable.load(record);
         }

@@ -46,7 +46,11 @@ final class OracleAgreement {
 
     /** For a leader: what to log for these messages, which have arrived as {@code encoded}. */
     ByteSlice withObjections(List<PartitionMessage> messages, ByteSlice encoded) {
-        if (messages.stream().allMatch(message -> objectionTo(message) == OracleVote.AGREES)) {
+        boolean agrees = true;
+        for (int i = 0; i < messages.size() && agrees; i++) {
+            agrees = objectionTo(messages.get(i)) == OracleVote.AGREES;
+        }
+        if (agrees) {
             return encoded;
         }
         Encoder out = new Encoder();

@@ -79,6 +79,7 @@ public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> impleme
             addToDigest(lender, completion);
             send(lender, PartitionMessage.MessageId.SHARE, completion);
         });
+        prefetched.keepWritten(view.written(), inbox.computed);
         return finish(outcome);
     }
 

@@ -55,6 +55,11 @@ public final class DynaStarLendTask extends MultiPartitionTask {
     }
 
     @Override
+    public boolean sendsObjectsTo(int partition) {
+        return partition == borrower;
+    }
+
+    @Override
     public boolean runsServiceCode() {
         return false;
     }

@@ -36,7 +36,10 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private static final Logger LOG = LoggerFactory.getLogger(LeaderChannelTransport.class);
 
     /** Acknowledgements are delayed and batched, because they only free memory. */
-    private static final long ACKNOWLEDGE_MILLIS = 25;
+    private static final long ACKNOWLEDGE_MILLIS = 10;
+
+    /** With this much unacknowledged, commands may be waiting for the memory. */
+    private static final long MANY_BYTES = 256 << 10;
 
     /** Digests of runs are batched for longer, because nothing waits for them. */
     private static final long DIGEST_MILLIS = 100;
@@ -53,6 +56,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final Set<Connection> inbound = new LinkedHashSet<>();
 
     private final FramePacker messages = new FramePacker(this::sendMessages);
+    private final FramePacker notices = new FramePacker(this::sendMessages);
     private final FramePacker acknowledgements =
             new FramePacker(frame -> inbound.forEach(connection -> connection.send(frame)));
     private final FramePacker digests = new FramePacker(this::sendDigests);
@@ -77,7 +81,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         this.identity = identity;
         this.channel = channel;
         this.appender = appender;
-        this.flush = new CoalescingTask(context.loop(), messages::send);
+        this.flush = new CoalescingTask(context.loop(), this::flush);
         this.acknowledge = new CoalescingTask(context.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
         this.flushDigests = new CoalescingTask(context.loop(), DIGEST_MILLIS, digests::send);
     }
@@ -98,17 +102,19 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         }
     }
 
-    /**
-     * Logs the messages from the other leader's connection, and passes each value to {@code early} before it is logged.
-     */
-    public void join(Connection connection, Consumer<PartitionMessage.Value> early) {
+    /** Sends a notice that is not kept, and so is lost if there is no connection. */
+    public void announce(PartitionMessage.Forward notice) {
+        if (link != null && link.isConnected()) {
+            notices.add(notice);
+            flush.request();
+        }
+    }
+
+    /** Logs the messages from the other leader's connection, and passes each to {@code early} before it is logged. */
+    public void join(Connection connection, Consumer<PartitionMessage> early) {
         inbound.add(connection);
         connection.onEnd(() -> inbound.remove(connection));
-        connection.listen(frame -> log(frame, connection).forEach(message -> {
-            if (message instanceof PartitionMessage.Value value) {
-                early.accept(value);
-            }
-        }));
+        connection.listen(frame -> log(frame, connection).forEach(early));
     }
 
     /** Called with the digest of a command that this partition coordinates, and that the other has run too. */
@@ -195,14 +201,36 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             }
             return List.of();
         }
-        // The leader uses values as they arrive, so only numbered messages are urgent to log.
-        boolean atOnce = received.stream().anyMatch(PartitionMessage.Numbered.class::isInstance);
-        appender.append(channel.partition, toLog.apply(received, batch.messages()), atOnce, source);
+        if (!received.isEmpty() && !(received.get(0) instanceof PartitionMessage.Forward)) {
+            appender.append(channel.partition, toLog.apply(received, batch.messages()), urgencyOf(received), source);
+        }
         return received;
     }
 
+    /** The leader uses values as they arrive, so it waits only for the log's numbered messages. */
+    private LeadershipListener.Urgency urgencyOf(List<PartitionMessage> received) {
+        boolean hasValues = false;
+        for (PartitionMessage message : received) {
+            if (message instanceof PartitionMessage.Numbered) {
+                return LeadershipListener.Urgency.AT_ONCE;
+            }
+            hasValues |= message instanceof PartitionMessage.Value;
+        }
+        if (hasValues) {
+            return LeadershipListener.Urgency.WHEN_IDLE;
+        }
+        return channel.valueBytes() < MANY_BYTES ? LeadershipListener.Urgency.LAST : LeadershipListener.Urgency.AT_ONCE;
+    }
+
+    private void flush() {
+        notices.send();
+        messages.send();
+    }
+
     private void sendMessages(Frame frame) {
-        requireNonNull(link).send(frame);
+        if (link != null) {
+            link.send(frame);
+        }
     }
 
     private void sendDigests(Frame frame) {

@@ -24,6 +24,7 @@ public final class ReliableChannel {
     private final Queue<PartitionMessage.Numbered> numbered = new ArrayDeque<>();
 
     private final Map<PartitionMessage.MessageId, PartitionMessage.Value> values = new LinkedHashMap<>();
+    private long valueBytes;
     private long lastSent;
     private long lastAccepted;
     private @Nullable ChannelTransport transport;
@@ -55,7 +56,7 @@ public final class ReliableChannel {
         if (message instanceof PartitionMessage.Numbered next) {
             numbered.add(next);
         } else if (message instanceof PartitionMessage.Value value) {
-            values.put(value.id(), value);
+            valueBytes += value.content().length() - bytesOf(values.put(value.id(), value));
         }
         if (transport != null) {
             transport.send(message);
@@ -95,7 +96,12 @@ public final class ReliableChannel {
     }
 
     public void acknowledged(PartitionMessage.ValueAck ack) {
-        values.remove(ack.id());
+        valueBytes -= bytesOf(values.remove(ack.id()));
+    }
+
+    /** The size of the unacknowledged values. */
+    long valueBytes() {
+        return valueBytes;
     }
 
     public long lastSent() {
@@ -140,5 +146,9 @@ public final class ReliableChannel {
             lastSent = in.number();
             lastAccepted = in.number();
         }
+    }
+
+    private static int bytesOf(PartitionMessage.@Nullable Value value) {
+        return value == null ? 0 : value.content().length();
     }
 }

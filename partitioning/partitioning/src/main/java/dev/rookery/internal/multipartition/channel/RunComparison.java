@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.multipartition.message.CommandMap;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,7 +17,7 @@ final class RunComparison {
     /** @param commandType null if the digest is the other partition's */
     private record Run(int digest, @Nullable String commandType) {}
 
-    private final Map<Long, Run> waiting = new LinkedHashMap<>();
+    private final CommandMap<Run> waiting = new CommandMap<>();
     private final Consumer<String> onDifference;
 
     /** @param onDifference gets the command's type */
@@ -41,7 +42,7 @@ final class RunComparison {
             onDifference.accept(commandType);
         }
         if (waiting.size() > MAX_WAITING) {
-            waiting.remove(waiting.keySet().iterator().next());
+            waiting.removeOldest();
         }
     }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.exchange;
+import dev.rookery.scheduling.Footprint;
 
 import static java.util.Objects.requireNonNull;
 
@@ -46,6 +47,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     private record Answer(int index, ByteSlice content) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
+    private final Footprint ownFootprint;
     private final BitSet awaitedOwners = new BitSet();
     private @Nullable PrefetchedObjects prefetched;
     private boolean sent;
@@ -67,18 +69,33 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
         super(context, placement, command, slot, inbox, port, Lookaheads.Mode.EXCHANGE);
         this.uses = uses;
+        this.ownFootprint = ownPart();
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
                 && (!ownVote().hasBuild()
                         || BuildId.includes(
                                 ownVote().build(), context.executor().build()));
-        Arrays.stream(others).forEach(awaitedOwners::set);
+        for (int other : others) {
+            awaitedOwners.set(other);
+        }
+    }
+
+    /** So the task sends its objects without waiting for commands that conflict only at another partition. */
+    @Override
+    public Footprint footprint() {
+        return ownFootprint;
+    }
+
+    @Override
+    public boolean sendsObjectsTo(int partition) {
+        return context.config().caching().mode() == Caching.Mode.OFF
+                && command.destinations().get(partition);
     }
 
     @Override
     protected Status attempt(Resumer resumer) {
         if (prefetched == null) {
-            prefetched = new PrefetchedObjects(context, this, footprint(), uses);
+            prefetched = new PrefetchedObjects(context, this, command.envelope().footprint(), uses);
             inbox.resumeOnArrival(resumer);
         }
         if (!exchange(prefetched, resumer)) {
@@ -209,20 +226,18 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     }
 
     private Status commit(PrefetchedObjects objects, ExchangeView view, Outcome outcome) {
-        if (!uses.isEmpty()) {
-            view.written()
-                    .forEach((id, encoded) ->
-                            addToDigest(id.key().hashCode() * 31L + id.name().hashCode(), encoded));
+        long writes = 0;
+        for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
+            writes += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
         }
+        // Later commands may use the writes to other partitions' objects.
+        addToDigest(writes, ByteSlice.EMPTY);
         if (!command.envelope().runsNoHandler()) {
-            long digest = Hashes.of(
+            long result = Hashes.of(
                     outcome.kind().name().hashCode(), outcome.comparable().body());
-            for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
-                digest += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
-            }
-            wholeRunDigest = OptionalInt.of((int) digest);
+            wholeRunDigest = OptionalInt.of((int) (result + writes));
         }
-        objects.keepWritten(view.written());
+        objects.keepWritten(view.written(), inbox.computed);
         return finish(outcome);
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.execution;
+import java.util.BitSet;
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,7 +75,10 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
         }
         amend(own -> {
             List<Outcome.Part> parts = new ArrayList<>();
-            for (int partition : command.destinations().stream().toArray()) {
+            BitSet destinations = command.destinations();
+            for (int partition = destinations.nextSetBit(0);
+                    partition >= 0;
+                    partition = destinations.nextSetBit(partition + 1)) {
                 Outcome share = partition == self
                         ? own
                         : Outcome.read(new Decoder(

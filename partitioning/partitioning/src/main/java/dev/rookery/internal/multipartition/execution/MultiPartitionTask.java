@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.execution;
+import java.util.List;
+import java.util.ArrayList;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -55,11 +57,26 @@ public abstract class MultiPartitionTask extends CommandTask {
      */
     public final Footprint ownPart() {
         Footprint whole = command.envelope().footprint();
-        return whole.coversEverything()
-                ? whole
-                : Footprint.of(whole.entries().stream()
-                        .filter(entry -> placement().holds(context.self().partition(), entry.key()))
-                        .toArray(Footprint.Entry[]::new));
+        if (whole.coversEverything()) {
+            return whole;
+        }
+        List<Footprint.Entry> own = new ArrayList<>();
+        for (Footprint.Entry entry : whole.entries()) {
+            if (placement().holds(context.self().partition(), entry.key())) {
+                own.add(entry);
+            }
+        }
+        return Footprint.of(own.toArray(new Footprint.Entry[0]));
+    }
+
+    /** What the command conflicts on at all its destinations together; null if they do not all know that. */
+    public @Nullable Footprint sharedFootprint() {
+        return footprint().coversEverything() ? footprint() : command.envelope().footprint();
+    }
+
+    /** Whether that partition gets this one's named objects in full, and runs the handler on them. */
+    public boolean sendsObjectsTo(int partition) {
+        return false;
     }
 
     /** What this partition has said about itself with its vote. */

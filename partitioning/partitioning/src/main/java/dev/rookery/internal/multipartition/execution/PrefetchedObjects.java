@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.execution;
+import java.util.ArrayList;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -31,6 +32,9 @@ public final class PrefetchedObjects {
     private static final int LEFT_OUT = 3;
     private static final int BYTES_PER_MARK = 6;
 
+    /** No budget covers what a command keeps of its writes until it has settled, or a share that is made of those. */
+    private static final int MAX_COMPUTED_BYTES = 16 << 10;
+
     /** Each object's encoding before the command, which is empty where there is no object. */
     public final Map<ObjectId, ByteSlice> values = new HashMap<>();
 
@@ -39,7 +43,10 @@ public final class PrefetchedObjects {
     private final int self;
     private final Footprint footprint;
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
-    private final Map<Integer, List<ObjectId>> objectsByOwner;
+    private final List<ObjectId> named;
+
+    /** The owner of each of the named objects. */
+    private final int[] owners;
 
     public PrefetchedObjects(
             TaskContext context,
@@ -51,8 +58,29 @@ public final class PrefetchedObjects {
         this.self = context.self().partition();
         this.footprint = footprint;
         this.uses = uses;
-        this.objectsByOwner = ObjectId.namedBy(footprint).stream()
-                .collect(Collectors.groupingBy(objectId -> task.placement().owner(objectId.key())));
+        this.named = ObjectId.namedBy(footprint);
+        this.owners = new int[named.size()];
+        for (int i = 0; i < owners.length; i++) {
+            owners[i] = task.placement().owner(named.get(i).key());
+        }
+    }
+
+    /**
+     * What {@link #pack} gives at an owner that has no cache, and whose objects have these encodings. Null if one of
+     * them is not known, or they are large.
+     */
+    public static @Nullable ByteSlice packKnown(
+            List<ObjectId> objectIds, Map<ObjectId, ByteSlice> known) {
+        
+        Encoder out = new Encoder();
+        for (ObjectId objectId : objectIds) {
+            ByteSlice value = known.get(objectId);
+            if (value == null || value.length() > MAX_COMPUTED_BYTES - out.size()) {
+                return null;
+            }
+            out.number(FULL).bytes(value);
+        }
+        return out.done();
     }
 
     /**
@@ -67,9 +95,9 @@ public final class PrefetchedObjects {
 
     /** Reads this partition's objects. */
     public void gather() {
-        long room = context.executor().maxValueBytes()
-                - (long) BYTES_PER_MARK * objectsOf(self).size();
-        for (ObjectId objectId : objectsOf(self)) {
+        List<ObjectId> own = objectsOf(self);
+        long room = context.executor().maxValueBytes() - (long) BYTES_PER_MARK * own.size();
+        for (ObjectId objectId : own) {
             try {
                 ByteSlice encoded = requireNonNullElse(
                         context.store().reader().get(objectId.key(), objectId.name()), ByteSlice.EMPTY);
@@ -91,7 +119,7 @@ public final class PrefetchedObjects {
         for (ObjectId objectId : objectsOf(self)) {
             call++;
             ByteSlice value = values.get(objectId);
-            ByteSlice cached = cached(new RemoteObjectCache.Line(self, receiver, objectId));
+            ByteSlice cached = uses.isEmpty() ? null : cached(new RemoteObjectCache.Line(self, receiver, objectId));
             if (value == null || value.equals(cached)) {
                 out.number(value == null ? LEFT_OUT : UNCHANGED);
                 continue;
@@ -113,7 +141,7 @@ public final class PrefetchedObjects {
         long call = callsOf(owner, true);
         for (ObjectId objectId : objectsOf(owner)) {
             call++;
-            ByteSlice cached = cached(new RemoteObjectCache.Line(owner, self, objectId));
+            ByteSlice cached = uses.isEmpty() ? null : cached(new RemoteObjectCache.Line(owner, self, objectId));
             int mark = in.upTo(LEFT_OUT);
             if (cached == null && (mark == UNCHANGED || mark == DIFF)) {
                 return false;
@@ -142,10 +170,30 @@ public final class PrefetchedObjects {
     }
 
     /**
-     * Updates the cached copies of the objects that the command could write. Every destination has run the command, so
-     * all cache the same bytes.
+     * Takes the writes of the last run. The cached copies get them, and so do later commands that would otherwise wait
+     * for the owners to send the same bytes. The {@link #values} are of no use afterwards.
      */
-    public void keepWritten(Map<ObjectId, ByteSlice> written) {
+    public void keepWritten(Map<ObjectId, ByteSlice> written, ComputedObjects computed) {
+        if (!uses.isEmpty()) {
+            updateCache(written);
+            return;
+        }
+        int room = MAX_COMPUTED_BYTES;
+        for (int i = 0; i < owners.length; i++) {
+            ObjectId objectId = named.get(i);
+            ByteSlice after = owners[i] == self ? null : written.get(objectId);
+            if (after != null && after.length() <= room) {
+                room -= after.length();
+                values.put(objectId, after);
+            } else if (after != null) {
+                values.remove(objectId);
+            }
+        }
+        computed.publish(values);
+    }
+
+    /** Every destination has run the command, so all cache the same bytes. */
+    private void updateCache(Map<ObjectId, ByteSlice> written) {
         Map<ObjectId, Optional<ByteSlice>> kept = new HashMap<>();
         uses.forEach((line, use) -> {
             if (!use.after().isDone()) {
@@ -190,6 +238,12 @@ public final class PrefetchedObjects {
     }
 
     private List<ObjectId> objectsOf(int owner) {
-        return objectsByOwner.getOrDefault(owner, List.of());
+        List<ObjectId> owned = new ArrayList<>();
+        for (int i = 0; i < owners.length; i++) {
+            if (owners[i] == owner) {
+                owned.add(named.get(i));
+            }
+        }
+        return owned;
     }
 }

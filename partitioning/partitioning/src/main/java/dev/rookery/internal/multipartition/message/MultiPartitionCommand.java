@@ -33,12 +33,13 @@ public record MultiPartitionCommand(
 
     /** This command as it is decided, with the votes of all its destinations. */
     public MultiPartitionCommand decided(SortedMap<Integer, VoterState> all) {
-        Set<Integer> full = new TreeSet<>();
-        all.forEach((partition, voter) -> {
-            if (voter.full()) {
-                full.add(partition);
+        Set<Integer> full = Set.of();
+        for (Map.Entry<Integer, VoterState> vote : all.entrySet()) {
+            if (vote.getValue().full()) {
+                full = full.isEmpty() ? new TreeSet<>() : full;
+                full.add(vote.getKey());
             }
-        });
+        }
         return new MultiPartitionCommand(id, destinations, invocation.withFullPartitions(full), all);
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.message;
+import dev.rookery.internal.store.ObjectId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -40,6 +41,11 @@ public sealed interface PartitionMessage {
                 new Numbered(in.number(), new AbortVote(in.number(), in.flag() ? Failure.read(in.bytes()) : null));
             case 12 -> new Objection(OracleVote.readObjection(in));
             case 13 -> new RunDigest(in.number(), (int) in.number());
+            case 14 ->
+                new Forward(
+                        in.number(),
+                        in.number(),
+                        in.list(Forward.MAX_OBJECTS, from -> new ObjectId(from.text(), from.text())));
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -108,6 +114,16 @@ public sealed interface PartitionMessage {
         public static final Comparator<MessageId> ORDER =
                 Comparator.comparingLong(MessageId::command).thenComparingInt(MessageId::index);
 
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof MessageId id && id.command == command && id.index == index;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * Long.hashCode(CommandMap.keyOf(command)) + index;
+        }
+
         void write(Encoder out) {
             out.number(command).number(index);
         }
@@ -147,6 +163,20 @@ public sealed interface PartitionMessage {
         @Override
         public void write(Encoder out) {
             out.number(13).number(command).number(Integer.toUnsignedLong(digest));
+        }
+    }
+
+    /**
+     * Never logged: a leader says that its partition's {@linkplain MessageId#SHARE share} for a command is these objects
+     * as an earlier command leaves them. It goes in a frame that has only such messages.
+     */
+    record Forward(long command, long earlier, List<ObjectId> objects) implements PartitionMessage {
+        public static final int MAX_OBJECTS = 64;
+
+        @Override
+        public void write(Encoder out) {
+            out.number(14).number(command).number(earlier);
+            out.list(objects, (object, to) -> to.text(object.key()).text(object.name()));
         }
     }
 

@@ -125,6 +125,12 @@ public final class MigrationTask extends MultiPartitionTask {
         return ownFootprint;
     }
 
+    /** Each partition holds only the keys that it sends or receives. */
+    @Override
+    public @Nullable Footprint sharedFootprint() {
+        return null;
+    }
+
     @Override
     protected Status attempt(Resumer resumer) {
         if (view == null) {

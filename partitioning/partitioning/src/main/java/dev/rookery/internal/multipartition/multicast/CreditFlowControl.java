@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.multicast;
+import dev.rookery.internal.multipartition.message.CommandMap;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -16,7 +17,7 @@ public final class CreditFlowControl {
 
     private static final class Account {
         /** The size of each outstanding command, by id. */
-        final Map<Long, Integer> outstanding = new LinkedHashMap<>();
+        final CommandMap<Integer> outstanding = new CommandMap<>();
 
         long bytes;
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.multicast;
+import dev.rookery.internal.multipartition.message.CommandMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -78,7 +79,7 @@ public final class SkeenMulticast {
     private final int roundsAhead;
     private final Output output;
     /** The coordinators' credit bounds these three collections. */
-    private final Map<Long, Ballot> ballots = new LinkedHashMap<>();
+    private final CommandMap<Ballot> ballots = new CommandMap<>();
 
     private final NavigableSet<Ballot> open = byRound();
     private final NavigableSet<Ballot> agreed = byRound();
@@ -115,7 +116,8 @@ public final class SkeenMulticast {
     public void coordinate(MultiPartitionCommand command) {
         coordinated++;
         VoterState own = output.voterState(command);
-        long vote = vote(command, 0, own);
+        long vote = nextVote(0);
+        vote(command, vote, own);
         for (int other : command.others(self)) {
             output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own)));
         }
@@ -125,8 +127,9 @@ public final class SkeenMulticast {
         if (message instanceof PartitionMessage.Proposal proposal) {
             MultiPartitionCommand command = proposal.command();
             VoterState own = output.voterState(command);
-            long vote = vote(command, proposal.round(), own);
+            long vote = nextVote(proposal.round());
             count(command.id(), from, proposal.round(), received.complete(from, proposal.voter()));
+            vote(command, vote, own);
             for (int other : command.others(self)) {
                 output.send(other, new PartitionMessage.Vote(vote, command.id(), sent.omitIfKnown(other, own)));
             }
@@ -224,11 +227,13 @@ public final class SkeenMulticast {
         index(ballot);
     }
 
-    private long vote(MultiPartitionCommand command, long proposed, VoterState own) {
-        long vote = Math.max(proposed, round + Math.max(1, roundsAhead));
+    private long nextVote(long proposed) {
+        return Math.max(proposed, round + Math.max(1, roundsAhead));
+    }
+
+    private void vote(MultiPartitionCommand command, long vote, VoterState own) {
         ballots.computeIfAbsent(command.id(), Ballot::new).command = command;
         count(command.id(), self, vote, own);
-        return vote;
     }
 
     private void count(long id, int voter, long vote, VoterState state) {

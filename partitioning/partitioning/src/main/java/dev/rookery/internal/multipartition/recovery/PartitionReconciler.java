@@ -148,7 +148,7 @@ public final class PartitionReconciler implements Reconciler {
             moved |= relay.relayValues((from, to, value) -> {
                 PartitionMessage.MessageId id = value.id();
                 if (openChanges.containsKey(id.command()) && id.index() != PartitionMessage.MessageId.SIGNAL) {
-                    payloads.computeIfAbsent(new PayloadId(id.command(), from, to), unused -> new Inbox())
+                    payloads.computeIfAbsent(new PayloadId(id.command(), from, to), unused -> new Inbox(false))
                             .put(new Inbox.Key(from, id.index()), value.content());
                 }
                 ReplayedPartition receiver = partitions.get(to);

@@ -1,6 +1,9 @@
 package dev.rookery.internal.multipartition.settlement;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.util.Invariant;
@@ -8,19 +11,17 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settle rule. A command's predecessors are the earlier commands at this partition that conflict with it. A command
- * is settled when its predecessors are settled and every other destination has signalled it. This partition signals a
- * command when its predecessors here are settled. A task is held until its command is settled, so no result or event is
- * sent while some partition could still order another command before it.
+ * The settle rule. A command's predecessors are the earlier commands at this partition that conflict with it, on a key
+ * of any partition. A command is settled when its predecessors are settled and every other destination has signalled
+ * it. This partition signals a command to another when each predecessor is settled here, or is one that the other
+ * waits for too ({@link SignalWindow}). A task is held until its command is settled, so no result or event is sent
+ * while some partition could still order another command before it.
  *
  * <p>The rule replaces the signal in Algorithm 1 of Li, Van Roy and Romano, "Enhancing Throughput of Partially
  * Replicated State Machines via Multi-Partition Operation Scheduling" (Genepi). That signal is sent when a command
@@ -31,50 +32,94 @@ import org.jspecify.annotations.Nullable;
 public final class SettleRule {
     private static final long LIMIT_BYTES = 8 << 20;
 
-    /** One unsettled command. */
-    public static final class Node {
-        private final CommandTask task;
-        /** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
-        private final @Nullable Long session;
-        /** Null for a local command, which settles as soon as its predecessors have. */
-        private final @Nullable Runnable onPredecessorsSettled;
+    /** Hears how far one multi-partition command has come. */
+    public interface Listener {
+        /** Called once for each other destination. */
+        void signal(int partition);
 
-        private final List<Node> successors = new ArrayList<>(0);
-        private int unsettledPredecessors;
-
-        private Node(CommandTask task, @Nullable Long session, @Nullable Runnable onPredecessorsSettled) {
-            this.task = task;
-            this.session = session;
-            this.onPredecessorsSettled = onPredecessorsSettled;
-        }
+        /** Called after the last signal. From then on the command may {@linkplain #settle settle}. */
+        void predecessorsSettled();
     }
 
-    /** The latest unsettled writer of a key, and the readers after it. */
-    private static final class KeyUsers {
-        @Nullable
-        Node writer;
+    /** One command. The index keeps settled nodes for a while, so those drop all that they refer to. */
+    public static final class Node {
+        /** Null once the command has settled. */
+        private @Nullable CommandTask task;
 
-        final Set<Node> readers = new LinkedHashSet<>();
+        Footprint footprint;
+
+        /** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
+        private final @Nullable Long session;
+
+        /** Null for a local command, which settles as soon as its predecessors have. */
+        SignalWindow.@Nullable Signals signals;
+
+        /**
+         * The multi-partition commands that this command stands for: itself, or those that precede it through local
+         * commands alone. Null if there are too many to list.
+         */
+        @Nullable
+        List<Node> roots;
+
+        private List<Node> successors = List.of();
+        private List<SignalWindow.Signal> heldSignals = List.of();
+        private int unsettledPredecessors;
+
+        /** These four fields are the {@link ConflictIndex}'s. */
+        long serial;
+
+        long lastSearch;
+
+        @Nullable
+        Node older;
+
+        @Nullable
+        Node newer;
+
+        private Node(CommandTask task, Footprint footprint, @Nullable Long session) {
+            this.task = task;
+            this.footprint = footprint;
+            this.session = session;
+        }
+
+        boolean isSettled() {
+            return task == null;
+        }
+
+        void holdBack(SignalWindow.Signal signal) {
+            heldSignals = heldSignals.isEmpty() ? new ArrayList<>(2) : heldSignals;
+            heldSignals.add(signal);
+        }
+
+        private void clear() {
+            task = null;
+            footprint = Footprint.everything();
+            signals = null;
+            roots = null;
+            successors = List.of();
+            heldSignals = List.of();
+        }
     }
 
     private final int limitCommands;
     private final ByteBudget budget;
-    /**
-     * These three indexes are cleared at each command that writes everything, because that command follows all earlier
-     * commands.
-     */
-    private final Map<String, KeyUsers> usersByKey = new HashMap<>();
-
-    private final Set<Node> listingKeys = new LinkedHashSet<>();
-    private final Set<Node> coveringEverything = new LinkedHashSet<>();
+    private final ConflictIndex index;
+    private final SignalWindow window;
     private final Map<Long, Node> lastOfSession = new HashMap<>();
     private final Queue<Node> settling = new ArrayDeque<>();
+
+    /** The result of the last search for predecessors. */
+    private final List<Node> found = new ArrayList<>();
+
     private int size;
     private long bytes;
 
-    public SettleRule(int limitCommands, ByteBudget budget) {
+    /** @param seed for the hashes of keys; no decision depends on it */
+    public SettleRule(int limitCommands, ByteBudget budget, long seed) {
         this.budget = budget;
         this.limitCommands = limitCommands;
+        this.index = new ConflictIndex(seed);
+        this.window = new SignalWindow(limitCommands, LIMIT_BYTES);
     }
 
     public boolean isOverLimit() {
@@ -85,23 +130,36 @@ public final class SettleRule {
         return !predecessors(footprint, session).isEmpty();
     }
 
+    /** The last command that may write one of the keys that the footprint lists; null if that one has settled. */
+    public @Nullable CommandTask lastWriter(Footprint footprint) {
+        Node writer = index.lastWriter(footprint);
+        return writer == null ? null : writer.task;
+    }
+
     /** Holds a local command's task while the command has unsettled predecessors. */
     public void addLocal(CommandTask task, ReplySlot slot) {
         if (size > 0 && !task.isBackupMark()) {
             Long session = slot.isOrdered() ? slot.sessionId() : null;
-            Set<Node> predecessors = predecessors(task.footprint(), session);
+            List<Node> predecessors = predecessors(task.footprint(), session);
             if (!predecessors.isEmpty()) {
-                add(new Node(task, session, null), predecessors);
+                addLocal(task, session, predecessors);
             }
         }
     }
 
-    /** Holds a multi-partition command's task until {@link #settle}, which may be called only after the callback. */
-    public Node addMultiPartition(CommandTask task, Runnable onPredecessorsSettled) {
-        Node node = new Node(task, null, onPredecessorsSettled);
-        add(node, task.isBackupMark() ? Set.of() : predecessors(task.footprint(), null));
-        if (node.unsettledPredecessors == 0) {
-            onPredecessorsSettled.run();
+    /** Holds a multi-partition command's task until {@link #settle}. */
+    public Node addMultiPartition(MultiPartitionTask task, Listener listener) {
+        Footprint shared = task.sharedFootprint();
+        Node node = new Node(task, shared == null ? task.footprint() : shared, null);
+        node.roots = List.of(node);
+        node.signals = new SignalWindow.Signals(
+                task.others, shared == null ? null : task.command.destinations(), task.size(), listener);
+        List<Node> predecessors = task.isBackupMark() ? List.of() : predecessors(node.footprint, null);
+        add(node, predecessors);
+        if (predecessors.isEmpty()) {
+            predecessorsSettled(node);
+        } else {
+            window.add(node, predecessors);
         }
         return node;
     }
@@ -114,89 +172,71 @@ public final class SettleRule {
         }
         for (; !settling.isEmpty(); settling.remove()) {
             Node settled = settling.element();
-            remove(settled);
             Invariant.check(settled.unsettledPredecessors == 0, "a command settles only after its predecessors");
-            settled.task.release();
-            for (Node successor : settled.successors) {
-                if (--successor.unsettledPredecessors > 0) {
-                    continue;
-                }
-                if (successor.onPredecessorsSettled == null) {
-                    settling.add(successor);
-                } else {
-                    successor.onPredecessorsSettled.run();
+            CommandTask task = requireNonNull(settled.task);
+            List<Node> successors = settled.successors;
+            List<SignalWindow.Signal> heldSignals = settled.heldSignals;
+            remove(settled, task);
+            task.release();
+            for (int i = 0; i < successors.size(); i++) {
+                if (--successors.get(i).unsettledPredecessors == 0) {
+                    predecessorsSettled(successors.get(i));
                 }
             }
+            heldSignals.forEach(window::release);
         }
     }
 
-    private Set<Node> predecessors(Footprint footprint, @Nullable Long session) {
-        Set<Node> found = new LinkedHashSet<>();
-        Consumer<Node> ifConflicting = node -> {
-            if (node.task.footprint().conflictsWith(footprint)) {
-                found.add(node);
-            }
-        };
-        coveringEverything.forEach(ifConflicting);
-        if (footprint.coversEverything()) {
-            listingKeys.forEach(ifConflicting);
+    private void predecessorsSettled(Node node) {
+        SignalWindow.Signals signals = node.signals;
+        if (signals == null) {
+            settling.add(node);
+        } else {
+            window.complete(signals);
+            signals.listener.predecessorsSettled();
         }
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            KeyUsers users = usersByKey.get(footprint.key(i));
-            if (users != null && users.writer != null) {
-                found.add(users.writer);
-            }
-            if (users != null && footprint.writesKey(i)) {
-                found.addAll(users.readers);
-            }
-        }
-        Node previous = lastOfSession.get(session);
-        if (previous != null) {
-            found.add(previous);
+    }
+
+    /** The list is valid until the next search. */
+    private List<Node> predecessors(Footprint footprint, @Nullable Long session) {
+        index.findConflicting(footprint, found);
+        if (session != null) {
+            index.note(lastOfSession.get(session), found);
         }
         return found;
     }
 
-    private void add(Node node, Set<Node> predecessors) {
-        node.task.hold(budget);
+    private void addLocal(CommandTask task, @Nullable Long session, List<Node> predecessors) {
+        Node node = new Node(task, task.footprint(), session);
+        node.roots = SignalWindow.rootsAfter(predecessors);
+        add(node, predecessors);
+    }
+
+    private void add(Node node, List<Node> predecessors) {
+        CommandTask task = requireNonNull(node.task);
+        task.hold(budget);
         size++;
-        bytes += node.task.size();
+        bytes += task.size();
         node.unsettledPredecessors = predecessors.size();
-        predecessors.forEach(predecessor -> predecessor.successors.add(node));
+        for (int i = 0; i < predecessors.size(); i++) {
+            Node predecessor = predecessors.get(i);
+            predecessor.successors = predecessor.successors.isEmpty() ? new ArrayList<>(4) : predecessor.successors;
+            predecessor.successors.add(node);
+        }
         if (node.session != null) {
             lastOfSession.put(node.session, node);
         }
-        Footprint footprint = node.task.footprint();
-        if (footprint.coversEverything() && !footprint.isReadOnly()) {
-            usersByKey.clear();
-            listingKeys.clear();
-            coveringEverything.clear();
-        }
-        (footprint.coversEverything() ? coveringEverything : listingKeys).add(node);
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            KeyUsers users = usersByKey.computeIfAbsent(footprint.key(i), unused -> new KeyUsers());
-            if (footprint.writesKey(i)) {
-                users.writer = node;
-                users.readers.clear();
-            } else {
-                users.readers.add(node);
-            }
-        }
+        index.add(node);
     }
 
-    private void remove(Node node) {
+    private void remove(Node node, CommandTask task) {
         size--;
-        bytes -= node.task.size();
+        bytes -= task.size();
         Invariant.check(size >= 0 && bytes >= 0, "a command settles once");
-        lastOfSession.remove(node.session, node);
-        Footprint footprint = node.task.footprint();
-        (footprint.coversEverything() ? coveringEverything : listingKeys).remove(node);
-        for (int i = 0; i < footprint.keyCount(); i++) {
-            usersByKey.computeIfPresent(footprint.key(i), (key, users) -> {
-                users.readers.remove(node);
-                users.writer = users.writer == node ? null : users.writer;
-                return users.writer == null && users.readers.isEmpty() ? null : users;
-            });
+        if (node.session != null) {
+            lastOfSession.remove(node.session, node);
         }
+        index.remove(node);
+        node.clear();
     }
 }
