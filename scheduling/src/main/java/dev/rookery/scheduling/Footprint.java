@@ -1,4 +1,5 @@
 package dev.rookery.scheduling;
+import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,18 +39,18 @@ public final class Footprint {
         return order == 0 ? Boolean.compare(b.writes(), a.writes()) : order;
     };
 
-    private static final Entry[] NO_ENTRIES = {};
-    private static final Footprint EVERYTHING = new Footprint(NO_ENTRIES, NO_ENTRIES, true, true);
-    private static final Footprint READS_EVERYTHING = new Footprint(NO_ENTRIES, NO_ENTRIES, true, false);
+    
+    private static final Footprint EVERYTHING = new Footprint(List.of(), List.of(), true, true);
+    private static final Footprint READS_EVERYTHING = new Footprint(List.of(), List.of(), true, false);
 
-    private final Entry[] entries;
+    private final List<Entry> entries;
     /** One entry for each distinct key; it writes if any entry of that key does. */
-    private final Entry[] keys;
+    private final List<Entry> keys;
 
     private final boolean everything;
     private final boolean writes;
 
-    private Footprint(Entry[] entries, Entry[] keys, boolean everything, boolean writes) {
+    private Footprint(List<Entry> entries, List<Entry> keys, boolean everything, boolean writes) {
         this.entries = entries;
         this.keys = keys;
         this.everything = everything;
@@ -94,7 +95,7 @@ public final class Footprint {
 
     /** The footprint of these entries, in any order. With none, it conflicts only with {@link #everything()}. */
     public static Footprint of(Entry... entries) {
-        return normalized(entries.clone());
+        return normalized(entries.length == 1 ? entries : entries.clone());
     }
 
     /** The union of both. Reading everything and writing something widens to writing everything. */
@@ -102,9 +103,7 @@ public final class Footprint {
         if (everything || other.everything) {
             return writes || other.writes ? EVERYTHING : READS_EVERYTHING;
         }
-        Entry[] both = Arrays.copyOf(entries, entries.length + other.entries.length);
-        System.arraycopy(other.entries, 0, both, entries.length, other.entries.length);
-        return normalized(both);
+        return normalized(Stream.concat(entries.stream(), other.entries.stream()).toArray(Entry[]::new));
     }
 
     /** Whether it covers every key. It then lists no keys and no entries. */
@@ -118,22 +117,22 @@ public final class Footprint {
 
     /** The number of distinct keys that it lists. */
     public int keyCount() {
-        return keys.length;
+        return keys.size();
     }
 
     /** The distinct key at {@code index}, in ascending order. */
     public String key(int index) {
-        return keys[index].key();
+        return keys.get(index).key();
     }
 
     /** Whether it writes anything under the distinct key at {@code index}. */
     public boolean writesKey(int index) {
-        return keys[index].writes();
+        return keys.get(index).writes();
     }
 
     /** The entries, sorted by key and name, without repeats. */
     public List<Entry> entries() {
-        return List.of(entries);
+        return entries;
     }
 
     /** Whether it allows that access: to one object, or to the whole key if the name is null. */
@@ -156,7 +155,7 @@ public final class Footprint {
         }
         int mine = 0;
         int theirs = 0;
-        while (mine < keys.length && theirs < other.keys.length) {
+        while (mine < keys.size() && theirs < other.keys.size()) {
             int order = key(mine).compareTo(other.key(theirs));
             if (order == 0 && (writesKey(mine) || other.writesKey(theirs))) {
                 return true;
@@ -172,12 +171,12 @@ public final class Footprint {
         return other instanceof Footprint that
                 && everything == that.everything
                 && writes == that.writes
-                && Arrays.equals(entries, that.entries);
+                && entries.equals(that.entries);
     }
 
     @Override
     public int hashCode() {
-        return 4 * Arrays.hashCode(entries) + (everything ? 2 : 0) + (writes ? 1 : 0);
+        return 4 * entries.hashCode() + (everything ? 2 : 0) + (writes ? 1 : 0);
     }
 
     @Override
@@ -185,25 +184,25 @@ public final class Footprint {
         if (everything) {
             return writes ? "[writes everything]" : "[reads everything]";
         }
-        return Arrays.stream(entries).map(Entry::toString).collect(Collectors.joining(", ", "[", "]"));
+        return entries.stream().map(Entry::toString).collect(Collectors.joining(", ", "[", "]"));
     }
 
     /** Of two entries for one object, only the one that writes is kept. */
     private boolean lists(int index, String key, @Nullable String name, boolean write) {
-        if (index == entries.length) {
+        if (index == entries.size()) {
             return false;
         }
-        Entry entry = entries[index];
+        Entry entry = entries.get(index);
         return entry.key().equals(key) && Objects.equals(entry.name(), name) && (entry.writes() || !write);
     }
 
     private int firstAtOrAfter(String key, @Nullable String name, int from) {
         int low = from;
-        int high = entries.length;
+        int high = entries.size();
         while (low < high) {
             int middle = (low + high) >>> 1;
-            int order = entries[middle].key().compareTo(key);
-            if ((order == 0 ? compareNames(entries[middle].name(), name) : order) < 0) {
+            int order = entries.get(middle).key().compareTo(key);
+            if ((order == 0 ? compareNames(entries.get(middle).name(), name) : order) < 0) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -224,7 +223,8 @@ public final class Footprint {
 
     private static Footprint normalized(Entry[] entries) {
         if (entries.length == 1) {
-            return new Footprint(entries, entries, false, entries[0].writes());
+            List<Entry> only = List.of(entries[0]);
+return new Footprint(only, only, false, entries[0].writes());
         }
         Arrays.sort(entries, ORDER);
         List<Entry> distinct = new ArrayList<>(entries.length);
@@ -243,6 +243,6 @@ public final class Footprint {
             writes |= entry.writes();
             previous = entry;
         }
-        return new Footprint(distinct.toArray(NO_ENTRIES), keys.toArray(NO_ENTRIES), false, writes);
+        return new Footprint(List.copyOf(distinct), List.copyOf(keys), false, writes);
     }
 }

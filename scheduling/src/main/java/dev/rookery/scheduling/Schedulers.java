@@ -39,12 +39,14 @@ public final class Schedulers {
         private static final int BALANCED_CAPACITY_PER_WORKER = 128;
         private static final int MAX_WINDOW = 1 << 22;
         private static final int DEFAULT_WINDOW = 65_536;
-        private static final int UNSET = 0;
+        private static final int MAX_HAND_OFF_NANOS = 10_000;
+private static final int UNSET = 0;
 
         private int workers = UNSET;
         private int shards = UNSET;
         private int capacity = UNSET;
         private int window = DEFAULT_WINDOW;
+ private long handOffNanos;
         private String threadName = "rookery-worker";
         private Consumer<Throwable> onFailure = Builder::reportAsUncaught;
 
@@ -80,6 +82,15 @@ public final class Schedulers {
             return this;
         }
 
+        /**
+         * What your own code spends on a task only if a worker runs it, such as passing its result back: up to 10,000
+         * ns, and by default nothing. {@link SchedulerKind#AUTO} runs tasks that cost less than that inline.
+         */
+        public Builder handOffNanos(int nanos) {
+            this.handOffNanos = inRange("handOffNanos", nanos, MAX_HAND_OFF_NANOS);
+            return this;
+        }
+
         /** The prefix of the threads' names. Each thread adds a dash and its number or its role. */
         public Builder threadName(String threadName) {
             this.threadName = requireNonNull(threadName, "threadName");
@@ -104,7 +115,7 @@ public final class Schedulers {
             int threads = workersFor(kind);
             int fallback = kind == SchedulerKind.BALANCED ? balancedCapacity(threads) : DEFAULT_CAPACITY;
             return launch(SchedulerFactory.algorithm(
-                    kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window));
+                    kind, threads, shards == UNSET ? threads : shards, capacityOr(fallback), window, handOffNanos));
         }
 
         /**

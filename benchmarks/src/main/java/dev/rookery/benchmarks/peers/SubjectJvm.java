@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.peers;
+import java.lang.management.ManagementFactory;
 
 import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.load.ArrivalProcess;
@@ -60,14 +61,15 @@ public final class SubjectJvm {
         this.child = child;
     }
 
-    /** With fewer than two threads in the common pool, each asynchronous step of a future would start a thread. */
+    /**
+     * With fewer than two threads in the common pool, each asynchronous step of a future would start a thread. Every
+     * subject gets huge pages if this JVM has them.
+     */
     static List<String> heapOptions(long heapBytes) {
-        return List.of(
-                "-Xms" + (heapBytes >> 20) + "m",
-                "-Xmx" + (heapBytes >> 20) + "m",
-                "-XX:+UseParallelGC",
-                "-Djava.util.concurrent.ForkJoinPool.common.parallelism="
-                        + Math.max(2, Runtime.getRuntime().availableProcessors() - 1));
+        List<String> options = new ArrayList<>(List.of("-Xms" + (heapBytes >> 20) + "m", "-Xmx" + (heapBytes >> 20) + "m", "-XX:+UseParallelGC",
+         "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream().filter(option -> option.endsWith("UseTransparentHugePages")).forEach(options::add);
+        return options;
     }
 
     /** Waits until the subject is up, and has passed a {@link #check()}. */

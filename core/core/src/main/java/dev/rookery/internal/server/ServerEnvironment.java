@@ -28,6 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Environment} of a replica that runs in a server: real threads, clocks and files, and its engine. */
 final class ServerEnvironment implements Environment {
+
+    /**
+     * What the event loop spends on a command only if a worker runs it: it copies the command's bytes, takes the outcome
+     * from a queue, and retires the task when that has left the processor's cache.
+     */
+    private static final int HAND_OFF_NANOS = 1_500;
     private final ClusterConfig config;
     private final Node self;
     private final NettyLoop loop;
@@ -123,6 +129,7 @@ final class ServerEnvironment implements Environment {
         return Schedulers.builder()
                 .workers(config.workers())
                 .capacity(ReplicaServer.CAPACITY)
+.handOffNanos(HAND_OFF_NANOS)
                 .threadName("rookery-" + self.name() + "-worker")
                 .onFailure(onFailure)
                 .start(config.scheduler());

@@ -33,6 +33,12 @@ public final class InlinePolicy {
             long handOffNanos,
             long costlyNanos) {
         public static final Limits REAL = new Limits(32, 31, 250_000, 8_000_000, 50_000, 4_000, 150, 10_000);
+
+        /** These limits, for a submitter that spends so much more on each task that it hands over. */
+        public Limits plusHandOff(long nanos) {
+            return new Limits(
+                    trialRuns, intervalRuns, slowNanos, windowNanos, batchNanos, streamNanos, handOffNanos + nanos, costlyNanos);
+        }
     }
 
     final Limits limits;

@@ -7,16 +7,25 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows which kinds of task are <i>known to be short</i>: those whose latest runs were all short. Only such a task may
+ * Knows which kinds of task are <i>known to be short</i>: those whose latest runs were all short, but for a rare pause. Only such a task may
  * run inline or share a batch. Only the submitter looks up kinds.
  */
 final class TaskKinds {
     static final int MAX_KINDS = 1024;
     private static final int MAX_TRIAL_RUNS = 1 << 16;
 
+    /** A run that is this many times too slow is never put down to a pause of the thread or the JVM. */
+    private static final int MAX_PAUSE_FACTOR = 200;
+
     /** What is known of one kind of task. Any thread may call. */
     final class Kind {
         private final AtomicInteger runsOnTrial = new AtomicInteger(Math.max(1, limits.trialRuns()));
+
+        /**
+         * How many more short runs must be recorded before a slow one is put down to a pause. On a busy machine the
+         * submitter is preempted every few milliseconds, and a trial for each time would send most tasks to workers.
+         */
+        private final AtomicInteger runsToExcuse = new AtomicInteger(limits.trialRuns());
 
         boolean isKnownToBeShort() {
             return runsOnTrial.get() == 0;
@@ -26,11 +35,17 @@ final class TaskKinds {
         @SuppressWarnings("ReferenceEquality")
         void ran(long nanos, boolean done) {
             if (nanos > limits.slowNanos()) {
-                // The longer a kind of task could block the submitter, the longer its next trial.
-                long trial = Math.min(limits.trialRuns() + nanos / limits.slowNanos(), MAX_TRIAL_RUNS);
-                runsOnTrial.accumulateAndGet((int) trial, Math::max);
-            } else if (done && !isKnownToBeShort() && this != unknown) {
-                runsOnTrial.updateAndGet(runs -> Math.max(0, runs - 1));
+                boolean isRare = runsToExcuse.getAndSet(limits.trialRuns()) == 0;
+                if (!isRare || nanos > MAX_PAUSE_FACTOR * limits.slowNanos()) {
+                    // The longer a kind of task could block the submitter, the longer its next trial.
+                    long trial = Math.min(limits.trialRuns() + nanos / limits.slowNanos(), MAX_TRIAL_RUNS);
+                    runsOnTrial.accumulateAndGet((int) trial, Math::max);
+                }
+            } else if (done && this != unknown) {
+                AtomicInteger due = isKnownToBeShort() ? runsToExcuse : runsOnTrial;
+                if (due.get() > 0) {
+                    due.updateAndGet(runs -> Math.max(0, runs - 1));
+                }
             }
         }
     }

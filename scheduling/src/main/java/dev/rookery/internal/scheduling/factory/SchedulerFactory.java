@@ -22,13 +22,18 @@ public final class SchedulerFactory {
 
     private SchedulerFactory() {}
 
-    /** Only early and hybrid scheduling use {@code shards}, and only balanced scheduling uses {@code window}. */
+    /** As the other form, for a submitter that has no cost of its own when it hands a task over. */
     public static SchedulingAlgorithm algorithm(SchedulerKind kind, int workers, int shards, int capacity, int window) {
+        return algorithm(kind, workers, shards, capacity, window, 0);
+    }
+
+    /** Only early and hybrid scheduling use {@code shards}, only balanced {@code window}, and only auto the last. */
+    public static SchedulingAlgorithm algorithm(SchedulerKind kind, int workers, int shards, int capacity, int window, long handOffNanos) {
         if (workers < 1 || shards < 1 || capacity < 1 || window < 1) {
             throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
         }
         return switch (kind) {
-            case AUTO -> new AutoScheduling(workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL);
+            case AUTO -> new AutoScheduling(workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL.plusHandOff(handOffNanos));
             case SEQUENTIAL -> new SequentialScheduling(capacity);
             case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
             case LATE -> new LateScheduling(workers, capacity);

@@ -19,7 +19,7 @@ class InlinePolicyTest {
         }
     }
 
-    private final InlinePolicy policy = new InlinePolicy(InlinePolicy.Limits.REAL, 0);
+    private InlinePolicy policy = new InlinePolicy(InlinePolicy.Limits.REAL, 0);
     private final TaskKinds kinds = new TaskKinds(InlinePolicy.Limits.REAL);
     private long now;
 
@@ -45,6 +45,31 @@ class InlinePolicyTest {
         run(WRITE, 100, MICRO);
         assertThat(kinds.of(READ).isKnownToBeShort()).isTrue();
         assertThat(kinds.of(WRITE).isKnownToBeShort()).isFalse();
+    }
+
+    @Test
+    void aRareSlowRunIsPutDownToAPauseUnlessItIsLongOrSoonRepeated() {
+        run(READ, 64, MICRO);
+        for (int pause = 0; pause < 10; pause++) {
+            run(READ, 1, 20 * MILLI);
+            assertThat(kinds.of(READ).isKnownToBeShort()).isTrue();
+            run(READ, 32, MICRO);
+        }
+        run(READ, 1, MILLI);
+        run(READ, 31, MICRO);
+        run(READ, 1, MILLI);
+        assertThat(kinds.of(READ).isKnownToBeShort()).isFalse();
+
+        run(WRITE, 1_000, MICRO);
+        run(WRITE, 1, 51 * MILLI);
+        assertThat(kinds.of(WRITE).isKnownToBeShort()).isFalse();
+    }
+
+    @Test
+    void tasksThatCostLessThanTheSubmittersOwnHandOffAreNeverTriedOnWorkers() {
+        assertThat(play(1_000, MICRO, MICRO, MICRO / 2)).isGreaterThan(0.5);
+        policy = new InlinePolicy(InlinePolicy.Limits.REAL.plusHandOff(MICRO), now);
+        assertThat(play(1_000, MICRO, MICRO, MICRO / 2)).isZero();
     }
 
     @Test
