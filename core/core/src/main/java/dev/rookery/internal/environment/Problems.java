@@ -63,7 +63,7 @@ public final class Problems {
      * @param problem complete sentences, which must stay the same while the problem lasts
      */
     public void set(Kind kind, String problem) {
-        String line = MessageText.line(MessageText.truncate(problem, MAX_CHARS));
+        String line = problem.isEmpty() ? "" : MessageText.line(MessageText.truncate(problem, MAX_CHARS));
         String before;
         synchronized (this) {
             before = line.isEmpty() ? current.remove(kind) : current.put(kind, line);

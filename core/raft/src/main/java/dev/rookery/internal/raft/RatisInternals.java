@@ -35,6 +35,11 @@ final class RatisInternals {
     private static final Field EVICTION = field(LOG + "SegmentedRaftLog", "cacheEviction");
     private static final Field WRITER = field(LOG + "SegmentedRaftLog", "fileLogWorker");
     private static final Field EVICTABLE_INDEX = field(LOG + "SegmentedRaftLogWorker", "safeCacheEvictIndex");
+    private static final Field CACHE = field(LOG + "SegmentedRaftLog", "cache");
+    private static final Method SEGMENT = method(LOG + "SegmentedRaftLogCache", "getSegment", long.class);
+    private static final Method IS_OPEN = method(LOG + "LogSegment", "isOpen");
+    private static final Method END_INDEX = method(LOG + "LogSegment", "getEndIndex");
+    private static final Method EVICT = method(LOG + "LogSegment", "evictCache");
     private static final Field FLUSH_LISTENER = field(LOG + "SegmentedRaftLogWorker", "submitUpdateCommitEvent");
     private static final Field SEGMENT_STREAM = field(LOG + "SegmentedRaftLogWorker", "out");
     private static final Field WRITER_METRICS = field(LOG + "SegmentedRaftLogWorker", "raftLogMetrics");
@@ -77,6 +82,23 @@ final class RatisInternals {
      */
     static void allowEviction(RaftLog log, long index) {
         ((RaftLogIndex) get(EVICTABLE_INDEX, get(WRITER, log))).updateToMax(index, change -> {});
+    }
+
+    /** The index up to which closed files hold the log. */
+    static long evictableIndex(RaftLog log) {
+        return ((RaftLogIndex) get(EVICTABLE_INDEX, get(WRITER, log))).get();
+    }
+
+    /** Drops the cached entries of the closed segment that ends at the {@link #evictableIndex}, if there is one. */
+    static void evictSegmentEndingAt(RaftLog log, long index) {
+        try {
+            Object segment = SEGMENT.invoke(get(CACHE, log), index);
+            if (segment != null && !(Boolean) IS_OPEN.invoke(segment) && (Long) END_INDEX.invoke(segment) == index) {
+                EVICT.invoke(segment);
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Ratis could not evict a segment.", e);
+        }
     }
 
     /**

@@ -86,6 +86,7 @@ final class RatisStateMachine extends BaseStateMachine {
      */
     private final AtomicReference<@Nullable TermIndex> answeredNotification = new AtomicReference<>();
 
+    private final LogCacheEviction eviction = new LogCacheEviction();
     private final Object interruption = new Object();
     private @Nullable Thread delivering;
     private volatile boolean stopped;
@@ -377,6 +378,7 @@ final class RatisStateMachine extends BaseStateMachine {
             deliverUnlessAhead(term, index, entries);
         }
         setLastAppliedTermIndex(TermIndex.valueOf(term, index));
+        eviction.applied(requireNonNull(division), index);
         purgeIfApplied();
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.raft;
+import java.lang.ref.WeakReference;
 
 import static dev.rookery.internal.consensus.DurableEngine.NOBODY;
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
@@ -119,6 +120,29 @@ class RaftEngineTest extends EngineSuite {
         group.write(30, 1 << 20);
 
         group.await("a short log", () -> bytesOnDisk() < 6 << 20);
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void anAppliedEntryLeavesTheHeapOnceItsSegmentHasClosed() throws IOException {
+        start(1);
+        group.write(1, 100);
+        WeakReference<byte[]> entry = proposeNext(200_000);
+        proposeNext(100_000);
+
+        group.await("the entry to be garbage", () -> {
+            proposeNext(10);
+            System.gc();
+            return entry.refersTo(null);
+        });
+    }
+
+    private WeakReference<byte[]> proposeNext(int bytes) {
+        long number = group.host(0).ledger().number() + 1;
+        byte[] entry = AppliedEntries.entry(number, bytes);
+        engine(0).propose(entry);
+        group.await("the entry", () -> group.host(0).ledger().number() == number);
+        return new WeakReference<>(entry);
     }
 
     @Test
