@@ -1,5 +1,4 @@
 package dev.rookery.scheduling;
-import java.util.stream.Stream;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,6 @@ public final class Footprint {
         return order == 0 ? Boolean.compare(b.writes(), a.writes()) : order;
     };
 
-    
     private static final Footprint EVERYTHING = new Footprint(List.of(), List.of(), true, true);
     private static final Footprint READS_EVERYTHING = new Footprint(List.of(), List.of(), true, false);
 
@@ -103,7 +102,8 @@ public final class Footprint {
         if (everything || other.everything) {
             return writes || other.writes ? EVERYTHING : READS_EVERYTHING;
         }
-        return normalized(Stream.concat(entries.stream(), other.entries.stream()).toArray(Entry[]::new));
+        return normalized(
+                Stream.concat(entries.stream(), other.entries.stream()).toArray(Entry[]::new));
     }
 
     /** Whether it covers every key. It then lists no keys and no entries. */
@@ -224,7 +224,7 @@ public final class Footprint {
     private static Footprint normalized(Entry[] entries) {
         if (entries.length == 1) {
             List<Entry> only = List.of(entries[0]);
-return new Footprint(only, only, false, entries[0].writes());
+            return new Footprint(only, only, false, entries[0].writes());
         }
         Arrays.sort(entries, ORDER);
         List<Entry> distinct = new ArrayList<>(entries.length);

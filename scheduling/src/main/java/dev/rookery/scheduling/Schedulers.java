@@ -40,13 +40,13 @@ public final class Schedulers {
         private static final int MAX_WINDOW = 1 << 22;
         private static final int DEFAULT_WINDOW = 65_536;
         private static final int MAX_HAND_OFF_NANOS = 10_000;
-private static final int UNSET = 0;
+        private static final int UNSET = 0;
 
         private int workers = UNSET;
         private int shards = UNSET;
         private int capacity = UNSET;
         private int window = DEFAULT_WINDOW;
- private long handOffNanos;
+        private long handOffNanos;
         private String threadName = "rookery-worker";
         private Consumer<Throwable> onFailure = Builder::reportAsUncaught;
 

@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.peers;
-import java.lang.management.ManagementFactory;
 
 import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.load.ArrivalProcess;
@@ -11,6 +10,7 @@ import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -66,9 +66,15 @@ public final class SubjectJvm {
      * subject gets huge pages if this JVM has them.
      */
     static List<String> heapOptions(long heapBytes) {
-        List<String> options = new ArrayList<>(List.of("-Xms" + (heapBytes >> 20) + "m", "-Xmx" + (heapBytes >> 20) + "m", "-XX:+UseParallelGC",
-         "-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream().filter(option -> option.endsWith("UseTransparentHugePages")).forEach(options::add);
+        List<String> options = new ArrayList<>(List.of(
+                "-Xms" + (heapBytes >> 20) + "m",
+                "-Xmx" + (heapBytes >> 20) + "m",
+                "-XX:+UseParallelGC",
+                "-Djava.util.concurrent.ForkJoinPool.common.parallelism="
+                        + Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> option.endsWith("UseTransparentHugePages"))
+                .forEach(options::add);
         return options;
     }
 

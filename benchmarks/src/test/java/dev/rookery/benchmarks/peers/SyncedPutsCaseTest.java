@@ -1,5 +1,6 @@
 package dev.rookery.benchmarks.peers;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.StoreKind;

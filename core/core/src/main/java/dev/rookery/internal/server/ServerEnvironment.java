@@ -34,6 +34,7 @@ final class ServerEnvironment implements Environment {
      * from a queue, and retires the task when that has left the processor's cache.
      */
     private static final int HAND_OFF_NANOS = 1_500;
+
     private final ClusterConfig config;
     private final Node self;
     private final NettyLoop loop;
@@ -129,7 +130,7 @@ final class ServerEnvironment implements Environment {
         return Schedulers.builder()
                 .workers(config.workers())
                 .capacity(ReplicaServer.CAPACITY)
-.handOffNanos(HAND_OFF_NANOS)
+                .handOffNanos(HAND_OFF_NANOS)
                 .threadName("rookery-" + self.name() + "-worker")
                 .onFailure(onFailure)
                 .start(config.scheduler());

@@ -1,5 +1,4 @@
 package dev.rookery.internal.raft;
-import java.lang.ref.WeakReference;
 
 import static dev.rookery.internal.consensus.DurableEngine.NOBODY;
 import static dev.rookery.internal.consensus.EngineListener.NO_LEADER;
@@ -17,6 +16,7 @@ import dev.rookery.internal.consensus.TestGroup;
 import dev.rookery.internal.consensus.TestListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

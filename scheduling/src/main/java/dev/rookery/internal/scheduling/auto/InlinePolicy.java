@@ -37,7 +37,14 @@ public final class InlinePolicy {
         /** These limits, for a submitter that spends so much more on each task that it hands over. */
         public Limits plusHandOff(long nanos) {
             return new Limits(
-                    trialRuns, intervalRuns, slowNanos, windowNanos, batchNanos, streamNanos, handOffNanos + nanos, costlyNanos);
+                    trialRuns,
+                    intervalRuns,
+                    slowNanos,
+                    windowNanos,
+                    batchNanos,
+                    streamNanos,
+                    handOffNanos + nanos,
+                    costlyNanos);
         }
     }
 

@@ -28,12 +28,15 @@ public final class SchedulerFactory {
     }
 
     /** Only early and hybrid scheduling use {@code shards}, only balanced {@code window}, and only auto the last. */
-    public static SchedulingAlgorithm algorithm(SchedulerKind kind, int workers, int shards, int capacity, int window, long handOffNanos) {
+    public static SchedulingAlgorithm algorithm(
+            SchedulerKind kind, int workers, int shards, int capacity, int window, long handOffNanos) {
         if (workers < 1 || shards < 1 || capacity < 1 || window < 1) {
             throw new IllegalArgumentException("workers, shards, capacity and window must be at least 1");
         }
         return switch (kind) {
-            case AUTO -> new AutoScheduling(workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL.plusHandOff(handOffNanos));
+            case AUTO ->
+                new AutoScheduling(
+                        workers, capacity, new RealSystemProbe(), InlinePolicy.Limits.REAL.plusHandOff(handOffNanos));
             case SEQUENTIAL -> new SequentialScheduling(capacity);
             case EARLY -> new EarlyScheduling(workers, capacity, new ShardClassifier(workers, shards));
             case LATE -> new LateScheduling(workers, capacity);

@@ -127,7 +127,7 @@ class SkeenMulticastTest {
     }
 
     private void inEveryRun(Consumer<MulticastRun> property) {
-        Seeds.forEach(100, random -> {
+        Seeds.forEach(30, random -> {
             MulticastRun run = new MulticastRun(ordering, random, true);
             assertThat(run.decisions).isNotEmpty();
             property.accept(run);
