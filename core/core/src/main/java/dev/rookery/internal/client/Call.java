@@ -38,7 +38,9 @@ public abstract class Call {
     boolean needsLog;
 
     int redirects;
-    int widenings;
+    
+    /** How often the call has come back for needing more keys. */
+    int misses;
 
     /** The length of the call's latest back-off, and when that back-off ends. */
     long backOffMillis;

@@ -312,19 +312,11 @@ public final class RequestRouter implements ClientSession.Owner {
      * than another.
      */
     private void widen(Call call, Footprint more) {
-        if (++call.widenings > SizeLimits.MAX_WIDENINGS) {
-            call.gaveUp(
-                    false,
-                    "The command needed more keys " + call.widenings + " times over, last "
-                            + MessageText.line(MessageText.truncate(more.toString(), 200))
-                            + "; have it name them all at once and make none from random() or now(), or send it again.");
-        } else {
-            call.envelope = call.envelope.widen(more);
-            call.bodyLength = call.envelope.bodyLength();
-            call.redirects = 0;
-            if (config.execution() == Execution.EXCHANGE || route(call)) {
-                retry(call);
-            }
+        call.envelope = call.envelope.afterMisses(++call.misses, more);
+        call.bodyLength = call.envelope.bodyLength();
+        call.redirects = 0;
+        if (config.execution() == Execution.EXCHANGE || route(call)) {
+            retry(call);
         }
     }
 
@@ -399,7 +391,7 @@ public final class RequestRouter implements ClientSession.Owner {
                 && !ordered
                 && !subscribed
                 && !call.needsLog
-                && placement.maySkipLog(call.footprint())
+                && placement.maySkipLog(call.envelope.conflictFootprint())
                 && !refusedReads.contains(call.envelope.type());
         sessionFor(call).add(call);
     }

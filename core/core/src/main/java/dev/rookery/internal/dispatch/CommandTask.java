@@ -205,7 +205,7 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
 
     @Override
     public Footprint footprint() {
-        return invocation.envelope().footprint();
+        return invocation.envelope().conflictFootprint();
     }
 
     @Override
@@ -309,7 +309,7 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
             return context.executor().abort(invocation, view, abortedWith());
         }
         try {
-            return context.executor().execute(invocation, GrowthGuard.ifNeeded(view, invocation, placement::holds));
+            return context.executor().execute(invocation, GrowthGuard.ifNeeded(view, invocation, placement::holds), placement.reachOf(invocation.envelope()));
         } catch (Error e) {
             throw unwinding(e);
         }

@@ -70,6 +70,11 @@ public abstract class ReplyingTask extends AbortableTask {
         return outcome;
     }
 
+    /** Null if this partition does not answer the client. */
+    public final @Nullable ReplySlot slot() {
+        return slot;
+    }
+
     /** The task's index in this replica's local order, which also counts reads that skip the log. */
     public final long rank() {
         return rank;

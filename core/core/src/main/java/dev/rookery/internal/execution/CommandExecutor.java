@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 /** Decodes commands, runs them on a user's {@link StateMachine}, and encodes their results. Thread-safe. */
 public final class CommandExecutor {
 
+    private static final Predicate<Footprint> NO_MORE_KEYS = more -> false;
+
     private final StateMachineBase machine;
     private final TypeRegistry declarations;
     private final ObjectCodec objects;
@@ -153,13 +155,18 @@ public final class CommandExecutor {
 
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
     public Outcome execute(Invocation invocation, TransactionView view) {
+        return execute(invocation, view, NO_MORE_KEYS);
+    }
+
+    /** @param grantable the keys that the handler gets as soon as it needs them; any others end the run */
+    public Outcome execute(Invocation invocation, TransactionView view, Predicate<Footprint> grantable) {
         SystemCommand system = invocation.envelope().system();
         if (system == null) {
             return interceptor == null
-                    ? runAtomic(invocation, view)
-                    : interceptor.run(invocation, () -> view, views -> runAtomic(invocation, views.get()));
+                    ? runAtomic(invocation, view, grantable)
+                    : interceptor.run(invocation, () -> view, views -> runAtomic(invocation, views.get(), grantable));
         } else if (system == SystemCommand.Timer.FIRE) {
-            return TimerFiring.run(limits, invocation, view, command -> executeForTimer(command, view));
+            return TimerFiring.run(limits, invocation, view, command -> executeForTimer(command, view, grantable));
         }
         if (system == BackupCommandType.LOAD && invocation.mayGrowFullStore()) {
             return GrowthGuard.refusal(invocation);
@@ -210,10 +217,10 @@ public final class CommandExecutor {
     }
 
     /** An earlier release may have set the timer, so a constructor or a migration of this one may reject its command. */
-    private Outcome executeForTimer(Invocation command, TransactionView view) {
+    private Outcome executeForTimer(Invocation command, TransactionView view, Predicate<Footprint> grantable) {
         Envelope stored = command.envelope();
         if (whyUndecodable(stored) == null) {
-            return execute(command, view);
+            return execute(command, view, grantable);
         }
         Envelope current;
         try {
@@ -222,17 +229,17 @@ public final class CommandExecutor {
         } catch (CodecException e) {
             return Outcome.failed(new IllegalStateException(e.getMessage()));
         }
-        return execute(new Invocation(current, command.nowMillis(), command.seed(), Invocation.NO_CALLER), view);
+        return execute(new Invocation(current, command.nowMillis(), command.seed(), Invocation.NO_CALLER), view, grantable);
     }
 
-    private Outcome runAtomic(Invocation invocation, TransactionView view) {
+    private Outcome runAtomic(Invocation invocation, TransactionView view, Predicate<Footprint> grantable) {
         return withCommand(invocation, (type, command) -> {
             if (view instanceof GrowthGuard guard && runsWhenFull(command)) {
                 guard.waive();
             }
             return run(
                     type,
-                    new Transaction(this, invocation, limitGuesses(view, command), key -> true),
+                    new Transaction(this, invocation, limitGuesses(view, command), key -> true, grantable),
                     () -> machine.executeCommand(command));
         });
     }
@@ -250,7 +257,7 @@ public final class CommandExecutor {
             }
             List<Outcome.Part> parts = new ArrayList<>();
             if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
-                Transaction transaction = new Transaction(this, invocation, views.get(), held);
+                Transaction transaction = new Transaction(this, invocation, views.get(), held, NO_MORE_KEYS);
                 Keys keys = (first, limit) -> transaction.keys(store, first, limit, share);
                 parts.add(new Outcome.Part("", run(type, transaction, () -> declarations.step(command, keys))));
             } else {
@@ -260,7 +267,7 @@ public final class CommandExecutor {
                             key,
                             run(
                                     type,
-                                    new Transaction(this, step, limitGuesses(views.get(), command), held),
+                                    new Transaction(this, step, limitGuesses(views.get(), command), held, NO_MORE_KEYS),
                                     () -> declarations.step(command, key))));
                 }
             }
@@ -328,11 +335,16 @@ public final class CommandExecutor {
         if (refusal != null) {
             throw new IllegalArgumentException(refusal);
         }
-        for (Footprint.Entry entry : command.footprint().entries()) {
+        requirePlaceable(command.footprint());
+        return command;
+    }
+
+    /** Throws what the oracle throws for one of the keys. */
+    void requirePlaceable(Footprint footprint) {
+        for (Footprint.Entry entry : footprint.entries()) {
             oracle.isEverywhere(entry.key());
             oracle.slot(entry.key());
         }
-        return command;
     }
 
     TypeRegistry declared() {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.bytes.Hashes;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -72,6 +73,11 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
      */
     public static long seedOf(int partition, long session, long number) {
         return (session * 0x9E3779B97F4A7C15L + number) * 1031 + partition;
+    }
+
+    /** The seed of the run that a leader logs after the run with this seed has needed more keys. */
+    public static long rerunSeed(long missed) {
+        return Hashes.of(missed, 1);
     }
 
     /**

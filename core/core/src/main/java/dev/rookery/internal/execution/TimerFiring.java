@@ -27,9 +27,11 @@ final class TimerFiring {
         } catch (RuntimeException e) {
             return Outcome.failed(e);
         }
+        // The log alone says whether a firing is exclusive. None was in the first release.
+        boolean isExclusive = fire.envelope().isExclusive();
         if (timer == null
                 || timer.dueMillis > fire.nowMillis()
-                || !timer.fire(key, name).equals(fire.envelope())) {
+                || !timer.fire(key, name).withExclusive(isExclusive).equals(fire.envelope())) {
             return Outcome.NOTHING;
         }
         Envelope command = timer.command();
@@ -44,7 +46,7 @@ final class TimerFiring {
         if (outcome.kind() != Outcome.Kind.DONE) {
             Envelope wider = outcome.kind() == Outcome.Kind.NEEDS ? command.widen(outcome.needed()) : null;
             boolean again = wider != null
-                    && timer.widenings < SizeLimits.MAX_WIDENINGS
+                    && (isExclusive || timer.widenings < Timer.MAX_SHARED_WIDENINGS)
                     && limits.refusal(wider.body().length()) == null;
             view.set(
                     key,

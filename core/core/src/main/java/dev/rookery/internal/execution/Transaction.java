@@ -40,7 +40,8 @@ public final class Transaction {
     private final CommandExecutor executor;
     private final TypeRegistry declarations;
     private final Invocation invocation;
-    private final Footprint footprint;
+    private final AllowedAccess allowed;
+    private final Predicate<Footprint> grantable;
     private final TransactionView view;
     private final @Nullable LookaheadControl lookahead;
     private final WorkingSet workingSet;
@@ -50,6 +51,7 @@ public final class Transaction {
     private boolean lackedTime;
     private int events;
     private long eventBytes;
+    
     private @Nullable Footprint needed;
     /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */
     private @Nullable RuntimeException fatal;
@@ -57,11 +59,17 @@ public final class Transaction {
     /** The same for an error within the library, such as a miss in the disk store's cache. */
     private @Nullable Error fatalError;
 
-    Transaction(CommandExecutor executor, Invocation invocation, TransactionView view, Predicate<String> reachable) {
+    Transaction(
+            CommandExecutor executor,
+            Invocation invocation,
+            TransactionView view,
+            Predicate<String> reachable,
+            Predicate<Footprint> grantable) {
         this.executor = executor;
         this.declarations = executor.declared();
         this.invocation = invocation;
-        this.footprint = invocation.envelope().footprint();
+        this.allowed = new AllowedAccess(invocation.envelope().footprint());
+        this.grantable = grantable;
         this.view = view;
         this.lookahead = view.lookahead();
         this.reachable = reachable;
@@ -118,7 +126,7 @@ public final class Transaction {
 
     <T> T existingAt(Class<T> type, String key, String name, boolean write) {
         // A missing object is reported as such, also where the footprint would not allow the write.
-        boolean changes = write && footprint.allows(requireNonNull(key, "key"), name, true);
+        boolean changes = write && allowed.allows(requireNonNull(key, "key"), name, true);
         T found = changes ? reach(key, () -> openToChange(type, key, name)) : readAt(type, key, name);
         if (found == null) {
             throw new NoSuchElementException(
@@ -189,17 +197,31 @@ public final class Transaction {
             if (!type.isDataDependent()) {
                 throw new IllegalStateException(type.name() + " calls need(...), so it must implement DataDependent.");
             }
-            boolean covered = more.coversEverything()
-                    ? footprint.coversEverything() && (more.isReadOnly() || !footprint.isReadOnly())
-                    : more.entries().stream()
-                            .allMatch(entry -> footprint.allows(entry.key(), entry.name(), entry.writes()));
-            if (!covered) {
-                executor.requireSendable(invocation.envelope().widen(more));
-                needed = more;
-                throw new IllegalStateException("The command will run again with a wider footprint.");
+            if (allowed.allowsAll(more)) {
+                return null;
             }
-            return null;
+            executor.requirePlaceable(more);
+            if (grantable.test(more)) {
+                requireWithinLimit(allowed.grant(more) );
+                return null;
+            }
+            requireWithinLimit(invocation.envelope().widen(more).bodyLength());
+            executor.requirePlaceable(invocation.envelope().footprint());
+            needed = more;
+            throw new IllegalStateException("The command will run again with a wider footprint.");
         });
+    }
+
+    
+
+    /** The limit on a command's size also ends a handler that names new keys without end. */
+    private void requireWithinLimit(long commandBytes) {
+        int limit = executor.limits().maxCommandBytes();
+        if (commandBytes > limit) {
+            throw new IllegalArgumentException(commandType() + " needs too many keys: with them it takes at least "
+                    + commandBytes + " bytes, over the limit of " + limit
+                    + "; split it, or raise the cluster's limit on the size of commands.");
+        }
     }
 
     public void emit(String key, Object event) {
@@ -298,7 +320,7 @@ public final class Transaction {
     }
 
     boolean allowsWrite(String key, String name) {
-        return footprint.allows(key, name, true) && reachable.test(key);
+        return allowed.allows(key, name, true) && reachable.test(key);
     }
 
     /** Rethrows a handler's error, unless the transaction had failed before: the handler may have wrapped that failure. */
@@ -329,7 +351,7 @@ public final class Transaction {
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {
-        if (!footprint.allows(requireNonNull(key, "key"), name, write)) {
+        if (!allowed.allows(requireNonNull(key, "key"), name, write)) {
             return guarded(() -> {
                 throw footprintViolation(name == null ? " scanned " : write ? " wrote " : " read ", key, name);
             });
@@ -351,9 +373,7 @@ public final class Transaction {
     private void onWrittenKey(String key, String verb, Runnable action) {
         requireNonNull(key, "key");
         guarded(() -> {
-            if (!footprint.allows(key, null, true)
-                    && footprint.entries().stream()
-                            .noneMatch(entry -> entry.writes() && entry.key().equals(key))) {
+            if (!allowed.allowsAnyWriteUnder(key)) {
                 throw footprintViolation(verb, key, null);
             }
             action.run();

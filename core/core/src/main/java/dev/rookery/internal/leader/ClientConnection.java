@@ -32,6 +32,7 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     private final Connection connection;
     private final Batcher batcher;
+    private final RerunDriver reruns;
     private final CommandPrecheck precheck;
     private final SizeLimits limits;
     private final long token;
@@ -49,11 +50,13 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
             CommandPrecheck precheck,
             PartitionIdentity identity,
             Batcher batcher,
+            RerunDriver reruns,
             Connection connection,
             long token,
             long wanted) {
         this.connection = connection;
         this.batcher = batcher;
+        this.reruns = reruns;
         this.precheck = precheck;
         this.limits = context.limits();
         this.token = token;
@@ -129,7 +132,9 @@ final class ClientConnection implements Link.Listener, SessionState.Recipient {
 
     @Override
     public void reply(long number, Outcome outcome) {
-        replyBuffer.reply(number, outcome);
+        if (session == null || !reruns.withholds(session.id(), number, outcome)) {
+            replyBuffer.reply(number, outcome);
+        }
     }
 
     @Override

@@ -42,6 +42,7 @@ final class CommandPrecheck {
         LogRecord.Submit marked = new LogRecord.Submit(session, unknown(requests.types()), requests);
         BitSet passed = new BitSet(requests.count());
         BitSet writes = new BitSet(requests.count());
+        BitSet exclusive = new BitSet(0);
         SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes() - marked.size());
         try {
             requests.forEach((index, number, type, ordering, body) -> {
@@ -57,6 +58,7 @@ final class CommandPrecheck {
                     marked.shed().set(index);
                 } else {
                     passed.set(index);
+                    exclusive.set(index, command.isExclusive());
                     writes.set(index, !command.footprint().isReadOnly() && !command.runsNoHandler());
                 }
             });
@@ -69,17 +71,17 @@ final class CommandPrecheck {
                 marked.shed(),
                 marked.unreadable(),
                 requests,
-                new AdmissionCandidates(passed, writes, slots.record()));
+                new AdmissionCandidates(passed, writes, exclusive, slots.record()));
     }
 
-    /** The record that must be logged right before a timer's, or null. */
-    LogRecord.@Nullable Slots slotsOf(LogRecord.Fire fire) {
+    /** The record that must be logged right before that of a timer or a rerun, or null. */
+    LogRecord.@Nullable Slots slotsOf(Envelope command) {
         if (!usesOracle) {
             return null;
         }
         SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes());
-        // A timer's command is within the limit on commands, so its slots fit.
-        slots.tryAdd(0, Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body()));
+        // The command is within the limit on commands, so its slots fit.
+        slots.tryAdd(0, command);
         return slots.record();
     }
 

@@ -1,4 +1,10 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.protocol.RequestBatch;
+import org.jspecify.annotations.Nullable;
+import java.util.function.ObjIntConsumer;
+import java.util.ArrayList;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.log.AdmissionCandidates;
@@ -19,8 +25,10 @@ final class CommandValidator {
     private final RouterLoad load;
     private final StallDetector stalls;
     private final GrowthController growth;
+    private final ContendedKeys contended;
 
-    CommandValidator(CommandPrecheck precheck, RouterLoad load, StallDetector stalls, GrowthController growth) {
+    CommandValidator(CommandPrecheck precheck, RouterLoad load, StallDetector stalls, GrowthController growth, ContendedKeys contended) {
+        this.contended = contended;
         this.precheck = precheck;
         this.load = load;
         this.stalls = stalls;
@@ -30,35 +38,90 @@ final class CommandValidator {
     /**
      * Marks as busy the commands that would wait for a stuck command, or behind too many that wait for other
      * partitions, so that they cannot fill the scheduler and block the rest. The same goes for writes that might
-     * overfill the store. Returns the records to log, in order.
+     * overfill the store. Makes
+     * the commands on {@link ContendedKeys} exclusive. Returns the records to log, in order.
      */
     List<LogRecord> validate(LogRecord record) {
-        LogRecord.Slots before = null;
+        List<LogRecord> records = new ArrayList<>(2);
+        LogRecord validated = record;
+        LogRecord.Slots slots = null;
         if (record instanceof LogRecord.Submit submit && submit.candidates() != null) {
             AdmissionCandidates candidates = submit.candidates();
             if (stalls.blocksAny() || load.isOverCommandLimit()) {
                 shedWaiting(submit, candidates.all());
             }
             shedGrowing(submit.shed(), candidates.writes());
-            before = candidates.slots();
+            BitSet flipped = flipped(submit, candidates);
+            if (flipped != null && !flipped.isEmpty()) {
+                records.add(new LogRecord.FlipExclusive(flipped));
+            }
+            slots = candidates.slots();
         } else if (record instanceof LogRecord.Fire fire) {
-            before = precheck.slotsOf(fire);
+            slots = precheck.slotsOf(Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body()));
+        } else if (record instanceof LogRecord.Rerun rerun) {
+            Envelope command = rerun.command();
+            validated = admits(command, rerun.session()) ? rerun : rerun.asShed();
+            slots = precheck.slotsOf(command);
         }
-        return before == null ? List.of(record) : List.of(before, record);
+        if (slots != null) {
+            records.add(slots);
+        }
+        records.add(validated);
+        return records;
     }
 
-    /** Decodes the footprints again, since keeping them for this rare case would take many times the frame's memory. */
+    /** An exclusive command would make the whole partition wait for what holds up a few keys. */
+    private boolean admitsExclusive() {
+        return !stalls.isHeldUp() && !load.isOverCommandLimit();
+    }
+
+    private boolean wouldWaitLong(Footprint footprint, long session) {
+        return stalls.blocks(footprint) || (load.isOverCommandLimit() && load.wouldWait(footprint, session));
+    }
+
+    private boolean admits(Envelope rerun, long session) {
+        return (!rerun.isExclusive() || admitsExclusive())
+                && !wouldWaitLong(rerun.footprint(), session)
+                && (rerun.footprint().isReadOnly() || growth.tryAdmitWrite());
+    }
+
+    /** The commands for a {@link LogRecord.FlipExclusive}, or null. */
+    private @Nullable BitSet flipped(LogRecord.Submit submit, AdmissionCandidates candidates) {
+        // The largest frame leaves no room in its entry for another record.
+        if (submit.size() > SizeLimits.BATCH_TARGET_BYTES) {
+            return null;
+        } else if (!admitsExclusive()) {
+            return candidates.exclusive();
+        }
+        RequestBatch requests = submit.requests();
+        if (candidates.exclusive().isEmpty() && !contended.hasAnyOf(requests.types())) {
+            return null;
+        }
+        BitSet flipped = new BitSet();
+        forEachCandidate(requests, candidates.all(), (command, index) -> {
+            if (command.isExclusive()) {
+                contended.missedAgain(command);
+            } else if (!submit.shed().get(index) && contended.tryMakeExclusive(command)) {
+                flipped.set(index);
+            }
+        });
+        return flipped;
+    }
+
     private void shedWaiting(LogRecord.Submit submit, BitSet candidates) {
+        forEachCandidate(submit.requests(), candidates, (command, index) -> {
+            if (wouldWaitLong(command.footprint(), submit.session())) {
+                submit.shed().set(index);
+            }
+        });
+    }
+
+    /** Decodes the footprints again, since keeping them for these rare cases would take many times the frame's memory. */
+    private static void forEachCandidate(RequestBatch requests, BitSet candidates, ObjIntConsumer<Envelope> action) {
         try {
-            submit.requests().forEach((index, number, type, ordering, body) -> {
+            requests.forEach((index, number, type, ordering, body) -> {
                 if (candidates.get(index)) {
-                    Footprint footprint = Envelope.read(
-                                    submit.requests().types().get(type), body)
-                            .footprint();
-                    if (stalls.blocks(footprint)
-                            || (load.isOverCommandLimit() && load.wouldWait(footprint, submit.session()))) {
-                        submit.shed().set(index);
-                    }
+                    action.accept(Envelope.read(requests.types().get(type), body), index);
                 }
             });
         } catch (MalformedException brokenClient) {

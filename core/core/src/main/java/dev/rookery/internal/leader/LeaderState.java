@@ -39,6 +39,7 @@ public final class LeaderState {
 
     public final Batcher batcher;
     public final TimerDriver timerDriver;
+    public final RerunDriver reruns;
     public final GrowthController growth;
 
     private final ReplicaContext context;
@@ -80,7 +81,8 @@ public final class LeaderState {
         this.peers = peers;
         this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
         this.precheck = new CommandPrecheck(context, state.executor(), state.placement());
-        CommandValidator validator = new CommandValidator(precheck, routing.load(), stalls, growth);
+        ContendedKeys contended = new ContendedKeys(context.loop()::monotonicMillis);
+        CommandValidator validator = new CommandValidator(precheck, routing.load(), stalls, growth, contended);
         divergence.forgetTaken();
         this.batcher = new Batcher(
                 context,
@@ -91,6 +93,7 @@ public final class LeaderState {
                 release,
                 isBehind,
                 () -> divergence.takeDueRecords(isEstablished()));
+        this.reruns = new RerunDriver(state, contended, batcher.commands);
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),
@@ -118,6 +121,7 @@ public final class LeaderState {
     }
 
     public void establish(BooleanSupplier layoutInDoubt) {
+        reruns.establish();
         registrar = new PartitionRegistrar(
                 context, state.currentPlacement(), state.identity(), routing.router(), layoutInDoubt, this::log);
         aborts = new AbortCoordinator(
@@ -191,7 +195,7 @@ public final class LeaderState {
     public void serve(Connection connection, Frame.Attach attach) {
         long token = ++lastToken;
         ClientConnection client = new ClientConnection(
-                context, precheck, state.identity(), batcher, track(connection), token, attach.session());
+                context, precheck, state.identity(), batcher, reruns, track(connection), token, attach.session());
         clients.put(token, client);
         connection.onEnd(() -> clients.remove(token));
         connection.listen(client);

@@ -32,7 +32,7 @@ final class RecordQueue {
         if (record instanceof LogRecord.Submit submit) {
             return submit.requests().count();
         }
-        return record instanceof LogRecord.Fire ? 1 : 0;
+        return record instanceof LogRecord.Fire || record instanceof LogRecord.Rerun ? 1 : 0;
     }
 
     void add(LogRecord record, @Nullable Link source) {

@@ -194,7 +194,9 @@ public final class TimerDriver {
                     && currentPlacement.get().responsiblePartition(due.key())
                             == context.self().partition()
                     && !firing.contains(due)) {
-                fire(due, timer.fire(due.key(), due.name()));
+                Envelope command = timer.fire(due.key(), due.name());
+                boolean shares = stalls.isHeldUp() && timer.widenings < Timer.MAX_SHARED_WIDENINGS;
+                fire(due, shares ? command.withExclusive(false) : command);
             }
         });
         if (page.more() != null) {
@@ -224,8 +226,8 @@ public final class TimerDriver {
         // Another build may have set the timer. If the oracle does not know a key, the router refuses the command.
         if (!footprint.entries().stream().allMatch(entry -> placement.canPlace(entry.key()))
                 || placement.destinations(footprint).cardinality() > 1
-                || load.wouldWait(footprint, Frame.Attach.NEW)
-                || stalls.blocks(footprint)) {
+                || load.wouldWait(command.conflictFootprint(), Frame.Attach.NEW)
+                || stalls.blocks(command.conflictFootprint())) {
             if (waiting.size() >= MAX_WAITING) {
                 lastSkipped = due;
                 rescan.request();

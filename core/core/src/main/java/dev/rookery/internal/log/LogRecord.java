@@ -1,4 +1,5 @@
 package dev.rookery.internal.log;
+import dev.rookery.internal.protocol.Envelope;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -60,6 +61,9 @@ public sealed interface LogRecord {
             case 26 -> new AcceptResults(in.number(), in.number());
             case 27 -> new Slots(in.bytes());
             case 28 -> new SettingsShared(in.number());
+            case 40 -> new FlipExclusive(readBits(in));
+            case 41 ->
+                new Rerun(in.number(), in.number(), in.number(), in.number(), in.flag(), in.flag(), in.text(), in.bytes());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }
@@ -189,6 +193,57 @@ public sealed interface LogRecord {
                     .number(unknownTypes)
                     .bytes(ByteSlice.of(shed.toByteArray()));
             requests.write(unreadable.isEmpty() ? out : out.bytes(ByteSlice.of(unreadable.toByteArray())));
+        }
+    }
+
+    /** Marks the commands of the next {@link Submit} that are exclusive though their client did not ask, or the reverse. */
+    record FlipExclusive(BitSet commands) implements LogRecord {
+        @Override
+        public int size() {
+            return 24 + commands.length() / Byte.SIZE;
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(40).bytes(ByteSlice.of(commands.toByteArray()));
+        }
+    }
+
+    /**
+     * Runs a session's command again with a wider footprint, after a run that needed more keys. The new run's outcome
+     * replaces that one's.
+     *
+     * @param missed the sequence number of that run
+     * @param isOrdered whether the client is in ordered mode
+     * @param shed whether the leader has no room for the run, so that the client must send the wider command
+     */
+    record Rerun(
+            long session,
+            long number,
+            long missed,
+            long seed,
+            boolean isOrdered,
+            boolean shed,
+            String type,
+            ByteSlice body)
+            implements LogRecord {
+        public Envelope command() {
+            return Envelope.read(type, body);
+        }
+
+        public Rerun asShed() {
+            return new Rerun(session, number, missed, seed, isOrdered, true, type, body);
+        }
+
+        @Override
+        public int size() {
+            return 48 + 3 * type.length() + body.length();
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(41).number(session).number(number).number(missed).number(seed);
+            out.flag(isOrdered).flag(shed).text(type).bytes(body);
         }
     }
 

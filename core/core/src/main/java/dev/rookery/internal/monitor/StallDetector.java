@@ -32,6 +32,7 @@ public final class StallDetector {
     private final LeaderFitness fitness;
     private final BooleanSupplier isOnlyServer;
     private final CoalescingTask tick;
+    private final RetirementProbe retirements;
 
     /** The tasks that have been running, or stopped by an error, for a leader timeout. */
     private List<CommandTask> stuck = List.of();
@@ -61,10 +62,11 @@ public final class StallDetector {
         this.context = context;
         this.dispatcher = dispatcher;
         this.peers = peers;
+        this.retirements = new RetirementProbe(dispatcher);
         this.tick = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / TICKS_PER_TIMEOUT, this::tick);
     }
 
-    /** Called for each sequenced command. Starts the ticks, which continue until no task is unfinished. */
+    /** Called for each sequenced command. Starts the ticks, which continue until every task is retired. */
     public void sequencing() {
         tick.request();
         if (dispatcher.isOverrun()) {
@@ -76,6 +78,18 @@ public final class StallDetector {
                         throw cannotRun(task);
                     });
         }
+    }
+
+    public void retired(CommandTask task) {
+        retirements.retired(task);
+    }
+
+    /**
+     * Whether some command is stuck, or has waited for a leader timeout, as it does for a partition that is down. An
+     * exclusive command would wait for it, and every later command for the exclusive one.
+     */
+    public boolean isHeldUp() {
+        return blocksAny() || retirements.idleTicks() >= TICKS_PER_TIMEOUT;
     }
 
     public boolean hasStuckCommand() {
@@ -204,7 +218,8 @@ public final class StallDetector {
                 : footprintsOf(unfinished.stream()
                         .filter(task -> task.ageTicks > TICKS_PER_TIMEOUT)
                         .toList());
-        if (!unfinished.isEmpty()) {
+        retirements.tick();
+        if (dispatcher.unfinished() > 0) {
             tick.request();
         }
         if (!stalled.isEmpty()) {

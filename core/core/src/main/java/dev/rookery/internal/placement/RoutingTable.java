@@ -1,4 +1,6 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.protocol.Envelope;
+import java.util.function.Predicate;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.protocol.PartitionSet;
@@ -39,6 +41,25 @@ public abstract class RoutingTable {
             }
         }
         return destinations;
+    }
+
+    /**
+     * Which keys a command's handler gets as soon as it needs them. An exclusive command gets all that add no
+     * destination, for writing too unless it only reads. Any other command gets none.
+     */
+    public final Predicate<Footprint> reachOf(Envelope command) {
+        if (!command.isExclusive()) {
+            return more -> false;
+        }
+        BitSet held = destinations(command.footprint());
+        return more -> (more.isReadOnly() || !command.footprint().isReadOnly())
+                && destinations(more).stream().allMatch(held::get);
+    }
+
+    /** Whether the partition is the only one that must run a command. */
+    public final boolean isOnlyDestination(int partition, Footprint footprint) {
+        BitSet destinations = destinations(footprint);
+        return destinations.get(partition) && destinations.cardinality() == 1;
     }
 
     /** Where a client sends a command. For an exchange any destination would do, and this choice spreads the load. */

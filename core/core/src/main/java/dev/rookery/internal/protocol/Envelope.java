@@ -11,20 +11,40 @@ import org.jspecify.annotations.Nullable;
  * An encoded command with its footprint beside it, so that it can be routed and scheduled without being decoded.
  *
  * @param system the type, if it is one of the library's; otherwise null
+ * @param isExclusive whether the command runs alone on the partitions of its footprint, so that its handler gets any
+ *     key there that it needs
  */
-public record Envelope(String type, @Nullable SystemCommand system, Footprint footprint, ByteSlice payload) {
+public record Envelope(
+        String type, @Nullable SystemCommand system, Footprint footprint, ByteSlice payload, boolean isExclusive) {
+    /** A command's first miss only shows its keys. A second one suggests that other commands keep changing them. */
+    public static final int MISSES_UNTIL_EXCLUSIVE = 2;
+
     private static final int LISTED = 0;
     private static final int READS_EVERYTHING = 1;
     private static final int WRITES_EVERYTHING = 2;
+    private static final int LISTED_AND_EXCLUSIVE = 3;
     private static final int WRITES = 1;
     private static final int NAMED = 2;
 
+    /** A footprint of everything excludes other commands by itself, and has one encoding. */
+    public Envelope {
+        isExclusive &= !footprint.coversEverything();
+    }
+
     public Envelope(String type, Footprint footprint, ByteSlice payload) {
-        this(type, SystemCommand.named(type), footprint, payload);
+        this(type, SystemCommand.named(type), footprint, payload, false);
     }
 
     public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) {
-        this(type.wireName(), type, footprint, payload);
+        this(type.wireName(), type, footprint, payload, false);
+    }
+
+    /** What the command conflicts on at its destinations. Those follow from {@link #footprint} alone. */
+    public Footprint conflictFootprint() {
+        if (!isExclusive) {
+            return footprint;
+        }
+        return footprint.isReadOnly() ? Footprint.readsEverything() : Footprint.everything();
     }
 
     /** Whether it is a system command that runs none of the service's handlers. */
@@ -48,7 +68,7 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
             out.number(footprint.isReadOnly() ? READS_EVERYTHING : WRITES_EVERYTHING);
         } else {
             List<Footprint.Entry> entries = footprint.entries();
-            out.number(LISTED).number(entries.size());
+            out.number(isExclusive ? LISTED_AND_EXCLUSIVE : LISTED).number(entries.size());
             for (int i = 0; i < entries.size(); i++) {
                 writeEntry(entries.get(i), out);
             }
@@ -63,15 +83,29 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
             List<Footprint.Entry> entries = footprint.entries();
             bytes += Encoder.sizeOf(entries.size());
             for (int i = 0; i < entries.size(); i++) {
-                String name = entries.get(i).name();
-                bytes += 1L + Encoder.sizeOf(entries.get(i).key()) + (name == null ? 0 : Encoder.sizeOf(name));
+                bytes += sizeOf(entries.get(i));
             }
         }
         return (int) Math.min(bytes, Integer.MAX_VALUE);
     }
 
+    /** How many bytes the entry takes in the {@link #body}. */
+    public static long sizeOf(Footprint.Entry entry) {
+        String name = entry.name();
+        return 1L + Encoder.sizeOf(entry.key()) + (name == null ? 0 : Encoder.sizeOf(name));
+    }
+
     public Envelope widen(Footprint more) {
-        return new Envelope(type, system, footprint.and(more), payload);
+        return new Envelope(type, system, footprint.and(more), payload, isExclusive);
+    }
+
+    public Envelope withExclusive(boolean exclusive) {
+        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive);
+    }
+
+    /** The command for the next run, after that many runs have needed more keys, the last of them {@code more}. */
+    public Envelope afterMisses(int misses, Footprint more) {
+        return widen(more).withExclusive(isExclusive || misses >= MISSES_UNTIL_EXCLUSIVE);
     }
 
     /**
@@ -84,7 +118,9 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
 
     public static Envelope read(String type, ByteSlice body) {
         Decoder in = new Decoder(body);
-        Footprint footprint = switch (in.upTo(WRITES_EVERYTHING)) {
+        int form = in.upTo(LISTED_AND_EXCLUSIVE);
+        Footprint footprint =
+                switch (form) {
             case READS_EVERYTHING -> Footprint.readsEverything();
             case WRITES_EVERYTHING -> Footprint.everything();
             default -> {
@@ -97,7 +133,7 @@ public record Envelope(String type, @Nullable SystemCommand system, Footprint fo
                 yield Footprint.of(entries);
             }
         };
-        return new Envelope(type, footprint, in.rest());
+        return new Envelope(type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE);
     }
 
     private static void writeEntry(Footprint.Entry entry, Encoder out) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.read;
+import dev.rookery.internal.protocol.Envelope;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -46,7 +47,7 @@ public final class ReadIndexQueue {
 
     private static final long CATCH_UP_POLL_MILLIS = 2;
 
-    private record Read(Reader from, long number, String type, ByteSlice body) {}
+    private record Read(Reader from, long number, String type, ByteSlice body, int misses) {}
 
     private record Confirmed(long position, List<Read> reads) {}
 
@@ -59,6 +60,7 @@ public final class ReadIndexQueue {
     private final StallDetector stalls;
     private final ByteBudget results;
     private final CoalescingTask ask;
+    private final CoalescingTask rerun;
     private final CoalescingTask lagCheck;
     private final Set<Reader> readers = new LinkedHashSet<>();
     private final Queue<Confirmed> confirmed = new ArrayDeque<>();
@@ -91,6 +93,7 @@ public final class ReadIndexQueue {
         this.position = position;
         this.results = new ByteBudget((long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);
         this.ask = new CoalescingTask(context.loop(), this::ask);
+        this.rerun = new CoalescingTask(context.loop(), this::advance);
         this.lagCheck = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, this::lagCheck);
     }
 
@@ -159,22 +162,45 @@ public final class ReadIndexQueue {
                             read.number(),
                             serials++,
                             results,
-                            outcome -> from.reply(read.number(), outcome));
+                            outcome -> ran(read, outcome));
                     sequencer.sequenceRead(slot, read.type(), read.body(), from.caller, stalls::blocks);
                 }
             }
         }
     }
 
+    /** A read that needs more keys runs again here if it may still skip the log. Its read index has been applied. */
+    private void ran(Read read, Outcome outcome) {
+        Envelope wider = outcome.kind() == Outcome.Kind.NEEDS
+                ? Envelope.read(read.type(), read.body()).afterMisses(read.misses() + 1, outcome.needed())
+                : null;
+        if (wider == null || !sequencer.maySkipLog(wider.conflictFootprint())) {
+            read.from().reply(read.number(), outcome);
+            return;
+        }
+        Read again = new Read(read.from(), read.number(), read.type(), wider.body(), read.misses() + 1);
+        if (tryEnter(again)) {
+            confirmed.add(new Confirmed(position.getAsLong(), List.of(again)));
+            rerun.request();
+        }
+    }
+
     private void add(Read read) {
+        if (tryEnter(read)) {
+            gathering.add(read);
+            ask.request();
+        }
+    }
+
+    /** Counts the read as waiting, or answers it as busy. */
+    private boolean tryEnter(Read read) {
         if (waiting >= context.environment().capacity() || waitingBytes >= MAX_WAITING_BYTES) {
             read.from().reply(read.number(), Outcome.BUSY);
-            return;
+            return false;
         }
         waiting++;
         waitingBytes += read.body().length();
-        gathering.add(read);
-        ask.request();
+        return true;
     }
 
     private void leave(Read read) {
@@ -246,7 +272,7 @@ public final class ReadIndexQueue {
             if (frame instanceof Frame.Submit submit) {
                 RequestBatch requests = submit.requests();
                 requests.forEach((index, number, type, ordering, body) ->
-                        add(new Read(this, number, requests.types().get(type), body.copy())));
+                        add(new Read(this, number, requests.types().get(type), body.copy(), 0)));
             } else if (frame instanceof Frame.Detach) {
                 connection.close();
             } else {

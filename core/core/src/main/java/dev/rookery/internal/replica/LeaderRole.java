@@ -1,4 +1,6 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.dispatch.CommandTask;
 
 import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.divergence.DivergenceDetector;
@@ -80,6 +82,13 @@ final class LeaderRole implements Sequencer.LeaderObserver {
         }
     }
 
+    void taskRan(CommandTask task) {
+        if (term != null) {
+            term.batcher.digestsMayBeDue();
+            term.reruns.ran(task);
+        }
+    }
+
     void taskRetired() {
         if (term != null) {
             term.batcher.roomMade();
@@ -120,6 +129,13 @@ final class LeaderRole implements Sequencer.LeaderObserver {
     public void fired(long token, Outcome outcome) {
         if (term != null) {
             term.timerDriver.fired(token, outcome);
+        }
+    }
+
+    @Override
+    public void rerunRead(LogRecord.Rerun rerun) {
+        if (term != null) {
+            term.reruns.read(rerun);
         }
     }
 

@@ -81,7 +81,7 @@ final class PartitionListener implements Sequencer.Observer, Dispatcher.Listener
         if (partition.majority != null && task.isLogged()) {
             partition.majority.ran(task);
         }
-        partition.role.digestsMayBeDue();
+        partition.role.taskRan(task);
     }
 
     @Override
@@ -110,6 +110,7 @@ final class PartitionListener implements Sequencer.Observer, Dispatcher.Listener
     @Override
     public void retired(CommandTask task) {
         partition.snapshots.retired(task);
+        partition.stalls.retired(task);
         partition.release.retired(task);
         partition.meter.retired(task);
         partition.context.environment().metrics().retired(task);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.sequencer;
+import java.util.BitSet;
 
 import dev.rookery.ListKeys;
 import dev.rookery.Node;
@@ -80,14 +81,18 @@ final class CommandSequencer {
      *
      * @param admitted whether the active build takes commands from the leader that logged these
      * @param slots the logged slots of the commands
+     * @param flipped see {@link LogRecord.FlipExclusive}
      */
-    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots) {
+    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots, BitSet flipped) {
         RequestBatch requests = submit.requests();
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
             try {
                 requests.forEach((index, number, type, ordering, body) -> {
                     Envelope envelope = tryDecode(requests.types().get(type), body);
+                    if (envelope != null && flipped.get(index)) {
+                        envelope = envelope.withExclusive(!envelope.isExclusive());
+                    }
                     group.add(new Logged(index, number, type, ordering, body, envelope));
                     if (envelope != null) {
                         prefetcher.add(envelope.footprint());
@@ -105,10 +110,34 @@ final class CommandSequencer {
         }
     }
 
+    /**
+     * Sequences a command's next run. If that cannot be here and now, its outcome has the client send the wider command
+     * under a new number, as if the leader had logged no rerun.
+     */
+    void rerun(SessionState session, LogRecord.Rerun rerun, boolean admitted, Decoder slots) {
+        ReplySlot slot = session.reopen(
+                rerun.number(), rerun.missed(), rerun.isOrdered() ? SessionOrdering.FIRST : SessionOrdering.ANY);
+        if (slot == null) {
+            return;
+        }
+        Envelope envelope = Envelope.read(rerun.type(), rerun.body().copy());
+        boolean isOvertaken = rerun.isOrdered() && session.highestNumber() != rerun.number();
+        state.loggedRouting().route(envelope, next(slots), () -> {
+            if (!admitted
+                    || rerun.shed()
+                    || isOvertaken
+                    || !state.placement().isOnlyDestination(context.self().partition(), envelope.footprint())) {
+                slot.answer(Outcome.needs(envelope.footprint()));
+            } else if (!refuses(slot, envelope)) {
+                router.sequence(invocation(envelope, rerun.seed(), session.owner().name()), slot);
+            }
+        });
+    }
+
     void fire(LogRecord.Fire fire, Decoder slots, ReplySlot slot) {
         Envelope envelope =
                 Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
-        Invocation invocation = invocation(envelope, Frame.Attach.NEW, sessions.nextFiring(), Invocation.NO_CALLER);
+        Invocation invocation = invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
         state.loggedRouting().route(envelope, next(slots), () -> router.sequence(invocation, slot));
     }
 
@@ -181,10 +210,10 @@ final class CommandSequencer {
         if (envelope == null || refuses(slot, envelope)) {
             return;
         }
-        Footprint footprint = envelope.footprint();
+        Footprint footprint = envelope.conflictFootprint();
         if (!state.placement().maySkipLog(footprint)
                 || isBlocked.test(footprint)
-                || check.cannotRoute(footprint)
+                || check.cannotRoute(envelope.footprint())
                 || (load.isOverCommandLimit() && load.wouldWait(footprint, Frame.Attach.NEW))) {
             slot.answer(Outcome.BUSY);
             return;
@@ -240,8 +269,7 @@ final class CommandSequencer {
             return;
         }
         router.sequence(
-                invocation(
-                        envelope, session.id(), slot.number(), session.owner().name()),
+                invocation(withValidExclusive(envelope), seedOf(session.id(), slot.number()), session.owner().name()),
                 slot);
         if (slot.sequenceNumber() != ReplySlot.NO_SEQUENCE_NUMBER) {
             session.markSequenced(slot.number());
@@ -306,11 +334,22 @@ final class CommandSequencer {
         }
     }
 
-    private Invocation invocation(Envelope envelope, long session, long number, String caller) {
+    /** Only a handler can need more keys, so any other command that a client marks runs as usual. */
+    private Envelope withValidExclusive(Envelope command) {
+        return command.withExclusive(command.isExclusive()
+                && command.system() == null
+                && state.executionKind(command) == CommandType.ExecutionKind.ATOMIC);
+    }
+
+    private long seedOf(long session, long number) {
+        return Invocation.seedOf(context.self().partition(), session, number);
+    }
+
+    private Invocation invocation(Envelope envelope, long seed, String caller) {
         return new Invocation(
                 envelope,
                 sessions.nowMillis(),
-                Invocation.seedOf(context.self().partition(), session, number),
+                seed,
                 caller,
                 state.isStoreFull() ? Set.of(context.self().partition()) : Set.of());
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.sequencer;
+import java.util.BitSet;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -39,6 +40,8 @@ public final class Sequencer {
 
         void fired(long token, Outcome outcome);
 
+        void rerunRead(LogRecord.Rerun rerun);
+
         /** The log has named a leader, which may be another replica. */
         void leadRead();
 
@@ -52,6 +55,7 @@ public final class Sequencer {
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
     private static final Decoder NO_SLOTS = new Decoder(ByteSlice.EMPTY);
+    private static final BitSet NONE_FLIPPED = new BitSet(0);
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -64,6 +68,9 @@ public final class Sequencer {
 
     /** The rest of the slots that were logged for the record which is being read. */
     private Decoder slots = NO_SLOTS;
+
+    /** The {@link LogRecord.FlipExclusive} that was logged for the record which is being read. */
+    private BitSet flipped = NONE_FLIPPED;
 
     /** The release during which a leader has checked the commands that are being read. */
     private long checkedInRelease;
@@ -104,9 +111,12 @@ public final class Sequencer {
     public void read(LogRecord record) {
         if (record instanceof LogRecord.Slots logged) {
             slots = new Decoder(logged.commands());
+        } else if (record instanceof LogRecord.FlipExclusive flip) {
+            flipped = flip.commands();
         } else {
             apply(record);
             slots = NO_SLOTS;
+            flipped = NONE_FLIPPED;
         }
     }
 
@@ -115,7 +125,12 @@ public final class Sequencer {
             withSession(
                     submit.session(),
                     session ->
-                            commands.submit(session, submit, state.activeBuild().admits(checkedInRelease), slots));
+                            commands.submit(session, submit, state.activeBuild().admits(checkedInRelease), slots, flipped));
+        } else if (record instanceof LogRecord.Rerun rerun) {
+            leader.rerunRead(rerun);
+            withSession(
+                    rerun.session(),
+                    session -> commands.rerun(session, rerun, state.activeBuild().admits(checkedInRelease), slots));
         } else if (record instanceof LogRecord.OfDigests digests) {
             observer.digestsRead(digests);
         } else if (record instanceof LogRecord.PartitionMessages messages) {
@@ -191,6 +206,11 @@ public final class Sequencer {
         if (session != null) {
             action.accept(session);
         }
+    }
+
+    /** Whether a read with these conflicts may skip the log, under the present placement. */
+    public boolean maySkipLog(Footprint footprint) {
+        return state.placement().maySkipLog(footprint);
     }
 
     /** See {@link CommandSequencer#sequenceRead}. */

@@ -22,6 +22,7 @@ public final class ReplySlot {
     private final Consumer<ReplySlot> onAnswer;
     private long sequenceNumber = NO_SEQUENCE_NUMBER;
     private boolean logged = true;
+    private boolean isSuperseded;
     /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
     private boolean forgotten;
 
@@ -117,7 +118,15 @@ public final class ReplySlot {
     public void answer(Outcome result) {
         Invariant.check(outcome == null, "a command is answered once");
         outcome = result;
-        onAnswer.accept(this);
+        if (!isSuperseded) {
+            onAnswer.accept(this);
+        }
+    }
+
+    /** Says that another run of the command has taken this one's place. */
+    void supersede() {
+        isSuperseded = true;
+        forget();
     }
 
     /** Frees the outcome's share of the budget, once the client no longer needs the outcome. */

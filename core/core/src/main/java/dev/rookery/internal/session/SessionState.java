@@ -53,7 +53,7 @@ public final class SessionState {
     private final PeerIdentity owner;
     private final Subscriptions subscriptionTable;
     private final ByteBudget budget;
-    private final ArrayDeque<ReplySlot> slots = new ArrayDeque<>();
+    private final ReplySlots slots = new ReplySlots();
     private final Consumer<ReplySlot> sendToClient = this::sendToClient;
     private long highestNumber;
     /** The number of the client's latest command that got its sequence number as soon as it was logged. */
@@ -111,6 +111,20 @@ public final class SessionState {
     }
 
     /**
+     * Gives a command a new reply slot for another run. The former run's outcome is never sent, also if this replica
+     * has yet to compute it. Returns null unless the command is open, and its latest run has that sequence number.
+     */
+    public @Nullable ReplySlot reopen(long number, long sequenceNumber, SessionOrdering ordering) {
+        int index = slots.indexOfNumber(number);
+        if (index < 0 || slots.get(index).sequenceNumber() != sequenceNumber) {
+            return null;
+        }
+        ReplySlot next = new ReplySlot(id, number, ordering, budget, sendToClient);
+        slots.set(index, next).supersede();
+        return next;
+    }
+
+    /**
      * Records that the command got its sequence number as soon as it was logged, so a later command cannot overtake it.
      */
     public void markSequenced(long number) {
@@ -130,8 +144,8 @@ public final class SessionState {
     public void acknowledge(long highest, List<Long> stillOpen) {
         ArrayDeque<ReplySlot> kept = new ArrayDeque<>(stillOpen.size());
         int next = 0;
-        while (!slots.isEmpty() && slots.getFirst().number() <= highest) {
-            ReplySlot slot = slots.removeFirst();
+        while (!slots.isEmpty() && slots.get(0).number() <= highest) {
+            ReplySlot slot = slots.takeFirst();
             while (next < stillOpen.size() && stillOpen.get(next) < slot.number()) {
                 next++;
             }
@@ -141,7 +155,7 @@ public final class SessionState {
                 slot.forget();
             }
         }
-        kept.forEach(slots::addFirst);
+        kept.forEach(slots::prepend);
     }
 
     /**
@@ -189,16 +203,14 @@ public final class SessionState {
 
     ReplySlot addSlot(long number, SessionOrdering ordering) {
         ReplySlot slot = new ReplySlot(id, number, ordering, budget, sendToClient);
-        slots.add(slot);
+        slots.append(slot);
         return slot;
     }
 
     @Nullable
     ReplySlot find(long number) {
-        return slots.stream()
-                .filter(slot -> slot.number() == number)
-                .findFirst()
-                .orElse(null);
+        int index = slots.indexOfNumber(number);
+        return index < 0 ? null : slots.get(index);
     }
 
     void sendToClient(Subscriptions.RetainedEvent event) {

@@ -24,6 +24,10 @@ public final class Timer extends PRObject {
 
     public static final String PREFIX = "\uFFFF";
 
+    /** A firing that is not exclusive drops a timer that has been widened so often, and needs more keys again. */
+    public static final int MAX_SHARED_WIDENINGS = 8;
+
+
     static final String WIRE_NAME = "rookery.Timer";
 
     private static final ByteSlice LABEL = new Encoder().text(WIRE_NAME).done();
@@ -62,9 +66,10 @@ public final class Timer extends PRObject {
     /** The command that fires this timer, which is stored under the given key and name. */
     public Envelope fire(String key, String name) {
         return new Envelope(
-                SystemCommand.Timer.FIRE,
-                command().footprint().and(Footprint.writesObject(key, name)),
-                new Encoder().text(key).text(name).done());
+                        SystemCommand.Timer.FIRE,
+                        command().footprint().and(Footprint.writesObject(key, name)),
+                        new Encoder().text(key).text(name).done())
+                .withExclusive(widenings >= Envelope.MISSES_UNTIL_EXCLUSIVE);
     }
 
     public Envelope command() {

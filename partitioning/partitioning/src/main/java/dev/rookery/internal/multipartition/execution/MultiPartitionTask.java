@@ -56,7 +56,7 @@ public abstract class MultiPartitionTask extends CommandTask {
      * The part of the command's footprint that is at this partition. The other keys' owners order conflicts on them.
      */
     public final Footprint ownPart() {
-        Footprint whole = command.envelope().footprint();
+        Footprint whole = command.envelope().conflictFootprint();
         if (whole.coversEverything()) {
             return whole;
         }
