@@ -117,19 +117,15 @@ public abstract class CommandKindsSuite extends JournalsSuite {
     }
 
     @Test
-    void aFootprintMayGrowEightTimesAndOneThatGrowsOnChangesNothing() {
-        List<String> chain = IntStream.range(0, 10).mapToObj(i -> i + "chain").toList();
+    void aFootprintMayGrowManyTimesAndTheCommandTakesEffectOnce() {
+        List<String> chain = IntStream.range(0, 20).mapToObj(i -> i % 10 + "chain" + i).toList();
         for (int i = 1; i < chain.size(); i++) {
             client.call(new Follow(chain.get(i - 1), List.of(chain.get(i))));
         }
 
-        assertThatThrownBy(() -> client.call(new Post(chain.get(0), -1)))
-                .isInstanceOf(NotRunException.class)
-                .hasMessageContaining("more keys");
-        assertThat(client.call(new Post(chain.get(1), 7))).isEqualTo(9);
+        assertThat(client.call(new Post(chain.get(0), 7))).isEqualTo(20);
 
-        assertThat(lines(chain.get(0))).isEmpty();
-        assertThat(chain.stream().skip(1).map(this::lines)).containsOnly(List.of(7L));
+        assertThat(chain.stream().map(this::lines)).containsOnly(List.of(7L));
     }
 
     @Test

@@ -80,6 +80,18 @@ public final class AllFeaturesService extends StateMachine {
         }
     }
 
+    /**
+     * Goes from the book to one of the owners and on, each time by the value that it finds. If it writes, it changes the
+     * book's value, so that the keys of the next such command differ.
+     */
+    record Take(String book, List<String> owners, int hops, boolean readsBook, boolean writes)
+            implements DataDependent<Long> {
+        @Override
+        public Footprint footprint() {
+            return readsBook ? Footprint.reads(book) : Footprint.writes(book);
+        }
+    }
+
     record Each(List<String> keys, boolean writes, String failing) implements Independent<Long, List<Long>> {
         @Override
         public Footprint footprint() {
@@ -179,6 +191,7 @@ public final class AllFeaturesService extends StateMachine {
         on(Fill.class, this::fill);
         on(LinkedRows.class, linked -> linked.run(key -> rows(LinkedRows.LINKS, key)));
         on(Follow.class, this::follow);
+        on(Take.class, this::take);
         onEachKey(
                 Each.class,
                 (each, key) -> mix(List.of(key), each.writes() ? List.of(key) : List.of(), key.equals(each.failing())));
@@ -301,6 +314,17 @@ public final class AllFeaturesService extends StateMachine {
         return mix(List.of(follow.key()), List.of(target), false);
     }
 
+    private long take(Take take) {
+        String key = take.book();
+        for (int hop = 0; hop < take.hops(); hop++) {
+            key = take.owners().get(Math.floorMod(valueOf(key) + hop, take.owners().size()));
+            need(Footprint.reads(key));
+        }
+        List<String> written = take.writes() ? List.of(take.book(), key) : List.of();
+        need(Footprint.writes(written));
+        return mix(List.of(key), written, false);
+    }
+
     private Totals total(Total total, Keys keys) {
         List<Totals> parts = new ArrayList<>();
         for (String key : keys) {
@@ -328,7 +352,10 @@ public final class AllFeaturesService extends StateMachine {
         cell.misfires += cell.armed == ring.token() ? 0 : 1;
         cell.armed = 0;
         need(Footprint.reads(ring.other()));
-        mix(List.of(ring.other()), List.of(ring.key()), false);
+        // Other commands change that value, so the timer may miss again and again.
+        String third = "k" + Math.floorMod(valueOf(ring.other()), 8);
+        need(Footprint.reads(third));
+        mix(List.of(ring.other(), third), List.of(ring.key()), false);
     }
 
     private Cell writeCell(String key) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import java.util.stream.IntStream;
 
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
@@ -91,6 +92,7 @@ public final class AllFeaturesWorkload implements Workload {
                                     new AllFeaturesService.Rank(random.nextInt(2), random.nextInt(12)),
                                     random.nextInt(1, 13)),
                     () -> new AllFeaturesService.Follow(key(), key()),
+                    this::take,
                     () -> new AllFeaturesService.Arm(key(), key(), random.nextInt(-10, 40)),
                     () -> new AllFeaturesService.Dump(key()),
                     () -> switch (random.nextInt(4)) {
@@ -115,6 +117,17 @@ public final class AllFeaturesWorkload implements Workload {
             return random.nextInt(3) == 0
                     ? new AllFeaturesService.Mix(added, other, false)
                     : new AllFeaturesService.Mix(other, added, false);
+        }
+
+        /** All users contend for two books. With few partitions, a stride of 12 keeps the owners on the book's. */
+        Command<?> take() {
+            int book = random.nextInt(2);
+            int stride = random.nextBoolean() ? 1 : 12;
+            List<String> owners = IntStream.range(0, 16)
+                    .mapToObj(i -> everywhere && i == 0 ? AllFeaturesService.EVERYWHERE : "k" + (book + i * stride))
+                    .toList();
+            int kind = random.nextInt(6);
+            return new AllFeaturesService.Take("k" + book, owners, random.nextInt(1, 3), kind < 2, kind > 0);
         }
 
         Command<?> poison() {

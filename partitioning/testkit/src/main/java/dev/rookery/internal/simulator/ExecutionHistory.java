@@ -72,16 +72,17 @@ final class ExecutionHistory {
             this.placement = task.placement();
             this.footprint = invocation.envelope().system() instanceof SystemCommand.Placement
                     ? task.footprint()
-                    : invocation.envelope().footprint();
+                    : invocation.envelope().conflictFootprint();
         }
 
         /**
-         * The keys that a footprint of everything covers here. A probe or a migration of rows runs on one partition,
-         * and sees only its keys.
+         * The keys that a footprint of everything covers here. A probe, a migration of rows and an exclusive command
+         * conflict only on the keys of this partition.
          */
         Collection<String> keysAmong(Collection<String> keys) {
             return invocation.envelope().system() == SystemCommand.Placement.PROBE
                             || ReleaseReplay.migratesRows(invocation)
+                            || invocation.envelope().isExclusive()
                     ? keys.stream()
                             .filter(key -> key.isEmpty() || holds(placement, node.partition(), key))
                             .toList()

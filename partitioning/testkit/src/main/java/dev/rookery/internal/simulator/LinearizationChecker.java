@@ -79,7 +79,7 @@ final class LinearizationChecker {
     private void addRealTime(List<ExecutionHistory.Moment> moments) {
         Vertex latest = null;
         for (ExecutionHistory.Moment moment : moments) {
-            Vertex command = byCommand.get(moment.command());
+            Vertex command = lastRunOf(moment.command());
             if (moment.returned()) {
                 Vertex point = add(null);
                 link(latest, point);
@@ -94,11 +94,17 @@ final class LinearizationChecker {
     private void addClientOrder(List<SimulatedCall> requests) {
         Map<SimulatedClient, Vertex> previous = new HashMap<>();
         for (SimulatedCall request : requests) {
-            Vertex command = request.client.ordered && request.ran() ? byCommand.get(request.lastAttempt()) : null;
+            Vertex command = request.client.ordered && request.ran() ? lastRunOf(request.lastAttempt()) : null;
             if (command != null) {
                 link(previous.put(request.client, command), command);
             }
         }
+    }
+
+    /** An attempt's earlier runs have needed more keys, and so had no effect. */
+    private @Nullable Vertex lastRunOf(long attempt) {
+        List<Long> runs = SimulatedCall.runsOf(attempt, byCommand::containsKey);
+        return byCommand.get(runs.get(runs.size() - 1));
     }
 
     private List<Invocation> sorted() {

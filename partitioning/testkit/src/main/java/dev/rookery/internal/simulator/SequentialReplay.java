@@ -61,11 +61,14 @@ final class SequentialReplay {
         this.releases = new ReleaseReplay(plan, store);
         this.history = context.history();
         this.borrows = config.execution() == Execution.BORROW;
-        history.requests.forEach(request -> request.attempts.forEach(attempt -> byAttempt.put(attempt, request)));
+        
         history.orders()
                 .forEach(order -> order.forEach(run -> runsByCommand
                         .computeIfAbsent(run.invocation.seed(), unused -> new ArrayList<>())
                         .add(run)));
+        history.requests.forEach(request -> request.attempts.stream()
+                .flatMap(attempt -> SimulatedCall.runsOf(attempt, runsByCommand::containsKey).stream())
+                .forEach(run -> byAttempt.put(run, request)));
     }
 
     /** Checks a run that stopped early, only for a bug in a handler, which may be the cause. */
@@ -90,6 +93,7 @@ final class SequentialReplay {
             }
             checkFailure(invocation, outcome);
             checkReplicas(invocation, outcome);
+            checkMiss(invocation, outcome);
             events.forEach(event -> due.forEach((feed, expected) -> {
                 if (feed.key.equals(event.key())) {
                     expected.add(event.encoded());
@@ -162,7 +166,7 @@ final class SequentialReplay {
             return views.get(views.size() - 1);
         };
         Outcome outcome = wayOf(invocation) == CommandType.ExecutionKind.ATOMIC
-                ? executor.execute(invocation, GrowthGuard.ifNeeded(next.get(), invocation, placement::holds))
+                ? executor.execute(invocation, GrowthGuard.ifNeeded(next.get(), invocation, placement::holds), placement.reachOf(invocation.envelope()))
                 : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), next);
         for (LocalView view : views) {
             view.commit();
@@ -198,8 +202,22 @@ final class SequentialReplay {
             history.compare(
                     run,
                     partial ? own : outcome.comparable(),
-                    hashAt(run.node, run.placement, footprint),
+                    hashAt(run.node, run.placement, invocation.envelope().conflictFootprint()),
                     plan.hasReleases() ? NAME + ", with " + versionOf(invocation) : NAME);
+        }
+    }
+
+    /** Contention cannot starve an exclusive command, since each of its misses adds a destination or the first write. */
+    private void checkMiss(Invocation invocation, Outcome outcome) {
+        if (outcome.kind() == Outcome.Kind.NEEDS && invocation.envelope().isExclusive()) {
+            Placement placement = requireNonNull(runsByCommand.get(invocation.seed())).get(0).placement;
+            Footprint listed = invocation.envelope().footprint();
+            Footprint wider = listed.and(outcome.needed());
+            require(
+                    listed.isReadOnly() != wider.isReadOnly()
+                            || !placement.destinations(listed).equals(placement.destinations(wider)),
+                    ExecutionHistory.describe(invocation),
+                    "ran alone, and yet missed a key of its own partitions");
         }
     }
 

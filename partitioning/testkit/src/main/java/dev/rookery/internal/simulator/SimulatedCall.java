@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -91,6 +92,15 @@ final class SimulatedCall extends Call {
     /** Whether the client was told that the last attempt ran. */
     boolean ran() {
         return outcome != null && outcome.kind() != Outcome.Kind.REFUSED;
+    }
+
+    /** The ids of an attempt's runs: its own, and those of the reruns that leaders have logged. */
+    static List<Long> runsOf(long attempt, Predicate<Long> wasSequenced) {
+        List<Long> runs = new ArrayList<>(List.of(attempt));
+        for (long run = Invocation.rerunSeed(attempt); wasSequenced.test(run); run = Invocation.rerunSeed(run)) {
+            runs.add(run);
+        }
+        return runs;
     }
 
     long lastAttempt() {

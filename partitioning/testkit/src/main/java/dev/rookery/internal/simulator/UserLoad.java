@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.DataDependent;
 
 import dev.rookery.Command;
 import dev.rookery.RookeryException;
@@ -135,8 +136,10 @@ final class UserLoad {
             try {
                 result = request.result();
             } catch (RookeryException noResult) {
+                // Contention must not make a client give up a command whose keys depend on data.
+                boolean wasRetried = request.command instanceof DataDependent<?> && request.attempts.size() > 1;
                 if (request.outcome == null
-                        && request.mayHaveRun
+                        && (request.mayHaveRun || wasRetried)
                         && client.hasLongTimeout()
                         && context.releases().isUndisturbed()) {
                     throw new Violation(
