@@ -153,8 +153,10 @@ final class CostRecorder implements CommandInterceptor {
     private List<Pass> passesOf(SimulatedCall call) {
         List<Pass> own = new ArrayList<>();
         for (long attempt : call.attempts) {
-            if (passes.containsKey(attempt)) {
-                own.add(passes.get(attempt));
+            for (long run : SimulatedCall.runsOf(attempt, passes::containsKey)) {
+                if (passes.containsKey(run)) {
+                    own.add(passes.get(run));
+                }
             }
         }
         return own;

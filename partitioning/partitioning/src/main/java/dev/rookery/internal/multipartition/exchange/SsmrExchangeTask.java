@@ -146,7 +146,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
                 ? ByteSlice.EMPTY
                 : LookaheadAnswer.to(
                         request,
-                        command.envelope().footprint(),
+                        command.envelope().conflictFootprint(),
                         localView(),
                         context.executor().maxValueBytes());
         int index = FIRST_INDEX + round;
