@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  */
 final class ExchangeTrading {
     private static final int SYMBOLS = 16;
-    private static final int MAX_TRADERS = 256;
+    private static final int MAX_TRADERS = 64;
 
     private record Answer(Workload.User trader, CompletableFuture<?> call) {}
 

@@ -27,10 +27,10 @@ public interface CostReport {
         /** How many of them had several partitions. */
         int crossPartition();
 
-        /** How many of them ran alone, or held up all writes as an audit does. */
+        /** How many of them ran alone, for their footprint or for contended keys, or held up all writes as an audit does. */
         int alone();
 
-        /** The runs of the handler, at least one. Where several partitions run it, the one with the most counts. */
+        /** The runs of the handler. Where several partitions run it, the one with the most counts. */
         Count runs();
 
         /** The round trips between partitions, for objects and rows that were not sent ahead. */

@@ -1,4 +1,8 @@
 package dev.rookery.apps.exchange;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.rookery.testkit.CostReport;
+import dev.rookery.Execution;
 
 import static dev.rookery.apps.exchange.Exchange.CASH;
 import static dev.rookery.apps.exchange.Side.BUY;
@@ -133,6 +137,30 @@ class ExchangeTest {
                         tuple(sale, Map.of(symbol, -2L, CASH, 10L)),
                         tuple(null, Map.of(symbol, 10_000L, CASH, 10_000L)));
         assertThat(second.next()).isNull();
+    }
+
+    @Test
+    void aStatementDropsItsOldestPostingWhenItIsFull() {
+        Stream.generate(() -> EXCHANGE.submit(new Deposit("saver", Map.of(CASH, 1L))))
+                .limit(Limits.STATEMENT_LENGTH + 1)
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        assertThat(EXCHANGE.call(new Statement("saver", 4L, 10)).rows()).extracting(Row::name).containsExactly(3L, 2L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, EXCHANGE", "2, BORROW", "4, EXCHANGE"})
+    void noOrderFailsThoughAllTradersContendForOneBook(int partitions, Execution execution) {
+        CostReport report = Simulation.of(Exchange::new, new ExchangeWorkload(1, 32))
+                .withPartitions(partitions)
+                .withCommands(200)
+                .withSettings(settings -> settings.execution(execution))
+                .costs(1);
+
+        assertThat(report.kinds()).as("%s", report).allMatch(kind -> kind.failed() == 0);
+        assertThat(report.of(Place.class).resends().max()).as("%s", report).isPositive();
+        assertThat(report.of(Cancel.class).runs().max()).as("%s", report).isEqualTo(1);
     }
 
     @Test
