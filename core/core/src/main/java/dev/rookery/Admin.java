@@ -101,28 +101,29 @@ public final class Admin {
      * With dynamic placement, makes the location oracle compute a plan now, and waits until the plan has been applied.
      */
     public Repartitioned repartition() {
-        return with((loop, adminClient) -> new PlacementAdminClient(config, adminClient, timeout).repartition());
+        return with((loop, adminClient) -> new PlacementAdminClient(loop, config, adminClient, timeout).repartition());
     }
 
     /**
-     * With dynamic placement, makes a partition part of the cluster, and waits until it has its share of the slots.
-     * Start its nodes first, with no data, and with these settings, which must list them. The other nodes and the
+     * Makes a partition part of the cluster, and waits until it has its share of the slots.
+     * Start its nodes first, with no data, and with these settings, which must list them and give the
+     * {@linkplain ClusterConfig.Builder#initialPartitions initial partitions}. The other nodes and the
      * clients discover the new partition by themselves.
      */
     public void addPartition(int partition) {
         with((loop, adminClient) -> {
-            new PlacementAdminClient(config, adminClient, timeout).add(listed(partition));
+            new PlacementAdminClient(loop, config, adminClient, timeout).add(listed(partition));
             return partition;
         });
     }
 
     /**
-     * With dynamic placement, moves all of a partition's keys to the others, and retires it. Stop its nodes only once
+     * Moves all of a partition's keys to the others, and retires it. Stop its nodes only once
      * this has returned. Its number cannot be used again.
      */
     public void removePartition(int partition) {
         with((loop, adminClient) -> {
-            new PlacementAdminClient(config, adminClient, timeout).remove(listed(partition));
+            new PlacementAdminClient(loop, config, adminClient, timeout).remove(listed(partition));
             return partition;
         });
     }

@@ -20,8 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #placement()},
- * {@link #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()},
+ * A cluster's nodes and settings. Immutable. All replicas must agree on the name, {@link #initialPartitions()}, {@link #execution()}, {@link #maxCommandBytes()}, {@link #sessionLifetime()},
  * {@link #ordering()} and {@link #caching()}, and refuse each other otherwise.
  */
 public final class ClusterConfig {
@@ -33,9 +32,10 @@ public final class ClusterConfig {
         this.settings = settings;
         groups = NodeGroups.of(settings.nodes);
         settings.nodes = nodes();
-        boolean given = settings.placement == PlacementKind.DYNAMIC && settings.initialPartitions > 0;
-        initialPartitions = given ? settings.initialPartitions : NodeGroups.countPartitions(groups);
-        settings.initialPartitions = settings.placement == PlacementKind.DYNAMIC ? initialPartitions : 0;
+        boolean dynamic = settings.placement == PlacementKind.DYNAMIC;
+        int given = settings.initialPartitions == 0 && dynamic ? settings.countedPartitions : settings.initialPartitions;
+        initialPartitions = given > 0 ? given : NodeGroups.countPartitions(groups);
+        settings.countedPartitions = dynamic ? initialPartitions : 0;
         settings.checkCombination();
         if (settings.faults == Faults.BYZANTINE) {
             ByzantineSettings.check(this);
@@ -293,20 +293,20 @@ public final class ClusterConfig {
             return this;
         }
 
-        /** Dynamic placement needs nodes for {@link Node#ORACLE}. Default: static. */
+        /** Dynamic placement needs nodes for {@link Node#ORACLE}. An existing cluster can switch. Default: static. */
         public Builder placement(PlacementKind placement) {
             settings.placement = requireNonNull(placement);
             return this;
         }
 
-        /** Applies to dynamic placement only. Default: {@link Repartitioning#defaults()}. */
+        /** With static placement, only its rate of moves applies. Default: {@link Repartitioning#defaults()}. */
         public Builder repartitioning(Repartitioning repartitioning) {
             settings.repartitioning = requireNonNull(repartitioning);
             return this;
         }
 
         /**
-         * With dynamic placement, how many partitions the cluster had at its first start. It must be given once
+         * How many partitions the cluster had at its first start. It must be given once
          * partitions have been added or removed; {@link ClusterConfig#toBuilder()} keeps it. Default: as many as have
          * nodes.
          */

@@ -56,7 +56,12 @@ final class ClusterSettings {
     String identity;
 
     boolean allowPlaintext;
+    /** Zero unless it was given. */
     int initialPartitions;
+
+    /** The initial partitions of the dynamic cluster that these settings were copied from, or zero. */
+    int countedPartitions;
+
     List<Node> nodes = List.of();
 
     ClusterSettings copy() {
@@ -86,6 +91,7 @@ final class ClusterSettings {
         copy.identity = identity;
         copy.allowPlaintext = allowPlaintext;
         copy.initialPartitions = initialPartitions;
+ copy.countedPartitions = countedPartitions;
         copy.nodes = nodes;
         return copy;
     }

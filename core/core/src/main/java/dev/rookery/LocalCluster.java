@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.config.ByzantineSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -78,15 +79,12 @@ public final class LocalCluster implements AutoCloseable {
         return ClusterStatus.fetchWithDigests(config);
     }
 
-    /** With dynamic placement, starts one more partition, and returns its number once it has its share of the slots. */
+    /** Starts one more partition, and returns its number once it has its share of the slots. */
     public synchronized int addPartition() {
-        if (config.placement() == PlacementKind.STATIC) {
-            throw new IllegalArgumentException("A cluster with static placement cannot grow.");
-        }
+        ByzantineSettings.refuse(config, "changes of partitions");
         int partition = nextPartition++;
         List<Node> nodes = LoopbackNodes.nodes(
-                partition, partition + 1, config.nodes(Node.ORACLE).size());
-        config = config.toBuilder()
+                partition, partition + 1, config.nodes(config.nodes().get(0).partition()).size()); config = config.toBuilder().initialPartitions(config.initialPartitions())
                 .nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList())
                 .build();
         nodes.forEach(this::start);
@@ -94,11 +92,11 @@ public final class LocalCluster implements AutoCloseable {
         return partition;
     }
 
-    /** With dynamic placement, moves a partition's keys to the others, and stops its nodes. */
+    /** Moves a partition's keys to the others, and stops its nodes. */
     public synchronized void removePartition(int partition) {
         Admin.of(config).removePartition(partition);
         config.nodes(partition).forEach(node -> crash(node.name()));
-        config = config.toBuilder()
+        config = config.toBuilder().initialPartitions(config.initialPartitions())
                 .nodes(config.nodes().stream()
                         .filter(node -> node.partition() != partition)
                         .toList())

@@ -149,7 +149,7 @@ class FramesFuzzTest extends FuzzTarget {
                 byKind.put(outcome.kind(), outcome);
             }
         }
-        byKind.put(Outcome.Kind.REPORT, new PartitionProbe.Report(1, true, false, List.of(2L, 3L), false).outcome());
+        byKind.put(Outcome.Kind.REPORT, new PartitionProbe.Report(1, true, false, List.of(2L, 3L), false, 4).outcome());
         byKind.put(
                 Outcome.Kind.MISROUTED,
                 WrongPartitionReply.of(Footprint.writes("a", "b"), PLACEMENT, Execution.BORROW)

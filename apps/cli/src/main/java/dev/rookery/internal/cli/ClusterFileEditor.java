@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import java.util.function.UnaryOperator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -18,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Changes the nodes of a cluster.yaml in place, and leaves its comments and all else as they are. */
 final class ClusterFileEditor {
+    private static final Pattern INITIAL_PARTITIONS = Pattern.compile("(?m)^ *[\"']?initial-partitions[\"']? *:");
+    private static final Pattern NODES = Pattern.compile("(?m)^( *)[\"']?nodes[\"']? *:");
+
     private ClusterFileEditor() {}
 
     static String line(Node node) {
@@ -69,6 +73,17 @@ final class ClusterFileEditor {
                 "list the new nodes yourself");
     }
 
+    /** Writes down the number of initial partitions, which is otherwise that of the listed ones. */
+    static void keepInitialPartitions(Path file) {
+        ClusterConfig before = ArgumentChecks.config(file);
+        String line = "initial-partitions: " + before.initialPartitions();
+        rewrite(
+                file,
+                text -> INITIAL_PARTITIONS.matcher(text).find() ? text : NODES.matcher(text).replaceFirst("$1" + line + "\n$0"),
+                before,
+                "write the line \"" + line + "\" yourself");
+    }
+
     static void remove(Path file, String name) {
         ClusterConfig before = ArgumentChecks.config(file);
         List<Node> wanted = without(before, name);
@@ -87,25 +102,28 @@ final class ClusterFileEditor {
         return config.nodes().stream().filter(node -> !node.name().equals(name)).toList();
     }
 
-    /**
-     * Rewrites a node's entry: its line and the following lines that are indented further. The file is replaced only if
-     * the result parses to the wanted nodes.
-     */
+    /** Rewrites a node's entry: its line and the following lines that are indented further. */
     private static void edit(
             Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String advice) {
         Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
-        try {
-            Path real = file.toRealPath();
+        rewrite(file, text -> entry.matcher(text).replaceFirst(found -> Matcher.quoteReplacement(change.apply(found))), wanted, advice);
+    }
+
+    /** The file is replaced only if the result parses to the wanted nodes and initial partitions. */
+    private static void rewrite(Path file, UnaryOperator<String> change, ClusterConfig wanted, String advice) {
+        try { Path real = file.toRealPath();
+            String before = Files.readString(real);
+            String after = change.apply(before);
+            if (after.equals(before) && ClusterConfig.load(real).nodes().equals(wanted.nodes())) { return; }
             Path draft = real.resolveSibling(real.getFileName() + ".new");
             try {
                 Files.copy(real, draft, StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
                 Files.writeString(
-                        draft,
-                        entry.matcher(Files.readString(real))
-                                .replaceFirst(found -> Matcher.quoteReplacement(change.apply(found))),
+                        draft, after,
                         StandardOpenOption.TRUNCATE_EXISTING,
                         StandardOpenOption.SYNC);
-                if (!ClusterConfig.load(draft).nodes().equals(wanted.nodes())) {
+                ClusterConfig written = ClusterConfig.load(draft);
+ if (!written.nodes().equals(wanted.nodes()) || written.initialPartitions() != wanted.initialPartitions()) {
                     throw new CliException("The nodes in " + file + " are not one to a line; " + advice + ".");
                 }
                 Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);

@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.config.ByzantineSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Parameters;
 /** Each change is made in the cluster and in cluster.yaml, and can be run again if it is interrupted. */
 @CommandLine.Command(
         name = "partitions",
-        description = "Adds and removes partitions of a running cluster with dynamic placement.",
+        description = "Adds and removes partitions  of a running cluster.",
         synopsisSubcommandLabel = "COMMAND")
 final class PartitionsCommand {
     record Report(int partition, List<String> nodes) {}
@@ -32,20 +33,20 @@ final class PartitionsCommand {
                             names = "--base-port",
                             paramLabel = "N",
                             description =
-                                    "Adds the partition's nodes to the file, on the oracle's hosts, with two ports each starting at N. Without this option, add them yourself.")
+                                    "Adds the partition's nodes to the file, on the first partition's hosts, with two ports each starting at N. Without this option, add them yourself.")
                     @Nullable
                     Integer basePort) {
         ArgumentChecks.inRange("The partition's number", partition, 0, SizeLimits.MAX_PARTITIONS - 1);
-        ClusterConfig config = dynamic(cluster);
+        ClusterConfig config = resizable(cluster);
         boolean unlisted = config.nodes(partition).isEmpty();
         if (unlisted) {
             if (basePort == null) {
-                throw new UsageException("The file lists no node of partition " + partition + "; add p" + partition
-                        + "r0 and the others to it, or give --base-port.");
+                throw new UsageException("The file lists no node of partition " + partition + "; add p" + partition + "r0 and the others to it, with \"initial-partitions: " + config.initialPartitions() + "\", or give --base-port.");
             }
-            List<Node> like = config.nodes(Node.ORACLE);
+            List<Node> like = config.nodes(config.nodes().get(0).partition());
             ArgumentChecks.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
-            ClusterFileEditor.add(
+            ClusterFileEditor.keepInitialPartitions(cluster.file);
+ ClusterFileEditor.add(
                     cluster.file,
                     IntStream.range(0, like.size())
                             .mapToObj(i ->
@@ -73,8 +74,9 @@ final class PartitionsCommand {
     int remove(
             @Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
         List<String> nodes =
-                dynamic(cluster).nodes(partition).stream().map(Node::name).toList();
-        cluster.execute(admin -> admin.removePartition(partition));
+                resizable(cluster).nodes(partition).stream().map(Node::name).toList();
+        ClusterFileEditor.keepInitialPartitions(cluster.file);
+ cluster.execute(admin -> admin.removePartition(partition));
         nodes.forEach(node -> ClusterFileEditor.remove(cluster.file, node));
         return cluster.print(
                 new Report(partition, nodes),
@@ -85,12 +87,11 @@ final class PartitionsCommand {
         return cluster.config().nodes(partition).stream().map(Node::name).toList();
     }
 
-    private static ClusterConfig dynamic(AdminOptions cluster) {
+    private static ClusterConfig resizable(AdminOptions cluster) {
         ClusterConfig config = cluster.config();
-        if (config.placement() == PlacementKind.STATIC) {
-            throw new UsageException(
-                    "The cluster's placement is static, so its partitions are fixed; restore a backup into another cluster.");
-        }
-        return config;
+        return ArgumentChecks.checked(() -> {
+            ByzantineSettings.refuse(config, "changes of partitions");
+            return config;
+        });
     }
 }

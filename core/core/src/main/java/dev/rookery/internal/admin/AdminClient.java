@@ -84,8 +84,7 @@ public final class AdminClient {
 
     /** The cluster's partitions, merged from the answers of its nodes. */
     public PartitionSet layout() {
-        if (config.placement() == PlacementKind.DYNAMIC) {
-            List<CompletableFuture<Frame>> questions = config.nodes().stream()
+        List<CompletableFuture<Frame>> questions = config.nodes().stream()
                     .filter(node -> node.partition() != Node.ORACLE)
                     .map(node -> ask(node, new AdminFrame.AskPartitions()))
                     .toList();
@@ -96,7 +95,6 @@ public final class AdminClient {
                 throw new IllegalStateException("no node answers (" + MessageText.line(refused.reason()) + ")");
             }
             known.forEach(book::learn);
-        }
         return book.layout();
     }
 

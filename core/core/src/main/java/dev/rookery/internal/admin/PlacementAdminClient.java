@@ -1,4 +1,11 @@
 package dev.rookery.internal.admin;
+import dev.rookery.internal.client.ResizeCall;
+import dev.rookery.internal.placement.ResizeOrder;
+import java.util.function.Supplier;
+import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.config.SettingRanges;
+import dev.rookery.internal.transport.EventLoop;
+import java.util.concurrent.atomic.AtomicReference;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,21 +29,19 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Sends an operator's commands to the location oracle, and repeats each until it is done. */
+/** Gives an operator's orders to the location oracle and to the first partition, and waits until each is done. */
 public final class PlacementAdminClient {
     private static final long POLL_MILLIS = 100;
 
+    private static final int POLLS_PER_CHECK = 10;
+
+    private final EventLoop loop;
     private final ClusterConfig config;
     private final AdminClient adminClient;
     private final Duration timeout;
 
-    public PlacementAdminClient(ClusterConfig config, AdminClient adminClient, Duration timeout) {
-        if (config.nodes(Node.ORACLE).isEmpty()) {
-            throw new IllegalArgumentException(
-                    config.placement() == PlacementKind.STATIC
-                            ? "The cluster's placement is static; to move keys, restore a backup into a cluster with dynamic placement."
-                            : "The settings list no node of the location oracle; add them.");
-        }
+    public PlacementAdminClient(EventLoop loop, ClusterConfig config, AdminClient adminClient, Duration timeout) {
+ this.loop = loop;
         this.config = config;
         this.adminClient = adminClient;
         this.timeout = timeout;
@@ -44,8 +49,22 @@ public final class PlacementAdminClient {
 
     /** As {@link dev.rookery.Admin#repartition}. */
     public Repartitioned repartition() {
-        return requireNonNull(callUntilDone(
-                new OracleAdminCommands.Repartition(new SecureRandom().nextLong()), Objects::nonNull, Node.ORACLE));
+        if (config.nodes(Node.ORACLE).isEmpty()) {
+            throw new IllegalArgumentException(config.placement() == PlacementKind.STATIC
+                            ? "The cluster's placement is static, so nothing plans moves; switch it to dynamic placement."
+                            : "The settings list no node of the location oracle; add them.");
+        }
+        Command<@Nullable Repartitioned> request = new OracleAdminCommands.Repartition(new SecureRandom().nextLong());
+        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
+        try {
+            return await(() -> client.callOracle(request), Node.ORACLE);
+        } catch (CommandFailedException e) {
+            throw new IllegalStateException(e.reason(), e);
+        } catch (RookeryException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        } finally {
+            client.close();
+        }
     }
 
     /** As {@link dev.rookery.Admin#addPartition}. */
@@ -65,43 +84,42 @@ public final class PlacementAdminClient {
             });
             return partition;
         });
-        callUntilDone(
-                OracleAdminCommands.Resize.add(partition, adminClient.members(partition, timeout)),
-                Boolean.TRUE::equals,
-                partition);
-    }
+        carryOut(new ResizeOrder(partition, true, adminClient.members(partition, timeout))); }
 
     /** As {@link dev.rookery.Admin#removePartition}. */
     public void remove(int partition) {
-        PartitionSet layout = adminClient.retry(timeout, adminClient::layout);
-        callUntilDone(
-                OracleAdminCommands.Resize.remove(partition, config.nodes(partition), layout.stream()),
-                Boolean.TRUE::equals,
-                partition);
+        adminClient.retry(timeout, adminClient::layout);
+        carryOut(new ResizeOrder(partition, false, config.nodes(partition)));
     }
 
-    /** Moving keys has no timeout, but the call fails if a partition that it needs stays without a leader. */
-    private <R extends @Nullable Object> R callUntilDone(Command<R> command, Predicate<R> isDone, int alsoNeeded) {
-        ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
-        try {
-            for (int polls = 1; ; polls++) {
-                R result = client.callOracle(command);
-                if (isDone.test(result)) {
-                    return result;
-                }
-                adminClient.pause(POLL_MILLIS);
-                if (polls % 10 == 0) {
-                    adminClient.retry(timeout, () -> requireLeaders(alsoNeeded));
-                }
+    /** The call ends with the loop, which its caller closes. */
+    private void carryOut(ResizeOrder order) {
+        AtomicReference<@Nullable Runnable> end = new AtomicReference<>();
+        loop.execute(() -> new ResizeCall(loop, new AddressBook(config), order, new ResizeCall.Listener() {
+            @Override
+            public void ended(String refusal) {
+                end.set(() -> SettingRanges.require(refusal.isEmpty(), MessageText.line(refusal)));
             }
-        } catch (CommandFailedException e) {
-            throw e.is(IllegalArgumentException.class)
-                    ? new IllegalArgumentException(e.reason(), e)
-                    : new IllegalStateException(e.reason(), e);
-        } catch (RookeryException e) {
-            throw new IllegalStateException(e.getMessage(), e);
-        } finally {
-            client.close();
+
+            @Override
+            public void refused(String reason) {
+                end.set(() -> AdminClient.require(false, reason));
+            }
+        }));
+        await(end::get, order.partition()).run();
+    }
+
+    /** Polls for a result. Moving keys has no timeout, but the wait fails if a partition that it needs stays without a leader. */
+    private <R> R await(Supplier<@Nullable R> poll, int alsoNeeded) {
+        for (int polls = 1; ; polls++) {
+            R result = poll.get();
+            if (result != null) {
+                return result;
+            }
+            adminClient.pause(POLL_MILLIS);
+            if (polls % POLLS_PER_CHECK == 0) {
+                adminClient.retry(timeout, () -> requireLeaders(alsoNeeded));
+            }
         }
     }
 

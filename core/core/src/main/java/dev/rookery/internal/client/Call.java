@@ -37,6 +37,11 @@ public abstract class Call {
     /** Whether such a read has come back unserved, so that the call must go through the log. */
     boolean needsLog;
 
+    /** Whether the {@link KeyLocator} has had an answer about the call's keys, and when the last came. */
+    boolean isLocated;
+
+    long locatedMillis;
+
     int redirects;
     
     /** How often the call has come back for needing more keys. */

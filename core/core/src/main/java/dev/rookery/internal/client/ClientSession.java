@@ -1,4 +1,5 @@
 package dev.rookery.internal.client;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -46,6 +47,9 @@ final class ClientSession implements LeaderConnection.User {
 
         /** As {@link LeaderConnection.User#unreachable}. */
         void unreachable(int partition);
+
+        /** Called again and again while the session has calls, and has long had no leader. */
+        void stalled(ClientSession session);
     }
 
     static final long TICK_MILLIS = 20;
@@ -55,6 +59,7 @@ final class ClientSession implements LeaderConnection.User {
 
     private final EventLoop loop;
     private final int partition;
+    private final long patienceMillis;
     private final Owner owner;
     private final Frame.@Nullable Reads reads;
     private final LeaderConnection link;
@@ -76,6 +81,9 @@ final class ClientSession implements LeaderConnection.User {
     private long highestEnded;
     private boolean owesAcknowledgement;
 
+    /** For how long calls have waited since a leader last accepted a connection. */
+    private long stalledMillis;
+
     static ClientSession logged(EventLoop loop, AddressBook book, int partition, Owner owner) {
         return new ClientSession(loop, book, partition, 0, null, owner);
     }
@@ -90,6 +98,7 @@ final class ClientSession implements LeaderConnection.User {
         this.reads = reads;
         this.loop = loop;
         this.partition = partition;
+ this.patienceMillis = book.config().leaderTimeout().toMillis() / 4;
         this.owner = owner;
         this.limits = new SizeLimits(book.config().maxCommandBytes());
         this.flush = new CoalescingTask(loop, this::flush);
@@ -124,14 +133,29 @@ final class ClientSession implements LeaderConnection.User {
         return subscriptions.has(key);
     }
 
-    /** Removes and returns the calls that cannot have had an effect. */
-    List<Call> withdraw() {
-        List<Call> calls = new ArrayList<>(unsent);
-        unsent.clear();
-        if (reads != null) {
-            calls.addAll(sent.removeAll());
-        }
+    int partition() { return partition; }
+
+    /** The calls that cannot have had an effect. */
+    Stream<Call> withdrawable() {
+        if (!link.isConnected()) { requeueReads(); }
+ return unsent.stream();
+    }
+
+    /** Removes and returns the matching calls that cannot have had an effect.  */
+    List<Call> withdraw(Predicate<Call> which) {
+        List<Call> calls = withdrawable().filter(which).toList();
+        unsent.removeIf(which);
         return calls;
+    }
+
+    /** Whether a call has been sent, and has no outcome yet. */
+    boolean hasSentCalls() { return !sent.isEmpty(); }
+
+    /** Reads that skip the log end with their connection, and are new calls on the next. */
+    private void requeueReads() {
+        if (reads != null) {
+            new ArrayDeque<>(sent.removeAll()).descendingIterator().forEachRemaining(unsent::addFirst);
+        }
     }
 
     void close(String why) {
@@ -152,9 +176,8 @@ final class ClientSession implements LeaderConnection.User {
         session = accepted.session();
         limits = new SizeLimits(accepted.maxCommandBytes());
         owner.connected(accepted);
-        if (reads != null) {
-            new ArrayDeque<>(sent.removeAll()).descendingIterator().forEachRemaining(unsent::addFirst);
-        }
+ stalledMillis = 0;
+ requeueReads();
         sent.forEach(packer::add);
         packer.flush();
         flush();
@@ -245,9 +268,11 @@ final class ClientSession implements LeaderConnection.User {
             submit(List.of(), 0, ByteSlice.EMPTY);
         }
         if (unsent.isEmpty() && sent.isEmpty()) {
-            packer.release();
-        } else {
-            tick.request();
+            packer.release(); } else { tick.request();
+            if (!link.isConnected()) {
+                stalledMillis += TICK_MILLIS;
+                if (stalledMillis > patienceMillis) { owner.stalled(this); }
+            }
         }
     }
 

@@ -31,7 +31,7 @@ final class PartitionDiscovery {
                 .boxed()
                 .flatMap(partition -> book.candidates(partition).stream())
                 .toList();
-        if (throttled || others.isEmpty()) {
+        if (throttled || others.isEmpty() || !book.mayResize()) {
             return;
         }
         throttled = true;

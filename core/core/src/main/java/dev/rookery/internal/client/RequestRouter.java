@@ -44,12 +44,13 @@ public final class RequestRouter implements ClientSession.Owner {
 
     private final EventLoop loop;
     private final ClusterConfig config;
-    private final Placement placement;
+    
     private final boolean ordered;
     private final AddressBook book;
     private final LocationCache locations;
     private final SubscriptionMigrator migrator = new SubscriptionMigrator(this::cancel);
     private final PartitionDiscovery discovery;
+    private final KeyLocator locator;
     private final OptionalInt follower;
     private final Map<Integer, ClientSession> sessions = new TreeMap<>();
     private final Map<Integer, ClientSession> readers = new TreeMap<>();
@@ -89,8 +90,8 @@ public final class RequestRouter implements ClientSession.Owner {
         this.follower = follower;
         this.loop = loop;
         this.config = book.config();
-        this.placement = Placement.initial(oracle, config);
-        this.locations = new LocationCache(placement, book);
+        this.locations = new LocationCache(Placement.initial(oracle, config), book);
+ this.locator = new KeyLocator(loop, book, locations, this::relocate);
         this.discovery = new PartitionDiscovery(loop, book);
         this.ordered = ordered;
         this.tick = new CoalescingTask(loop, ClientSession.TICK_MILLIS, this::tick);
@@ -127,6 +128,7 @@ public final class RequestRouter implements ClientSession.Owner {
         sessions.clear();
         readers.values().forEach(reader -> reader.close(why));
         readers.clear();
+ locator.close();
         held.forEach(call -> call.gaveUp(false, why));
         held.clear();
     }
@@ -190,8 +192,22 @@ public final class RequestRouter implements ClientSession.Owner {
         if (book.layout().isRetired(partition)) {
             leave(partition, sessions);
             leave(partition, readers);
-        } else if (placement.isDynamic()) {
-            discovery.discover(partition);
+        } else { discovery.discover(partition); } }
+
+    @Override
+    public void stalled(ClientSession session) {
+        // An ordered client's calls cannot pass one that may have run.
+        if (!ordered || !session.hasSentCalls()) { locator.locate(session); }
+    }
+
+    /** Sends calls that the session has not numbered to other coordinators. In ordered mode, all its calls queue again. */
+    private void relocate(ClientSession session, Map<Call, Integer> coordinators) {
+        if (ordered && session.hasSentCalls()) { return; }
+        for (Call call : session.withdraw(call -> ordered || coordinators.containsKey(call))) {
+            returned(call);
+            call.ordering = SessionOrdering.ANY;
+            call.coordinator = coordinators.getOrDefault(call, call.coordinator);
+            retry(call);
         }
     }
 
@@ -201,7 +217,7 @@ public final class RequestRouter implements ClientSession.Owner {
             return;
         }
         String why = "Partition " + partition + " has been retired.";
-        List<Call> calls = target.withdraw();
+        List<Call> calls = target.withdraw(call -> true);
         target.close(why);
         for (Call call : calls) {
             returned(call);
@@ -230,7 +246,7 @@ public final class RequestRouter implements ClientSession.Owner {
      */
     private OptionalInt subscriptionPartitionOf(Call call) {
         Footprint footprint = call.footprint();
-        if (!subscribed || !placement.isDynamic() || call.continuesSubscription || footprint.keyCount() != 1) {
+        if (!subscribed ||  call.continuesSubscription || footprint.keyCount() != 1) {
             return OptionalInt.empty();
         }
         String key = footprint.key(0);
@@ -380,7 +396,7 @@ public final class RequestRouter implements ClientSession.Owner {
 
     private void send(Call call) {
         inFlight++;
-        if (call.subscribes() && placement.isDynamic()) {
+        if (call.subscribes() ) {
             subscribing.add(call.footprint().key(0));
         }
         OptionalInt subscriptionPartition = subscriptionPartitionOf(call);
@@ -391,7 +407,7 @@ public final class RequestRouter implements ClientSession.Owner {
                 && !ordered
                 && !subscribed
                 && !call.needsLog
-                && placement.maySkipLog(call.envelope.conflictFootprint())
+                && locations.maySkipLog(call.envelope.conflictFootprint())
                 && !refusedReads.contains(call.envelope.type());
         sessionFor(call).add(call);
     }

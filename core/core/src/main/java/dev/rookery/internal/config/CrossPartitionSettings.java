@@ -80,7 +80,6 @@ public final class CrossPartitionSettings {
     }
 
     public void initialPartitions(String text) {
-        requireDynamic();
         builder.initialPartitions(Units.count(text));
     }
 
@@ -105,7 +104,8 @@ public final class CrossPartitionSettings {
     }
 
     public void moveRate(String text) {
-        set(repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?[sS]$", ""))));
+        repartitioning = repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?[sS]$", "")));
+ builder.repartitioning(repartitioning);
     }
 
     private void requireDynamic() {

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 public final class SharedSettings {
     /**
      * @param name part of the identity file's format, as are {@code stored} and the order of the settings
-     * @param described for messages and the handshake; empty if another setting's description covers this setting
+     * @param described for messages and the handshake
      */
     private record Setting(String name, String stored, String described) {}
 
@@ -25,7 +25,7 @@ public final class SharedSettings {
     public static String describe(ClusterConfig config) {
         return of(config).stream()
                 .map(Setting::described)
-                .filter(text -> !text.isEmpty())
+                
                 .collect(Collectors.joining(", "));
     }
 
@@ -36,7 +36,7 @@ public final class SharedSettings {
 
     public static String describePartitions(ClusterConfig config) {
         return config.initialPartitions()
-                + (config.placement() == PlacementKind.DYNAMIC ? " initial partitions" : " partitions");
+                + " initial partitions";
     }
 
     private static List<Setting> of(ClusterConfig config) {
@@ -48,7 +48,7 @@ public final class SharedSettings {
         Caching caching = config.caching();
         String cacheSize = caching.objects() + " x " + caching.maxObjectBytes() + "B";
         return List.of(
-                new Setting("placement", EnumNames.of(config.placement()), ""),
+                
                 new Setting("partitions", Integer.toString(config.initialPartitions()), describePartitions(config)),
                 new Setting("execution", execution, execution),
                 new Setting("max-command-size", commandBytes + "B", "commands up to " + commandBytes + " bytes"),

@@ -1,4 +1,5 @@
 package dev.rookery.internal.connection;
+import dev.rookery.Faults;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -50,6 +51,9 @@ public final class AddressBook {
         return config;
     }
 
+    /** Whether partitions can come and go. In Byzantine mode they cannot, since one replica's word would have to do. */
+    public boolean mayResize() { return config.faults() != Faults.BYZANTINE; }
+
     public PartitionSet layout() {
         return layout;
     }
@@ -64,7 +68,7 @@ public final class AddressBook {
 
     /** Keeps the configuration, unless a newer one is known. */
     public void learn(int partition, GroupConfiguration configuration) {
-        if ((config.placement() == PlacementKind.STATIC && !layout.has(partition))
+        if ((!mayResize() && !layout.has(partition))
                 || configuration.members().size() > SizeLimits.MAX_REPLICAS) {
             throw new MalformedException("a group configuration does not fit this cluster");
         }

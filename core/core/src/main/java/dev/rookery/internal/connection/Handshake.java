@@ -1,4 +1,5 @@
 package dev.rookery.internal.connection;
+import dev.rookery.Faults;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -26,8 +27,7 @@ public final class Handshake {
                     + MessageText.quote(hello.cluster()) + advice;
         }
         if (hello.partitions() != config.initialPartitions()) {
-            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions()
-                    + advice;
+            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions() + "; use the same settings on both sides, with initial-partitions if they list added ones.";
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + advice;
@@ -56,7 +56,7 @@ public final class Handshake {
 
     /** Why {@code self} does not accept connections from that partition, or null. */
     public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
-        boolean known = config.placement() == PlacementKind.DYNAMIC
+        boolean known = config.faults() != Faults.BYZANTINE
                 || !config.nodes(partition).isEmpty();
         return known && partition != self.partition() && self.partition() != Node.ORACLE
                 ? null

@@ -24,13 +24,6 @@ public record ReplicaContext(ClusterConfig config, Node self, Environment enviro
         return config.leaderTimeout().toMillis();
     }
 
-    /** Whether the service's oracle decides which keys this replica stores. */
-    public boolean usesServiceOracle() {
-        return isPartitioned() && self.partition() != Node.ORACLE;
-    }
-
-    /** Whether the cluster has several partitions, or may get more. */
-    public boolean isPartitioned() {
-        return config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC;
-    }
+    /** Whether the service's oracle decides which keys this replica stores, once there are several partitions. */
+    public boolean usesServiceOracle() { return self.partition() != Node.ORACLE; }
 }

@@ -55,7 +55,7 @@ public final class LocalView implements TransactionView {
 
     @Override
     public void set(String key, String name, @Nullable ByteSlice encoded) {
-        writes.add(new ObjectStore.Write(key, name, encoded, store.bucketOf(key)));
+        writes.add(new ObjectStore.Write(key, name, encoded));
     }
 
     @Override

@@ -221,7 +221,7 @@ public final class Batcher {
             return 0;
         }
         // Commands that wait for other partitions must not fill the scheduler before the validator has seen them wait.
-        return maxBatchCommands() - (context.isPartitioned() ? window.unreadCommands() : 0);
+        return maxBatchCommands() - (state.placement().isSole() ? 0 : window.unreadCommands());
     }
 
     private int maxBatchCommands() {

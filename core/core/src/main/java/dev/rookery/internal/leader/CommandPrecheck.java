@@ -1,4 +1,5 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -23,16 +24,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommandPrecheck {
     private final CommandExecutor executor;
+    private final CurrentPlacement current;
     private final Placement placement;
     private final CommandCheck check;
     private final SizeLimits limits;
     private final boolean usesOracle;
 
-    /** @param placement any of the replica's placements, since a key has the same slot in all */
-    CommandPrecheck(ReplicaContext context, CommandExecutor executor, Placement placement) {
+    /** Call on the event loop. A key has the same slot in all of a replica's placements, so the first serves. */
+    CommandPrecheck(ReplicaContext context, CommandExecutor executor, CurrentPlacement current) {
         this.executor = executor;
-        this.placement = placement;
-        this.check = new CommandCheck(executor, placement, context.isPartitioned());
+        this.current = current;
+        this.placement = current.get();
+        this.check = new CommandCheck(executor, current);
         this.limits = context.limits();
         this.usesOracle = context.usesServiceOracle();
     }
@@ -40,7 +43,8 @@ final class CommandPrecheck {
     /** The record of a session's commands, with the results of the checks. */
     LogRecord.Submit check(long session, RequestBatch requests) {
         LogRecord.Submit marked = new LogRecord.Submit(session, unknown(requests.types()), requests);
-        BitSet passed = new BitSet(requests.count());
+        boolean logsSlots = logsSlots();
+ BitSet passed = new BitSet(requests.count());
         BitSet writes = new BitSet(requests.count());
         BitSet exclusive = new BitSet(0);
         SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes() - marked.size());
@@ -54,7 +58,7 @@ final class CommandPrecheck {
                 }
                 if (check.whyUnreadable(command) != null) {
                     marked.unreadable().set(index);
-                } else if (usesOracle && !slots.tryAdd(index, command)) {
+                } else if (logsSlots && !slots.tryAdd(index, command)) {
                     marked.shed().set(index);
                 } else {
                     passed.set(index);
@@ -76,7 +80,7 @@ final class CommandPrecheck {
 
     /** The record that must be logged right before that of a timer or a rerun, or null. */
     LogRecord.@Nullable Slots slotsOf(Envelope command) {
-        if (!usesOracle) {
+        if (!logsSlots()) {
             return null;
         }
         SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes());
@@ -84,6 +88,8 @@ final class CommandPrecheck {
         slots.tryAdd(0, command);
         return slots.record();
     }
+
+    private boolean logsSlots() { return usesOracle && !current.isSole(); }
 
     /** Null for a command that the sequencer will refuse by itself. */
     private @Nullable Envelope envelope(String type, ByteSlice body) {

@@ -110,7 +110,7 @@ final class CommandValidator {
 
     private void shedWaiting(LogRecord.Submit submit, BitSet candidates) {
         forEachCandidate(submit.requests(), candidates, (command, index) -> {
-            if (wouldWaitLong(command.footprint(), submit.session())) {
+            if (command.system() != SystemCommand.Placement.LOCATE && wouldWaitLong(command.footprint(), submit.session())) {
                 submit.shed().set(index);
             }
         });

@@ -1,4 +1,5 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.placement.ResizeOrder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -80,7 +81,7 @@ public final class LeaderState {
         this.routing = routing;
         this.peers = peers;
         this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
-        this.precheck = new CommandPrecheck(context, state.executor(), state.placement());
+        this.precheck = new CommandPrecheck(context, state.executor(), state.currentPlacement());
         ContendedKeys contended = new ContendedKeys(context.loop()::monotonicMillis);
         CommandValidator validator = new CommandValidator(precheck, routing.load(), stalls, growth, contended);
         divergence.forgetTaken();
@@ -210,6 +211,11 @@ public final class LeaderState {
                 false,
                 state.identity().publishedId()));
         routing.leadership().join(join.partition(), connection);
+    }
+
+    /** Serves an operator's order to add or remove a partition. Call only when {@link #isEstablished} is true. */
+    public void serve(Connection connection, ResizeOrder order) {
+        routing.leadership().resize(order, track(connection));
     }
 
     public void attached(long token, @Nullable SessionState session) {

@@ -105,7 +105,7 @@ public record CommandSlots(ByteSlice encoded) {
     private static long hashOfUnlisted(List<String> keys, Placement placement) {
         long hash = 0;
         for (String key : keys.subList(MAX_LISTED, keys.size())) {
-            hash = Hashes.of(hash, placement.locationOf(placement.keySlot(key)));
+            hash = Hashes.of(hash, placement.keySlot(key).place());
         }
         return hash;
     }

@@ -10,10 +10,12 @@ public final class CurrentPlacement {
     private final AddressBook book;
     private final Runnable onLayout;
     private Placement placement;
+    private volatile boolean sole;
 
     /** @param onLayout runs when partitions have been added or removed */
     public CurrentPlacement(Placement initial, AddressBook book, Runnable onLayout) {
         this.placement = initial;
+ this.sole = initial.isSole();
         this.book = book;
         this.onLayout = onLayout;
     }
@@ -22,9 +24,13 @@ public final class CurrentPlacement {
         return placement;
     }
 
+    /** As {@link Placement#isSole}, for any thread. */
+    public boolean isSole() { return sole; }
+
     public void enter(Placement next) {
         boolean layoutChanged = !next.layout().equals(placement.layout());
         placement = next;
+ sole = next.isSole();
         if (layoutChanged) {
             book.introduce(next.addedNodes());
             book.learn(next.layout());

@@ -31,6 +31,11 @@ public record KeySlot(int slot, boolean isEverywhere) {
         out.number(2L * (slot - NO_SLOT) + (isEverywhere ? 1 : 0));
     }
 
+    /** A number that is equal for two keys only if no move of slots can part them. */
+    public int place() {
+        return isEverywhere ? PartitioningOracle.SLOTS : slot;
+    }
+
     /** Where the key is put, to follow "puts the key". */
     public String describe() {
         return isEverywhere ? "everywhere" : slot == NO_SLOT ? "nowhere (it throws)" : "in slot " + slot;

@@ -19,23 +19,5 @@ public final class OracleAdminCommands {
      */
     public record Repartition(long token) implements Command<@Nullable Repartitioned> {}
 
-    /**
-     * Adds a partition, or drains and retires it. The result says whether that is done.
-     *
-     * @param others the cluster's other partitions, of which one must stay
-     */
-    public record Resize(int partition, boolean adds, List<Node> nodes, List<Integer> others)
-            implements Command<Boolean> {
-        public static Resize add(int partition, List<Node> nodes) {
-            return new Resize(partition, true, nodes, List.of());
-        }
-
-        public static Resize remove(int partition, List<Node> nodes, IntStream members) {
-            return new Resize(
-                    partition,
-                    false,
-                    nodes,
-                    members.filter(other -> other != partition).boxed().toList());
-        }
-    }
+    
 }

@@ -10,21 +10,24 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 
 /**
- * The location oracle's query to one partition before a placement change: whether the partition is healthy, and how
+ * A query to one partition before a placement change: whether the partition is healthy, and how
  * many bytes some of its slots or keys hold. The probe goes through that partition's log, so the answer shows that the
  * partition can order commands, and cannot come from a deposed leader.
  *
  * @param slots the slots to measure; if there are none, the keys of the footprint are measured
- * @param maxBytes measuring stops once this total is reached
+ * @param maxBytes measuring stops once this total is reached. With 0, the partition only scans the next
+ *     {@link #KEYS_PER_SCAN} of its keys for those of the slots, so that it need not pause to scan them all later.
  */
 public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBytes) {
 
     /** Measures nothing. */
     public static final PartitionProbe HEALTH = new PartitionProbe(List.of(), Footprint.of(), 0);
 
-    /** Measures the keys that are placed everywhere, as if they were one slot. */
-    public static final PartitionProbe EVERYWHERE =
-            new PartitionProbe(List.of(Placement.EVERYWHERE_BUCKET), Footprint.readsEverything(), 1);
+    /** Measures the keys that the oracle cannot place and those that it places everywhere, as if they were two slots. */
+    public static final PartitionProbe BEFORE_JOIN = new PartitionProbe(
+            List.of(Placement.UNPLACEABLE_SLOT, Placement.EVERYWHERE_SLOT), Footprint.readsEverything(), 1);
+
+    public static final int KEYS_PER_SCAN = 8192;
 
     /** Reported as the size of a slot or key that holds an object that cannot be encoded. */
     public static final long UNMOVABLE = -1;
@@ -35,12 +38,13 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
      * @param moving whether a placement change is unfinished at the partition
      * @param involvesRetired whether the partition has unfinished work with a retired partition, or is itself retired and has any
      * @param bytes the encoded size of each slot or key that was measured, in ascending order of slots or keys
-     * @param full whether the partition's store is full. A report in a snapshot of format 1 lacks it.
+     * @param full whether the partition's store is full. A report in a snapshot of format 1 lacks it, and what follows.
+     * @param keys how many keys the partition stores, if the probe names slots
      */
-    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes, boolean full) {
+    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes, boolean full, long keys) {
         public static Report of(Outcome outcome) {
             Decoder in = new Decoder(outcome.body());
-            return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number), in.hasMore() && in.flag());
+            return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number), in.hasMore() && in.flag(), in.hasMore() ? in.number() : 0);
         }
 
         public Outcome outcome() {
@@ -49,7 +53,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
                     .flag(moving)
                     .flag(involvesRetired)
                     .list(bytes, (size, out) -> out.number(size))
-                    .flag(full)
+                    .flag(full).number(keys)
                     .done());
         }
     }
@@ -63,12 +67,15 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
 
     public static PartitionProbe of(Envelope command) {
         Decoder in = new Decoder(command.payload());
-        List<Integer> slots = in.list(from -> from.upTo(Placement.EVERYWHERE_BUCKET));
+        List<Integer> slots = in.list(from -> from.upTo(Placement.UNPLACEABLE_SLOT));
         if (!slots.isEmpty() && !command.footprint().coversEverything()) {
             throw new MalformedException("slots are measured only by a command that reads everything");
         }
         return new PartitionProbe(slots, command.footprint(), in.integer());
     }
+
+    /** The probe that prepares this one, by a part of the scan for its slots. */
+    public PartitionProbe scan() { return new PartitionProbe(slots, footprint, 0); }
 
     public Envelope envelope() {
         return new Envelope(

@@ -1,4 +1,6 @@
 package dev.rookery.internal.placement;
+import dev.rookery.internal.config.SizeLimits;
+import java.util.Optional;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -29,8 +31,11 @@ public final class Placement extends RoutingTable {
     /** A longer key stays with its slot. */
     public static final int MAX_OVERRIDE_KEY_CHARS = 256;
 
-    /** The store's bucket for the keys that every partition holds. Any other key's bucket is its slot. */
-    public static final int EVERYWHERE_BUCKET = PartitioningOracle.SLOTS;
+    /** In the store's index, the keys that every partition holds count as one more slot. */
+    public static final int EVERYWHERE_SLOT = PartitioningOracle.SLOTS;
+
+    /** So do the keys that the oracle cannot place, which only a {@linkplain #isSole sole} partition stores. */
+    public static final int UNPLACEABLE_SLOT = EVERYWHERE_SLOT + 1;
 
     private static final int PAGE_BYTES = 128 << 10;
 
@@ -41,32 +46,30 @@ public final class Placement extends RoutingTable {
     private static final int OVERRIDES_PAGE = 2;
 
     private final PartitioningOracle oracle;
-    private final boolean dynamic;
+    
     private final long epoch;
     private final PartitionSet layout;
     private final short[] slotPartitions;
     private final KeyOverrides overrides;
     private final List<Node> addedNodes;
 
-    /** Whether there is, and always will be, only one partition, so that the service's oracle need not be called. */
-    private final boolean singlePartition;
+    private final List<ResizeOrder> orders;
+    private final boolean sole;
 
     private Placement(
             PartitioningOracle oracle,
-            boolean dynamic,
             long epoch,
             PartitionSet layout,
             short[] slotPartitions,
             KeyOverrides overrides,
-            List<Node> addedNodes) {
-        this.oracle = oracle;
-        this.dynamic = dynamic;
+            List<Node> addedNodes, List<ResizeOrder> orders, boolean sole) { this.oracle = oracle;
         this.epoch = epoch;
         this.layout = layout;
         this.slotPartitions = slotPartitions;
         this.overrides = overrides;
         this.addedNodes = addedNodes;
-        this.singlePartition = !dynamic && layout.size() == 1;
+        this.orders = orders;
+ this.sole = sole;
     }
 
     /** The placement of epoch 0. */
@@ -77,12 +80,11 @@ public final class Placement extends RoutingTable {
         }
         return new Placement(
                 oracle,
-                config.placement() == PlacementKind.DYNAMIC,
+                
                 0,
                 PartitionSet.initial(config.initialPartitions()),
                 slotPartitions,
-                KeyOverrides.NONE,
-                List.of());
+                KeyOverrides.NONE, List.of(), List.of(), config.initialPartitions() == 1);
     }
 
     /** The reason for refusing a command when the service's oracle has thrown for one of its keys. */
@@ -90,8 +92,22 @@ public final class Placement extends RoutingTable {
         return "The service's oracle cannot place a key of the command: " + thrown;
     }
 
-    public boolean isDynamic() {
-        return dynamic;
+    /**
+     * Whether the cluster has never had any partition but its first. No key's slot matters then, so commands are neither
+     * routed nor logged with slots, and the oracle need not know their keys.
+     */
+    public boolean isSole() { return sole; }
+
+    /** The open orders to add and remove partitions, oldest first. Each partition has at most one. */
+    public List<ResizeOrder> orders() { return orders; }
+
+    public Optional<ResizeOrder> orderFor(int partition) {
+        return orders.stream().filter(order -> order.partition() == partition).findFirst();
+    }
+
+    /** The members that no order removes. There is always one. */
+    public List<Integer> staying() {
+        return layout.stream().filter(member -> orderFor(member).map(ResizeOrder::adds).orElse(true)).boxed().toList();
     }
 
     public long epoch() {
@@ -118,7 +134,7 @@ public final class Placement extends RoutingTable {
 
     @Override
     public int responsiblePartition(String key) {
-        if (singlePartition) {
+        if (sole) {
             return 0;
         }
         int slot = slotOf(key);
@@ -155,8 +171,10 @@ public final class Placement extends RoutingTable {
         }
     }
 
-    public int bucketOf(String key) {
-        return isEverywhere(key) ? EVERYWHERE_BUCKET : slotOf(key);
+    /** The slot under which the store's index lists the key. It throws no exception. */
+    public int indexSlotOf(String key) {
+        KeySlot own = keySlot(key);
+        return own.isEverywhere() ? EVERYWHERE_SLOT : own.slot() == KeySlot.NO_SLOT ? UNPLACEABLE_SLOT : own.slot();
     }
 
     /** What the oracle says about the key. It throws no exception. */
@@ -175,15 +193,11 @@ public final class Placement extends RoutingTable {
 
     /** Whether the oracle puts the key in the same place as another oracle, which has said {@code other}. */
     public boolean agrees(String key, KeySlot other) {
-        return locationOf(keySlot(key)) == locationOf(other);
-    }
+        return locationOf(keySlot(key)) == locationOf(other); }
 
-    /** With static placement, two slots of one partition are the same place. */
-    int locationOf(KeySlot key) {
-        if (key.isEverywhere()) {
-            return EVERYWHERE_BUCKET;
-        }
-        return dynamic || key.slot() == KeySlot.NO_SLOT ? key.slot() : slotPartitions[key.slot()];
+    /** Until the first placement change, two slots of one partition are the same place. */
+    private int locationOf(KeySlot key) {
+        return epoch > 0 || key.isEverywhere() || key.slot() == KeySlot.NO_SLOT ? key.place() : slotPartitions[key.slot()];
     }
 
     /** This placement, with these slots in place of what the oracle says about their keys. */
@@ -204,8 +218,10 @@ public final class Placement extends RoutingTable {
                 return given == null ? oracle.isEverywhere(key) : given.isEverywhere();
             }
         };
-        return new Placement(corrected, dynamic, epoch, layout, slotPartitions, overrides, addedNodes);
+        return new Placement(corrected, epoch, layout, slotPartitions, overrides, addedNodes, orders, sole);
     }
+
+    
 
     /** The partition of a slot. */
     public int partitionOfSlot(int slot) {
@@ -244,15 +260,7 @@ public final class Placement extends RoutingTable {
                 && overrides().noneMatch(override -> override.getValue() == partition);
     }
 
-    /**
-     * Whether a command may skip the log. With several partitions it must read only one key. A read of two keys can see
-     * one command and miss another, which orders those two commands, and only a logged read makes the second wait for
-     * the first to settle.
-     */
-    public boolean maySkipLog(Footprint footprint) {
-        return footprint.isReadOnly()
-                && (singlePartition || (!footprint.coversEverything() && footprint.keyCount() == 1));
-    }
+    
 
     /** The next epoch's placement, for a change that has no {@linkplain PlacementChange#refusal refusal}. */
     public Placement after(PlacementChange change) {
@@ -260,14 +268,19 @@ public final class Placement extends RoutingTable {
             List<Node> nodes =
                     Stream.concat(addedNodes.stream(), join.nodes().stream()).toList();
             return new Placement(
-                    oracle, dynamic, epoch + 1, layout.with(join.partition()), slotPartitions, overrides, nodes);
+                    oracle, epoch + 1, layout.with(join.partition()), slotPartitions, overrides, nodes, orders, false);
         }
         if (change instanceof PlacementChange.Retire retire) {
             List<Node> nodes = addedNodes.stream()
                     .filter(node -> node.partition() != retire.partition())
                     .toList();
             return new Placement(
-                    oracle, dynamic, epoch + 1, layout.without(retire.partition()), slotPartitions, overrides, nodes);
+                    oracle, epoch + 1, layout.without(retire.partition()), slotPartitions, overrides, nodes, orders, sole); }
+        if (change instanceof PlacementChange.Open open) {
+            return withOrders(Stream.concat(ordersWithout(open.order().partition()), Stream.of(open.order())));
+        }
+        if (change instanceof PlacementChange.Close close) {
+            return withOrders(ordersWithout(close.partition()));
         }
         PlacementChange.Move move = (PlacementChange.Move) change;
         short[] nextSlotPartitions = move.slots().isEmpty() ? slotPartitions : slotPartitions.clone();
@@ -277,13 +290,15 @@ public final class Placement extends RoutingTable {
             changes.putIfAbsent(slot, Map.of());
         });
         return new Placement(
-                oracle,
-                dynamic,
-                epoch + 1,
-                layout,
-                nextSlotPartitions,
-                overrides.with(changes, slot -> nextSlotPartitions[slot]),
-                addedNodes);
+                oracle, epoch + 1, layout, nextSlotPartitions,
+                overrides.with(changes, slot -> nextSlotPartitions[slot]), addedNodes, orders, sole); }
+
+    private Stream<ResizeOrder> ordersWithout(int partition) {
+        return orders.stream().filter(order -> order.partition() != partition);
+    }
+
+    private Placement withOrders(Stream<ResizeOrder> next) {
+        return new Placement(oracle, epoch + 1, layout, slotPartitions, overrides, addedNodes, next.toList(), sole);
     }
 
     /** Encodes the placement in pages that each fit in a message. */
@@ -293,7 +308,8 @@ public final class Placement extends RoutingTable {
         for (short home : slotPartitions) {
             head.number(home);
         }
-        List<Encoder> pages = new ArrayList<>(List.of(head));
+        head.flag(sole).list(orders, ResizeOrder::write);
+ List<Encoder> pages = new ArrayList<>(List.of(head));
         slotsWithOverrides()
                 .forEach(slot -> overrides.in(slot).forEach((key, partition) -> {
                     if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
@@ -312,7 +328,7 @@ public final class Placement extends RoutingTable {
         int kind = in.upTo(OVERRIDES_PAGE);
         if (kind != HEAD_PAGE) {
             KeyOverrides more = overrides.with(readOverrides(in, kind), this::partitionOfSlot);
-            return new Placement(oracle, dynamic, epoch, layout, slotPartitions, more, addedNodes);
+            return new Placement(oracle, epoch, layout, slotPartitions, more, addedNodes, orders, sole);
         }
         long nextEpoch = in.number();
         List<Node> nodes = in.list(PlacementChange::readNode);
@@ -321,7 +337,10 @@ public final class Placement extends RoutingTable {
         for (int slot = 0; slot < nextSlotPartitions.length; slot++) {
             nextSlotPartitions[slot] = (short) PlacementChange.readPartition(in);
         }
-        return new Placement(oracle, dynamic, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes);
+        // The first release's page ends here.
+        boolean nextSole = in.hasMore() && in.flag();
+        List<ResizeOrder> nextOrders = in.hasMore() ? in.list(SizeLimits.MAX_PARTITIONS, ResizeOrder::read) : List.of();
+        return new Placement(oracle, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes, nextOrders, nextSole);
     }
 
     /**

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change of a dynamic placement. It is a command to all partitions, and a new epoch starts at its sequence number.
+ * One change of the placement. It is a command to all partitions, and a new epoch starts at its sequence number.
  */
 public sealed interface PlacementChange {
 
@@ -48,6 +48,8 @@ public sealed interface PlacementChange {
             case 1 -> Move.read(in);
             case 2 -> new Join(readPartition(in), in.list(PlacementChange::readNode));
             case 3 -> new Retire(readPartition(in));
+ case 4 -> new Open(ResizeOrder.read(in));
+ case 5 -> new Close(readPartition(in));
             default -> throw new MalformedException("unknown placement change " + tag);
         };
     }
@@ -130,14 +132,49 @@ public sealed interface PlacementChange {
     record Retire(int partition) implements PlacementChange {
         @Override
         public @Nullable String refusal(Placement before) {
-            return before.layout().has(partition) && before.holdsNothing(partition)
-                    ? null
+            return before.layout().has(partition) && before.holdsNothing(partition)  ? null
                     : "Partition " + partition + " has keys, or is not part of the cluster.";
         }
 
         @Override
         public void write(Encoder out) {
             out.number(3).number(partition);
+        }
+    }
+
+    /** Records an order. It replaces the partition's earlier order only if the partition has not joined. */
+    record Open(ResizeOrder order) implements PlacementChange {
+        @Override
+        public @Nullable String refusal(Placement before) {
+            int partition = order.partition();
+            if (before.layout().isRetired(partition)) {
+                return "Partition " + partition + " has been retired, and a number is used once; choose another.";
+            } else if (before.layout().has(partition)
+                    && before.orderFor(partition).filter(open -> open.adds() != order.adds()).isPresent()) {
+                return "Partition " + partition + " is being " + (order.adds() ? "removed" : "added")
+                        + "; keep its nodes running until that is done.";
+            }
+            return !order.adds() && before.staying().equals(List.of(partition))
+                    ? "Partition " + partition + " is the last that stays in the cluster, and cannot be removed."
+                    : null;
+        }
+
+        @Override
+        public void write(Encoder out) {
+            order.write(out.number(4));
+        }
+    }
+
+    /** Ends a partition's order. */
+    record Close(int partition) implements PlacementChange {
+        @Override
+        public @Nullable String refusal(Placement before) {
+            return before.orderFor(partition).isPresent() ? null : "Partition " + partition + " has no open order.";
+        }
+
+        @Override
+        public void write(Encoder out) {
+            out.number(5).number(partition);
         }
     }
 

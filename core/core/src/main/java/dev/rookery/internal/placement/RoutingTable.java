@@ -29,6 +29,15 @@ public abstract class RoutingTable {
 
     public abstract PartitionSet layout();
 
+    /**
+     * Whether a command may skip the log. With several partitions it must read only one key. A read of two keys can see
+     * one command and miss another, which orders those two commands, and only a logged read makes the second wait for
+     * the first to settle.  A partition that joins or retires is ordered with all commands of the only other one.
+     */
+    public final boolean maySkipLog(Footprint footprint) {
+        return footprint.isReadOnly() && ((!footprint.coversEverything() && footprint.keyCount() == 1) || layout().size() == 1);
+    }
+
     /** The partitions that must run a command. Empty if any single partition can run it. */
     public final BitSet destinations(Footprint footprint) {
         BitSet destinations = footprint.coversEverything() ? layout().members() : new BitSet();

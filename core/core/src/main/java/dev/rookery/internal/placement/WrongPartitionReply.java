@@ -27,11 +27,22 @@ public record WrongPartitionReply(long epoch, int coordinator, List<Location> lo
     public static WrongPartitionReply of(Footprint footprint, Placement placement, Execution execution) {
         List<Location> locations = IntStream.range(0, footprint.keyCount())
                 .mapToObj(footprint::key)
-                .map(key -> new Location(
-                        placement.owner(key),
-                        placement.isEverywhere(key) || placement.hasOverride(key) ? NO_SLOT : placement.slotOf(key)))
+                .map(key -> locationOf(key, placement))
                 .toList();
         return new WrongPartitionReply(placement.epoch(), placement.coordinator(footprint, execution), locations);
+    }
+
+    /** The answer to a client that only asks where keys are. A key that the oracle cannot place is said to be here. */
+    public static WrongPartitionReply locating(Footprint footprint, Placement placement, int self) {
+        List<Location> locations = IntStream.range(0, footprint.keyCount())
+                .mapToObj(footprint::key)
+                .map(key -> placement.canPlace(key) ? locationOf(key, placement) : new Location(self, NO_SLOT))
+                .toList();
+        return new WrongPartitionReply(placement.epoch(), self, locations);
+    }
+
+    private static Location locationOf(String key, Placement placement) {
+        return new Location(placement.owner(key), placement.isSole() || placement.isEverywhere(key) || placement.hasOverride(key) ? NO_SLOT : placement.slotOf(key));
     }
 
     public static WrongPartitionReply of(Outcome outcome) {

@@ -31,7 +31,9 @@ public sealed interface AdminFrame extends Frame {
             case 47 -> new Partitions(PartitionSet.read(in));
             case 48 -> new SaveSnapshot();
             case 49 -> new SnapshotSaved(in.number());
-            case 58 -> new AskKeySlots();
+            case 56 -> new AskResize(in.rest());
+ case 57 -> new ResizeEnded(in.text());
+ case 58 -> new AskKeySlots();
             case 59 -> new KeySlots(in.number(), in.rest());
             default -> throw new MalformedException("unknown frame " + tag);
         };
@@ -163,6 +165,18 @@ public sealed interface AdminFrame extends Frame {
         public void write(Encoder out) {
             layout.write(out.number(47));
         }
+    }
+
+    /** Gives the first partition's leader an encoded order to add or remove a partition. It answers when that has ended. */
+    record AskResize(ByteSlice order) implements AdminFrame {
+        @Override
+        public void write(Encoder out) { out.number(56).raw(order); }
+    }
+
+    /** @param refusal why the order cannot be carried out; empty if it is done */
+    record ResizeEnded(String refusal) implements AdminFrame {
+        @Override
+        public void write(Encoder out) { out.number(57).text(refusal); }
     }
 
     /** Asks a replica to write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */

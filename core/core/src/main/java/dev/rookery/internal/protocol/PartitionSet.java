@@ -18,12 +18,14 @@ public final class PartitionSet {
     private final BitSet joined;
     private final BitSet retired;
     private final BitSet members;
+    private final int size;
 
     private PartitionSet(BitSet joined, BitSet retired) {
         this.joined = joined;
         this.retired = retired;
         this.members = (BitSet) joined.clone();
         members.andNot(retired);
+ this.size = members.cardinality();
     }
 
     public static PartitionSet initial(int partitions) {
@@ -56,7 +58,7 @@ public final class PartitionSet {
     }
 
     public int size() {
-        return members.cardinality();
+        return size;
     }
 
     /** The member with the lowest number. It coordinates placement changes. */

@@ -52,10 +52,13 @@ public sealed interface SystemCommand
         }
     }
 
-    /** The location oracle's commands to partitions, which the router runs. */
+    /** The commands that change the placement or ask about it, which the router runs. */
     enum Placement implements SystemCommand {
         CHANGE("rookery.Change"),
-        PROBE("rookery.Survey");
+        PROBE("rookery.Survey"),
+
+        /** A client asks where the keys of the footprint are. It is answered as misrouted, and gets no sequence number. */
+        LOCATE("rookery.Locate");
 
         private final String wireName;
 

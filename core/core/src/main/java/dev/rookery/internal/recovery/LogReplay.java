@@ -49,9 +49,9 @@ public final class LogReplay {
         this.runUntilIdle = runUntilIdle;
     }
 
-    /** Null for a cluster that can never have more than one partition. */
+    /** Null if the class path allows only one partition. */
     public static @Nullable Reconciler newReconciler(ClusterConfig config, Environment environment) {
-        return config.partitionBound() > 1 || config.placement() == PlacementKind.DYNAMIC
+        return Replica.hasPartitioning(config)
                 ? Replica.partitioning().newReconciler(environment)
                 : null;
     }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.recovery;
+import dev.rookery.internal.config.EnumNames;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -68,7 +69,8 @@ public final class OldLogCheck {
                 survivors.open(List.of(root));
                 survivors.examine();
                 if (survivors.usable().anyMatch(survivor -> survivor.position() > survivor.snapshotPosition())) {
-                    LOG.info("{} checks that the earlier release's log gives the same results", self.name());
+                    requireSamePlacement(config, root);
+ LOG.info("{} checks that the earlier release's log gives the same results", self.name());
                     replay(config, machine, survivors);
                 }
             }
@@ -125,6 +127,15 @@ public final class OldLogCheck {
                     open.size(),
                     root,
                     open.get(0).describe());
+        }
+    }
+
+    /** The first release's only partition refused the keys that its oracle does not know if the placement was dynamic. */
+    private static void requireSamePlacement(ClusterConfig config, Path root) throws IOException {
+        String stored = DataDirectoryMetadata.read(root.resolve(DataDirectory.IDENTITY)).settings().get("placement");
+        if (config.initialPartitions() == 1 && !EnumNames.of(config.placement()).equals(stored)) {
+            throw new IllegalArgumentException(root + " has a log of the earlier release, whose placement was " + stored
+                    + ". Start the node with that placement and stop it cleanly, and then switch.");
         }
     }
 

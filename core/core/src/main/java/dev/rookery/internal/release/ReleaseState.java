@@ -1,4 +1,5 @@
 package dev.rookery.internal.release;
+import dev.rookery.internal.protocol.PartitionSet;
 
 import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -257,7 +258,7 @@ public final class ReleaseState {
      */
     public boolean extendsDrain() {
         return isLastOfActiveBuild()
-                && (builds.haveOtherBuild() || context.isPartitioned())
+                && (builds.haveOtherBuild() || !context.book().layout().equals(PartitionSet.initial(1)))
                 && context.loop().monotonicMillis() - stopBegunMillis
                         < LAST_DRAIN_TIMEOUTS * context.leaderTimeoutMillis();
     }

@@ -42,7 +42,7 @@ public final class ByzantineReplicaPort {
         this.state = state;
         this.sequencer = sequencer;
         this.routing = routing;
-        this.check = new CommandCheck(state.executor(), state.placement(), context.isPartitioned());
+        this.check = new CommandCheck(state.executor(), state.currentPlacement());
         this.snapshots = snapshots;
     }
 

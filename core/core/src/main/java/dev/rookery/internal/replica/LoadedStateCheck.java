@@ -21,14 +21,16 @@ final class LoadedStateCheck {
 
     /** For the empty store of a first start, so that the next start need not scan what is written from now on. */
     void startEmpty(ObjectStore store) {
-        if (context.usesServiceOracle() && store.usesDisk()) {
+        // A sole partition stores keys without asking the oracle.
+        boolean startsSole = context.config().initialPartitions() == 1 && context.self().partition() == 0;
+        if (context.usesServiceOracle() && !startsSole && store.usesDisk()) {
             store.markCheckedWith(CodeHash.ofFunction(oracle));
         }
     }
 
     /** Completes on the event loop if the oracle fits the state. Otherwise the replica stops. */
     CompletableFuture<Void> check(ReplicatedState state) {
-        if (!context.usesServiceOracle()) {
+        if (!context.usesServiceOracle() || state.placement().isSole()) {
             return CompletableFuture.completedFuture(null);
         }
         ObjectStore store = state.store();

@@ -80,7 +80,7 @@ final class Membership {
      * nodes.
      */
     void askWhetherRetired() {
-        if (config.placement() == PlacementKind.STATIC || !book.layout().has(self.partition())) {
+        if (!book.mayResize() || !book.layout().has(self.partition())) {
             return;
         }
         List<Node> others = otherNodes();
@@ -93,7 +93,7 @@ final class Membership {
      * retired.
      */
     void refreshLayout() {
-        if (config.placement() == PlacementKind.DYNAMIC) {
+        if (book.mayResize()) {
             otherNodes().forEach(node -> askLayout(node, () -> {}));
         }
     }

@@ -110,7 +110,7 @@ final class RemoteKeySampleCheck {
                                 build,
                                 new Encoder()
                                         .list(stored, KeySample.Entry::write)
-                                        .list(probes, KeySample.Entry::write)
+                                        .list(probes, KeySample.Entry::write).flag(state.placement().epoch() > 0)
                                         .done())));
     }
 
@@ -161,18 +161,25 @@ final class RemoteKeySampleCheck {
     private @Nullable Disagreement compare(Node node, AdminFrame.KeySlots answer) {
         boolean hasSameBuild = BuildId.haveSameCode(answer.build(), build);
         Decoder in = new Decoder(answer.keys());
-        for (KeySample.Entry stored : in.list(KeySample.MAX_KEYS, KeySample.Entry::read)) {
-            if (!initial.agrees(stored.key(), stored.slot())) {
+        List<KeySample.Entry> sample = in.list(KeySample.MAX_KEYS, KeySample.Entry::read);
+        List<KeySample.Entry> probes = in.list(PROBES.size(), KeySample.Entry::read);
+        boolean slotsMove = in.flag();
+        boolean isAdded = !initial.layout().has(context.self().partition());
+        for (KeySample.Entry stored : sample) { if (!agrees(stored, slotsMove)) {
                 return new Disagreement(
                         describe(stored, "partition " + node.partition() + " stores it"), true, hasSameBuild);
             }
         }
-        for (KeySample.Entry probe : in.list(PROBES.size(), KeySample.Entry::read)) {
-            if (hasSameBuild && !initial.agrees(probe.key(), probe.slot())) {
+        for (KeySample.Entry probe : probes) { if (hasSameBuild && !agrees(probe, slotsMove || isAdded)) {
                 return new Disagreement(describe(probe, node.name() + ", of the same build, puts it"), false, true);
             }
         }
         return null;
+    }
+
+    /** @param bySlot whether another slot counts as another place even if both began on one partition */
+    private boolean agrees(KeySample.Entry other, boolean bySlot) {
+        return bySlot ? initial.keySlot(other.key()).place() == other.slot().place() : initial.agrees(other.key(), other.slot());
     }
 
     private String describe(KeySample.Entry other, String subject) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.PlacementKind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -115,7 +116,7 @@ public final class Replica {
         this.start = new StartupSchemaCheck(executor, oracleSurvey::allowsActivation);
         if (isOracle) {
             this.routings = state -> partitioning().startOracle(context, state, machine);
-        } else if (config.partitionBound() > 1 || initial.isDynamic()) {
+        } else if (hasPartitioning(config)) {
             this.routings = state -> partitioning().start(context, state);
         } else {
             this.routings = state -> () -> new SinglePartitionRouter(state.dispatcher(), state.currentPlacement());
@@ -320,9 +321,13 @@ public final class Replica {
         return partition.routing;
     }
 
+    /** Whether a replica with these settings can have other partitions beside it. If it must, {@link #partitioning} may throw. */
+    public static boolean hasPartitioning(ClusterConfig config) {
+        return ROUTING_PROVIDER.isPresent() || config.partitionBound() > 1 || config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC;
+    }
+
     public static RoutingProvider partitioning() {
-        return ROUTING_PROVIDER.orElseThrow(() -> new IllegalArgumentException(
-                "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path."));
+        return ROUTING_PROVIDER.orElseThrow(() -> new IllegalArgumentException(SinglePartitionRouter.NEEDS_PARTITIONING));
     }
 
     PartitionState partition() {

@@ -1,4 +1,7 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -98,7 +101,7 @@ final class RequestHandler {
         } else if (forCommands && !retirement.isEmpty()) {
             membership.subscribe(connection);
             connection.finish(new Frame.Refused(retirement));
-        } else if ((forCommands || request instanceof Frame.Join)
+        } else if ((forCommands || request instanceof Frame.Join || request instanceof AdminFrame.AskResize)
                 && !state.identity().isConfirmed()) {
             membership.subscribe(connection);
             String refusal = state.identity().refusal();
@@ -120,6 +123,9 @@ final class RequestHandler {
             ifLeading(connection, leaderState -> leaderState.serve(connection, attach));
         } else if (request instanceof Frame.Join join) {
             ifEstablished(connection, refusal(join), leaderState -> leaderState.serve(connection, join));
+        } else if (request instanceof AdminFrame.AskResize ask) {
+            ResizeOrder order = ResizeOrder.read(new Decoder(ask.order()));
+            ifEstablished(connection, null, leaderState -> leaderState.serve(connection, order));
         } else if (request instanceof Frame.Reads reads) {
             serveReads(connection, reads);
         } else {

@@ -1,4 +1,6 @@
 package dev.rookery.internal.routing;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
@@ -43,6 +45,11 @@ public interface LeadershipListener {
      * replica leads.
      */
     default void join(int from, Connection connection) {}
+
+    /** Takes an operator's order, and the connection on which to say that it has ended. Called only while this replica leads. */
+    default void resize(ResizeOrder order, Connection connection) {
+        connection.finish(new AdminFrame.ResizeEnded(SinglePartitionRouter.NEEDS_PARTITIONING));
+    }
 
     /**
      * Replaces {@link #lead} in Byzantine mode, where every replica sends all its partition's messages itself. Returns

@@ -1,4 +1,6 @@
 package dev.rookery.internal.routing;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -6,8 +8,11 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.session.ReplySlot;
 
-/** Gives each command its sequence number as soon as the sequencer reads it from the log. */
+/** The router of the location oracle, and of a replica that has no other on its class path. It sequences each command at once. */
 public final class SinglePartitionRouter implements CommandRouter {
+    public static final String NEEDS_PARTITIONING =
+            "Several partitions, and dynamic placement, need dev.rookery:rookery-partitioning on the class path.";
+
     private final Dispatcher dispatcher;
     private final CurrentPlacement placement;
 
@@ -18,6 +23,8 @@ public final class SinglePartitionRouter implements CommandRouter {
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot));
+        if (invocation.envelope().system() instanceof SystemCommand.Placement) {
+ slot.answer(Outcome.refused("The command is for a partition of a cluster that can have several."));
+ } else { dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot)); }
     }
 }

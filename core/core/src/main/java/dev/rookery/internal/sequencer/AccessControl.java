@@ -32,8 +32,8 @@ public final class AccessControl {
     static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN, REPLICA -> true;
-            case ADMIN -> !(type instanceof SystemCommand.Placement);
-            case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE;
+            case ADMIN -> !(type instanceof SystemCommand.Placement) || type == SystemCommand.Placement.LOCATE;
+            case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE;
         };
         return allowed ? null : denial(peer);
     }
@@ -64,7 +64,7 @@ public final class AccessControl {
     }
 
     private static boolean isForAdmins(Frame purpose) {
-        return purpose instanceof AdminFrame.AskBackup
+        return purpose instanceof AdminFrame.AskBackup || purpose instanceof AdminFrame.AskResize
                 || purpose instanceof AdminFrame.ChangeMembers
                 || purpose instanceof AdminFrame.TransferLeadership
                 || purpose instanceof AdminFrame.SaveSnapshot;

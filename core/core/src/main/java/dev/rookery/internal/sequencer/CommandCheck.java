@@ -1,4 +1,5 @@
 package dev.rookery.internal.sequencer;
+import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -15,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class CommandCheck {
     private final CommandExecutor executor;
     private final Placement placement;
-    private final boolean isPartitioned;
+    private final CurrentPlacement current;
 
-    /** @param placement any of the replica's placements, since only its oracle is used */
-    public CommandCheck(CommandExecutor executor, Placement placement, boolean isPartitioned) {
+    /** Call on the event loop. */
+    public CommandCheck(CommandExecutor executor, CurrentPlacement current) {
         this.executor = executor;
-        this.placement = placement;
-        this.isPartitioned = isPartitioned;
+        this.placement = current.get();
+        this.current = current;
     }
 
     /**
@@ -64,7 +65,8 @@ public final class CommandCheck {
      * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
      */
     private void locateKeys(Footprint footprint) {
-        for (int i = 0; isPartitioned && i < footprint.keyCount(); i++) {
+        if (current.isSole()) { return; }
+ for (int i = 0; i < footprint.keyCount(); i++) {
             placement.keySlot(footprint.key(i));
         }
     }

@@ -1,5 +1,6 @@
 package dev.rookery.internal.sequencer;
 import java.util.BitSet;
+import dev.rookery.internal.release.ActiveBuild;
 
 import dev.rookery.ListKeys;
 import dev.rookery.Node;
@@ -72,7 +73,7 @@ final class CommandSequencer {
         this.limits = context.limits();
         this.router = routing.router();
         this.load = routing.load();
-        this.check = new CommandCheck(state.executor(), state.placement(), context.isPartitioned());
+        this.check = new CommandCheck(state.executor(), state.currentPlacement());
         this.prefetcher = state.store().newPrefetcher();
     }
 
@@ -138,7 +139,21 @@ final class CommandSequencer {
         Envelope envelope =
                 Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
         Invocation invocation = invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
-        state.loggedRouting().route(envelope, next(slots), () -> router.sequence(invocation, slot));
+        CommandSlots logged = next(slots);
+        if (lacksSlots(envelope, logged)) { slot.answer(Outcome.BUSY); } else {
+        state.loggedRouting().route(envelope, logged, () -> router.sequence(invocation, slot)); }
+    }
+
+    /**
+     * Whether the leader checked the command while its partition was the only one, and a second has joined since. Replicas
+     * could route such a command differently, so it is sent again. The first release logged neither slots nor builds.
+     */
+    private boolean lacksSlots(Envelope command, CommandSlots logged) {
+        return !state.placement().isSole()
+                && logged.isEmpty()
+                && command.footprint().keyCount() > 0
+                && context.config().initialPartitions() == 1
+                && state.activeBuild().id() != ActiveBuild.NONE;
     }
 
     private static CommandSlots next(Decoder slots) {
@@ -187,7 +202,7 @@ final class CommandSequencer {
      * while commands end as they are dispatched: then only one group can be left waiting with them.
      */
     private @Nullable Envelope tryDecode(String type, ByteSlice body) {
-        boolean mayWait = context.isPartitioned() || state.dispatcher().hasWaitingTasks();
+        boolean mayWait = !state.placement().isSole() || state.dispatcher().hasWaitingTasks();
         try {
             return limits.refusal(body.length()) == null ? Envelope.read(type, mayWait ? body.copy() : body) : null;
         } catch (MalformedException refusedLater) {
@@ -255,7 +270,7 @@ final class CommandSequencer {
             slot.answer(Outcome.refused(denial));
         } else {
             Envelope envelope = command.envelope() == null ? decode(slot, type, command.body()) : command.envelope();
-            if (envelope != null) {
+            if (envelope != null && lacksSlots(envelope, logged)) { slot.answer(Outcome.BUSY); } else if (envelope != null) {
                 state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
             }
         }
@@ -276,7 +291,7 @@ final class CommandSequencer {
             if (envelope.system() == SystemCommand.Subscription.SUBSCRIBE) {
                 String key = envelope.footprint().key(0);
                 sessions.subscriptions().add(session, slot.number(), key, slot.sequenceNumber());
-                if (state.placement().isDynamic()) {
+                if (!state.placement().isSole()) {
                     sessions.subscriptions().setSlot(key, state.placement().keySlot(key));
                 }
             }
@@ -301,8 +316,7 @@ final class CommandSequencer {
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
         if (envelope.system() instanceof SystemCommand.Placement
-                && (!state.placement().isDynamic() || context.self().partition() == Node.ORACLE)) {
-            return "The command is for a partition with dynamic placement.";
+                && !context.book().mayResize()) { return "Byzantine mode has a fixed placement.";
         }
         return switch (state.executionKind(envelope)) {
             case ATOMIC ->

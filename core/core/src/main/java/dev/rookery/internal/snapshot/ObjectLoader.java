@@ -32,24 +32,14 @@ final class ObjectLoader implements SnapshotSink {
         Map<String, ByteSlice> loaded =
                 hasSchema ? Map.of(name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
-        int bucket = bucketOf(key);
+        
         loaded.forEach((newName, value) -> {
             if (hasMigrated) {
                 codec.requireVacant(store.reader(), key, newName);
             }
-            store.load(new ObjectStore.Write(key, newName, value, bucket));
+            store.load(new ObjectStore.Write(key, newName, value));
         });
     }
 
-    private int bucketOf(String key) {
-        try {
-            return store.bucketOf(key);
-        } catch (RuntimeException e) {
-            throw new ReplicaFatalError(
-                    "This node's oracle cannot place the stored key " + MessageText.quote(key)
-                            + ". Start the node with the oracle that stored it. It throws "
-                            + MessageText.line(MessageText.truncate(e.toString(), 300)),
-                    e);
-        }
-    }
+    
 }

@@ -58,7 +58,7 @@ public final class ReplicatedState {
         this.executor = executor;
         this.currentPlacement = placement;
         this.loggedRouting = new LoggedRouting(placement);
-        this.store = new ObjectStore(entries, initial.isDynamic() ? initial::bucketOf : null);
+        this.store = new ObjectStore(entries, initial::indexSlotOf);
         this.sessions = new SessionTable(
                 context.config().sessionLifetime(),
                 (long) context.environment().capacity() * SizeLimits.RESULT_BYTES_PER_COMMAND);

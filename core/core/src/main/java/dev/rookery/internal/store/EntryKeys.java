@@ -10,7 +10,7 @@ import java.util.Arrays;
 final class EntryKeys {
     private static final byte LOCAL = 0;
     private static final byte COUNT = 1;
-    private static final byte BUCKET = 2;
+    private static final byte SLOT = 2;
     private static final byte TIMER = 3;
     /** The highest kind, so a scan of the objects has passed all other entries when it begins. */
     private static final byte OBJECT = 4;
@@ -18,14 +18,14 @@ final class EntryKeys {
     /** The entry that names the oracle with which all keys were checked. It is no part of the replicated state. */
     static final byte[] CHECKED_ORACLE = {LOCAL};
 
-    static final byte[] BUCKETS_START = {BUCKET};
-    static final byte[] BUCKETS_END = {BUCKET + 1};
+    
+    static final byte[] SLOTS_END = {SLOT + 1};
     static final byte[] TIMERS_START = {TIMER};
     static final byte[] TIMERS_END = {TIMER + 1};
     static final byte[] OBJECTS_START = {OBJECT};
     static final byte[] OBJECTS_END = {OBJECT + 1};
 
-    private static final int BUCKET_PREFIX_BYTES = 1 + Short.BYTES;
+    private static final int SLOT_PREFIX_BYTES = 1 + Short.BYTES;
     private static final int TIMER_PREFIX_BYTES = 1 + Long.BYTES;
     private static final int ESCAPE = 1;
     private static final int TWO_BYTES = 0x80;
@@ -51,10 +51,10 @@ final class EntryKeys {
         return make(COUNT, 1, key, "");
     }
 
-    /** The empty entry that lists a key in its bucket. */
-    static byte[] inBucket(int bucket, String key) {
-        return ByteBuffer.wrap(make(BUCKET, BUCKET_PREFIX_BYTES, key, ""))
-                .putShort(1, (short) bucket)
+    /** The empty entry that lists a key in the {@link SlotIndex}. */
+    static byte[] inSlot(int slot, String key) {
+        return ByteBuffer.wrap(make(SLOT, SLOT_PREFIX_BYTES, key, ""))
+                .putShort(1, (short) slot)
                 .array();
     }
 
@@ -79,13 +79,11 @@ final class EntryKeys {
         return idAt(object, 1);
     }
 
-    static String keyInBucket(byte[] entry) {
-        return idAt(entry, BUCKET_PREFIX_BYTES).key();
+    static String keyInSlot(byte[] entry) {
+        return idAt(entry, SLOT_PREFIX_BYTES).key();
     }
 
-    static int bucketOf(byte[] entry) {
-        return ByteBuffer.wrap(entry).getShort(1);
-    }
+    
 
     static Timer.Due dueOf(byte[] timer) {
         ObjectId id = idAt(timer, TIMER_PREFIX_BYTES);

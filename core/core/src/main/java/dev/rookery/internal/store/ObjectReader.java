@@ -79,24 +79,7 @@ public final class ObjectReader {
         });
     }
 
-    /** Visits each key with its bucket, in a store that has buckets. It reads no object. */
-    public void forEachKeyByBucket(ObjIntConsumer<String> visitor) {
-        entries.scan(EntryKeys.BUCKETS_START, EntryKeys.BUCKETS_END, false, (entry, value) -> {
-            visitor.accept(EntryKeys.keyInBucket(entry), EntryKeys.bucketOf(entry));
-            return true;
-        });
-    }
-
-    /** The keys in one bucket, in order. */
-    public List<String> keysIn(int bucket) {
-        List<String> found = new ArrayList<>();
-        entries.scan(
-                EntryKeys.inBucket(bucket, ""),
-                EntryKeys.inBucket(bucket + 1, ""),
-                false,
-                (entry, value) -> found.add(EntryKeys.keyInBucket(entry)));
-        return found;
-    }
+    
 
     /** Visits the timers from {@code first} on, or all of them, the earliest first, until the visitor returns false. */
     public void forEachTimer(Timer.@Nullable Due first, Predicate<Timer.Due> visitor) {

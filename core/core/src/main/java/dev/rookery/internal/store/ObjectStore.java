@@ -9,36 +9,31 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's objects, as their encodings. Beside them it keeps an index of the timers and, with dynamic placement,
- * of each bucket's keys. Thread-safe, given that the scheduler lets one writer at a time reach a key.
+ * A partition's objects, as their encodings. Beside them it keeps an index of the timers and, while slots move, a {@link SlotIndex}. Thread-safe, given that the scheduler lets one writer at a time reach a key.
  */
 public final class ObjectStore implements AutoCloseable {
     /**
      * Stores an object, or with null removes one.
      *
-     * @param bucket the key's {@linkplain #bucketOf bucket}
      * @param replaced the object's present encoding, if the writer has it. Such a write changes no index. It must store
      *     an object, and be the command's only write to that key and name.
      */
     public record Write(
             String key,
             String name,
-            @Nullable ByteSlice encoded,
-            int bucket,
-            @Nullable ByteSlice replaced) {
-        public Write(String key, String name, @Nullable ByteSlice encoded, int bucket) {
-            this(key, name, encoded, bucket, null);
+            @Nullable ByteSlice encoded, @Nullable ByteSlice replaced) {
+        public Write(String key, String name, @Nullable ByteSlice encoded) { this(key, name, encoded, null);
         }
 
         public static Write replacing(String key, String name, ByteSlice replaced, ByteSlice encoded) {
-            return new Write(key, name, encoded, NO_BUCKET, replaced);
+            return new Write(key, name, encoded, replaced);
         }
     }
 
-    static final int NO_BUCKET = -1;
+    
 
     private final KeyValueStore entries;
-    private final ToIntFunction<String> bucketOf;
+    private final SlotIndex slots;
     private final DecodedObjectCache decoded;
     private final ObjectReader reader;
     private final ObjectReader cachedReader;
@@ -54,17 +49,14 @@ public final class ObjectStore implements AutoCloseable {
     /** For the thread that loads a snapshot. */
     private boolean hasLoadedNamedObject;
 
-    /** A store in memory that has no buckets. */
-    public ObjectStore() {
-        this(new MemoryStore(), null);
-    }
+    /** A store in memory whose keys never move. */
+    public ObjectStore() { this(new MemoryStore(), key -> 0); }
 
-    /** @param bucketOf null if the keys need not be listed by bucket. With dynamic placement a bucket is a slot. */
-    public ObjectStore(KeyValueStore entries, @Nullable ToIntFunction<String> bucketOf) {
-        this.entries = entries;
-        this.bucketOf = bucketOf == null ? key -> NO_BUCKET : bucketOf;
+    /** @param slotOf gives any key a number for the {@link SlotIndex} */
+    public ObjectStore(KeyValueStore entries, ToIntFunction<String> slotOf) { this.entries = entries;
         this.decoded = new DecodedObjectCache(entries);
         this.reader = new ObjectReader(entries, decoded);
+ this.slots = new SlotIndex(entries, reader, slotOf);
         KeyValueReader cached = entries.cached();
         this.cachedReader = cached.equals(entries) ? reader : new ObjectReader(cached, decoded);
         this.latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, 0);
@@ -94,10 +86,7 @@ public final class ObjectStore implements AutoCloseable {
         return decoded;
     }
 
-    /** Calls the service's oracle, which may throw. */
-    public int bucketOf(String key) {
-        return bucketOf.applyAsInt(key);
-    }
+    public SlotIndex slotIndex() { return slots; }
 
     /** Stores an object of a snapshot, in a store that holds nothing but that snapshot's other objects. */
     public void load(Write object) {
@@ -109,9 +98,7 @@ public final class ObjectStore implements AutoCloseable {
         // The key is new, so the reads of an ordinary write, which are most of its cost, would find nothing.
         entries.awaitRoom();
         entries.put(EntryKeys.object(object.key(), ""), object.encoded());
-        if (object.bucket() != NO_BUCKET) {
-            entries.put(EntryKeys.inBucket(object.bucket(), object.key()), ByteSlice.EMPTY);
-        }
+        
         countKeys(1, latestSnapshot);
     }
 
@@ -134,7 +121,7 @@ public final class ObjectStore implements AutoCloseable {
             // The batch may read the out-of-date entry of a decoded object, which must not become a pre-image.
             decoded.preserve(write.key(), write.name(), snapshot);
             if (write.replaced() == null) {
-                batch = batch == null ? new WriteBatch(through.entries) : batch;
+                batch = batch == null ? new WriteBatch(through.entries, slots) : batch;
                 batch.add(write);
             }
         }

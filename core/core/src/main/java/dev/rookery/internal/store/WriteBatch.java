@@ -31,14 +31,14 @@ final class WriteBatch {
     }
 
     private final KeyValueReader stored;
+    private final SlotIndex slots;
     /** In descending order, so that a timer is stored before the index lists it. */
     private final Map<byte[], Change> changes = new TreeMap<>((a, b) -> Arrays.compareUnsigned(b, a));
 
     private int keysAdded;
     private long earliestTimerMillis = Long.MAX_VALUE;
 
-    WriteBatch(KeyValueReader stored) {
-        this.stored = stored;
+    WriteBatch(KeyValueReader stored, SlotIndex slots) { this.stored = stored; this.slots = slots;
     }
 
     void add(ObjectStore.Write write) {
@@ -84,9 +84,8 @@ final class WriteBatch {
         }
         if (!hasOthers) {
             keysAdded += added ? 1 : -1;
-            if (write.bucket() != ObjectStore.NO_BUCKET) {
-                index(EntryKeys.inBucket(write.bucket(), write.key()), added);
-            }
+            byte[] inSlot = slots.entryOf(write.key());
+ if (inSlot != null) { index(inSlot, added); }
         }
     }
 

@@ -62,7 +62,7 @@ class DecodedObjectsTest {
     @Test
     void aReaderLeavesAnObjectInTheFormOfAnEarlierRelease() {
         ByteSlice earlier = TypeCodec.stored(EarlierLog.class).encodeNamed(new EarlierLog());
-        bench.store.load(new ObjectStore.Write("a", "", earlier, bench.store.bucketOf("a")));
+        bench.store.load(new ObjectStore.Write("a", "", earlier));
 
         bench.run(everything(), () -> bench.reading("a", ""));
 

@@ -27,7 +27,7 @@ class ObjectStoreTest {
             Comparator.comparing(ObjectId::key).thenComparing(ObjectId::name);
 
     @Test
-    void objectsKeysBucketsAndTimersFollowAModel() {
+    void objectsKeysSlotsAndTimersFollowAModel() {
         Seeds.forEach(30, random -> {
             ObjectStore store = new ObjectStore(new MemoryStore(), key -> key.length() * 200);
             TreeMap<ObjectId, ByteSlice> model = new TreeMap<>(ORDER);
@@ -37,7 +37,7 @@ class ObjectStoreTest {
                     ObjectId id = new ObjectId(text(random, 1), text(random, 2));
                     ObjectId target = random.nextBoolean() ? Objects.requireNonNullElse(model.ceilingKey(id), id) : id;
                     ByteSlice value = random.nextInt(3) == 0 ? null : timer(random.nextLong());
-                    writes.add(new ObjectStore.Write(target.key(), target.name(), value, store.bucketOf(target.key())));
+                    writes.add(new ObjectStore.Write(target.key(), target.name(), value));
                     model.compute(target, (same, before) -> value);
                 }
                 store.write(writes, store.reader(), store.latestSnapshot());
@@ -51,12 +51,12 @@ class ObjectStoreTest {
         ObjectStore store = new ObjectStore();
         ByteSlice before = ByteSlice.of(new byte[] {1, 1, 1});
         ByteSlice after = ByteSlice.of(new byte[] {2});
-        store.load(new ObjectStore.Write("a", "", before, ObjectStore.NO_BUCKET));
+        store.load(new ObjectStore.Write("a", "", before));
         CopyOnWriteSnapshot snapshot = store.beginSnapshot();
 
         store.write(
                 List.of(
-                        new ObjectStore.Write("b", "", after, ObjectStore.NO_BUCKET),
+                        new ObjectStore.Write("b", "", after),
                         ObjectStore.Write.replacing("a", "", before, after)),
                 store.reader(),
                 snapshot);
@@ -83,7 +83,7 @@ class ObjectStoreTest {
             ObjectStore store = new ObjectStore(new MemoryStore(), key -> key.length() * 200);
 
             ids.forEach(id ->
-                    store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id), store.bucketOf(id.key()))));
+                    store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id))));
 
             assertMatches(store, model);
         });
@@ -115,9 +115,9 @@ class ObjectStoreTest {
     @Test
     void aPageOfKeysReadsAboutAsManyEntriesAsItHasKeys() {
         CountingStore entries = new CountingStore();
-        ObjectStore store = new ObjectStore(entries, null);
+        ObjectStore store = new ObjectStore(entries, key -> 0);
         for (int i = 0; i < 20_000; i++) {
-            store.load(new ObjectStore.Write("k" + i % 100, "n" + i, ByteSlice.EMPTY, ObjectStore.NO_BUCKET));
+            store.load(new ObjectStore.Write("k" + i % 100, "n" + i, ByteSlice.EMPTY));
         }
 
         assertThat(store.reader().keys("k5", 3, key -> true)).containsExactly("k5", "k50", "k51");
@@ -126,9 +126,9 @@ class ObjectStoreTest {
 
     @Test
     void writesThatMissTheCacheChangeNothing() {
-        ObjectStore store = new ObjectStore(new CountingStore(), null);
+        ObjectStore store = new ObjectStore(new CountingStore(), key -> 0);
         List<ObjectStore.Write> writes = Stream.of("cached", "other")
-                .map(key -> new ObjectStore.Write(key, "", ByteSlice.EMPTY, ObjectStore.NO_BUCKET))
+                .map(key -> new ObjectStore.Write(key, "", ByteSlice.EMPTY))
                 .toList();
 
         assertThatThrownBy(() -> store.write(writes, store.cachedReader(), store.latestSnapshot()))
@@ -149,7 +149,7 @@ class ObjectStoreTest {
         assertThat(store.size()).isEqualTo(keys.size());
         assertThat(IntStream.of(0, 200)
                         .boxed()
-                        .flatMap(bucket -> store.reader().keysIn(bucket).stream())
+                        .flatMap(slot -> store.slotIndex().keysIn(slot).stream())
                         .toList())
                 .isEqualTo(keys);
 

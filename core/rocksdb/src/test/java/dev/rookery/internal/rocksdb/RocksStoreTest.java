@@ -217,15 +217,15 @@ class RocksStoreTest {
 
     @Test
     void aScanOfAFrozenViewOutlastsTheStartOfTheNextSnapshot() {
-        ObjectStore objects = new ObjectStore(create("live"), null);
-        IntStream.range(0, 500).forEach(i -> objects.load(new ObjectStore.Write("k" + i, "", value(i), -1)));
+        ObjectStore objects = new ObjectStore(create("live"), key -> 0);
+        IntStream.range(0, 500).forEach(i -> objects.load(new ObjectStore.Write("k" + i, "", value(i))));
         List<String> seen = new ArrayList<>();
 
         String failure = objects.beginSnapshot()
                 .finish(
                         (key, name, encoded) -> {
                             seen.add(key);
-                            ObjectStore.Write removal = new ObjectStore.Write("k499", "", null, -1);
+                            ObjectStore.Write removal = new ObjectStore.Write("k499", "", null);
                             objects.write(List.of(removal), objects.reader(), objects.beginSnapshot());
                         },
                         () -> {});

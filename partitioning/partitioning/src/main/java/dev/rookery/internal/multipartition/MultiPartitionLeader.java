@@ -1,4 +1,9 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.placement.ResizeOrder;
+import java.util.function.Supplier;
+import dev.rookery.internal.resize.ResizeCoordinator;
+import dev.rookery.internal.placement.CurrentPlacement;
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
 import dev.rookery.internal.connection.Connection;
@@ -18,10 +23,11 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What only the leader does for the multi-partition protocol: it connects the channels, and keeps the log's time moving
+ * What only the leader does for the multi-partition protocol: it connects the channels, adds and removes partitions, and keeps the log's time moving
  * for the rounds.
  */
 final class MultiPartitionLeader implements LeadershipListener {
+    private final Supplier<ResizeCoordinator> newResizes;
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
     private final ReliableChannels channels;
@@ -30,16 +36,18 @@ final class MultiPartitionLeader implements LeadershipListener {
     private final BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports;
     private final CoalescingTask tick;
     private @Nullable LogAppender appender;
+    private @Nullable ResizeCoordinator resizes;
 
     MultiPartitionLeader(
-            ReplicaContext context,
+            ReplicaContext context, CurrentPlacement placement,
             SkeenMulticast multicast,
             MultiPartitionCommandTable commandTable,
             ReliableChannels channels,
             PlacementChangeCoordinator placementChanges,
             WorkloadSampler sampler,
             BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports) {
-        this.multicast = multicast;
+        this.newResizes = () -> new ResizeCoordinator(context, placement);
+ this.multicast = multicast;
         this.commandTable = commandTable;
         this.channels = channels;
         this.placementChanges = placementChanges;
@@ -52,6 +60,7 @@ final class MultiPartitionLeader implements LeadershipListener {
     @Override
     public void lead(LogAppender log) {
         appender = log;
+ resizes = newResizes.get();
         multicast.unsequenced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
         channels.use(channel -> transports.apply(channel, log));
         commandTable.unlogged.use(log);
@@ -63,7 +72,14 @@ final class MultiPartitionLeader implements LeadershipListener {
         appender = null;
         channels.use(null);
         commandTable.unlogged.use(null);
+        if (resizes != null) { resizes.close(); resizes = null; }
     }
+
+    @Override
+    public void resize(ResizeOrder order, Connection connection) { requireNonNull(resizes).serve(order, connection); }
+
+    /** Called when a placement change has been sequenced. */
+    void placementChanged() { if (resizes != null) { resizes.placementChanged(); } }
 
     @Override
     public ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) {

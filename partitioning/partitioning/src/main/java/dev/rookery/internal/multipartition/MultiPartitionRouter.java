@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.PlacementKind;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -121,7 +122,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.placementChanges =
                 new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
         this.leader = new MultiPartitionLeader(
-                context,
+                context, currentPlacement,
                 multicast,
                 commandTable,
                 channels,
@@ -166,6 +167,10 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
+        if (currentPlacement.get().isSole() && self == 0 && !(invocation.envelope().system() instanceof SystemCommand.Placement)) {
+            sequenceAlone(invocation, slot);
+            return;
+        }
         Runnable action;
         try {
             action = route(invocation, slot);
@@ -283,6 +288,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             dispatcher.refused(command.invocation().seed());
         } else {
             commandTable.start(command, plan);
+ if (PlacementChangeCoordinator.isPlacementChange(envelope)) { leader.placementChanged(); }
         }
     }
 
@@ -295,11 +301,32 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         Arrays.stream(command.others(self)).forEach(other -> credit.release(other, command.id()));
     }
 
+    /** A sole partition has nothing to route. Only an operator's order can be unsettled there. */
+    private void sequenceAlone(Invocation invocation, ReplySlot slot) {
+        Placement placement = currentPlacement.get();
+        // The first release logged no builds. With dynamic placement it asked the oracle even on one partition.
+        if (activeBuild.id() == ActiveBuild.NONE && context.config().placement() == PlacementKind.DYNAMIC) {
+            try {
+                invocation.envelope().footprint().entries().forEach(entry -> placement.slotOf(entry.key()));
+            } catch (RuntimeException e) {
+                slot.answer(Outcome.refused(Placement.failure(e)));
+                return;
+            }
+        }
+        CommandTask task = CommandTask.local(dispatcher.taskContext(), placement, invocation, slot);
+        settleRule.addLocal(task, slot);
+        dispatcher.dispatch(task);
+    }
+
     /**
      * Returns the action that routes the command, without changing any state. Throws what the service's oracle throws.
      */
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
+        if (command.system() == SystemCommand.Placement.LOCATE) {
+            Outcome locations = WrongPartitionReply.locating(command.footprint(), currentPlacement.get(), self).outcome();
+            return () -> slot.answer(locations);
+        }
         if (command.system() == SystemCommand.Placement.PROBE) {
             return sequenceLocally(placementChanges.newProbeTask(dispatcher.taskContext(), invocation, slot), slot);
         }
@@ -367,6 +394,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             placementChanges.sendPlacement(command.envelope());
             commandTable.open(command.id(), slot);
             multicast.coordinate(command);
+ leader.requestTickIfNeeded();
         } else {
             slot.answer(Outcome.BUSY);
         }

@@ -66,6 +66,11 @@ final class MultiPartitionSnapshot implements SnapshotSection {
 
     @Override
     public Supplier<List<ByteSlice>> begin() {
+        Placement placement = currentPlacement.get();
+        if (placement.isSole() && placement.epoch() == 0 && multicast.size() == 0 && channels.all().isEmpty()) {
+            // Nothing has happened, so a replica without this module can load the snapshot too.
+            return List::of;
+        }
         List<Encoder> records = new ArrayList<>();
         multicast.save(tagged(MULTICAST, records));
         credit.save(tagged(CREDIT, records));
@@ -76,7 +81,6 @@ final class MultiPartitionSnapshot implements SnapshotSection {
                 .forEach((key, slot) ->
                         slot.write(tagged(SUBSCRIBED_KEY, records).get().text(key)));
         channels.all().forEach(channel -> channel.save(tagged(CHANNEL, records)));
-        Placement placement = currentPlacement.get();
         // A restored replica makes the values of later commands itself.
         Set<Long> earlier =
                 commandTable.unsettled().map(MultiPartitionCommand::id).collect(Collectors.toCollection(HashSet::new));
@@ -88,11 +92,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         return () -> {
             cached.accept(tagged(CACHE, records));
             earlyValues.accept(tagged(EARLY_VALUE, records));
-            if (placement.isDynamic()) {
-                placement
-                        .pages()
-                        .forEach(page -> tagged(PLACEMENT, records).get().raw(page));
-            }
+            placement.pages().forEach(page -> tagged(PLACEMENT, records).get().raw(page));
             for (ReliableChannel channel : channels.all()) {
                 channel.values().stream()
                         .filter(value -> earlier.contains(value.id().command()))

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.placement.check.KeySample;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
@@ -36,6 +37,7 @@ final class MultiPartitionTaskFactory {
     private final TaskContext tasks;
     private final CurrentPlacement currentPlacement;
     private final SessionTable sessions;
+    private final KeySample keySample;
     private final ActiveBuild activeBuild;
     private final ExecutionPlanner planner;
     private final RemoteObjectCache caches;
@@ -55,6 +57,7 @@ final class MultiPartitionTaskFactory {
         this.tasks = state.dispatcher().taskContext();
         this.currentPlacement = state.currentPlacement();
         this.sessions = state.sessions();
+ this.keySample = state.loggedRouting().sample();
         this.activeBuild = state.activeBuild();
         this.planner = planner;
         this.caches = caches;
@@ -126,6 +129,10 @@ final class MultiPartitionTaskFactory {
         MigrationTask task = new MigrationTask(
                 tasks, currentPlacement.get(), command, slot, inbox, port, sessions.subscriptions(), this::migrated);
         currentPlacement.enter(task.after());
+        if (task.after().epoch() == 1) {
+            // So far the oracle could give a key another slot of the same partition.
+            keySample.retainAgreeing(task.after());
+        }
 
         task.sources().forEach(source -> rememberFieldsOf(source, command));
         return task;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.Node;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,8 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The location oracle's replicated state: Tasks 4 and 5 of Algorithm 2 in Le et al., "DynaStar: Optimized Dynamic
- * Partitioning for Scalable State Machine Replication". It holds the latest hints, the plan in progress, and the
- * operators' requests. Any leader may compute a plan; the first plan that is logged under a number wins. The leader reads these objects from its store, which is always in memory, while commands run.
+ * Partitioning for Scalable State Machine Replication". It holds the latest hints, the plan in progress, the operators' requests for plans, and the partitions that have come and gone. Any leader may compute a plan; the first plan that is logged under a number wins. The leader reads these objects from its store, which is always in memory, while commands run.
  */
 public final class DynaStarOracle extends StateMachine {
     private static final String HINTS = "hints";
@@ -64,10 +64,11 @@ public final class DynaStarOracle extends StateMachine {
 
         List<Served> served = List.of();
 
-        /** The open and the completed resize requests. Each partition has at most one order, in one of the two lists. */
-        List<OracleAdminCommands.Resize> open = List.of();
+        /** The first release's open orders. The next write drops them. */
+        List<Resize> open = List.of();
 
-        List<OracleAdminCommands.Resize> done = List.of();
+        /** For each partition that has been added or retired, which of the two was last. */
+        List<Resize> done = List.of();
 
         /** Whether partitions have been added or removed since the last plan. */
         boolean resized;
@@ -104,8 +105,14 @@ public final class DynaStarOracle extends StateMachine {
     @WireName("Conclude")
     record FinishPlan(long number, Repartitioned result) implements Command<Void> {}
 
+    /**
+     * A partition that has been added, with its nodes, or retired. In the first release's logs it is also an operator's
+     * command, and lists the other partitions.
+     */
+    record Resize(int partition, boolean adds, List<Node> nodes, List<Integer> others) implements Command<Boolean> {}
+
     @WireName("Fulfil")
-    record FinishResize(OracleAdminCommands.Resize order) implements Command<Void> {}
+    record NoteResize(Resize order) implements Command<Void> {}
 
     /** Does nothing. The reply tells a new leader that its store is up to date. */
     record Ping() implements Command<Void> {}
@@ -118,10 +125,10 @@ public final class DynaStarOracle extends StateMachine {
         onVoid(RecordSample.class, this::recordSample);
         onVoid(SetPlan.class, this::setPlan);
         onVoid(FinishPlan.class, this::finishPlan);
-        onVoid(FinishResize.class, this::finishResize);
+        onVoid(NoteResize.class, this::noteResize);
         onVoid(Ping.class, ping -> {});
         on(OracleAdminCommands.Repartition.class, this::request);
-        on(OracleAdminCommands.Resize.class, this::resize);
+        on(Resize.class, order -> false);
     }
 
     static PendingOperations pendingIn(ObjectStore store) {
@@ -199,49 +206,10 @@ public final class DynaStarOracle extends StateMachine {
         return served.map(Served::result).orElse(null);
     }
 
-    private boolean resize(OracleAdminCommands.Resize order) {
-        if (order.partition() < 0
-                || order.partition() >= SizeLimits.MAX_PARTITIONS
-                || order.nodes().isEmpty()
-                || order.nodes().size() > SizeLimits.MAX_REPLICAS
-                || order.nodes().stream().anyMatch(node -> node.partition() != order.partition())) {
-            throw new IllegalArgumentException("There can be no such partition.");
-        }
-        order.nodes().forEach(node -> ClusterFile.host(node.host()));
-        if (pending().done.stream()
-                .anyMatch(done -> done.partition() == order.partition() && done.adds() == order.adds())) {
-            return true;
-        }
-        // A placement change for the open order may be in flight, and could take effect after the opposite order was
-        // reported as done.
-        if (pending().open.stream()
-                .anyMatch(open -> open.partition() == order.partition() && open.adds() != order.adds())) {
-            throw new IllegalArgumentException("Partition " + order.partition() + " is being "
-                    + (order.adds() ? "removed" : "added") + "; keep its nodes running until that is done.");
-        }
-        if (!pending().open.contains(order)) {
-            if (!order.adds() && order.others().stream().allMatch(this::isLeaving)) {
-                throw new IllegalArgumentException("Partition " + order.partition()
-                        + " is the last that stays in the cluster, and cannot be removed.");
-            }
+    private void noteResize(NoteResize command) {
+        if (!pending().done.contains(command.order())) {
             updatePending(next -> {
-                next.done = without(next.done, order.partition());
-                next.open = latest(without(next.open, order.partition()), List.of(order), SizeLimits.MAX_PARTITIONS);
-            });
-        }
-        return false;
-    }
-
-    private boolean isLeaving(int partition) {
-        return Stream.concat(pending().open.stream(), pending().done.stream())
-                .anyMatch(order -> order.partition() == partition && !order.adds());
-    }
-
-    private void finishResize(FinishResize command) {
-        if (pending().open.contains(command.order())) {
-            updatePending(next -> {
-                next.open = without(next.open, command.order().partition());
-                next.done = latest(next.done, List.of(command.order()), SizeLimits.MAX_PARTITIONS);
+                next.done = latest(without(next.done, command.order().partition()), List.of(command.order()), SizeLimits.MAX_PARTITIONS);
                 next.resized = true;
             });
         }
@@ -287,7 +255,7 @@ public final class DynaStarOracle extends StateMachine {
         next.plans = last.plans;
         next.requests = last.requests;
         next.served = last.served;
-        next.open = last.open;
+        
         next.done = last.done;
         next.resized = last.resized;
         change.accept(next);
@@ -298,7 +266,7 @@ public final class DynaStarOracle extends StateMachine {
         return Objects.requireNonNullElseGet(read(PendingOperations.class, PENDING_KEY), PendingOperations::new);
     }
 
-    private static List<OracleAdminCommands.Resize> without(List<OracleAdminCommands.Resize> orders, int partition) {
+    private static List<Resize> without(List<Resize> orders, int partition) {
         return orders.stream().filter(order -> order.partition() != partition).toList();
     }
 

@@ -1,4 +1,7 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.resize.ReplicaRpcClient;
+import dev.rookery.internal.resize.MigrationExecutor;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
@@ -25,8 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The work of the oracle's leader. It logs the partitions' hints, and makes one placement change at a time: first for
- * requests to add and remove partitions, then for the current plan, then to remove the overrides of empty keys. The
+ * The work of the oracle's leader. It logs the partitions' hints, and makes one placement change at a time: first for the current plan, then to remove the overrides of empty keys. The
  * remaining work follows from the placement and the replicated state, so a new leader continues where the old one
  * stopped.
  */
@@ -34,18 +36,18 @@ final class OracleLeader {
     private static final Logger LOG = LoggerFactory.getLogger(OracleLeader.class);
     private static final int MAX_OPEN_HINTS = 256;
     private static final int MAX_EMPTY_OVERRIDES = 4096;
-    private static final int RETRY_STUCK_TIMEOUTS = 5;
+    
 
     private final ReplicaContext context;
     private final ObjectStore store;
     private final DynaStarOracle.PlanReader plans = new DynaStarOracle.PlanReader();
-    private final OracleRpcClient rpc;
+    private final ReplicaRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
-    private final PartitionResizer resizer;
+    
     private final PlacementPlanner planner;
     private final CoalescingTask advance;
-    private final CoalescingTask retryStuck;
+    
     private final Set<String> emptyOverrides = new LinkedHashSet<>();
 
     /** The moves of the current plan that have been neither made nor skipped. */
@@ -60,16 +62,13 @@ final class OracleLeader {
     OracleLeader(ReplicaContext context, ObjectStore store, PartitionIdentity identity, StateMachine service) {
         this.context = context;
         this.store = store;
-        this.rpc = new OracleRpcClient(context);
+        this.rpc = new ReplicaRpcClient(context);
         this.monitor = new PartitionMonitor(context, identity, service.oracle(), this::receiveHints);
-        this.migrations = new MigrationExecutor(context, rpc, monitor, this::advance);
-        this.resizer =
-                new PartitionResizer(migrations, monitor, order -> submit(new DynaStarOracle.FinishResize(order)));
+        this.migrations = new MigrationExecutor(context, rpc, monitor::placement, monitor::learn, this::advance);
         this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::submit);
         this.advance =
-                new CoalescingTask(context.loop(), WorkloadSampler.periodMillis(context.config()), this::advance);
-        this.retryStuck = new CoalescingTask(
-                context.loop(), RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(), resizer::retryStuck);
+                new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::advance);
+        
         context.loop().execute(this::advance);
     }
 
@@ -110,11 +109,10 @@ final class OracleLeader {
         if (!monitor.isCurrent() || submitting || migrations.isBusy()) {
             return;
         }
-        retryStuck.request();
-        resizer.advance(pending.open);
         Placement placement = monitor.placement();
-        List<Integer> staying = PartitionResizer.staying(placement.layout(), pending.open);
-        DynaStarOracle.SetPlan plan = plans.planIn(store);
+ noteResizes(placement, pending);
+ List<Integer> staying = placement.staying();
+ DynaStarOracle.SetPlan plan = plans.planIn(store);
         if (isFree() && plan != null) {
             executePlan(plan, placement, staying);
         } else if (isFree()) {
@@ -123,9 +121,19 @@ final class OracleLeader {
         if (isFree()) {
             removeEmptyOverrides(placement, staying);
         }
-        if (isFree()) {
-            resizer.release(pending.open);
         }
+
+    /** Logs one partition that has come or gone, so that a plan follows, and so that later leaders know its nodes. */
+    private void noteResizes(Placement placement, DynaStarOracle.PendingOperations pending) {
+        PartitionSet layout = placement.layout();
+        IntStream.range(0, SizeLimits.MAX_PARTITIONS)
+                .filter(partition -> layout.isRetired(partition) || (layout.has(partition) && partition >= context.config().initialPartitions()))
+                .filter(partition -> placement.orderFor(partition).isEmpty()
+                        && pending.done.stream().noneMatch(done -> done.partition() == partition && done.adds() == layout.has(partition)))
+                .findFirst()
+                .ifPresent(partition -> submit(new DynaStarOracle.NoteResize(new DynaStarOracle.Resize(
+                        partition, layout.has(partition),
+                        placement.addedNodes().stream().filter(node -> node.partition() == partition).toList(), List.of()))));
     }
 
     private boolean isFree() {
@@ -134,17 +142,12 @@ final class OracleLeader {
 
     /** Monitors every known partition that is not retired: any of them may be the last that can report the layout. */
     private void watch(DynaStarOracle.PendingOperations pending) {
-        List<OracleAdminCommands.Resize> resizes = Stream.concat(
-                        pending.open.stream(), pending.done.stream().filter(OracleAdminCommands.Resize::adds))
-                .toList();
-        resizes.stream()
-                .filter(order -> order.adds()
-                        || context.book().members(order.partition()).isEmpty())
-                .forEach(order -> context.book().introduce(order.nodes()));
+        List<DynaStarOracle.Resize> resizes = pending.done.stream().filter(DynaStarOracle.Resize::adds).toList();
+        resizes.forEach(order -> context.book().introduce(order.nodes()));
         PartitionSet layout = context.book().layout();
         monitor.watch(Stream.of(
                         layout.stream().boxed(),
-                        resizes.stream().map(OracleAdminCommands.Resize::partition),
+                        resizes.stream().map(DynaStarOracle.Resize::partition),
                         context.config().nodes().stream().map(Node::partition))
                 .flatMap(partitions -> partitions)
                 .filter(partition -> partition != Node.ORACLE && !layout.isRetired(partition))

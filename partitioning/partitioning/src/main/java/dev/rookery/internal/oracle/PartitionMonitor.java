@@ -63,7 +63,7 @@ final class PartitionMonitor {
         partitions.forEach(partition -> links.computeIfAbsent(partition, PartitionLink::new));
     }
 
-    boolean isReporting(int partition) {
+    private boolean isReporting(int partition) {
         PartitionLink partitionLink = links.get(partition);
         return partitionLink != null && partitionLink.link.isConnected() && partitionLink.epoch >= 0;
     }

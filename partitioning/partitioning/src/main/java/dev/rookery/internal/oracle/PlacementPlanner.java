@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.resize.MigrationExecutor;
 
 import dev.rookery.Command;
 import dev.rookery.PlacementPolicy;
@@ -102,7 +103,7 @@ final class PlacementPlanner {
         readyRequests.retainAll(requests);
         for (long token : requests) {
             if (!readyRequests.contains(token) && delayedRequests.add(token)) {
-                context.loop().schedule(2 * WorkloadSampler.periodMillis(context.config()), () -> {
+                context.loop().schedule(2 * MigrationExecutor.periodMillis(context.config()), () -> {
                     delayedRequests.remove(token);
                     readyRequests.add(token);
                 });

@@ -1,4 +1,5 @@
 package dev.rookery.internal.oracle;
+import dev.rookery.internal.resize.MigrationExecutor;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
  * that it answers. For the event loop only.
  */
 public final class WorkloadSampler {
-    private static final int PERIODS_PER_TIMEOUT = 8;
+    
     private static final int MAX_EMPTY_OVERRIDES = 256;
     private static final int OVERRIDES_PER_PERIOD = 4096;
 
@@ -57,12 +58,10 @@ public final class WorkloadSampler {
         this.store = store;
         this.query = new StoreQuery(context.environment());
         this.sample = new WorkloadSample(new SplittableRandom(context.self().partition()));
-        this.report = new CoalescingTask(context.loop(), periodMillis(context.config()), this::report);
+        this.report = new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::report);
     }
 
-    static long periodMillis(ClusterConfig config) {
-        return config.leaderTimeout().toMillis() / PERIODS_PER_TIMEOUT;
-    }
+    
 
     public void serve(Connection connection) {
         listeners.add(connection);

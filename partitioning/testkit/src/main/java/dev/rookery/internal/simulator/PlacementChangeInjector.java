@@ -1,4 +1,7 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.client.ResizeCall;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.connection.AddressBook;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -20,8 +23,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the placement of a cluster changing while commands are in flight. It gives the location oracle an operator's
- * orders, and also sends placement changes of its own, as a deposed leader of the oracle might.
+ * Keeps the placement of a cluster changing while commands are in flight. It gives an operator's orders, and with dynamic
+ * placement also sends placement changes of its own, as a deposed leader of the oracle might.
  */
 final class PlacementChangeInjector {
     private static final long POLL_MICROS = 20_000;
@@ -52,19 +55,21 @@ final class PlacementChangeInjector {
         this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())
                 .boxed()
                 .toList());
-        this.changesPerCommand = scenario.isDynamic() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
+        this.changesPerCommand = scenario.resizes() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
+        if (scenario.switchMicros() > 0) {
+            logs.stream().filter(log -> log.partition == Node.ORACLE).forEach(log -> List.copyOf(log.members).forEach(member -> log.crash(member, scenario.switchMicros())));
+        }
     }
 
-    /** Called for each command that is sent. May start a placement change, or give the oracle an order. */
+    /** Called for each command that is sent. May start a placement change, or give an order. */
     void maybeChange(Footprint footprint) {
-        if (!scenario.isDynamic()) {
-            return;
-        }
+        
         IntStream.range(0, footprint.keyCount()).mapToObj(footprint::key).forEach(keys::add);
-        if (events.random.nextDouble() < changesPerCommand) {
-            switch (events.random.nextInt(10)) {
+        if (changesPerCommand > 0 && events.random.nextDouble() < changesPerCommand) {
+ boolean isDynamic = scenario.isDynamic() && events.nowMicros() >= scenario.switchMicros();
+ switch (isDynamic ? events.random.nextInt(10) : events.random.nextInt(1, 4)) {
                 case 0 ->
-                    order(new OracleAdminCommands.Repartition(events.random.nextLong()), Objects::nonNull, () -> {});
+                    repartition(new OracleAdminCommands.Repartition(events.random.nextLong()));
                 case 1, 2 -> grow();
                 case 3 -> shrink();
                 default -> moveSome();
@@ -76,6 +81,9 @@ final class PlacementChangeInjector {
         return open == 0;
     }
 
+    /** The keys of the commands that have been sent. */
+    List<String> keys() { return keys; }
+
     /** How many partitions were added or removed. */
     int resizes() {
         return resizes;
@@ -84,9 +92,7 @@ final class PlacementChangeInjector {
     private void grow() {
         Integer partition = spare.poll();
         if (partition != null) {
-            order(
-                    OracleAdminCommands.Resize.add(partition, scenario.config().nodes(partition)),
-                    Boolean.TRUE::equals,
+            resize(new ResizeOrder(partition, true, scenario.config().nodes(partition)),
                     () -> {
                         resizes++;
                         staying.add(partition);
@@ -98,12 +104,7 @@ final class PlacementChangeInjector {
     private void shrink() {
         if (staying.size() > 1) {
             int partition = staying.remove(events.random.nextInt(staying.size()));
-            order(
-                    OracleAdminCommands.Resize.remove(
-                            partition,
-                            scenario.config().nodes(partition),
-                            staying.stream().mapToInt(Integer::intValue)),
-                    Boolean.TRUE::equals,
+            resize(new ResizeOrder(partition, false, scenario.config().nodes(partition)),
                     () -> {
                         resizes++;
                         if (partition > 0 || scenario.clientsKnowAll()) {
@@ -136,21 +137,66 @@ final class PlacementChangeInjector {
         }
     }
 
-    private <R extends @Nullable Object> void order(Command<R> order, Predicate<R> isDone, Runnable then) {
+    private void repartition(OracleAdminCommands.Repartition request) {
         open++;
-        CommandType type = CommandType.of(order.getClass());
-        operator.sendTo(
-                Node.ORACLE,
-                type.envelope(order),
-                outcome -> operator.process.after(POLL_MICROS, () -> {
-                    open--;
-                    if (outcome.kind() == Outcome.Kind.DONE && isDone.test(type.resultOf(order, outcome))) {
-                        then.run();
-                    } else if (!(plansMayFail
-                            && outcome.kind() == Outcome.Kind.FAILED
-                            && order instanceof OracleAdminCommands.Repartition)) {
-                        order(order, isDone, then);
-                    }
-                }));
+        CommandType type = CommandType.of(request.getClass());
+        operator.sendTo(Node.ORACLE, type.envelope(request), outcome -> operator.process.after(POLL_MICROS, () -> {
+            open--;
+            boolean isDone = outcome.kind() == Outcome.Kind.DONE && type.resultOf(request, outcome) != null;
+            if (!isDone && !(plansMayFail && outcome.kind() == Outcome.Kind.FAILED)) {
+                repartition(request);
+            }
+        }));
+    }
+
+    private void resize(ResizeOrder order, Runnable then) {
+        open++;
+        operator.process.execute(new OperatorCommand(order, then)::start);
+    }
+
+    /** An operator's command to add or remove a partition. It may be killed at any time, and is then run again. */
+    private final class OperatorCommand implements ResizeCall.Listener {
+        private final ResizeOrder order;
+        private final Runnable then;
+        private boolean hasEnded;
+
+        OperatorCommand(ResizeOrder order, Runnable then) {
+            this.order = order;
+            this.then = then;
+        }
+
+        void start() {
+            ResizeCall call = new ResizeCall(operator.process, new AddressBook(scenario.config()), order, this);
+            if (scenario.faultsPerCommand() > 0 && events.oneIn(3)) {
+                operator.process.after(events.spanMicros(500), () -> {
+                    call.close();
+                    runAgain();
+                });
+            }
+        }
+
+        @Override
+        public void ended(String refusal) {
+            // A sole partition can store a later version's keys under a version whose oracle does not know them.
+            if (refusal.isEmpty() || (plansMayFail && refusal.contains("cannot place a key"))) {
+                hasEnded = true;
+                open--;
+                if (refusal.isEmpty()) { then.run(); }
+            } else {
+                runAgain();
+            }
+        }
+
+        @Override
+        public void refused(String reason) {
+            runAgain();
+        }
+
+        private void runAgain() {
+            if (!hasEnded) {
+                hasEnded = true;
+                operator.process.after(events.spanMicros(300), new OperatorCommand(order, then)::start);
+            }
+        }
     }
 }

@@ -102,7 +102,7 @@ final class ReleaseOperator {
                 isDurable && events.oneIn(6) ? Extent.ALL_AT_ONCE : Extent.IN_TURN,
                 events.oneOf(List.of(0.0, 0.0, 0.3, 1.0)),
                 isDurable && events.oneIn(5));
-        if (release.movesKeys() && context.scenario().isDynamic()) {
+        if (release.movesKeys() && context.scenario().resizes()) {
             // A move may take the partition's last key away, and a majority would then activate the version.
             style = new Style(Extent.ONE_NODE, style.crashShare(), false);
         }
@@ -203,9 +203,7 @@ final class ReleaseOperator {
         }
         Scenario scenario = context.scenario();
         return !owned.isEmpty()
-                && (scenario.isDynamic()
-                        ? log.members.size() > 2
-                        : scenario.config().partitionBound() > 1);
+                && (scenario.resizes() ? log.members.size() > 2 && !state.placement().isSole() : scenario.config().partitionBound() > 1);
     }
 
     private boolean rolloutsAreComplete() {

@@ -77,6 +77,22 @@ public record Scenario(
         return config.placement() == PlacementKind.DYNAMIC;
     }
 
+    /** Whether partitions come and go. */
+    boolean resizes() { return isDynamic() || config.partitionBound() > config.initialPartitions(); }
+
+    /** When a cluster that starts with static placement gets its location oracle; 0 if it does not switch. */
+    long switchMicros() {
+        return isDynamic() && faultsPerCommand > 0 && Math.floorMod(seed, 5) < 2 ? 50_000 + 20L * pace.logMicros() * Math.floorMod(seed, 11) : 0;
+    }
+
+    /** The settings of a node that starts at that time. */
+    ClusterConfig configOf(Node node, long nowMicros) {
+        ClusterConfig own = node.partition() < config.initialPartitions() ? firstConfig() : config;
+        return nowMicros >= switchMicros() || node.partition() == Node.ORACLE
+                ? own
+                : own.toBuilder().placement(PlacementKind.STATIC).nodes(own.nodes().stream().filter(other -> other.partition() != Node.ORACLE).toList()).build();
+    }
+
     /** Draws a scenario from the seed. A count that is not 0, and whatever {@code change} sets, override the seed. */
     public static Scenario draw(
             long seed, int partitions, int replicas, int commands, Consumer<ClusterConfig.Builder> change) {
@@ -146,9 +162,11 @@ public record Scenario(
                 .toList();
     }
 
-    /** With dynamic placement there are also an oracle, and up to two partitions that may be added. */
-    private static ClusterConfig withPlacement(
-            ClusterConfig plain, EventQueue dice, Consumer<ClusterConfig.Builder> change) {
+    /**
+     * With dynamic placement there are also an oracle, and up to two partitions that may be added. Half of the other runs
+     * have one or two, unless the caller asks for static placement: its service may have keys that cannot move.
+     */
+    private static ClusterConfig withPlacement(ClusterConfig plain, EventQueue dice, Consumer<ClusterConfig.Builder> change) {
         ClusterConfig uncached =
                 plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
         ClusterConfig.Builder drawn = (dice.oneIn(3)
@@ -170,12 +188,20 @@ public record Scenario(
             config = given.build();
         }
         int replicas = plain.nodes(0).size();
-        return config.placement() == PlacementKind.STATIC
-                ? config.toBuilder().nodes(plain.nodes()).build()
-                : config.toBuilder()
-                        .initialPartitions(plain.partitionBound())
-                        .nodes(nodes(Node.ORACLE, plain.partitionBound() + dice.random.nextInt(3), replicas))
-                        .build();
+        boolean isDynamic = config.placement() == PlacementKind.DYNAMIC;
+        int spare = isDynamic ? dice.random.nextInt(3) : dice.oneIn(2) && allowsDynamic(uncached, change) ? dice.random.nextInt(1, 3) : 0;
+        return config.toBuilder()
+                .initialPartitions(plain.partitionBound())
+                .nodes(nodes(isDynamic ? Node.ORACLE : 0, plain.partitionBound() + spare, replicas)).build(); }
+
+    private static boolean allowsDynamic(ClusterConfig plain, Consumer<ClusterConfig.Builder> change) {
+        ClusterConfig.Builder dynamic = plain.toBuilder().placement(PlacementKind.DYNAMIC);
+        try {
+            change.accept(dynamic);
+            return dynamic.build().placement() == PlacementKind.DYNAMIC;
+        } catch (IllegalArgumentException doesNotGoWithGiven) {
+            return false;
+        }
     }
 
     @Override

@@ -62,7 +62,7 @@ final class SimulatedCheckpoint implements SnapshotOutput {
                 },
                 (entry, value) -> entries.put(entry, value));
         keyCount = objects.keyCount();
-        new ObjectStore(entries, null).reader().forEach(snapshotWriter::object);
+        new ObjectStore(entries, key -> 0).reader().forEach(snapshotWriter::object);
         return failure;
     }
 

@@ -39,7 +39,7 @@ final class SimulatedClient {
 
         this.process = context.newClientHost();
         this.history = context.history();
-        this.keysMove = context.scenario().isDynamic();
+        this.keysMove = context.scenario().resizes();
         this.ordered = ordered;
         this.timeoutMillis = timeoutMillis;
         this.router = new RequestRouter(
@@ -75,6 +75,12 @@ final class SimulatedClient {
                 events.oneIn(4),
                 events.oneIn(2) ? OptionalInt.of(events.random.nextInt()) : OptionalInt.empty(),
                 events.oneIn(4) ? 50 : LONG_TIMEOUT_MILLIS);
+    }
+
+    /** Creates a client that has learned nothing yet, and has a long timeout. It may be ordered, or lack the service's oracle. */
+    static SimulatedClient newcomer(SimulationContext context, PartitioningOracle oracle) {
+        EventQueue events = context.events();
+        return new SimulatedClient(context, true, events.oneIn(2) ? PartitioningOracle.byHash() : oracle, events.oneIn(3), OptionalInt.empty(), LONG_TIMEOUT_MILLIS);
     }
 
     long deadlineMillis() {

@@ -67,12 +67,7 @@ final class SimulatedReplica {
         }
         process.onFatalError(this::stopOn);
 
-        ClusterConfig config = context.scenario().config();
-
-        this.replica = new Replica(
-                node.partition() < config.initialPartitions()
-                        ? context.scenario().firstConfig()
-                        : config,
+        this.replica = new Replica(context.scenario().configOf(node, events.nowMicros()),
                 node,
                 service,
                 environment);

@@ -142,6 +142,9 @@ public final class SimulationRun {
                 .map(SimulatedReplica::state)
                 .toList();
         replay.check(states);
+        if (scenario.faultsPerCommand() > 0) {
+            await(AvailabilityChecker.start(context, logs, placementChanges.keys(), oracle));
+        }
         return new Report(
                 scenario.toString(),
                 load.results(),
@@ -195,7 +198,7 @@ public final class SimulationRun {
             return "faults go on";
         }
         if (!placementChanges.isDone()) {
-            return "an order to the location oracle is open";
+            return "an operator's order is open";
         }
         for (SimulatedReplica member : members().toList()) {
             String reason = member.checker.whyNotQuiescent();

@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement.check;
+import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -36,6 +37,16 @@ public final class KeySample {
     void add(String key, KeySlot slot) {
         if (key.length() <= MAX_KEY_CHARS) {
             cells[cellOf(key)] = new Entry(key, slot);
+        }
+    }
+
+    /** Drops the keys that the placement's oracle puts elsewhere. */
+    public void retainAgreeing(Placement placement) {
+        for (int i = 0; i < cells.length; i++) {
+            Entry entry = cells[i];
+            if (entry != null && !placement.agrees(entry.key(), entry.slot())) {
+                cells[i] = null;
+            }
         }
     }
 

@@ -98,7 +98,7 @@ public final class LoggedRouting {
 
     private void written(Routed by, String key, KeySlot logged, boolean moves) {
         Placement own = by.own();
-        if (by.differences().containsKey(key) && !own.agrees(key, logged)) {
+        if (by.differences().containsKey(key) && (moves || !own.agrees(key, logged))) {
             throw new ReplicaFatalError(
                     "This node's oracle puts the key " + MessageText.quote(key) + " "
                             + own.keySlot(key).describe() + ", but a logged command has "

@@ -46,25 +46,13 @@ public final class StoredKeyCheck {
             reader.keys("", FIRST_KEYS, key -> true).forEach(this::checkHeld);
             return;
         }
-        if (placement.isDynamic()) {
-            reader.forEachKeyByBucket(this::checkBucket);
-        } else {
-            reader.forEachKey(this::checkHeld);
-        }
+        reader.forEachKey(this::checkHeld);
         if (store.usesDisk()) {
             store.markCheckedWith(oracleHash.getAsLong());
         }
     }
 
-    /** A move takes a slot's keys from the index, which a checkpoint has from the oracle that wrote it. */
-    private void checkBucket(String key, int bucket) {
-        KeySlot indexed =
-                bucket == Placement.EVERYWHERE_BUCKET ? new KeySlot(KeySlot.NO_SLOT, true) : new KeySlot(bucket, false);
-        if (!placement.agrees(key, indexed)) {
-            throw refusal(key, "it is stored " + indexed.describe());
-        }
-        checkHeld(key);
-    }
+    
 
     private void checkHeld(String key) {
         int owner;

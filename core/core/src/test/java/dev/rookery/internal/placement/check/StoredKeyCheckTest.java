@@ -1,4 +1,6 @@
 package dev.rookery.internal.placement.check;
+import dev.rookery.internal.placement.PlacementChange;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -27,13 +29,12 @@ class StoredKeyCheckTest {
     private static final long HASH = 7;
 
     private final KeySample sample = new KeySample();
-    private PlacementKind kind;
+    
     private ObjectStore store;
 
-    @ParameterizedTest
-    @EnumSource(PlacementKind.class)
-    void allKeysAreScannedOnlyAtTheFirstStartWithAnOracle(PlacementKind placement) {
-        fill(placement);
+    @Test
+    void allKeysAreScannedOnlyAtTheFirstStartWithAnOracle() {
+        fill();
         Set<String> asked = new HashSet<>();
         PartitioningOracle same = key -> {
             asked.add(key);
@@ -47,10 +48,9 @@ class StoredKeyCheckTest {
         assertThat(asked).hasSizeLessThan(100);
     }
 
-    @ParameterizedTest
-    @EnumSource(PlacementKind.class)
-    void aScanFindsTheOneKeyThatHasMovedAgainAtEachStart(PlacementKind placement) {
-        fill(placement);
+    @Test
+    void aScanFindsTheOneKeyThatHasMovedAgainAtEachStart() {
+        fill();
         for (int start = 0; start < 2; start++) {
             assertThatThrownBy(() -> check(key -> key.equals("user/2500") ? 1 : 0, HASH + 1))
                     .hasMessageContaining("\"user/2500\" in slot 1");
@@ -58,41 +58,45 @@ class StoredKeyCheckTest {
     }
 
     @Test
-    void aScanFindsAKeyThatIsIndexedUnderAnotherSlotOfThisPartition() {
-        fill(PlacementKind.DYNAMIC);
+    void anotherSlotOfThisPartitionIsAnotherPlaceOnlyOnceThePlacementHasChanged() {
+        fill();
+        PartitioningOracle other = key -> key.equals("zone") ? 2 : 0;
+        check(other, HASH + 1);
 
-        assertThatThrownBy(() -> check(key -> key.equals("user/2500") ? 2 : 0, HASH + 1))
-                .hasMessageContaining("\"user/2500\" in slot 2, but it is stored in slot 0");
+        Placement changed = initial(other).after(new PlacementChange.Join(2, List.of()));
+        assertThatThrownBy(() -> new StoredKeyCheck(0, changed, store, sample).run(() -> HASH + 1))
+                .hasMessageContaining("\"zone\" in slot 2, but it is stored in slot 0");
     }
 
     @Test
     void withoutAScanTheSampleStillHasAKindOfKeyThatWasWrittenOnce() {
-        fill(PlacementKind.STATIC);
+        fill();
 
         assertThatThrownBy(() -> check(key -> key.equals("zone") ? 1 : 0, HASH)).hasMessageContaining("\"zone\"");
     }
 
-    private void fill(PlacementKind placement) {
-        kind = placement;
-        store = new ObjectStore(new OnDisk(new MemoryStore()), kind == PlacementKind.DYNAMIC ? key -> 0 : null);
+    private void fill() {
+        
+        store = new ObjectStore(new OnDisk(new MemoryStore()), key -> 0);
         store.markCheckedWith(HASH);
         write("zone");
         IntStream.range(0, KEYS).forEach(i -> write("user/" + i));
     }
 
     private void write(String key) {
-        store.load(new ObjectStore.Write(key, "", ByteSlice.of(new byte[1]), store.bucketOf(key)));
+        store.load(new ObjectStore.Write(key, "", ByteSlice.of(new byte[1])));
         sample.add(key, new KeySlot(0, false));
     }
 
-    private void check(PartitioningOracle oracle, long hash) {
-        ClusterConfig config = ClusterConfig.builder()
-                .placement(kind)
-                .nodes(IntStream.range(kind == PlacementKind.DYNAMIC ? Node.ORACLE : 0, 2)
+    private void check(PartitioningOracle oracle, long hash) { new StoredKeyCheck(0, initial(oracle), store, sample).run(() -> hash); }
+
+ private static Placement initial(PartitioningOracle oracle) { ClusterConfig config = ClusterConfig.builder()
+                
+                .nodes(IntStream.range(0, 2)
                         .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
                         .toList())
                 .build();
-        new StoredKeyCheck(0, Placement.initial(oracle, config), store, sample).run(() -> hash);
+        return Placement.initial(oracle, config);
     }
 
     /** A store counts as one on disk if it has a reader of its own for the event loop. */

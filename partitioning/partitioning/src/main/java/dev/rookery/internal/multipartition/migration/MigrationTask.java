@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.migration;
+import dev.rookery.internal.store.SlotIndex;
 
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
@@ -51,10 +52,10 @@ public final class MigrationTask extends MultiPartitionTask {
     private final Set<Integer> targets = new TreeSet<>();
     private final Map<Integer, MigrationPayload> awaited = new TreeMap<>();
 
-    /** The keys, and the store's buckets, whose objects this partition sends. */
+    /** The keys, and the slots, whose objects this partition sends. */
     private final List<String> keysOut = new ArrayList<>();
 
-    private final List<Integer> bucketsOut = new ArrayList<>();
+    private final List<Integer> slotsOut = new ArrayList<>();
     private final Footprint ownFootprint;
     private final List<Event> movedEvents;
     private @Nullable LocalView view;
@@ -77,7 +78,7 @@ public final class MigrationTask extends MultiPartitionTask {
         this.after = before.after(change);
         this.listener = listener;
         List<String> keys = new ArrayList<>();
-        boolean movesBuckets = false;
+        boolean holdsAll = false;
         if (change instanceof PlacementChange.Move move) {
             for (Map.Entry<String, Integer> key : move.keys().entrySet()) {
                 if (takesPart(before.owner(key.getKey()), key.getValue(), keysOut, key.getKey())) {
@@ -85,24 +86,26 @@ public final class MigrationTask extends MultiPartitionTask {
                 }
             }
             for (Map.Entry<Integer, Integer> moved : move.slots().entrySet()) {
-                movesBuckets |=
-                        takesPart(before.partitionOfSlot(moved.getKey()), moved.getValue(), bucketsOut, moved.getKey());
+                holdsAll |=
+                        takesPart(before.partitionOfSlot(moved.getKey()), moved.getValue(), slotsOut, moved.getKey());
             }
         } else if (change instanceof PlacementChange.Join join) {
-            movesBuckets = takesPart(command.coordinator(), join.partition(), bucketsOut, Placement.EVERYWHERE_BUCKET);
+            holdsAll = takesPart(command.coordinator(), join.partition(), slotsOut, Placement.EVERYWHERE_SLOT);
+        } else if (change instanceof PlacementChange.Retire) {
+            // The partition's subscribers to keys that are placed everywhere switch partitions at this point.
+            holdsAll = true;
         } else {
-            // A partition retires. Its subscribers to keys that are placed everywhere switch partitions at this point.
-            movesBuckets = true;
+            holdsAll = dropsIndex();
         }
-        // The sequencer cannot list the keys of a bucket, so a task that moves buckets holds every key.
-        this.ownFootprint = movesBuckets ? Footprint.everything() : Footprint.writes(keys);
+        // The sequencer cannot list the keys of a slot, so a task that moves slots holds every key.
+        this.ownFootprint = holdsAll ? Footprint.everything() : Footprint.writes(keys);
 
         Set<String> subscribedKeys = subscriptions.keys();
-        Map<String, KeySlot> unknown = new HashMap<>(movesBuckets ? subscriptions.slots() : Map.of());
+        Map<String, KeySlot> unknown = new HashMap<>(holdsAll ? subscriptions.slots() : Map.of());
         unknown.keySet().removeIf(before::canPlace);
         Placement from = before.withSlots(unknown);
         Placement to = after.withSlots(unknown);
-        this.movedEvents = (movesBuckets
+        this.movedEvents = (holdsAll
                         ? subscribedKeys.stream()
                         : keys.stream().filter(subscribedKeys::contains))
                 .filter(key -> from.canPlace(key) && from.holds(self, key) && !to.holds(self, key))
@@ -144,7 +147,8 @@ public final class MigrationTask extends MultiPartitionTask {
         if (!awaited.isEmpty()) {
             return Status.PARKED;
         }
-        movedEvents.forEach(own::emit);
+        if (dropsIndex()) { context.store().slotIndex().clear(); }
+ movedEvents.forEach(own::emit);
         return finish(Outcome.NOTHING);
     }
 
@@ -152,6 +156,9 @@ public final class MigrationTask extends MultiPartitionTask {
     protected void released() {
         listener.migrated(placement(), after, !ownFootprint.isReadOnly(), keysGone);
     }
+
+    /** No slot moves once the last order has ended. */
+    private boolean dropsIndex() { return change instanceof PlacementChange.Close && after.orders().isEmpty(); }
 
     /** The source has chosen a slot's keys with its own oracle. This replica's must agree, or it would lose them. */
     private void requireExpected(String key) {
@@ -182,7 +189,9 @@ public final class MigrationTask extends MultiPartitionTask {
     private void sendObjects(LocalView own) {
         ObjectReader store = context.store().reader();
         Set<String> keys = new TreeSet<>(keysOut);
-        bucketsOut.forEach(bucket -> keys.addAll(store.keysIn(bucket)));
+        SlotIndex index = context.store().slotIndex();
+        index.extend(slotsOut, Long.MAX_VALUE);
+        slotsOut.forEach(slot -> keys.addAll(index.keysIn(slot)));
         keysGone = (int) keys.stream()
                 .filter(key -> store.has(key) && !after.holds(self, key))
                 .count();
@@ -192,7 +201,7 @@ public final class MigrationTask extends MultiPartitionTask {
                     .filter(key -> after.holds(target, key))
                     .forEach(key ->
                             store.forEachUnder(key, (same, name, object) -> objectIds.add(new ObjectId(key, name))));
-            MigrationPayload.pack(context.executor(), store, objectIds, (index, value) -> send(target, index, value));
+            MigrationPayload.pack(context.executor(), store, objectIds, (number, value) -> send(target, number, value));
             objectIds.stream()
                     .filter(objectId -> !after.holds(self, objectId.key()))
                     .forEach(objectId -> own.set(objectId.key(), objectId.name(), null));

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition.migration;
+import dev.rookery.internal.util.MessageText;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -15,6 +18,8 @@ import java.util.stream.Stream;
 
 /** Answers a {@link PartitionProbe}. It measures the objects in this partition's store, whoever owns their keys. */
 public final class PartitionProbeTask extends CommandTask {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionProbeTask.class);
+
     private final PartitionProbe probe;
     private final boolean moving;
     private final boolean bound;
@@ -37,13 +42,13 @@ public final class PartitionProbeTask extends CommandTask {
     protected Status attempt(Resumer resumer) {
         Footprint keys = probe.footprint();
         boolean ofSlots = !probe.slots().isEmpty();
-        List<Long> sizes = new ArrayList<>();
+        context.store().slotIndex().extend(probe.slots(), probe.maxBytes() == 0 ? PartitionProbe.KEYS_PER_SCAN : Long.MAX_VALUE);
+ List<Long> sizes = new ArrayList<>();
         long total = 0;
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
             long bytes = sizeOf(
                     ofSlots
-                            ? context.store().reader().keysIn(probe.slots().get(i)).stream()
-                                    .filter(key -> !placement().hasOverride(key))
+                            ? keysMovingWith(probe.slots().get(i))
                             : Stream.of(keys.key(i)));
             sizes.add(bytes);
             total += bytes;
@@ -53,8 +58,17 @@ public final class PartitionProbeTask extends CommandTask {
                         moving,
                         bound,
                         sizes,
-                        !invocation().fullPartitions().isEmpty())
+                        !invocation().fullPartitions().isEmpty(), ofSlots ? context.store().size() : 0)
                 .outcome());
+    }
+
+    private Stream<String> keysMovingWith(int slot) {
+        List<String> keys = context.store().slotIndex().keysIn(slot);
+        if (slot == Placement.UNPLACEABLE_SLOT && !keys.isEmpty()) {
+            LOG.warn("No partition can be added, since the service's oracle throws for the stored key {}.", MessageText.quote(keys.get(0)));
+            return Stream.of(keys.get(0));
+        }
+        return keys.stream().filter(key -> !placement().hasOverride(key));
     }
 
     private long sizeOf(Stream<String> keys) {

@@ -119,7 +119,10 @@ public final class SkeenMulticast {
         long vote = nextVote(0);
         vote(command, vote, own);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own)));
+            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own))); }
+        if (command.destinations().cardinality() == 1) {
+            // A placement change in a cluster of one partition waits for no vote.
+            decide();
         }
     }
 

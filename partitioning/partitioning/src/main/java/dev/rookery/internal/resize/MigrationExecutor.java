@@ -1,4 +1,9 @@
-package dev.rookery.internal.oracle;
+package dev.rookery.internal.resize;
+import java.util.Set;
+import java.util.function.Supplier;
+import dev.rookery.ClusterConfig;
+import java.util.HashMap;
+import java.util.HashSet;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,32 +29,56 @@ import java.util.stream.Stream;
  * any partition is down, so every partition must first answer a probe. A change names the epoch that it starts, so a
  * duplicate, or a change from a deposed leader, does no harm.
  */
-final class MigrationExecutor {
-    static final int MAX_KEYS = 1024;
+public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
 
     /** Keeps a placement change within the smallest allowed limit on a command's size. */
     private static final int MAX_KEY_CHARS = 256 * Placement.MAX_OVERRIDE_KEY_CHARS;
 
-    static final int MAX_SLOTS = 1024;
+    private static final int MAX_SLOTS = 1024;
+
+    /** More than a slot takes in a placement change. */
+    private static final int BYTES_PER_SLOT = 8;
+
+    private static final int PERIODS_PER_TIMEOUT = 8;
 
     /** The target size of a change. A single key or slot that is larger still moves in one change. */
     private static final int MAX_CHANGE_BYTES = 1 << 20;
 
     private final ReplicaContext context;
-    private final OracleRpcClient rpc;
-    private final PartitionMonitor monitor;
+    private final ReplicaRpcClient rpc;
+    private final Supplier<Placement> current;
+ private final Consumer<Placement> onChanged;
     private final Runnable onIdle;
+    
+    /** For each partition, the slots for whose keys it has scanned its store. */
+    private final Map<Integer, Set<Integer>> scanned = new HashMap<>();
+
     private boolean busy;
 
-    MigrationExecutor(ReplicaContext context, OracleRpcClient rpc, PartitionMonitor monitor, Runnable onIdle) {
+    /**
+     * @param current the latest placement that the caller knows
+     * @param onChanged gets the placement after each change that is known to have been made
+     */
+    public MigrationExecutor(ReplicaContext context, ReplicaRpcClient rpc, Supplier<Placement> current, Consumer<Placement> onChanged, Runnable onIdle) {
         this.context = context;
         this.rpc = rpc;
-        this.monitor = monitor;
+        this.current = current;
+        this.onChanged = onChanged;
         this.onIdle = onIdle;
     }
 
+    /** The interval at which leaders report their load, and look for placement changes to make. */
+    public static long periodMillis(ClusterConfig config) {
+        return config.leaderTimeout().toMillis() / PERIODS_PER_TIMEOUT;
+    }
+
+    /** How many slots one placement change can name. */
+    int maxSlots() {
+        return Math.min(MAX_SLOTS, context.config().maxCommandBytes() / BYTES_PER_SLOT);
+    }
+
     /** Returns a move of as many of the first keys as one placement change can name. */
-    static PlacementChange.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
+    public static PlacementChange.Move firstOf(Stream<Map.Entry<String, Integer>> targets) {
         SortedMap<String, Integer> chosen = new TreeMap<>();
         int chars = 0;
         for (Map.Entry<String, Integer> target : targets.limit(MAX_KEYS).toList()) {
@@ -61,7 +90,7 @@ final class MigrationExecutor {
         return PlacementChange.Move.ofKeys(chosen);
     }
 
-    boolean isBusy() {
+    public boolean isBusy() {
         return busy;
     }
 
@@ -72,7 +101,7 @@ final class MigrationExecutor {
      * @param onSkipped receives the keys or slots that stay for that reason, or because they cannot be encoded, or
      *     because their target is full
      */
-    void move(
+    public void move(
             int source,
             PlacementChange.Move wanted,
             LongPredicate shouldMove,
@@ -98,47 +127,71 @@ final class MigrationExecutor {
         });
     }
 
+    /** As {@link #move}, for slots. The source first scans its store for their keys, and those slots then go before others. */
+    void moveSlots(int source, SortedMap<Integer, Integer> targets, Consumer<PlacementChange.Move> onSkipped) {
+        SortedMap<Integer, Integer> ready = new TreeMap<>(targets);
+        ready.keySet().retainAll(scanned.getOrDefault(source, Set.of()));
+        if (ready.isEmpty()) {
+            scan(source, PartitionProbe.of(PlacementChange.Move.ofSlots(targets), 0), 0);
+        } else {
+            move(source, PlacementChange.Move.ofSlots(ready), bytes -> true, onSkipped);
+        }
+    }
+
     /**
-     * Adds a partition to the cluster.
+     * Adds a partition to the cluster, or takes a step towards that.
      *
-     * @param onSkipped runs instead if the keys that are placed everywhere cannot be encoded
+     * @param onImpossible hears why no partition can join; the partition's order is then closed
      */
-    void join(PlacementChange.Join join, Runnable onSkipped) {
-        int source = monitor.placement().layout().first();
-        ifAllHealthy(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.EVERYWHERE), reports -> {
-            if (requireNonNull(reports.get(source)).bytes().contains(PartitionProbe.UNMOVABLE)) {
-                onSkipped.run();
+    void join(PlacementChange.Join join, Consumer<String> onImpossible) {
+        int source = current.get().layout().first();
+        if (!scanned.getOrDefault(source, Set.of()).containsAll(PartitionProbe.BEFORE_JOIN.slots())) {
+            scan(source, PartitionProbe.BEFORE_JOIN.scan(), 0);
+            return;
+        }
+        ifAllHealthy(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.BEFORE_JOIN), reports -> {
+            List<Long> sizes = requireNonNull(reports.get(source)).bytes();
+            if (sizes.get(0) == 0 && !sizes.contains(PartitionProbe.UNMOVABLE)) {
+                send(join, 0);
+                return;
+            }
+            onImpossible.accept(sizes.get(0) != 0
+                    ? "The service's oracle cannot place a key that is stored, which the log of partition " + source + " names; release an oracle that knows every key."
+                    : "A key that is placed everywhere holds an object that cannot be encoded, which a snapshot's warning names.");
+            send(new PlacementChange.Close(join.partition()), 0);
+        });
+    }
+
+    /** Has a partition scan its store in short steps, with pauses as long as those. */
+    private void scan(int source, PartitionProbe probe, long keysDone) {
+        busy = true;
+        long startMillis = context.loop().monotonicMillis();
+        rpc.probe(Map.of(source, probe), reports -> {
+            PartitionProbe.Report report = reports.get(source);
+            long done = keysDone + PartitionProbe.KEYS_PER_SCAN;
+            if (report == null) {
+                pause();
+            } else if (done >= report.keys()) {
+                scanned.computeIfAbsent(source, unused -> new HashSet<>()).addAll(probe.slots());
                 pauseFor(0);
             } else {
-                send(join, 0);
+                context.loop().schedule(millisSince(startMillis), () -> scan(source, probe, done));
             }
         });
     }
 
-    /** Runs the action if the monitor's placement is the latest, and no placement change is in progress. */
-    void ifCurrent(Runnable action) {
-        ifAllHealthy(Map.of(), reports -> {
-            action.run();
-            pause();
-        });
-    }
-
-    void retire(int partition) {
-        ifAllHealthy(Map.of(), reports -> send(new PlacementChange.Retire(partition), 0));
+    /** Makes a change that moves no key. */
+    void change(PlacementChange change) {
+        ifAllHealthy(Map.of(), reports -> send(change, 0));
     }
 
     /**
-     * Runs the action if the retired partitions are no longer needed. A first round of probes shows that no command for
+     * Closes the first one's order if the retired partitions are no longer needed. A first round of probes shows that no command for
      * them can still be in flight. A second round shows that all commands which reached them are done, and their
      * messages logged. They are probed together, because one retired partition can still need another.
      */
-    void release(List<Integer> retired, Runnable action) {
-        ifRetiredAreIdle(
-                retired,
-                () -> ifRetiredAreIdle(retired, () -> {
-                    action.run();
-                    pause();
-                }));
+    void release(List<Integer> retired) {
+        ifRetiredAreIdle(retired, () -> ifRetiredAreIdle(retired, () -> send(new PlacementChange.Close(retired.get(0)), 0)));
     }
 
     private void ifRetiredAreIdle(List<Integer> retired, Runnable action) {
@@ -156,13 +209,13 @@ final class MigrationExecutor {
     private void ifAllHealthy(
             Map<Integer, PartitionProbe> besides, Consumer<Map<Integer, PartitionProbe.Report>> action) {
         busy = true;
-        Placement placement = monitor.placement();
+        Placement placement = current.get();
         PartitionSet layout = placement.layout();
         Map<Integer, PartitionProbe> probes = new TreeMap<>(besides);
         layout.stream().forEach(partition -> probes.putIfAbsent(partition, PartitionProbe.HEALTH));
         rpc.probe(probes, reports -> {
             boolean healthy = reports.size() == probes.size()
-                    && monitor.placement().epoch() == placement.epoch()
+                    && current.get().epoch() == placement.epoch()
                     && reports.entrySet().stream()
                             .allMatch(report -> isReadyForChange(report.getKey(), report.getValue(), placement));
             if (healthy) {
@@ -185,28 +238,28 @@ final class MigrationExecutor {
     }
 
     /**
-     * Sends a placement change, then pauses for at least as long as the change took, up to one sampling period. So
+     * Sends a placement change, then pauses for at least as long as the change took, up to one period. So
      * short changes block keys at most half of the time.
      */
     private void send(PlacementChange change, long pauseMillis) {
-        Placement before = monitor.placement();
+        Placement before = current.get();
         long startMillis = context.loop().monotonicMillis();
         rpc.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
             if (outcome.kind() == Outcome.Kind.DONE) {
-                monitor.learn(before.after(change));
-                pauseFor(Math.max(
-                        pauseMillis,
-                        Math.min(
-                                context.loop().monotonicMillis() - startMillis,
-                                WorkloadSampler.periodMillis(context.config()))));
+                onChanged.accept(before.after(change));
+ pauseFor(Math.max(pauseMillis, millisSince(startMillis)));
             } else {
-                pauseFor(Math.max(pauseMillis, WorkloadSampler.periodMillis(context.config())));
+                pauseFor(Math.max(pauseMillis, periodMillis(context.config())));
             }
         });
     }
 
+    /** At most one period. */
+    private long millisSince(long startMillis) {
+ return Math.min(context.loop().monotonicMillis() - startMillis, periodMillis(context.config())); }
+
     private void pause() {
-        pauseFor(WorkloadSampler.periodMillis(context.config()) / 4);
+        pauseFor(periodMillis(context.config()) / 4);
     }
 
     private void pauseFor(long millis) {

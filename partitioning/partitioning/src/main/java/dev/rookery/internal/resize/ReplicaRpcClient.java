@@ -1,4 +1,4 @@
-package dev.rookery.internal.oracle;
+package dev.rookery.internal.resize;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
@@ -17,11 +17,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/**
- * The client through which the oracle's leader calls the partitions and its own service. No listener is called after it
- * is closed.
- */
-final class OracleRpcClient {
+/** The client through which a leader calls the partitions and the location oracle. No listener is called after it is closed. */
+public final class ReplicaRpcClient {
     private static final int CALL_TIMEOUTS = 2;
 
     /** Measuring a large key is slow and blocks its partition, so such a probe must not time out and be sent again. */
@@ -31,14 +28,14 @@ final class OracleRpcClient {
     private final RequestRouter router;
     private boolean closed;
 
-    OracleRpcClient(ReplicaContext context) {
+    public ReplicaRpcClient(ReplicaContext context) {
         this.context = context;
         this.router = new RequestRouter(
                 context.loop(), context.book(), PartitioningOracle.byHash(), false, OptionalInt.empty());
     }
 
-    /** Sends a command to the oracle's own service. The listener learns whether the command is known to have run. */
-    void sendToOracle(Command<Void> command, Consumer<Boolean> listener) {
+    /** Sends a command to the location oracle. The listener learns whether the command is known to have run. */
+    public void sendToOracle(Command<Void> command, Consumer<Boolean> listener) {
         send(
                 Node.ORACLE,
                 CommandType.of(command.getClass()).envelope(command),
@@ -50,7 +47,7 @@ final class OracleRpcClient {
         Map<Integer, PartitionProbe.Report> reports = new TreeMap<>();
         Set<Integer> open = new HashSet<>(probes.keySet());
         probes.forEach((partition, probe) -> send(
-                partition, probe.envelope(), probe.maxBytes() > 0 ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS, outcome -> {
+                partition, probe.envelope(), probe.maxBytes() > 0 || !probe.slots().isEmpty() ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS, outcome -> {
                     if (outcome.kind() == Outcome.Kind.REPORT) {
                         reports.put(partition, PartitionProbe.Report.of(outcome));
                     }
@@ -67,7 +64,8 @@ final class OracleRpcClient {
     }
 
     private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
-        long deadlineMillis = context.loop().monotonicMillis() + leaderTimeouts * context.leaderTimeoutMillis();
+        if (closed) { return; }
+ long deadlineMillis = context.loop().monotonicMillis() + leaderTimeouts * context.leaderTimeoutMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {
@@ -88,7 +86,7 @@ final class OracleRpcClient {
         router.start(call);
     }
 
-    void close() {
+    public void close() {
         closed = true;
         router.close("It no longer leads.");
     }

@@ -1,4 +1,4 @@
-package dev.rookery.internal.oracle;
+package dev.rookery.internal.resize;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,7 +34,7 @@ class MigrationExecutorTest {
                         .engine("bft-smart")
                         .nodes(List.of(new Node(0, 0, "localhost", 1, 2)))
                         .build());
-        PartitionProbe.Report moving = new PartitionProbe.Report(0, true, false, List.of(), false);
+        PartitionProbe.Report moving = new PartitionProbe.Report(0, true, false, List.of(), false, 0);
 
         assertThat(MigrationExecutor.isReadyForChange(1, moving, placement)).isTrue();
         assertThat(MigrationExecutor.isReadyForChange(0, moving, placement)).isFalse();

@@ -1,4 +1,6 @@
-package dev.rookery.internal.oracle;
+package dev.rookery.internal.resize;
+import dev.rookery.internal.placement.ResizeOrder;
+import java.util.function.BiConsumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,86 +26,59 @@ import java.util.function.ToIntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out the requests to add and remove partitions, and spreads the slots evenly over the remaining partitions. */
+/** Picks the next placement change that the open orders need, and spreads the slots evenly over the partitions that stay. */
 final class PartitionResizer {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionResizer.class);
 
     private final MigrationExecutor migrations;
-    private final PartitionMonitor monitor;
-    private final Consumer<OracleAdminCommands.Resize> onFinished;
+    private final BiConsumer<Integer, String> onImpossible;
 
     /** The slots and keys that could not move. They are tried again later. */
     private final Set<Integer> stuckSlots = new HashSet<>();
 
     private final Set<String> stuckKeys = new HashSet<>();
 
-    private boolean joinsAreStuck;
+    private int turns;
 
-    PartitionResizer(
-            MigrationExecutor migrations, PartitionMonitor monitor, Consumer<OracleAdminCommands.Resize> onFinished) {
+    /** @param onImpossible hears why a partition cannot be added */
+    PartitionResizer(MigrationExecutor migrations, BiConsumer<Integer, String> onImpossible) {
         this.migrations = migrations;
-        this.monitor = monitor;
-        this.onFinished = onFinished;
-    }
-
-    /** The members that no order removes. An order that would remove the last member waits. */
-    static List<Integer> staying(PartitionSet layout, List<OracleAdminCommands.Resize> resizes) {
-        List<Integer> staying = new ArrayList<>(layout.stream().boxed().toList());
-        for (OracleAdminCommands.Resize order : resizes) {
-            if (!order.adds() && staying.size() > 1) {
-                staying.remove((Integer) order.partition());
-            }
-        }
-        return staying;
+        this.onImpossible = onImpossible;
     }
 
     void retryStuck() {
         stuckSlots.clear();
         stuckKeys.clear();
-        joinsAreStuck = false;
+        
     }
 
-    /** Starts the next placement change that the requests need, if there is one. */
-    void advance(List<OracleAdminCommands.Resize> resizes) {
-        Placement placement = monitor.placement();
+    /** Starts the next step, if there is one. */
+    void advance(Placement placement) {
         PartitionSet layout = placement.layout();
-        if (resizes.isEmpty()) {
-            return;
-        }
-        for (OracleAdminCommands.Resize order : resizes) {
-            if (order.adds()
-                    && layout.isNew(order.partition())
-                    && monitor.isReporting(order.partition())
-                    && !joinsAreStuck) {
-                migrations.join(new PlacementChange.Join(order.partition(), order.nodes()), this::joinSkipped);
-                return;
-            }
-        }
-        List<Integer> staying = staying(layout, resizes);
-        rebalanceSlots(placement, staying);
-        for (OracleAdminCommands.Resize order : resizes) {
+        rebalanceSlots(placement, placement.staying());
+        // These steps wait for nodes that are not members, and may be down for good. So they come last, and take turns.
+        List<Runnable> waiting = new ArrayList<>();
+        List<Integer> retired = new ArrayList<>();
+        for (ResizeOrder order : placement.orders()) {
             int partition = order.partition();
             if (migrations.isBusy()) {
                 return;
-            } else if (order.adds() && !layout.isNew(partition)) {
-                onFinished.accept(order);
-            } else if (!order.adds() && layout.isNew(partition)) {
-                migrations.ifCurrent(() -> onFinished.accept(order));
-            } else if (!order.adds() && layout.has(partition) && !staying.contains(partition)) {
+            } else if (layout.isRetired(partition)) {
+                retired.add(partition);
+            } else if (order.adds() == layout.has(partition)) {
+                migrations.change(new PlacementChange.Close(partition));
+            } else if (order.adds()) {
+                waiting.add(() -> migrations.join(
+                        new PlacementChange.Join(partition, order.nodes()), why -> onImpossible.accept(partition, why)));
+            } else {
                 drain(placement, partition);
             }
         }
-    }
-
-    /** Completes the removal of retired partitions, once no other partition needs them. */
-    void release(List<OracleAdminCommands.Resize> resizes) {
-        List<OracleAdminCommands.Resize> retired = resizes.stream()
-                .filter(order -> !order.adds() && monitor.placement().layout().isRetired(order.partition()))
-                .toList();
         if (!retired.isEmpty()) {
-            migrations.release(
-                    retired.stream().map(OracleAdminCommands.Resize::partition).toList(),
-                    () -> onFinished.accept(retired.get(0)));
+            waiting.add(() -> migrations.release(retired));
+        }
+        if (!migrations.isBusy() && !waiting.isEmpty()) {
+            waiting.get(Math.floorMod(turns++, waiting.size())).run();
         }
     }
 
@@ -123,7 +98,7 @@ final class PartitionResizer {
                 Comparator.comparingInt(
                         partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
         SortedMap<Integer, Integer> moves = new TreeMap<>();
-        while (moves.size() < MigrationExecutor.MAX_SLOTS && count.applyAsInt(source) > 0) {
+        while (moves.size() < migrations.maxSlots() && count.applyAsInt(source) > 0) {
             int target = Collections.min(staying, Comparator.comparingInt(count));
             if (staying.contains(source)
                     && (count.applyAsInt(source) <= share
@@ -135,7 +110,7 @@ final class PartitionResizer {
             moves.put(slot, target);
         }
         if (!moves.isEmpty()) {
-            migrations.move(source, PlacementChange.Move.ofSlots(moves), bytes -> true, this::moveSkipped);
+            migrations.moveSlots(source, moves, this::moveSkipped);
         }
     }
 
@@ -148,7 +123,7 @@ final class PartitionResizer {
                 .toList();
         if (stuckKeys.addAll(unknown)) {
             LOG.warn(
-                    "Partition {} cannot leave until the location oracle has a build whose oracle knows the key {}.",
+                    "Partition {} cannot leave until the service has a build whose oracle knows the key {}.",
                     partition,
                     MessageText.quote(unknown.get(0)));
         }
@@ -160,15 +135,11 @@ final class PartitionResizer {
         if (!moves.isEmpty()) {
             migrations.move(partition, moves, bytes -> true, this::moveSkipped);
         } else if (placement.holdsNothing(partition)) {
-            migrations.retire(partition);
+            migrations.change(new PlacementChange.Retire(partition));
         }
     }
 
-    private void joinSkipped() {
-        LOG.warn(
-                "No partition can join, as a key that is placed everywhere holds an object that cannot be encoded; a snapshot's warning names it.");
-        joinsAreStuck = true;
-    }
+    
 
     private void moveSkipped(PlacementChange.Move move) {
         if (!move.isEmpty()) {
