@@ -74,6 +74,17 @@ public final class DurableCluster implements AutoCloseable {
                 .build();
     }
 
+    /** Lists and starts one node of another partition, or of the location oracle, which makes the placement dynamic. */
+    public void startGroup(int partition) {
+        List<Node> nodes = LoopbackNodes.nodes(partition, partition + 1, 1);
+        config = config.toBuilder()
+                .initialPartitions(config.initialPartitions())
+                .placement(partition == Node.ORACLE ? PlacementKind.DYNAMIC : config.placement())
+                .nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList())
+                .build();
+        nodes.forEach(node -> start(node.name()));
+    }
+
     /** For the nodes that start from now on. */
     public DurableCluster use(StoreKind store) {
         config = config.toBuilder().store(store).build();

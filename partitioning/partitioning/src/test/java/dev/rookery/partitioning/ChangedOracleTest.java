@@ -47,14 +47,17 @@ class ChangedOracleTest {
     }
 
     @Test
-    void anotherSlotOfTheSamePartitionMattersOnlyWhereSlotsMove() {
+    void anotherSlotOfTheSamePartitionMattersOnlyOnceThePlacementHasChanged() {
         cluster.call(new Add("0a"));
         cluster.replay(0, Tallies.with("0a", 2));
         cluster.load(0, Tallies.with("0a", 4));
         assertThat(cluster.call(new Sum("0a"))).isEqualTo("1");
 
-        cluster = new VirtualPartitions(PlacementKind.DYNAMIC, new Tallies(), new Tallies());
+        // The sample still has the key's first slot, which now leaves without the key.
+        cluster.change(PlacementChange.Move.ofSlots(new TreeMap<>(Map.of(0, 1))));
+        cluster.load(0, Tallies.with("0a", 4));
         cluster.call(new Add("0a"));
+        assertThat(cluster.call(new Sum("0a"))).isEqualTo("2");
         assertStopsOn("0a", () -> cluster.load(0, Tallies.with("0a", 2)));
     }
 

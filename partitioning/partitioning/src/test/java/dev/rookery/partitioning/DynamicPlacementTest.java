@@ -107,24 +107,17 @@ class DynamicPlacementTest {
     }
 
     @Test
-    void aPartitionWaitsToJoinWhileAKeyThatItNeedsCannotBeEncodedAndCannotBeRemovedMeanwhile() {
+    void noPartitionJoinsWhileAKeyThatItNeedsCannotBeEncoded() {
         // With a second partition, the command that ties the knot would span both, and so would encode it and fail.
         try (LocalCluster cluster = start(1, settings -> {});
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new NamedTexts.Tie("*knot"));
             client.call(new NamedTexts.Tie("*knot"));
-            long logged = position(cluster);
-            CompletableFuture<Integer> added =
-                    CompletableFuture.supplyAsync(cluster::addPartition, task -> new Thread(task).start());
+            assertThatThrownBy(cluster::addPartition).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("cannot be encoded");
 
-            // The oracle opens a session, looks at the key, and acknowledges the answer.
-            eventually(() -> position(cluster) >= logged + 3);
-            assertThatThrownBy(() -> Admin.of(cluster.config()).removePartition(1))
-                    .hasMessageContaining("being added");
-            assertThat(cluster.status().epoch()).isZero();
             client.call(new NamedTexts.Remove("*knot"));
-
-            assertThat(added).succeedsWithin(Clusters.PATIENCE).isEqualTo(1);
+            Admin.of(cluster.config()).addPartition(1);
+            assertThat(cluster.status().byPartition()).hasSize(2);
         }
     }
 
@@ -308,7 +301,7 @@ class DynamicPlacementTest {
     }
 
     @Test
-    void theLastPartitionStaysAndAStaticClusterTakesNoOrders() {
+    void theLastPartitionStaysAndAStaticClusterMakesNoPlans() {
         try (LocalCluster alone = Clusters.of(Registers::new)
                 .replicas(1)
                 .configure(settings -> settings.placement(PlacementKind.DYNAMIC))
@@ -343,9 +336,7 @@ class DynamicPlacementTest {
         return Admin.of(cluster.config()).repartition();
     }
 
-    private static long position(LocalCluster cluster) {
-        return cluster.status().byPartition().get(0).position();
-    }
+    
 
     private static List<Long> keysByPartition(LocalCluster cluster) {
         return cluster.status().byPartition().stream().map(NodeStatus::keys).toList();

@@ -44,6 +44,8 @@ enum OldLogs {
             CACHE a0, CACHE a0, INCREMENT_AND_FAIL a0, CACHE a0, REPLACE_ITEMS a0 b0, SET_TIMER b0, APPEND j0,
             APPEND_AND_FAIL j0, APPEND j1 j0, APPEND j0, SET_SECRET s0, SHARE_ITEMS c0 c1, ADD_ITEM c0, SetItems d0 d1,
             ROTATE_ROWS r0 r1, ROTATE_ROWS r0 r1, ROTATE_ROWS r0 r1, ROTATE_ROWS r1, CLEAR_NICKNAME n0, CACHE n0"""),
+    ONE_PARTITION("INCREMENT a0, INCREMENT b1, APPEND j3", "INCREMENT b1, INCREMENT c2, APPEND j3, INCREMENT d5"),
+
     /** The last replica stops before the first script. The others' snapshots cover it, and their logs still hold it. */
     LAGGING_FOLLOWER(1, 3, Execution.EXCHANGE, "INCREMENT a0, INCREMENT_AFTER_READ a0", "INCREMENT a0");
 

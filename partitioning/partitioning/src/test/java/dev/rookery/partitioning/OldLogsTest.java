@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.PlacementKind;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,6 +83,32 @@ class OldLogsTest {
                             "0 [set] []",
                             "4 [] [row2, row3]");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(StoreKind.class)
+    void aClusterOfOnePartitionGrowsAndThenReplaysItsOldLogAgain(StoreKind store) throws IOException {
+        ClusterConfig config = copy(OldLogs.ONE_PARTITION).toBuilder().store(store).build();
+        try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll();
+                Client client = cluster.client().connect()) {
+            cluster.startGroup(1);
+            cluster.admin().addPartition(1);
+            cluster.stop("p0r0");
+            cluster.start("p0r0");
+
+            assertThat(Stream.of("a0", "b1", "c2", "j3", "d5").map(key -> client.call(new Show(key))))
+                    .containsExactly("1 [] []", "2 [] []", "1 [] []", "[line, line]", "1 [] []");
+            assertThat(cluster.status("p1r0").keys()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void theOldLogOfOnePartitionIsNotReplayedUnderAnotherPlacement() throws IOException {
+        ClusterConfig config = copy(OldLogs.ONE_PARTITION).toBuilder().placement(PlacementKind.DYNAMIC).build();
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Server.start(config, "p0r0", new OldLogService()).close())
+                .withMessageContaining("whose placement was static");
     }
 
     @Test

@@ -112,12 +112,14 @@ class StoredFormatsTest {
 
     @ParameterizedTest
     @MethodSource("releasesAndStores")
-    void aDataDirectoryOpensAndFinishesTheCommandThatWasOnItsWay(Path release, StoreKind store) throws IOException {
+    void aDataDirectoryOpensFinishesTheCommandThatWasOnItsWayAndShrinks(Path release, StoreKind store) throws IOException {
         copyData(release, "p0r0");
         copyData(release, "p1r0");
         try (DurableCluster cluster = cluster(copy).use(store).startAll();
                 Client client = cluster.client().connect()) {
             eventually(() -> client.call(new Show("k1", "")).equals("both, on its way"));
+            cluster.admin().removePartition(0);
+            cluster.stop("p0r0");
             assertThat(client.call(new Show("k0", ""))).isEqualTo("both, on its way");
             assertThat(client.call(new Show("k2", ""))).isEqualTo("in the log");
             assertHoldsTheEarlyState(client);

@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.placement.ResizeOrder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -75,17 +76,16 @@ class UnknownKeyTest {
     }
 
     @Test
-    void aPartitionWithTheKeysOverrideLeavesOnceTheLocationOracleKnowsIt() {
+    void aPartitionWithTheKeysOverrideLeavesOnceTheFirstPartitionKnowsIt() {
         moveTheKey();
-        cluster.startOracle(new Tallies());
-
-        cluster.callOracle(OracleAdminCommands.Resize.remove(
-                1, cluster.replica(0).context().config().nodes(1), IntStream.of(0)));
+        cluster.load(0, new Tallies());
+        cluster.change(new PlacementChange.Open(new ResizeOrder(1, false, cluster.replica(0).context().config().nodes(1))));
         assertThat(placement().partitionOfSlot(1)).isZero();
         assertThat(placement().layout().has(1)).isTrue();
 
-        cluster.startOracle(knowing());
-        assertThat(placement().layout().has(1)).isFalse();
+        cluster.load(0, knowing());
+
+ assertThat(placement().layout().has(1)).isFalse();
         assertThat(cluster.call(new Sum("new"))).isEqualTo("1");
     }
 

@@ -74,6 +74,20 @@ class PlacementTest {
     }
 
     @Test
+    void aStaticClustersFileKeepsItsInitialPartitionsWhenOneIsRemoved(@TempDir Path other) throws IOException {
+        servers = new Servers(other, 2, 1);
+        servers.set("engine", "bft-smart");
+        servers.startAllHere();
+        call("kv", "put", "a", "1").lines();
+
+        assertThat(call("partitions", "remove", 1).lines()).containsExactly("Partition 1 is retired. Stop p1r0 now.");
+
+        assertThat(servers.config().nodes()).extracting(Node::name).containsExactly("p0r0");
+        assertThat(servers.config().initialPartitions()).isEqualTo(2);
+        assertThat(call("kv", "get", "a").lines()).containsExactly("1");
+    }
+
+    @Test
     void aFileOrACallThatCannotWorkIsRefusedWithItsCure() throws IOException {
         String dynamic = Files.readString(servers.file);
         call("partitions", "add", 2).assertFailed(2, "p2r0", "--base-port");

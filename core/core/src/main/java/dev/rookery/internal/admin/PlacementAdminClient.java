@@ -69,7 +69,8 @@ public final class PlacementAdminClient {
 
     /** As {@link dev.rookery.Admin#addPartition}. */
     public void add(int partition) {
-        if (adminClient.retry(timeout, adminClient::layout).isRetired(partition)) {
+        PartitionSet layout = adminClient.retry(timeout, adminClient::layout);
+ if (layout.isRetired(partition)) {
             throw new IllegalArgumentException(
                     "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
@@ -84,18 +85,19 @@ public final class PlacementAdminClient {
             });
             return partition;
         });
-        carryOut(new ResizeOrder(partition, true, adminClient.members(partition, timeout))); }
+        carryOut(new ResizeOrder(partition, true, adminClient.members(partition, timeout)), layout); }
 
     /** As {@link dev.rookery.Admin#removePartition}. */
     public void remove(int partition) {
-        adminClient.retry(timeout, adminClient::layout);
-        carryOut(new ResizeOrder(partition, false, config.nodes(partition)));
+        carryOut(new ResizeOrder(partition, false, config.nodes(partition)), adminClient.retry(timeout, adminClient::layout));
     }
 
     /** The call ends with the loop, which its caller closes. */
-    private void carryOut(ResizeOrder order) {
+    private void carryOut(ResizeOrder order, PartitionSet layout) {
+ AddressBook book = new AddressBook(config);
+ book.learn(layout);
         AtomicReference<@Nullable Runnable> end = new AtomicReference<>();
-        loop.execute(() -> new ResizeCall(loop, new AddressBook(config), order, new ResizeCall.Listener() {
+        loop.execute(() -> new ResizeCall(loop, book, order, new ResizeCall.Listener() {
             @Override
             public void ended(String refusal) {
                 end.set(() -> SettingRanges.require(refusal.isEmpty(), MessageText.line(refusal)));

@@ -55,7 +55,7 @@ final class PartitionResizer {
     /** Starts the next step, if there is one. */
     void advance(Placement placement) {
         PartitionSet layout = placement.layout();
-        rebalanceSlots(placement, placement.staying());
+        rebalanceSlots(placement);
         // These steps wait for nodes that are not members, and may be down for good. So they come last, and take turns.
         List<Runnable> waiting = new ArrayList<>();
         List<Integer> retired = new ArrayList<>();
@@ -82,34 +82,16 @@ final class PartitionResizer {
         }
     }
 
-    private void rebalanceSlots(Placement placement, List<Integer> staying) {
-        Map<Integer, Deque<Integer>> slots = new TreeMap<>();
-        placement.layout().stream().forEach(partition -> slots.put(partition, new ArrayDeque<>()));
-        for (int slot = 0; slot < PartitioningOracle.SLOTS; slot++) {
-            if (!stuckSlots.contains(slot)) {
-                requireNonNull(slots.get(placement.partitionOfSlot(slot))).add(slot);
-            }
-        }
-        int share = (PartitioningOracle.SLOTS - stuckSlots.size()) / staying.size();
-        ToIntFunction<Integer> count =
-                partition -> requireNonNull(slots.get(partition)).size();
-        int source = Collections.max(
-                slots.keySet(),
-                Comparator.comparingInt(
-                        partition -> count.applyAsInt(partition) - (staying.contains(partition) ? share + 1 : 0)));
-        SortedMap<Integer, Integer> moves = new TreeMap<>();
-        while (moves.size() < migrations.maxSlots() && count.applyAsInt(source) > 0) {
-            int target = Collections.min(staying, Comparator.comparingInt(count));
-            if (staying.contains(source)
-                    && (count.applyAsInt(source) <= share
-                            || count.applyAsInt(source) - count.applyAsInt(target) <= 1)) {
-                break;
-            }
-            int slot = requireNonNull(slots.get(source)).removeLast();
-            requireNonNull(slots.get(target)).add(slot);
-            moves.put(slot, target);
-        }
-        if (!moves.isEmpty()) {
+    /** Moves the lowest of the slots that must move, and others of the same partition. */
+    private void rebalanceSlots(Placement placement) {
+        SortedMap<Integer, Integer> all = SlotBalancer.moves(placement, stuckSlots);
+        if (!all.isEmpty()) {
+            int source = placement.partitionOfSlot(all.firstKey());
+            SortedMap<Integer, Integer> moves = new TreeMap<>();
+            all.entrySet().stream()
+                    .filter(move -> placement.partitionOfSlot(move.getKey()) == source)
+                    .limit(migrations.maxSlots())
+                    .forEach(move -> moves.put(move.getKey(), move.getValue()));
             migrations.moveSlots(source, moves, this::moveSkipped);
         }
     }
