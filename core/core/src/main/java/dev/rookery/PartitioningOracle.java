@@ -1,9 +1,9 @@
 package dev.rookery;
 
 /**
- * Maps each key to one of {@link #SLOTS} slots. With static placement, slot {@code s} lives on partition
- * {@code s % partitions}, so keys with the same slot are together. Dynamic placement starts the same way, and then
- * moves slots and single keys. The mapping must depend on the key alone, and never change for a key that is stored: a node whose oracle puts such a key elsewhere does not start. Many threads use it at once.
+ * Maps each key to one of {@link #SLOTS} slots. At first, slot {@code s} lives on partition
+ * {@code s % partitions}. Slots move when partitions are added or removed, so keys with the same slot stay together,
+ * unless dynamic placement moves single keys. The mapping must depend on the key alone, and never change for a key that is stored: a node whose oracle puts such a key elsewhere does not start. Many threads use it at once.
  */
 @FunctionalInterface
 public interface PartitioningOracle {

@@ -142,7 +142,7 @@ class BadInputTest {
         try (Client stranger = Client.builder(wrong).oracle(key -> 0).connect()) {
             assertThatThrownBy(() -> stranger.call(new Add("untouched", 1)))
                     .isInstanceOf(NotRunException.class)
-                    .hasMessageContaining("1 partitions, not 2");
+                    .hasMessageContaining("1 initial partitions, not 2");
         }
     }
 

@@ -68,7 +68,8 @@ class ResizeTest {
             cluster.stopCleanly("p1r0");
             cluster.start("p0r0");
             cluster.start("p1r0");
-            assertThat(cluster.admin().repartition().movedKeys()).isOne();
+            cluster.admin().repartition();
+ assertThat(cluster.status("p1r0").keys()).isEqualTo(4);
             cluster.admin().removePartition(0);
 
             try (Client withOldSettings = Client.builder(first).timeout(Clusters.PATIENCE).connect()) {

@@ -169,6 +169,10 @@ final class RequestHandler {
 
     private @Nullable String refusal(Frame.Join join) {
         long known = replica.state().identity().idOf(join.partition());
+        // A partition introduces itself before it is added.
+        if (known == PartitionIdentity.NONE && context.book().layout().isNew(join.partition())) {
+            return context.self().name() + " has no other partition " + join.partition() + ".";
+        }
         return known == PartitionIdentity.NONE || known == join.identity()
                 ? Handshake.refusal(join, context.config(), context.self())
                 : context.self().name() + " knows another log of partition " + join.partition()

@@ -27,19 +27,21 @@ final class SlotBalancer {
         // How many of the slots so far each partition will have.
         int[] kept = new int[SizeLimits.MAX_PARTITIONS];
         SortedMap<Integer, Integer> moves = new TreeMap<>();
-        for (int i = 0; i < slots.length; i++) {
-            int owner = placement.partitionOfSlot(slots[i]);
-            boolean mustGive = surplus[owner] == left[owner]--;
-            if (surplus[owner] > 0 && (mustGive || kept[owner] > i / staying.size())) {
-                int target = Collections.min(
+        for (int slot : slots) {
+            int owner = placement.partitionOfSlot(slot);
+            int target = owner;
+            if (surplus[owner] > 0) {
+                int neediest = Collections.min(
                         staying.stream().filter(partition -> surplus[partition] < 0).toList(),
                         Comparator.comparingInt(partition -> kept[partition]));
-                moves.put(slots[i], target);
+                target = kept[owner] > kept[neediest] || surplus[owner] == left[owner] ? neediest : owner;
+            }
+            left[owner]--;
+            kept[target]++;
+            if (target != owner) {
+                moves.put(slot, target);
                 surplus[owner]--;
                 surplus[target]++;
-                kept[target]++;
-            } else {
-                kept[owner]++;
             }
         }
         return moves;

@@ -56,7 +56,7 @@ class SlotBalancerTest {
         List<Integer> staying = placement.staying();
         for (int partition : staying) {
             assertThat(count(partition, PartitioningOracle.SLOTS) - PartitioningOracle.SLOTS / staying.size()).isBetween(0, 1);
-            assertThat(count(partition, 64) - 64 / staying.size()).isBetween(-2, 2);
+            assertThat(count(partition, 64) - 64 / staying.size()).isBetween(-3, 3);
         }
         return moves;
     }

@@ -4,7 +4,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.PlacementKind;
 import dev.rookery.internal.volery.tree.Shards;
 
-/** Knows which shards share a partition. Under dynamic placement this is a guess, so it may affect only performance. */
+/** Knows which shards share a partition. Once keys have moved this is a guess, so it may affect only performance. */
 final class ShardLocality {
     private final long[] byPartition;
     private final boolean certain;
