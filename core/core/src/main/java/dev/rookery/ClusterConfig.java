@@ -33,7 +33,8 @@ public final class ClusterConfig {
         groups = NodeGroups.of(settings.nodes);
         settings.nodes = nodes();
         boolean dynamic = settings.placement == PlacementKind.DYNAMIC;
-        int given = settings.initialPartitions == 0 && dynamic ? settings.countedPartitions : settings.initialPartitions;
+        int given =
+                settings.initialPartitions == 0 && dynamic ? settings.countedPartitions : settings.initialPartitions;
         initialPartitions = given > 0 ? given : NodeGroups.countPartitions(groups);
         settings.countedPartitions = dynamic ? initialPartitions : 0;
         settings.checkCombination();

@@ -91,7 +91,7 @@ final class ClusterSettings {
         copy.identity = identity;
         copy.allowPlaintext = allowPlaintext;
         copy.initialPartitions = initialPartitions;
- copy.countedPartitions = countedPartitions;
+        copy.countedPartitions = countedPartitions;
         copy.nodes = nodes;
         return copy;
     }

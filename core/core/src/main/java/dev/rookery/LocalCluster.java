@@ -1,9 +1,9 @@
 package dev.rookery;
-import dev.rookery.internal.config.ByzantineSettings;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.admin.StatusProbe;
+import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.plugins.Engines;
@@ -84,7 +84,11 @@ public final class LocalCluster implements AutoCloseable {
         ByzantineSettings.refuse(config, "changes of partitions");
         int partition = nextPartition++;
         List<Node> nodes = LoopbackNodes.nodes(
-                partition, partition + 1, config.nodes(config.nodes().get(0).partition()).size()); config = config.toBuilder().initialPartitions(config.initialPartitions())
+                partition,
+                partition + 1,
+                config.nodes(config.nodes().get(0).partition()).size());
+        config = config.toBuilder()
+                .initialPartitions(config.initialPartitions())
                 .nodes(Stream.concat(config.nodes().stream(), nodes.stream()).toList())
                 .build();
         nodes.forEach(this::start);
@@ -96,7 +100,8 @@ public final class LocalCluster implements AutoCloseable {
     public synchronized void removePartition(int partition) {
         Admin.of(config).removePartition(partition);
         config.nodes(partition).forEach(node -> crash(node.name()));
-        config = config.toBuilder().initialPartitions(config.initialPartitions())
+        config = config.toBuilder()
+                .initialPartitions(config.initialPartitions())
                 .nodes(config.nodes().stream()
                         .filter(node -> node.partition() != partition)
                         .toList())

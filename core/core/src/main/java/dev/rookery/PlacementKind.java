@@ -1,9 +1,9 @@
 package dev.rookery;
 
-/** Whether keys stay where they are. */
+/** Whether keys move with the load. Partitions can be added and removed with either. */
 public enum PlacementKind {
-    /** Each key stays on the partition of its slot, and the partitions are fixed. */
+    /** Each key stays with its slot, and slots move only when a partition is added or removed. */
     STATIC,
-    /** A location oracle moves keys to where they are used, and partitions can be added and removed. */
+    /** A location oracle moves keys to where they are used. */
     DYNAMIC
 }

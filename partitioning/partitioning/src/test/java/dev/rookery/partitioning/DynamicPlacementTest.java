@@ -24,7 +24,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -113,7 +112,9 @@ class DynamicPlacementTest {
                 Client client = Clusters.patientClient(cluster)) {
             client.call(new NamedTexts.Tie("*knot"));
             client.call(new NamedTexts.Tie("*knot"));
-            assertThatThrownBy(cluster::addPartition).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("cannot be encoded");
+            assertThatThrownBy(cluster::addPartition)
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("cannot be encoded");
 
             client.call(new NamedTexts.Remove("*knot"));
             Admin.of(cluster.config()).addPartition(1);
@@ -335,8 +336,6 @@ class DynamicPlacementTest {
         policy = usage -> plan;
         return Admin.of(cluster.config()).repartition();
     }
-
-    
 
     private static List<Long> keysByPartition(LocalCluster cluster) {
         return cluster.status().byPartition().stream().map(NodeStatus::keys).toList();

@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.PlacementKind;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
 import dev.rookery.DurableCluster;
 import dev.rookery.LocalCluster;
+import dev.rookery.PlacementKind;
 import dev.rookery.Recovery;
 import dev.rookery.Server;
 import dev.rookery.StoreKind;
@@ -88,7 +88,8 @@ class OldLogsTest {
     @ParameterizedTest
     @EnumSource(StoreKind.class)
     void aClusterOfOnePartitionGrowsAndThenReplaysItsOldLogAgain(StoreKind store) throws IOException {
-        ClusterConfig config = copy(OldLogs.ONE_PARTITION).toBuilder().store(store).build();
+        ClusterConfig config =
+                copy(OldLogs.ONE_PARTITION).toBuilder().store(store).build();
         try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll();
                 Client client = cluster.client().connect()) {
             cluster.startGroup(1);
@@ -104,10 +105,13 @@ class OldLogsTest {
 
     @Test
     void theOldLogOfOnePartitionIsNotReplayedUnderAnotherPlacement() throws IOException {
-        ClusterConfig config = copy(OldLogs.ONE_PARTITION).toBuilder().placement(PlacementKind.DYNAMIC).build();
+        ClusterConfig config = copy(OldLogs.ONE_PARTITION).toBuilder()
+                .placement(PlacementKind.DYNAMIC)
+                .build();
 
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Server.start(config, "p0r0", new OldLogService()).close())
+                .isThrownBy(
+                        () -> Server.start(config, "p0r0", new OldLogService()).close())
                 .withMessageContaining("whose placement was static");
     }
 

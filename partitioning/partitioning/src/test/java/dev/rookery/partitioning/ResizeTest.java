@@ -43,11 +43,16 @@ class ResizeTest {
     @ParameterizedTest
     @EnumSource(StoreKind.class)
     void onePartitionGrowsUnderLoadRestartsSwitchesToDynamicPlacementAndShrinks(StoreKind store) {
-        ClusterConfig first = DurableCluster.settings(directory, 1, 1).store(store).leaderTimeout(Duration.ofMillis(500)).build();
-        try (DurableCluster cluster = new DurableCluster(first, node -> new NamedTexts(usage -> Map.of("0k", 1))).startAll();
+        ClusterConfig first = DurableCluster.settings(directory, 1, 1)
+                .store(store)
+                .leaderTimeout(Duration.ofMillis(500))
+                .build();
+        try (DurableCluster cluster =
+                        new DurableCluster(first, node -> new NamedTexts(usage -> Map.of("0k", 1))).startAll();
                 Client client = cluster.client().connect()) {
             List<String> heard = new CopyOnWriteArrayList<>();
-            Subscription subscription = client.subscribe("1k", NamedTexts.Changed.class, event -> heard.add(event.text()));
+            Subscription subscription =
+                    client.subscribe("1k", NamedTexts.Changed.class, event -> heard.add(event.text()));
             AtomicInteger written = new AtomicInteger();
             try (BackgroundLoad load = new BackgroundLoad(1, thread -> () -> {
                 client.call(new Append(KEYS, written.getAndIncrement() % 10 + ""));
@@ -61,7 +66,10 @@ class ResizeTest {
             String text = client.call(new Append(List.of("1k"), ""));
             assertThat(text).hasSize(written.get()).isEqualTo(String.join("", heard));
             assertThat(subscription.ended()).isNotDone();
-            assertThat(List.of(cluster.status("p0r0").keys(), cluster.status("p1r0").keys())).containsExactly(3L, 3L);
+            assertThat(List.of(
+                            cluster.status("p0r0").keys(),
+                            cluster.status("p1r0").keys()))
+                    .containsExactly(3L, 3L);
 
             cluster.startGroup(Node.ORACLE);
             cluster.stop("p0r0");
@@ -69,11 +77,15 @@ class ResizeTest {
             cluster.start("p0r0");
             cluster.start("p1r0");
             cluster.admin().repartition();
- assertThat(cluster.status("p1r0").keys()).isEqualTo(4);
+            assertThat(cluster.status("p1r0").keys()).isEqualTo(4);
             cluster.admin().removePartition(0);
 
-            try (Client withOldSettings = Client.builder(first).timeout(Clusters.PATIENCE).connect()) {
-                assertThat(KEYS).allMatch(key -> withOldSettings.call(new Append(List.of(key), "")).equals(text));
+            try (Client withOldSettings =
+                    Client.builder(first).timeout(Clusters.PATIENCE).connect()) {
+                assertThat(KEYS)
+                        .allMatch(key -> withOldSettings
+                                .call(new Append(List.of(key), ""))
+                                .equals(text));
             }
             assertThat(cluster.admin().backup(directory.resolve("backup"))).isEqualTo(KEYS.size());
         }
@@ -81,10 +93,13 @@ class ResizeTest {
 
     @Test
     void aStoredKeyThatTheOracleDoesNotKnowStaysUsableAndPreventsGrowth() {
-        try (LocalCluster cluster = start(1); Client client = Clusters.patientClient(cluster)) {
+        try (LocalCluster cluster = start(1);
+                Client client = Clusters.patientClient(cluster)) {
             client.call(new Append(List.of("unknown"), "a"));
 
-            assertThatIllegalArgumentException().isThrownBy(cluster::addPartition).withMessageContaining("oracle cannot place a key");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(cluster::addPartition)
+                    .withMessageContaining("oracle cannot place a key");
 
             assertThat(client.call(new Append(List.of("unknown"), "b"))).isEqualTo("ab");
             client.call(new NamedTexts.Remove("unknown"));
@@ -96,7 +111,8 @@ class ResizeTest {
     @Test
     void aClusterThatHasShrunkTakesARestoreAndKeepsItsLastPartition() {
         Path backup = directory.resolve("backup");
-        try (LocalCluster cluster = start(2); Client client = Clusters.patientClient(cluster)) {
+        try (LocalCluster cluster = start(2);
+                Client client = Clusters.patientClient(cluster)) {
             client.call(new Append(KEYS, "x"));
             Admin admin = Admin.of(cluster.config());
             admin.backup(backup);
@@ -104,11 +120,16 @@ class ResizeTest {
 
             cluster.removePartition(0);
             admin.removePartition(0);
-            assertThatIllegalArgumentException().isThrownBy(() -> admin.removePartition(1)).withMessageContaining("last");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> admin.removePartition(1))
+                    .withMessageContaining("last");
             admin.restore(backup, new NamedTexts(usage -> Map.of()));
 
-            assertThat(KEYS).allMatch(key -> client.call(new Append(List.of(key), "")).equals("x"));
-            assertThat(cluster.status().byPartition()).extracting(NodeStatus::keys).containsExactly(5L);
+            assertThat(KEYS)
+                    .allMatch(key -> client.call(new Append(List.of(key), "")).equals("x"));
+            assertThat(cluster.status().byPartition())
+                    .extracting(NodeStatus::keys)
+                    .containsExactly(5L);
         }
     }
 
@@ -117,8 +138,13 @@ class ResizeTest {
         try (LocalCluster cluster = start(1)) {
             cluster.addPartition();
             cluster.crash("p0r0");
-            try (Client withoutOracle = Client.builder(cluster.config()).timeout(Clusters.PATIENCE).connect();
-                    Client ordered = cluster.clientBuilder().ordered(true).timeout(Clusters.PATIENCE).connect()) {
+            try (Client withoutOracle = Client.builder(cluster.config())
+                            .timeout(Clusters.PATIENCE)
+                            .connect();
+                    Client ordered = cluster.clientBuilder()
+                            .ordered(true)
+                            .timeout(Clusters.PATIENCE)
+                            .connect()) {
                 CompletableFuture<String> onBoth = withoutOracle.submit(new Append(List.of("1k", "0k"), "!"));
                 List<CompletableFuture<String>> calls = IntStream.range(0, 20)
                         .mapToObj(i -> withoutOracle.submit(new Append(List.of("3" + "k".repeat(20 * i)), "x")))
@@ -135,6 +161,9 @@ class ResizeTest {
     }
 
     private static LocalCluster start(int partitions) {
-        return Clusters.of(() -> new NamedTexts(usage -> Map.of())).partitions(partitions).replicas(1).start();
+        return Clusters.of(() -> new NamedTexts(usage -> Map.of()))
+                .partitions(partitions)
+                .replicas(1)
+                .start();
     }
 }

@@ -112,7 +112,8 @@ class StoredFormatsTest {
 
     @ParameterizedTest
     @MethodSource("releasesAndStores")
-    void aDataDirectoryOpensFinishesTheCommandThatWasOnItsWayAndShrinks(Path release, StoreKind store) throws IOException {
+    void aDataDirectoryOpensFinishesTheCommandThatWasOnItsWayAndShrinks(Path release, StoreKind store)
+            throws IOException {
         copyData(release, "p0r0");
         copyData(release, "p1r0");
         try (DurableCluster cluster = cluster(copy).use(store).startAll();

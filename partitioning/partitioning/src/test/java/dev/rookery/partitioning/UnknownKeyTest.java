@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.placement.ResizeOrder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,13 +7,13 @@ import dev.rookery.internal.oracle.Plans;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.partitioning.Tallies.Add;
 import dev.rookery.partitioning.Tallies.AddLater;
 import dev.rookery.partitioning.Tallies.Sum;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A node meets the key "new", which it does not store, and for which its oracle throws. */
@@ -79,13 +78,14 @@ class UnknownKeyTest {
     void aPartitionWithTheKeysOverrideLeavesOnceTheFirstPartitionKnowsIt() {
         moveTheKey();
         cluster.load(0, new Tallies());
-        cluster.change(new PlacementChange.Open(new ResizeOrder(1, false, cluster.replica(0).context().config().nodes(1))));
+        cluster.change(new PlacementChange.Open(
+                new ResizeOrder(1, false, cluster.replica(0).context().config().nodes(1))));
         assertThat(placement().partitionOfSlot(1)).isZero();
         assertThat(placement().layout().has(1)).isTrue();
 
         cluster.load(0, knowing());
 
- assertThat(placement().layout().has(1)).isFalse();
+        assertThat(placement().layout().has(1)).isFalse();
         assertThat(cluster.call(new Sum("new"))).isEqualTo("1");
     }
 

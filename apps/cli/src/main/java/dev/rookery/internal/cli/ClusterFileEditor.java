@@ -1,5 +1,4 @@
 package dev.rookery.internal.cli;
-import java.util.function.UnaryOperator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -11,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -79,7 +79,9 @@ final class ClusterFileEditor {
         String line = "initial-partitions: " + before.initialPartitions();
         rewrite(
                 file,
-                text -> INITIAL_PARTITIONS.matcher(text).find() ? text : NODES.matcher(text).replaceFirst("$1" + line + "\n$0"),
+                text -> INITIAL_PARTITIONS.matcher(text).find()
+                        ? text
+                        : NODES.matcher(text).replaceFirst("$1" + line + "\n$0"),
                 before,
                 "write the line \"" + line + "\" yourself");
     }
@@ -106,24 +108,29 @@ final class ClusterFileEditor {
     private static void edit(
             Path file, String name, Function<MatchResult, String> change, ClusterConfig wanted, String advice) {
         Pattern entry = Pattern.compile("(?mi)^( +)[\"']?" + name + "[\"']? *:.*(?:\\R|\\z)(?:\\1 +.*(?:\\R|\\z))*");
-        rewrite(file, text -> entry.matcher(text).replaceFirst(found -> Matcher.quoteReplacement(change.apply(found))), wanted, advice);
+        rewrite(
+                file,
+                text -> entry.matcher(text).replaceFirst(found -> Matcher.quoteReplacement(change.apply(found))),
+                wanted,
+                advice);
     }
 
     /** The file is replaced only if the result parses to the wanted nodes and initial partitions. */
     private static void rewrite(Path file, UnaryOperator<String> change, ClusterConfig wanted, String advice) {
-        try { Path real = file.toRealPath();
+        try {
+            Path real = file.toRealPath();
             String before = Files.readString(real);
             String after = change.apply(before);
-            if (after.equals(before) && ClusterConfig.load(real).nodes().equals(wanted.nodes())) { return; }
+            if (after.equals(before) && ClusterConfig.load(real).nodes().equals(wanted.nodes())) {
+                return;
+            }
             Path draft = real.resolveSibling(real.getFileName() + ".new");
             try {
                 Files.copy(real, draft, StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
-                Files.writeString(
-                        draft, after,
-                        StandardOpenOption.TRUNCATE_EXISTING,
-                        StandardOpenOption.SYNC);
+                Files.writeString(draft, after, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
                 ClusterConfig written = ClusterConfig.load(draft);
- if (!written.nodes().equals(wanted.nodes()) || written.initialPartitions() != wanted.initialPartitions()) {
+                if (!written.nodes().equals(wanted.nodes())
+                        || written.initialPartitions() != wanted.initialPartitions()) {
                     throw new CliException("The nodes in " + file + " are not one to a line; " + advice + ".");
                 }
                 Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);

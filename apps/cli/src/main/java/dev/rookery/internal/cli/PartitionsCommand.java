@@ -1,9 +1,8 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.config.ByzantineSettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
+import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.SizeLimits;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -41,12 +40,14 @@ final class PartitionsCommand {
         boolean unlisted = config.nodes(partition).isEmpty();
         if (unlisted) {
             if (basePort == null) {
-                throw new UsageException("The file lists no node of partition " + partition + "; add p" + partition + "r0 and the others to it, with \"initial-partitions: " + config.initialPartitions() + "\", or give --base-port.");
+                throw new UsageException("The file lists no node of partition " + partition + "; add p" + partition
+                        + "r0 and the others to it, with \"initial-partitions: " + config.initialPartitions()
+                        + "\", or give --base-port.");
             }
             List<Node> like = config.nodes(config.nodes().get(0).partition());
             ArgumentChecks.inRange("--base-port", basePort, 1, 65_536 - 2 * like.size());
             ClusterFileEditor.keepInitialPartitions(cluster.file);
- ClusterFileEditor.add(
+            ClusterFileEditor.add(
                     cluster.file,
                     IntStream.range(0, like.size())
                             .mapToObj(i ->
@@ -76,7 +77,7 @@ final class PartitionsCommand {
         List<String> nodes =
                 resizable(cluster).nodes(partition).stream().map(Node::name).toList();
         ClusterFileEditor.keepInitialPartitions(cluster.file);
- cluster.execute(admin -> admin.removePartition(partition));
+        cluster.execute(admin -> admin.removePartition(partition));
         nodes.forEach(node -> ClusterFileEditor.remove(cluster.file, node));
         return cluster.print(
                 new Report(partition, nodes),

@@ -1,6 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.netty.LoopbackNodes;
-import dev.rookery.testkit.Workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,10 +9,10 @@ import dev.rookery.Clusters;
 import dev.rookery.Node;
 import dev.rookery.apps.exchange.Exchange;
 import dev.rookery.apps.exchange.ExchangeWorkload;
+import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.testkit.Workload;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,7 +29,10 @@ class GrowthSoak {
             servers.set("leader-timeout", "5s");
             start(servers, 0);
             Workload workload = new ExchangeWorkload(4, TRADERS);
-            try (Client client = Client.builder(servers.config()).oracle(new Exchange().oracle()).timeout(Servers.PATIENCE).connect()) {
+            try (Client client = Client.builder(servers.config())
+                    .oracle(new Exchange().oracle())
+                    .timeout(Servers.PATIENCE)
+                    .connect()) {
                 workload.setUp().forEach(client::call);
                 try (BackgroundLoad load = new BackgroundLoad(TRADERS, index -> {
                     Workload.User trader = workload.user(index, 1);
@@ -43,17 +44,22 @@ class GrowthSoak {
                     start(servers, 1);
 
                     addPartition(servers);
-                    Clusters.eventually(() -> ClusterStatus.fetch(servers.config()).epoch() > 0);
+                    Clusters.eventually(
+                            () -> ClusterStatus.fetch(servers.config()).epoch() > 0);
                     servers.kill("operator");
                     workload.check(client::call);
-                    assertThat(addPartition(servers).waitFor()).as(() -> servers.log("operator")).isZero();
+                    assertThat(addPartition(servers).waitFor())
+                            .as(() -> servers.log("operator"))
+                            .isZero();
 
                     load.awaitSteps(COMMANDS_PER_PHASE);
                     System.out.println(load.steps() + " commands, and none failed");
                 }
                 workload.check(client::call);
             }
-            assertThat(ClusterStatus.fetch(servers.config()).byPartition()).hasSize(2).allMatch(leader -> leader.keys() > 0);
+            assertThat(ClusterStatus.fetch(servers.config()).byPartition())
+                    .hasSize(2)
+                    .allMatch(leader -> leader.keys() > 0);
             servers.awaitAgreement();
         }
     }

@@ -2,7 +2,6 @@ package dev.rookery.internal.admin;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
@@ -85,16 +84,15 @@ public final class AdminClient {
     /** The cluster's partitions, merged from the answers of its nodes. */
     public PartitionSet layout() {
         List<CompletableFuture<Frame>> questions = config.nodes().stream()
-                    .filter(node -> node.partition() != Node.ORACLE)
-                    .map(node -> ask(node, new AdminFrame.AskPartitions()))
-                    .toList();
-            List<PartitionSet> known = questions.stream()
-                    .flatMap(answer -> layoutIn(answer).stream())
-                    .toList();
-            if (known.isEmpty() && await(questions.get(0)) instanceof Frame.Refused refused) {
-                throw new IllegalStateException("no node answers (" + MessageText.line(refused.reason()) + ")");
-            }
-            known.forEach(book::learn);
+                .filter(node -> node.partition() != Node.ORACLE)
+                .map(node -> ask(node, new AdminFrame.AskPartitions()))
+                .toList();
+        List<PartitionSet> known =
+                questions.stream().flatMap(answer -> layoutIn(answer).stream()).toList();
+        if (known.isEmpty() && await(questions.get(0)) instanceof Frame.Refused refused) {
+            throw new IllegalStateException("no node answers (" + MessageText.line(refused.reason()) + ")");
+        }
+        known.forEach(book::learn);
         return book.layout();
     }
 

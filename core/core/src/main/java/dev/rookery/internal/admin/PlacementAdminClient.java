@@ -1,13 +1,4 @@
 package dev.rookery.internal.admin;
-import dev.rookery.internal.client.ResizeCall;
-import dev.rookery.internal.placement.ResizeOrder;
-import java.util.function.Supplier;
-import dev.rookery.internal.connection.AddressBook;
-import dev.rookery.internal.config.SettingRanges;
-import dev.rookery.internal.transport.EventLoop;
-import java.util.concurrent.atomic.AtomicReference;
-
-import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -17,15 +8,20 @@ import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementKind;
 import dev.rookery.Repartitioned;
 import dev.rookery.RookeryException;
+import dev.rookery.internal.client.ResizeCall;
 import dev.rookery.internal.client.runtime.ClientRuntime;
+import dev.rookery.internal.config.SettingRanges;
 import dev.rookery.internal.config.SharedSettings;
+import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.placement.OracleAdminCommands;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +37,7 @@ public final class PlacementAdminClient {
     private final Duration timeout;
 
     public PlacementAdminClient(EventLoop loop, ClusterConfig config, AdminClient adminClient, Duration timeout) {
- this.loop = loop;
+        this.loop = loop;
         this.config = config;
         this.adminClient = adminClient;
         this.timeout = timeout;
@@ -50,7 +46,8 @@ public final class PlacementAdminClient {
     /** As {@link dev.rookery.Admin#repartition}. */
     public Repartitioned repartition() {
         if (config.nodes(Node.ORACLE).isEmpty()) {
-            throw new IllegalArgumentException(config.placement() == PlacementKind.STATIC
+            throw new IllegalArgumentException(
+                    config.placement() == PlacementKind.STATIC
                             ? "The cluster's placement is static, so nothing plans moves; switch it to dynamic placement."
                             : "The settings list no node of the location oracle; add them.");
         }
@@ -70,7 +67,7 @@ public final class PlacementAdminClient {
     /** As {@link dev.rookery.Admin#addPartition}. */
     public void add(int partition) {
         PartitionSet layout = adminClient.retry(timeout, adminClient::layout);
- if (layout.isRetired(partition)) {
+        if (layout.isRetired(partition)) {
             throw new IllegalArgumentException(
                     "Partition " + partition + " has been retired, and a number is used once; choose another.");
         }
@@ -85,17 +82,20 @@ public final class PlacementAdminClient {
             });
             return partition;
         });
-        carryOut(new ResizeOrder(partition, true, adminClient.members(partition, timeout)), layout); }
+        carryOut(new ResizeOrder(partition, true, adminClient.members(partition, timeout)), layout);
+    }
 
     /** As {@link dev.rookery.Admin#removePartition}. */
     public void remove(int partition) {
-        carryOut(new ResizeOrder(partition, false, config.nodes(partition)), adminClient.retry(timeout, adminClient::layout));
+        carryOut(
+                new ResizeOrder(partition, false, config.nodes(partition)),
+                adminClient.retry(timeout, adminClient::layout));
     }
 
     /** The call ends with the loop, which its caller closes. */
     private void carryOut(ResizeOrder order, PartitionSet layout) {
- AddressBook book = new AddressBook(config);
- book.learn(layout);
+        AddressBook book = new AddressBook(config);
+        book.learn(layout);
         AtomicReference<@Nullable Runnable> end = new AtomicReference<>();
         loop.execute(() -> new ResizeCall(loop, book, order, new ResizeCall.Listener() {
             @Override

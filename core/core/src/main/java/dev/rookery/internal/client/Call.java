@@ -43,7 +43,7 @@ public abstract class Call {
     long locatedMillis;
 
     int redirects;
-    
+
     /** How often the call has come back for needing more keys. */
     int misses;
 

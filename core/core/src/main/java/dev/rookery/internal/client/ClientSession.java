@@ -1,5 +1,4 @@
 package dev.rookery.internal.client;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,12 +16,12 @@ import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +97,7 @@ final class ClientSession implements LeaderConnection.User {
         this.reads = reads;
         this.loop = loop;
         this.partition = partition;
- this.patienceMillis = book.config().leaderTimeout().toMillis() / 4;
+        this.patienceMillis = book.config().leaderTimeout().toMillis() / 4;
         this.owner = owner;
         this.limits = new SizeLimits(book.config().maxCommandBytes());
         this.flush = new CoalescingTask(loop, this::flush);
@@ -133,12 +132,16 @@ final class ClientSession implements LeaderConnection.User {
         return subscriptions.has(key);
     }
 
-    int partition() { return partition; }
+    int partition() {
+        return partition;
+    }
 
     /** The calls that cannot have had an effect. */
     Stream<Call> withdrawable() {
-        if (!link.isConnected()) { requeueReads(); }
- return unsent.stream();
+        if (!link.isConnected()) {
+            requeueReads();
+        }
+        return unsent.stream();
     }
 
     /** Removes and returns the matching calls that cannot have had an effect.  */
@@ -149,7 +152,9 @@ final class ClientSession implements LeaderConnection.User {
     }
 
     /** Whether a call has been sent, and has no outcome yet. */
-    boolean hasSentCalls() { return !sent.isEmpty(); }
+    boolean hasSentCalls() {
+        return !sent.isEmpty();
+    }
 
     /** Reads that skip the log end with their connection, and are new calls on the next. */
     private void requeueReads() {
@@ -176,8 +181,8 @@ final class ClientSession implements LeaderConnection.User {
         session = accepted.session();
         limits = new SizeLimits(accepted.maxCommandBytes());
         owner.connected(accepted);
- stalledMillis = 0;
- requeueReads();
+        stalledMillis = 0;
+        requeueReads();
         sent.forEach(packer::add);
         packer.flush();
         flush();
@@ -268,10 +273,14 @@ final class ClientSession implements LeaderConnection.User {
             submit(List.of(), 0, ByteSlice.EMPTY);
         }
         if (unsent.isEmpty() && sent.isEmpty()) {
-            packer.release(); } else { tick.request();
+            packer.release();
+        } else {
+            tick.request();
             if (!link.isConnected()) {
                 stalledMillis += TICK_MILLIS;
-                if (stalledMillis > patienceMillis) { owner.stalled(this); }
+                if (stalledMillis > patienceMillis) {
+                    owner.stalled(this);
+                }
             }
         }
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.client;
-import java.util.Arrays;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -15,6 +14,7 @@ import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -53,7 +53,11 @@ final class KeyLocator implements ClientSession.Owner {
     private long questions;
 
     /** @param onFound gets the calls of a session that can do without its partition, each with its coordinator */
-    KeyLocator(EventLoop loop, AddressBook book, LocationCache locations, BiConsumer<ClientSession, Map<Call, Integer>> onFound) {
+    KeyLocator(
+            EventLoop loop,
+            AddressBook book,
+            LocationCache locations,
+            BiConsumer<ClientSession, Map<Call, Integer>> onFound) {
         this.loop = loop;
         this.book = book;
         this.locations = locations;
@@ -67,7 +71,9 @@ final class KeyLocator implements ClientSession.Owner {
         if (isAsking || !book.mayResize()) {
             return;
         }
-        int[] others = book.layout().stream().filter(partition -> partition != stalled.partition()).toArray();
+        int[] others = book.layout().stream()
+                .filter(partition -> partition != stalled.partition())
+                .toArray();
         if (others.length == 0) {
             discovery.discover(stalled.partition());
             return;
@@ -95,7 +101,9 @@ final class KeyLocator implements ClientSession.Owner {
         long room = Math.min(MAX_QUESTION_BYTES, book.config().maxCommandBytes() - SLACK_BYTES);
         for (Call call : (Iterable<Call>) waiting::iterator) {
             Footprint footprint = call.footprint();
-            if (call.pinned || call.continuesSubscription || footprint.coversEverything()
+            if (call.pinned
+                    || call.continuesSubscription
+                    || footprint.coversEverything()
                     || (call.isLocated && nowMillis - call.locatedMillis < patienceMillis)) {
                 continue;
             }
@@ -116,7 +124,10 @@ final class KeyLocator implements ClientSession.Owner {
             return current;
         }
         close();
-        asked = Arrays.stream(partitions).filter(partition -> partition > asked).findFirst().orElse(partitions[0]);
+        asked = Arrays.stream(partitions)
+                .filter(partition -> partition > asked)
+                .findFirst()
+                .orElse(partitions[0]);
         session = ClientSession.logged(loop, book, asked, this);
         return session;
     }
@@ -155,7 +166,10 @@ final class KeyLocator implements ClientSession.Owner {
         private final List<Call> calls;
 
         Question(ClientSession stalled, List<Call> calls, Footprint keys) {
-            super(new Envelope(SystemCommand.Placement.LOCATE, keys, ByteSlice.EMPTY), false, loop.monotonicMillis() + patienceMillis);
+            super(
+                    new Envelope(SystemCommand.Placement.LOCATE, keys, ByteSlice.EMPTY),
+                    false,
+                    loop.monotonicMillis() + patienceMillis);
             this.stalled = stalled;
             this.calls = calls;
         }
@@ -213,7 +227,12 @@ final class KeyLocator implements ClientSession.Owner {
             for (Call call : calls) {
                 BitSet destinations = table.destinations(call.footprint());
                 if (!destinations.get(stalled.partition())) {
-                    found.put(call, destinations.isEmpty() ? reply.coordinator() : table.coordinator(call.footprint(), book.config().execution()));
+                    found.put(
+                            call,
+                            destinations.isEmpty()
+                                    ? reply.coordinator()
+                                    : table.coordinator(
+                                            call.footprint(), book.config().execution()));
                 }
             }
             return found;

@@ -14,7 +14,6 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.EventLoop;
-import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -44,7 +43,7 @@ public final class RequestRouter implements ClientSession.Owner {
 
     private final EventLoop loop;
     private final ClusterConfig config;
-    
+
     private final boolean ordered;
     private final AddressBook book;
     private final LocationCache locations;
@@ -91,7 +90,7 @@ public final class RequestRouter implements ClientSession.Owner {
         this.loop = loop;
         this.config = book.config();
         this.locations = new LocationCache(Placement.initial(oracle, config), book);
- this.locator = new KeyLocator(loop, book, locations, this::relocate);
+        this.locator = new KeyLocator(loop, book, locations, this::relocate);
         this.discovery = new PartitionDiscovery(loop, book);
         this.ordered = ordered;
         this.tick = new CoalescingTask(loop, ClientSession.TICK_MILLIS, this::tick);
@@ -128,7 +127,7 @@ public final class RequestRouter implements ClientSession.Owner {
         sessions.clear();
         readers.values().forEach(reader -> reader.close(why));
         readers.clear();
- locator.close();
+        locator.close();
         held.forEach(call -> call.gaveUp(false, why));
         held.clear();
     }
@@ -192,17 +191,24 @@ public final class RequestRouter implements ClientSession.Owner {
         if (book.layout().isRetired(partition)) {
             leave(partition, sessions);
             leave(partition, readers);
-        } else { discovery.discover(partition); } }
+        } else {
+            discovery.discover(partition);
+        }
+    }
 
     @Override
     public void stalled(ClientSession session) {
         // An ordered client's calls cannot pass one that may have run.
-        if (!ordered || !session.hasSentCalls()) { locator.locate(session); }
+        if (!ordered || !session.hasSentCalls()) {
+            locator.locate(session);
+        }
     }
 
     /** Sends calls that the session has not numbered to other coordinators. In ordered mode, all its calls queue again. */
     private void relocate(ClientSession session, Map<Call, Integer> coordinators) {
-        if (ordered && session.hasSentCalls()) { return; }
+        if (ordered && session.hasSentCalls()) {
+            return;
+        }
         for (Call call : session.withdraw(call -> ordered || coordinators.containsKey(call))) {
             returned(call);
             call.ordering = SessionOrdering.ANY;
@@ -246,7 +252,7 @@ public final class RequestRouter implements ClientSession.Owner {
      */
     private OptionalInt subscriptionPartitionOf(Call call) {
         Footprint footprint = call.footprint();
-        if (!subscribed ||  call.continuesSubscription || footprint.keyCount() != 1) {
+        if (!subscribed || call.continuesSubscription || footprint.keyCount() != 1) {
             return OptionalInt.empty();
         }
         String key = footprint.key(0);
@@ -396,7 +402,7 @@ public final class RequestRouter implements ClientSession.Owner {
 
     private void send(Call call) {
         inFlight++;
-        if (call.subscribes() ) {
+        if (call.subscribes()) {
             subscribing.add(call.footprint().key(0));
         }
         OptionalInt subscriptionPartition = subscriptionPartitionOf(call);

@@ -24,7 +24,7 @@ public final class ByzantineSettings {
                 config.placement() == PlacementKind.STATIC,
                 "static placement, since the location oracle's leader acts alone");
         require(config.initialPartitions() == config.partitionBound(), "all its partitions from the first start on");
- require(config.ordering().roundsAhead() == 0, "the ordering timestamps, since it does not protect rounds");
+        require(config.ordering().roundsAhead() == 0, "the ordering timestamps, since it does not protect rounds");
         require(config.caching().mode() == Caching.Mode.OFF, "caching off, since it does not protect caches");
         require(
                 config.execution() == Execution.EXCHANGE,

@@ -105,7 +105,7 @@ public final class CrossPartitionSettings {
 
     public void moveRate(String text) {
         repartitioning = repartitioning.withMoveBytesPerSecond(Units.bytes(text.replaceFirst(" ?/ ?[sS]$", "")));
- builder.repartitioning(repartitioning);
+        builder.repartitioning(repartitioning);
     }
 
     private void requireDynamic() {

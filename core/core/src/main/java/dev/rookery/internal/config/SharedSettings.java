@@ -3,7 +3,6 @@ package dev.rookery.internal.config;
 import dev.rookery.Caching;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Ordering;
-import dev.rookery.PlacementKind;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -23,10 +22,7 @@ public final class SharedSettings {
 
     /** The settings as a comma-separated list, which replicas compare and show in messages. */
     public static String describe(ClusterConfig config) {
-        return of(config).stream()
-                .map(Setting::described)
-                
-                .collect(Collectors.joining(", "));
+        return of(config).stream().map(Setting::described).collect(Collectors.joining(", "));
     }
 
     /** Passes each setting's name and value as the identity file stores them. */
@@ -35,8 +31,7 @@ public final class SharedSettings {
     }
 
     public static String describePartitions(ClusterConfig config) {
-        return config.initialPartitions()
-                + " initial partitions";
+        return config.initialPartitions() + " initial partitions";
     }
 
     private static List<Setting> of(ClusterConfig config) {
@@ -48,7 +43,6 @@ public final class SharedSettings {
         Caching caching = config.caching();
         String cacheSize = caching.objects() + " x " + caching.maxObjectBytes() + "B";
         return List.of(
-                
                 new Setting("partitions", Integer.toString(config.initialPartitions()), describePartitions(config)),
                 new Setting("execution", execution, execution),
                 new Setting("max-command-size", commandBytes + "B", "commands up to " + commandBytes + " bytes"),

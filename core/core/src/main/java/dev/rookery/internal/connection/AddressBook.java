@@ -1,9 +1,8 @@
 package dev.rookery.internal.connection;
-import dev.rookery.Faults;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.GroupConfiguration;
@@ -52,7 +51,9 @@ public final class AddressBook {
     }
 
     /** Whether partitions can come and go. In Byzantine mode they cannot, since one replica's word would have to do. */
-    public boolean mayResize() { return config.faults() != Faults.BYZANTINE; }
+    public boolean mayResize() {
+        return config.faults() != Faults.BYZANTINE;
+    }
 
     public PartitionSet layout() {
         return layout;
@@ -68,8 +69,7 @@ public final class AddressBook {
 
     /** Keeps the configuration, unless a newer one is known. */
     public void learn(int partition, GroupConfiguration configuration) {
-        if ((!mayResize() && !layout.has(partition))
-                || configuration.members().size() > SizeLimits.MAX_REPLICAS) {
+        if ((!mayResize() && !layout.has(partition)) || configuration.members().size() > SizeLimits.MAX_REPLICAS) {
             throw new MalformedException("a group configuration does not fit this cluster");
         }
         if (!own.equals(OptionalInt.of(partition))) {

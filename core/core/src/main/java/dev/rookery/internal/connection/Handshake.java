@@ -1,9 +1,8 @@
 package dev.rookery.internal.connection;
-import dev.rookery.Faults;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Faults;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.util.MessageText;
@@ -27,7 +26,8 @@ public final class Handshake {
                     + MessageText.quote(hello.cluster()) + advice;
         }
         if (hello.partitions() != config.initialPartitions()) {
-            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions() + "; use the same settings on both sides, with initial-partitions if they list added ones.";
+            return where + " counts " + SharedSettings.describePartitions(config) + ", not " + hello.partitions()
+                    + "; use the same settings on both sides, with initial-partitions if they list added ones.";
         }
         if (!hello.node().equals(self.name())) {
             return where + " is " + self.name() + ", not " + MessageText.quote(hello.node()) + advice;
@@ -56,8 +56,8 @@ public final class Handshake {
 
     /** Why {@code self} does not accept connections from that partition, or null. */
     public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
-        boolean known = config.faults() != Faults.BYZANTINE
-                || !config.nodes(partition).isEmpty();
+        boolean known =
+                config.faults() != Faults.BYZANTINE || !config.nodes(partition).isEmpty();
         return known && partition != self.partition() && self.partition() != Node.ORACLE
                 ? null
                 : self.name() + " has no other partition " + partition + ".";

@@ -2,7 +2,6 @@ package dev.rookery.internal.environment;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.transport.EventLoop;
@@ -25,5 +24,7 @@ public record ReplicaContext(ClusterConfig config, Node self, Environment enviro
     }
 
     /** Whether the service's oracle decides which keys this replica stores, once there are several partitions. */
-    public boolean usesServiceOracle() { return self.partition() != Node.ORACLE; }
+    public boolean usesServiceOracle() {
+        return self.partition() != Node.ORACLE;
+    }
 }

@@ -1,6 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.transport.Link;
-import dev.rookery.internal.routing.LeadershipListener;
 
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -10,8 +8,10 @@ import dev.rookery.internal.log.Batch;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.MajorityClock;
 import dev.rookery.internal.release.ReleaseState;
+import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.CoalescingTask;
+import dev.rookery.internal.transport.Link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;

@@ -1,5 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -8,10 +7,10 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.internal.log.AdmissionCandidates;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.RequestBatch;
-import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.sequencer.CommandCheck;
 import java.util.BitSet;
 import java.util.List;
@@ -44,7 +43,7 @@ final class CommandPrecheck {
     LogRecord.Submit check(long session, RequestBatch requests) {
         LogRecord.Submit marked = new LogRecord.Submit(session, unknown(requests.types()), requests);
         boolean logsSlots = logsSlots();
- BitSet passed = new BitSet(requests.count());
+        BitSet passed = new BitSet(requests.count());
         BitSet writes = new BitSet(requests.count());
         BitSet exclusive = new BitSet(0);
         SlotRecorder slots = new SlotRecorder(placement, limits.maxFrameBytes() - marked.size());
@@ -89,7 +88,9 @@ final class CommandPrecheck {
         return slots.record();
     }
 
-    private boolean logsSlots() { return usesOracle && !current.isSole(); }
+    private boolean logsSlots() {
+        return usesOracle && !current.isSole();
+    }
 
     /** Null for a command that the sequencer will refuse by itself. */
     private @Nullable Envelope envelope(String type, ByteSlice body) {

@@ -1,20 +1,20 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.protocol.RequestBatch;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjIntConsumer;
-import java.util.ArrayList;
 
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.log.AdmissionCandidates;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks clients' commands against the replica's load as the leader batches them, after the {@link CommandPrecheck}.
@@ -27,7 +27,12 @@ final class CommandValidator {
     private final GrowthController growth;
     private final ContendedKeys contended;
 
-    CommandValidator(CommandPrecheck precheck, RouterLoad load, StallDetector stalls, GrowthController growth, ContendedKeys contended) {
+    CommandValidator(
+            CommandPrecheck precheck,
+            RouterLoad load,
+            StallDetector stalls,
+            GrowthController growth,
+            ContendedKeys contended) {
         this.contended = contended;
         this.precheck = precheck;
         this.load = load;
@@ -110,7 +115,8 @@ final class CommandValidator {
 
     private void shedWaiting(LogRecord.Submit submit, BitSet candidates) {
         forEachCandidate(submit.requests(), candidates, (command, index) -> {
-            if (command.system() != SystemCommand.Placement.LOCATE && wouldWaitLong(command.footprint(), submit.session())) {
+            if (command.system() != SystemCommand.Placement.LOCATE
+                    && wouldWaitLong(command.footprint(), submit.session())) {
                 submit.shed().set(index);
             }
         });

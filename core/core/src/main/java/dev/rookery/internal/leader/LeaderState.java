@@ -1,5 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.placement.ResizeOrder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +11,7 @@ import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.FillMonitor;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.release.SwitchCoordinator;
@@ -136,7 +136,8 @@ public final class LeaderState {
                 this::log);
         routing.leadership().lead(new LeadershipListener.LogAppender() {
             @Override
-            public void append(int from, ByteSlice messages, LeadershipListener.Urgency urgency, @Nullable Link source) {
+            public void append(
+                    int from, ByteSlice messages, LeadershipListener.Urgency urgency, @Nullable Link source) {
                 // During a suspension, clients wait until the standbys have read the open commands' values.
                 batcher.addMessages(
                         new LogRecord.PartitionMessages(from, messages),

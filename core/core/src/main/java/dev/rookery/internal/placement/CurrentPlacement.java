@@ -15,7 +15,7 @@ public final class CurrentPlacement {
     /** @param onLayout runs when partitions have been added or removed */
     public CurrentPlacement(Placement initial, AddressBook book, Runnable onLayout) {
         this.placement = initial;
- this.sole = initial.isSole();
+        this.sole = initial.isSole();
         this.book = book;
         this.onLayout = onLayout;
     }
@@ -25,12 +25,14 @@ public final class CurrentPlacement {
     }
 
     /** As {@link Placement#isSole}, for any thread. */
-    public boolean isSole() { return sole; }
+    public boolean isSole() {
+        return sole;
+    }
 
     public void enter(Placement next) {
         boolean layoutChanged = !next.layout().equals(placement.layout());
         placement = next;
- sole = next.isSole();
+        sole = next.isSole();
         if (layoutChanged) {
             book.introduce(next.addedNodes());
             book.learn(next.layout());

@@ -1,10 +1,7 @@
 package dev.rookery.internal.placement;
 
 import dev.rookery.Command;
-import dev.rookery.Node;
 import dev.rookery.Repartitioned;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +15,4 @@ public final class OracleAdminCommands {
      * Asks for a plan. The result is null until the plan has been applied; the command fails if the policy has thrown.
      */
     public record Repartition(long token) implements Command<@Nullable Repartitioned> {}
-
-    
 }

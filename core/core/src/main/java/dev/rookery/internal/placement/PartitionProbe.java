@@ -41,10 +41,17 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
      * @param full whether the partition's store is full. A report in a snapshot of format 1 lacks it, and what follows.
      * @param keys how many keys the partition stores, if the probe names slots
      */
-    public record Report(long epoch, boolean moving, boolean involvesRetired, List<Long> bytes, boolean full, long keys) {
+    public record Report(
+            long epoch, boolean moving, boolean involvesRetired, List<Long> bytes, boolean full, long keys) {
         public static Report of(Outcome outcome) {
             Decoder in = new Decoder(outcome.body());
-            return new Report(in.number(), in.flag(), in.flag(), in.list(Decoder::number), in.hasMore() && in.flag(), in.hasMore() ? in.number() : 0);
+            return new Report(
+                    in.number(),
+                    in.flag(),
+                    in.flag(),
+                    in.list(Decoder::number),
+                    in.hasMore() && in.flag(),
+                    in.hasMore() ? in.number() : 0);
         }
 
         public Outcome outcome() {
@@ -53,7 +60,8 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
                     .flag(moving)
                     .flag(involvesRetired)
                     .list(bytes, (size, out) -> out.number(size))
-                    .flag(full).number(keys)
+                    .flag(full)
+                    .number(keys)
                     .done());
         }
     }
@@ -75,7 +83,9 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
     }
 
     /** The probe that prepares this one, by a part of the scan for its slots. */
-    public PartitionProbe scan() { return new PartitionProbe(slots, footprint, 0); }
+    public PartitionProbe scan() {
+        return new PartitionProbe(slots, footprint, 0);
+    }
 
     public Envelope envelope() {
         return new Envelope(

@@ -1,22 +1,20 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.config.SizeLimits;
-import java.util.Optional;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.PartitionSet;
-import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -46,7 +44,7 @@ public final class Placement extends RoutingTable {
     private static final int OVERRIDES_PAGE = 2;
 
     private final PartitioningOracle oracle;
-    
+
     private final long epoch;
     private final PartitionSet layout;
     private final short[] slotPartitions;
@@ -62,14 +60,17 @@ public final class Placement extends RoutingTable {
             PartitionSet layout,
             short[] slotPartitions,
             KeyOverrides overrides,
-            List<Node> addedNodes, List<ResizeOrder> orders, boolean sole) { this.oracle = oracle;
+            List<Node> addedNodes,
+            List<ResizeOrder> orders,
+            boolean sole) {
+        this.oracle = oracle;
         this.epoch = epoch;
         this.layout = layout;
         this.slotPartitions = slotPartitions;
         this.overrides = overrides;
         this.addedNodes = addedNodes;
         this.orders = orders;
- this.sole = sole;
+        this.sole = sole;
     }
 
     /** The placement of epoch 0. */
@@ -80,11 +81,13 @@ public final class Placement extends RoutingTable {
         }
         return new Placement(
                 oracle,
-                
                 0,
                 PartitionSet.initial(config.initialPartitions()),
                 slotPartitions,
-                KeyOverrides.NONE, List.of(), List.of(), config.initialPartitions() == 1);
+                KeyOverrides.NONE,
+                List.of(),
+                List.of(),
+                config.initialPartitions() == 1);
     }
 
     /** The reason for refusing a command when the service's oracle has thrown for one of its keys. */
@@ -96,10 +99,14 @@ public final class Placement extends RoutingTable {
      * Whether the cluster has never had any partition but its first. No key's slot matters then, so commands are neither
      * routed nor logged with slots, and the oracle need not know their keys.
      */
-    public boolean isSole() { return sole; }
+    public boolean isSole() {
+        return sole;
+    }
 
     /** The open orders to add and remove partitions, oldest first. Each partition has at most one. */
-    public List<ResizeOrder> orders() { return orders; }
+    public List<ResizeOrder> orders() {
+        return orders;
+    }
 
     public Optional<ResizeOrder> orderFor(int partition) {
         return orders.stream().filter(order -> order.partition() == partition).findFirst();
@@ -107,7 +114,10 @@ public final class Placement extends RoutingTable {
 
     /** The members that no order removes. There is always one. */
     public List<Integer> staying() {
-        return layout.stream().filter(member -> orderFor(member).map(ResizeOrder::adds).orElse(true)).boxed().toList();
+        return layout.stream()
+                .filter(member -> orderFor(member).map(ResizeOrder::adds).orElse(true))
+                .boxed()
+                .toList();
     }
 
     public long epoch() {
@@ -193,11 +203,14 @@ public final class Placement extends RoutingTable {
 
     /** Whether the oracle puts the key in the same place as another oracle, which has said {@code other}. */
     public boolean agrees(String key, KeySlot other) {
-        return locationOf(keySlot(key)) == locationOf(other); }
+        return locationOf(keySlot(key)) == locationOf(other);
+    }
 
     /** Until the first placement change, two slots of one partition are the same place. */
     private int locationOf(KeySlot key) {
-        return epoch > 0 || key.isEverywhere() || key.slot() == KeySlot.NO_SLOT ? key.place() : slotPartitions[key.slot()];
+        return epoch > 0 || key.isEverywhere() || key.slot() == KeySlot.NO_SLOT
+                ? key.place()
+                : slotPartitions[key.slot()];
     }
 
     /** This placement, with these slots in place of what the oracle says about their keys. */
@@ -220,8 +233,6 @@ public final class Placement extends RoutingTable {
         };
         return new Placement(corrected, epoch, layout, slotPartitions, overrides, addedNodes, orders, sole);
     }
-
-    
 
     /** The partition of a slot. */
     public int partitionOfSlot(int slot) {
@@ -260,8 +271,6 @@ public final class Placement extends RoutingTable {
                 && overrides().noneMatch(override -> override.getValue() == partition);
     }
 
-    
-
     /** The next epoch's placement, for a change that has no {@linkplain PlacementChange#refusal refusal}. */
     public Placement after(PlacementChange change) {
         if (change instanceof PlacementChange.Join join) {
@@ -275,7 +284,15 @@ public final class Placement extends RoutingTable {
                     .filter(node -> node.partition() != retire.partition())
                     .toList();
             return new Placement(
-                    oracle, epoch + 1, layout.without(retire.partition()), slotPartitions, overrides, nodes, orders, sole); }
+                    oracle,
+                    epoch + 1,
+                    layout.without(retire.partition()),
+                    slotPartitions,
+                    overrides,
+                    nodes,
+                    orders,
+                    sole);
+        }
         if (change instanceof PlacementChange.Open open) {
             return withOrders(Stream.concat(ordersWithout(open.order().partition()), Stream.of(open.order())));
         }
@@ -290,8 +307,15 @@ public final class Placement extends RoutingTable {
             changes.putIfAbsent(slot, Map.of());
         });
         return new Placement(
-                oracle, epoch + 1, layout, nextSlotPartitions,
-                overrides.with(changes, slot -> nextSlotPartitions[slot]), addedNodes, orders, sole); }
+                oracle,
+                epoch + 1,
+                layout,
+                nextSlotPartitions,
+                overrides.with(changes, slot -> nextSlotPartitions[slot]),
+                addedNodes,
+                orders,
+                sole);
+    }
 
     private Stream<ResizeOrder> ordersWithout(int partition) {
         return orders.stream().filter(order -> order.partition() != partition);
@@ -309,7 +333,7 @@ public final class Placement extends RoutingTable {
             head.number(home);
         }
         head.flag(sole).list(orders, ResizeOrder::write);
- List<Encoder> pages = new ArrayList<>(List.of(head));
+        List<Encoder> pages = new ArrayList<>(List.of(head));
         slotsWithOverrides()
                 .forEach(slot -> overrides.in(slot).forEach((key, partition) -> {
                     if (pages.size() == 1 || pages.get(pages.size() - 1).size() >= PAGE_BYTES) {
@@ -340,7 +364,8 @@ public final class Placement extends RoutingTable {
         // The first release's page ends here.
         boolean nextSole = in.hasMore() && in.flag();
         List<ResizeOrder> nextOrders = in.hasMore() ? in.list(SizeLimits.MAX_PARTITIONS, ResizeOrder::read) : List.of();
-        return new Placement(oracle, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes, nextOrders, nextSole);
+        return new Placement(
+                oracle, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes, nextOrders, nextSole);
     }
 
     /**

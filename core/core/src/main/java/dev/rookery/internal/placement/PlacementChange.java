@@ -48,8 +48,8 @@ public sealed interface PlacementChange {
             case 1 -> Move.read(in);
             case 2 -> new Join(readPartition(in), in.list(PlacementChange::readNode));
             case 3 -> new Retire(readPartition(in));
- case 4 -> new Open(ResizeOrder.read(in));
- case 5 -> new Close(readPartition(in));
+            case 4 -> new Open(ResizeOrder.read(in));
+            case 5 -> new Close(readPartition(in));
             default -> throw new MalformedException("unknown placement change " + tag);
         };
     }
@@ -132,7 +132,8 @@ public sealed interface PlacementChange {
     record Retire(int partition) implements PlacementChange {
         @Override
         public @Nullable String refusal(Placement before) {
-            return before.layout().has(partition) && before.holdsNothing(partition)  ? null
+            return before.layout().has(partition) && before.holdsNothing(partition)
+                    ? null
                     : "Partition " + partition + " has keys, or is not part of the cluster.";
         }
 
@@ -150,7 +151,9 @@ public sealed interface PlacementChange {
             if (before.layout().isRetired(partition)) {
                 return "Partition " + partition + " has been retired, and a number is used once; choose another.";
             } else if (before.layout().has(partition)
-                    && before.orderFor(partition).filter(open -> open.adds() != order.adds()).isPresent()) {
+                    && before.orderFor(partition)
+                            .filter(open -> open.adds() != order.adds())
+                            .isPresent()) {
                 return "Partition " + partition + " is being " + (order.adds() ? "removed" : "added")
                         + "; keep its nodes running until that is done.";
             }

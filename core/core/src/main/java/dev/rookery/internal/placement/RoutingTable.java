@@ -1,14 +1,14 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.protocol.Envelope;
-import java.util.function.Predicate;
 
 import dev.rookery.Execution;
+import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.scheduling.Footprint;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Routes commands to partitions, by the actual placement or by what a client has learned of it. Its methods pass on any
@@ -35,7 +35,8 @@ public abstract class RoutingTable {
      * the first to settle.  A partition that joins or retires is ordered with all commands of the only other one.
      */
     public final boolean maySkipLog(Footprint footprint) {
-        return footprint.isReadOnly() && ((!footprint.coversEverything() && footprint.keyCount() == 1) || layout().size() == 1);
+        return footprint.isReadOnly()
+                && ((!footprint.coversEverything() && footprint.keyCount() == 1) || layout().size() == 1);
     }
 
     /** The partitions that must run a command. Empty if any single partition can run it. */

@@ -42,7 +42,11 @@ public record WrongPartitionReply(long epoch, int coordinator, List<Location> lo
     }
 
     private static Location locationOf(String key, Placement placement) {
-        return new Location(placement.owner(key), placement.isSole() || placement.isEverywhere(key) || placement.hasOverride(key) ? NO_SLOT : placement.slotOf(key));
+        return new Location(
+                placement.owner(key),
+                placement.isSole() || placement.isEverywhere(key) || placement.hasOverride(key)
+                        ? NO_SLOT
+                        : placement.slotOf(key));
     }
 
     public static WrongPartitionReply of(Outcome outcome) {

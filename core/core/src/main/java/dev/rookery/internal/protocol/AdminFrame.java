@@ -32,8 +32,8 @@ public sealed interface AdminFrame extends Frame {
             case 48 -> new SaveSnapshot();
             case 49 -> new SnapshotSaved(in.number());
             case 56 -> new AskResize(in.rest());
- case 57 -> new ResizeEnded(in.text());
- case 58 -> new AskKeySlots();
+            case 57 -> new ResizeEnded(in.text());
+            case 58 -> new AskKeySlots();
             case 59 -> new KeySlots(in.number(), in.rest());
             default -> throw new MalformedException("unknown frame " + tag);
         };
@@ -170,13 +170,17 @@ public sealed interface AdminFrame extends Frame {
     /** Gives the first partition's leader an encoded order to add or remove a partition. It answers when that has ended. */
     record AskResize(ByteSlice order) implements AdminFrame {
         @Override
-        public void write(Encoder out) { out.number(56).raw(order); }
+        public void write(Encoder out) {
+            out.number(56).raw(order);
+        }
     }
 
     /** @param refusal why the order cannot be carried out; empty if it is done */
     record ResizeEnded(String refusal) implements AdminFrame {
         @Override
-        public void write(Encoder out) { out.number(57).text(refusal); }
+        public void write(Encoder out) {
+            out.number(57).text(refusal);
+        }
     }
 
     /** Asks a replica to write a snapshot to its disk. It answers {@link SnapshotSaved}, or refuses. */

@@ -25,7 +25,7 @@ public final class PartitionSet {
         this.retired = retired;
         this.members = (BitSet) joined.clone();
         members.andNot(retired);
- this.size = members.cardinality();
+        this.size = members.cardinality();
     }
 
     public static PartitionSet initial(int partitions) {

@@ -2,7 +2,6 @@ package dev.rookery.internal.recovery;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.RecoveryReport;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MalformedException;
@@ -51,9 +50,7 @@ public final class LogReplay {
 
     /** Null if the class path allows only one partition. */
     public static @Nullable Reconciler newReconciler(ClusterConfig config, Environment environment) {
-        return Replica.hasPartitioning(config)
-                ? Replica.partitioning().newReconciler(environment)
-                : null;
+        return Replica.hasPartitioning(config) ? Replica.partitioning().newReconciler(environment) : null;
     }
 
     public ReplicatedState state() {

@@ -1,10 +1,10 @@
 package dev.rookery.internal.recovery;
-import dev.rookery.internal.config.EnumNames;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.consensus.CorruptStorageException;
 import dev.rookery.internal.consensus.EngineProvider;
@@ -70,7 +70,7 @@ public final class OldLogCheck {
                 survivors.examine();
                 if (survivors.usable().anyMatch(survivor -> survivor.position() > survivor.snapshotPosition())) {
                     requireSamePlacement(config, root);
- LOG.info("{} checks that the earlier release's log gives the same results", self.name());
+                    LOG.info("{} checks that the earlier release's log gives the same results", self.name());
                     replay(config, machine, survivors);
                 }
             }
@@ -132,7 +132,9 @@ public final class OldLogCheck {
 
     /** The first release's only partition refused the keys that its oracle does not know if the placement was dynamic. */
     private static void requireSamePlacement(ClusterConfig config, Path root) throws IOException {
-        String stored = DataDirectoryMetadata.read(root.resolve(DataDirectory.IDENTITY)).settings().get("placement");
+        String stored = DataDirectoryMetadata.read(root.resolve(DataDirectory.IDENTITY))
+                .settings()
+                .get("placement");
         if (config.initialPartitions() == 1 && !EnumNames.of(config.placement()).equals(stored)) {
             throw new IllegalArgumentException(root + " has a log of the earlier release, whose placement was " + stored
                     + ". Start the node with that placement and stop it cleanly, and then switch.");

@@ -1,5 +1,4 @@
 package dev.rookery.internal.release;
-import dev.rookery.internal.protocol.PartitionSet;
 
 import dev.rookery.internal.codehash.BuildId;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -11,6 +10,7 @@ import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.monitor.LeaderFitness;
 import dev.rookery.internal.monitor.PeerMonitor;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.PollFrame.Readiness;
 import dev.rookery.internal.routing.RouterLoad;

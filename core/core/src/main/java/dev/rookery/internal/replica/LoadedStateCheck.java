@@ -22,7 +22,8 @@ final class LoadedStateCheck {
     /** For the empty store of a first start, so that the next start need not scan what is written from now on. */
     void startEmpty(ObjectStore store) {
         // A sole partition stores keys without asking the oracle.
-        boolean startsSole = context.config().initialPartitions() == 1 && context.self().partition() == 0;
+        boolean startsSole =
+                context.config().initialPartitions() == 1 && context.self().partition() == 0;
         if (context.usesServiceOracle() && !startsSole && store.usesDisk()) {
             store.markCheckedWith(CodeHash.ofFunction(oracle));
         }

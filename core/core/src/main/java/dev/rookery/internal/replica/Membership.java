@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.connection.Connection;

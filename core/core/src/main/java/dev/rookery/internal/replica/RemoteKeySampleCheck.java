@@ -110,7 +110,8 @@ final class RemoteKeySampleCheck {
                                 build,
                                 new Encoder()
                                         .list(stored, KeySample.Entry::write)
-                                        .list(probes, KeySample.Entry::write).flag(state.placement().epoch() > 0)
+                                        .list(probes, KeySample.Entry::write)
+                                        .flag(state.placement().epoch() > 0)
                                         .done())));
     }
 
@@ -165,12 +166,14 @@ final class RemoteKeySampleCheck {
         List<KeySample.Entry> probes = in.list(PROBES.size(), KeySample.Entry::read);
         boolean slotsMove = in.flag();
         boolean isAdded = !initial.layout().has(context.self().partition());
-        for (KeySample.Entry stored : sample) { if (!agrees(stored, slotsMove)) {
+        for (KeySample.Entry stored : sample) {
+            if (!agrees(stored, slotsMove)) {
                 return new Disagreement(
                         describe(stored, "partition " + node.partition() + " stores it"), true, hasSameBuild);
             }
         }
-        for (KeySample.Entry probe : probes) { if (hasSameBuild && !agrees(probe, slotsMove || isAdded)) {
+        for (KeySample.Entry probe : probes) {
+            if (hasSameBuild && !agrees(probe, slotsMove || isAdded)) {
                 return new Disagreement(describe(probe, node.name() + ", of the same build, puts it"), false, true);
             }
         }
@@ -179,7 +182,9 @@ final class RemoteKeySampleCheck {
 
     /** @param bySlot whether another slot counts as another place even if both began on one partition */
     private boolean agrees(KeySample.Entry other, boolean bySlot) {
-        return bySlot ? initial.keySlot(other.key()).place() == other.slot().place() : initial.agrees(other.key(), other.slot());
+        return bySlot
+                ? initial.keySlot(other.key()).place() == other.slot().place()
+                : initial.agrees(other.key(), other.slot());
     }
 
     private String describe(KeySample.Entry other, String subject) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.PlacementKind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +6,7 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.PlacementKind;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.config.NodeName;
 import dev.rookery.internal.config.SizeLimits;
@@ -323,11 +323,15 @@ public final class Replica {
 
     /** Whether a replica with these settings can have other partitions beside it. If it must, {@link #partitioning} may throw. */
     public static boolean hasPartitioning(ClusterConfig config) {
-        return ROUTING_PROVIDER.isPresent() || config.partitionBound() > 1 || config.initialPartitions() > 1 || config.placement() == PlacementKind.DYNAMIC;
+        return ROUTING_PROVIDER.isPresent()
+                || config.partitionBound() > 1
+                || config.initialPartitions() > 1
+                || config.placement() == PlacementKind.DYNAMIC;
     }
 
     public static RoutingProvider partitioning() {
-        return ROUTING_PROVIDER.orElseThrow(() -> new IllegalArgumentException(SinglePartitionRouter.NEEDS_PARTITIONING));
+        return ROUTING_PROVIDER.orElseThrow(
+                () -> new IllegalArgumentException(SinglePartitionRouter.NEEDS_PARTITIONING));
     }
 
     PartitionState partition() {

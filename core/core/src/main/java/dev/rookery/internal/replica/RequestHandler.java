@@ -1,8 +1,6 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.placement.ResizeOrder;
-import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.protocol.AdminFrame;
 
+import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.connection.Handshake;
@@ -11,6 +9,8 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.placement.ResizeOrder;
-import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.connection.Connection;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.transport.Link;
 import org.jspecify.annotations.Nullable;
 

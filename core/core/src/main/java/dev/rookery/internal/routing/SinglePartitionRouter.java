@@ -1,11 +1,11 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SystemCommand;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.session.ReplySlot;
 
 /** The router of the location oracle, and of a replica that has no other on its class path. It sequences each command at once. */
@@ -24,7 +24,9 @@ public final class SinglePartitionRouter implements CommandRouter {
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
         if (invocation.envelope().system() instanceof SystemCommand.Placement) {
- slot.answer(Outcome.refused("The command is for a partition of a cluster that can have several."));
- } else { dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot)); }
+            slot.answer(Outcome.refused("The command is for a partition of a cluster that can have several."));
+        } else {
+            dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot));
+        }
     }
 }

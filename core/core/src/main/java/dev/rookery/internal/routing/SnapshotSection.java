@@ -1,8 +1,8 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.execution.ReplicaFatalError;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.execution.ReplicaFatalError;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -23,5 +23,6 @@ public interface SnapshotSection {
 
     /** Loads one record that {@link #begin} made. The records come in their original order, after the sessions. */
     default void load(Decoder record) {
- throw new ReplicaFatalError("The snapshot has a placement. " + SinglePartitionRouter.NEEDS_PARTITIONING, null); }
+        throw new ReplicaFatalError("The snapshot has a placement. " + SinglePartitionRouter.NEEDS_PARTITIONING, null);
+    }
 }

@@ -33,7 +33,8 @@ public final class AccessControl {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN, REPLICA -> true;
             case ADMIN -> !(type instanceof SystemCommand.Placement) || type == SystemCommand.Placement.LOCATE;
-            case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE;
+            case CLIENT ->
+                type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE;
         };
         return allowed ? null : denial(peer);
     }
@@ -64,7 +65,8 @@ public final class AccessControl {
     }
 
     private static boolean isForAdmins(Frame purpose) {
-        return purpose instanceof AdminFrame.AskBackup || purpose instanceof AdminFrame.AskResize
+        return purpose instanceof AdminFrame.AskBackup
+                || purpose instanceof AdminFrame.AskResize
                 || purpose instanceof AdminFrame.ChangeMembers
                 || purpose instanceof AdminFrame.TransferLeadership
                 || purpose instanceof AdminFrame.SaveSnapshot;

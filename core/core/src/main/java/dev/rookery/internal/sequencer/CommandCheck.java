@@ -1,9 +1,9 @@
 package dev.rookery.internal.sequencer;
-import dev.rookery.internal.placement.CurrentPlacement;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.scheduling.Footprint;
@@ -65,8 +65,10 @@ public final class CommandCheck {
      * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
      */
     private void locateKeys(Footprint footprint) {
-        if (current.isSole()) { return; }
- for (int i = 0; i < footprint.keyCount(); i++) {
+        if (current.isSole()) {
+            return;
+        }
+        for (int i = 0; i < footprint.keyCount(); i++) {
             placement.keySlot(footprint.key(i));
         }
     }

@@ -1,9 +1,6 @@
 package dev.rookery.internal.sequencer;
-import java.util.BitSet;
-import dev.rookery.internal.release.ActiveBuild;
 
 import dev.rookery.ListKeys;
-import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
@@ -21,6 +18,7 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.routing.RouterLoad;
 import dev.rookery.internal.routing.Routing;
@@ -32,6 +30,7 @@ import dev.rookery.internal.store.Prefetcher;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -123,14 +122,17 @@ final class CommandSequencer {
         }
         Envelope envelope = Envelope.read(rerun.type(), rerun.body().copy());
         boolean isOvertaken = rerun.isOrdered() && session.highestNumber() != rerun.number();
-        state.loggedRouting().route(envelope, next(slots), () -> {
+        CommandSlots logged = next(slots);
+        state.loggedRouting().route(envelope, logged, () -> {
             if (!admitted
+                    || lacksSlots(envelope, logged)
                     || rerun.shed()
                     || isOvertaken
                     || !state.placement().isOnlyDestination(context.self().partition(), envelope.footprint())) {
                 slot.answer(Outcome.needs(envelope.footprint()));
             } else if (!refuses(slot, envelope)) {
-                router.sequence(invocation(envelope, rerun.seed(), session.owner().name()), slot);
+                router.sequence(
+                        invocation(envelope, rerun.seed(), session.owner().name()), slot);
             }
         });
     }
@@ -138,10 +140,14 @@ final class CommandSequencer {
     void fire(LogRecord.Fire fire, Decoder slots, ReplySlot slot) {
         Envelope envelope =
                 Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
-        Invocation invocation = invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
+        Invocation invocation =
+                invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
         CommandSlots logged = next(slots);
-        if (lacksSlots(envelope, logged)) { slot.answer(Outcome.BUSY); } else {
-        state.loggedRouting().route(envelope, logged, () -> router.sequence(invocation, slot)); }
+        if (lacksSlots(envelope, logged)) {
+            slot.answer(Outcome.BUSY);
+        } else {
+            state.loggedRouting().route(envelope, logged, () -> router.sequence(invocation, slot));
+        }
     }
 
     /**
@@ -270,7 +276,9 @@ final class CommandSequencer {
             slot.answer(Outcome.refused(denial));
         } else {
             Envelope envelope = command.envelope() == null ? decode(slot, type, command.body()) : command.envelope();
-            if (envelope != null && lacksSlots(envelope, logged)) { slot.answer(Outcome.BUSY); } else if (envelope != null) {
+            if (envelope != null && lacksSlots(envelope, logged)) {
+                slot.answer(Outcome.BUSY);
+            } else if (envelope != null) {
                 state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
             }
         }
@@ -284,7 +292,10 @@ final class CommandSequencer {
             return;
         }
         router.sequence(
-                invocation(withValidExclusive(envelope), seedOf(session.id(), slot.number()), session.owner().name()),
+                invocation(
+                        withValidExclusive(envelope),
+                        seedOf(session.id(), slot.number()),
+                        session.owner().name()),
                 slot);
         if (slot.sequenceNumber() != ReplySlot.NO_SEQUENCE_NUMBER) {
             session.markSequenced(slot.number());
@@ -316,7 +327,8 @@ final class CommandSequencer {
     private @Nullable String refusal(Envelope envelope) {
         Footprint footprint = envelope.footprint();
         if (envelope.system() instanceof SystemCommand.Placement
-                && !context.book().mayResize()) { return "Byzantine mode has a fixed placement.";
+                && !context.book().mayResize()) {
+            return "Byzantine mode has a fixed placement.";
         }
         return switch (state.executionKind(envelope)) {
             case ATOMIC ->

@@ -3,9 +3,7 @@ package dev.rookery.internal.snapshot;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.EncodingOrigin;
 import dev.rookery.internal.execution.ObjectCodec;
-import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.store.ObjectStore;
-import dev.rookery.internal.util.MessageText;
 import java.util.Map;
 
 /** Puts one snapshot's objects into an empty store, as they are. Objects that no schema describes are checked, and get the form that this version of the service gives them. */
@@ -32,7 +30,7 @@ final class ObjectLoader implements SnapshotSink {
         Map<String, ByteSlice> loaded =
                 hasSchema ? Map.of(name, encoded) : codec.load(key, name, encoded, EncodingOrigin.STORAGE);
         hasMigrated |= !loaded.containsKey(name);
-        
+
         loaded.forEach((newName, value) -> {
             if (hasMigrated) {
                 codec.requireVacant(store.reader(), key, newName);
@@ -40,6 +38,4 @@ final class ObjectLoader implements SnapshotSink {
             store.load(new ObjectStore.Write(key, newName, value));
         });
     }
-
-    
 }

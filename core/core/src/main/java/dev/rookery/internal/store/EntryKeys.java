@@ -18,7 +18,6 @@ final class EntryKeys {
     /** The entry that names the oracle with which all keys were checked. It is no part of the replicated state. */
     static final byte[] CHECKED_ORACLE = {LOCAL};
 
-    
     static final byte[] SLOTS_END = {SLOT + 1};
     static final byte[] TIMERS_START = {TIMER};
     static final byte[] TIMERS_END = {TIMER + 1};
@@ -82,8 +81,6 @@ final class EntryKeys {
     static String keyInSlot(byte[] entry) {
         return idAt(entry, SLOT_PREFIX_BYTES).key();
     }
-
-    
 
     static Timer.Due dueOf(byte[] timer) {
         ObjectId id = idAt(timer, TIMER_PREFIX_BYTES);

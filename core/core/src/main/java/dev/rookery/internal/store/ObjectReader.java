@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -78,8 +77,6 @@ public final class ObjectReader {
             return false;
         });
     }
-
-    
 
     /** Visits the timers from {@code first} on, or all of them, the earliest first, until the visitor returns false. */
     public void forEachTimer(Timer.@Nullable Due first, Predicate<Timer.Due> visitor) {

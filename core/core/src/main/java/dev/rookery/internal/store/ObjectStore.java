@@ -21,16 +21,16 @@ public final class ObjectStore implements AutoCloseable {
     public record Write(
             String key,
             String name,
-            @Nullable ByteSlice encoded, @Nullable ByteSlice replaced) {
-        public Write(String key, String name, @Nullable ByteSlice encoded) { this(key, name, encoded, null);
+            @Nullable ByteSlice encoded,
+            @Nullable ByteSlice replaced) {
+        public Write(String key, String name, @Nullable ByteSlice encoded) {
+            this(key, name, encoded, null);
         }
 
         public static Write replacing(String key, String name, ByteSlice replaced, ByteSlice encoded) {
             return new Write(key, name, encoded, replaced);
         }
     }
-
-    
 
     private final KeyValueStore entries;
     private final SlotIndex slots;
@@ -50,13 +50,16 @@ public final class ObjectStore implements AutoCloseable {
     private boolean hasLoadedNamedObject;
 
     /** A store in memory whose keys never move. */
-    public ObjectStore() { this(new MemoryStore(), key -> 0); }
+    public ObjectStore() {
+        this(new MemoryStore(), key -> 0);
+    }
 
     /** @param slotOf gives any key a number for the {@link SlotIndex} */
-    public ObjectStore(KeyValueStore entries, ToIntFunction<String> slotOf) { this.entries = entries;
+    public ObjectStore(KeyValueStore entries, ToIntFunction<String> slotOf) {
+        this.entries = entries;
         this.decoded = new DecodedObjectCache(entries);
         this.reader = new ObjectReader(entries, decoded);
- this.slots = new SlotIndex(entries, reader, slotOf);
+        this.slots = new SlotIndex(entries, reader, slotOf);
         KeyValueReader cached = entries.cached();
         this.cachedReader = cached.equals(entries) ? reader : new ObjectReader(cached, decoded);
         this.latestSnapshot = new CopyOnWriteSnapshot(entries, decoded, 0);
@@ -86,7 +89,9 @@ public final class ObjectStore implements AutoCloseable {
         return decoded;
     }
 
-    public SlotIndex slotIndex() { return slots; }
+    public SlotIndex slotIndex() {
+        return slots;
+    }
 
     /** Stores an object of a snapshot, in a store that holds nothing but that snapshot's other objects. */
     public void load(Write object) {
@@ -98,7 +103,7 @@ public final class ObjectStore implements AutoCloseable {
         // The key is new, so the reads of an ordinary write, which are most of its cost, would find nothing.
         entries.awaitRoom();
         entries.put(EntryKeys.object(object.key(), ""), object.encoded());
-        
+
         countKeys(1, latestSnapshot);
     }
 

@@ -39,8 +39,10 @@ public final class SlotIndex {
 
     /** Tracks these slots, and scans up to that many more of the store's keys for them. */
     public synchronized void extend(Collection<Integer> slots, long maxKeys) {
-        if (slots.isEmpty()) { return; }
- BitSet before = tracked;
+        if (slots.isEmpty()) {
+            return;
+        }
+        BitSet before = tracked;
         BitSet next = before == null ? new BitSet() : (BitSet) before.clone();
         for (int slot : slots) {
             if (!next.get(slot)) {

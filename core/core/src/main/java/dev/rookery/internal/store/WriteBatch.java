@@ -38,7 +38,9 @@ final class WriteBatch {
     private int keysAdded;
     private long earliestTimerMillis = Long.MAX_VALUE;
 
-    WriteBatch(KeyValueReader stored, SlotIndex slots) { this.stored = stored; this.slots = slots;
+    WriteBatch(KeyValueReader stored, SlotIndex slots) {
+        this.stored = stored;
+        this.slots = slots;
     }
 
     void add(ObjectStore.Write write) {
@@ -85,7 +87,9 @@ final class WriteBatch {
         if (!hasOthers) {
             keysAdded += added ? 1 : -1;
             byte[] inSlot = slots.entryOf(write.key());
- if (inSlot != null) { index(inSlot, added); }
+            if (inSlot != null) {
+                index(inSlot, added);
+            }
         }
     }
 

@@ -55,9 +55,7 @@ class ObjectStoreTest {
         CopyOnWriteSnapshot snapshot = store.beginSnapshot();
 
         store.write(
-                List.of(
-                        new ObjectStore.Write("b", "", after),
-                        ObjectStore.Write.replacing("a", "", before, after)),
+                List.of(new ObjectStore.Write("b", "", after), ObjectStore.Write.replacing("a", "", before, after)),
                 store.reader(),
                 snapshot);
 
@@ -82,8 +80,7 @@ class ObjectStoreTest {
             Collections.shuffle(ids, random);
             ObjectStore store = new ObjectStore(new MemoryStore(), key -> key.length() * 200);
 
-            ids.forEach(id ->
-                    store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id))));
+            ids.forEach(id -> store.load(new ObjectStore.Write(id.key(), id.name(), model.get(id))));
 
             assertMatches(store, model);
         });

@@ -27,8 +27,11 @@ class SlotIndexTest {
                     case 0 -> store = new ObjectStore(entries, SlotIndexTest::slotOf);
                     case 1 -> store.slotIndex().clear();
                     case 2, 3, 4 -> store.slotIndex().extend(List.of(slot), random.nextInt(1, 8));
-                    case 5 -> assertThat(store.slotIndex().keysIn(slot))
-                            .containsExactlyElementsOf(model.stream().filter(stored -> slotOf(stored) == slot).toList());
+                    case 5 ->
+                        assertThat(store.slotIndex().keysIn(slot))
+                                .containsExactlyElementsOf(model.stream()
+                                        .filter(stored -> slotOf(stored) == slot)
+                                        .toList());
                     default -> write(store, key, model.add(key) || !model.remove(key));
                 }
             }
@@ -38,7 +41,10 @@ class SlotIndexTest {
     @Test
     void aStoreAsksForNoSlotAndKeepsNoEntryUnlessSlotsMove() {
         AtomicInteger asked = new AtomicInteger();
-        ObjectStore store = new ObjectStore(new MemoryStore(), key -> { asked.incrementAndGet(); return 0; });
+        ObjectStore store = new ObjectStore(new MemoryStore(), key -> {
+            asked.incrementAndGet();
+            return 0;
+        });
         IntStream.range(0, 100).forEach(key -> write(store, Integer.toString(key), true));
         long bytes = store.usedBytes();
         assertThat(asked).hasValue(0);
@@ -59,6 +65,9 @@ class SlotIndexTest {
     }
 
     private static void write(ObjectStore store, String key, boolean exists) {
-        store.write(List.of(new ObjectStore.Write(key, "", exists ? ByteSlice.of(new byte[1]) : null)), store.reader(), store.latestSnapshot());
+        store.write(
+                List.of(new ObjectStore.Write(key, "", exists ? ByteSlice.of(new byte[1]) : null)),
+                store.reader(),
+                store.latestSnapshot());
     }
 }

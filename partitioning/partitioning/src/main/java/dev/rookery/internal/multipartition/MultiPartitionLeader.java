@@ -1,8 +1,5 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.placement.ResizeOrder;
-import java.util.function.Supplier;
-import dev.rookery.internal.resize.ResizeCoordinator;
-import dev.rookery.internal.placement.CurrentPlacement;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Node;
@@ -16,10 +13,14 @@ import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.multicast.SkeenMulticast;
 import dev.rookery.internal.oracle.WorkloadSampler;
+import dev.rookery.internal.placement.CurrentPlacement;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.resize.ResizeCoordinator;
 import dev.rookery.internal.routing.ChannelStateView;
 import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,8 @@ final class MultiPartitionLeader implements LeadershipListener {
     private @Nullable ResizeCoordinator resizes;
 
     MultiPartitionLeader(
-            ReplicaContext context, CurrentPlacement placement,
+            ReplicaContext context,
+            CurrentPlacement placement,
             SkeenMulticast multicast,
             MultiPartitionCommandTable commandTable,
             ReliableChannels channels,
@@ -47,7 +49,7 @@ final class MultiPartitionLeader implements LeadershipListener {
             WorkloadSampler sampler,
             BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports) {
         this.newResizes = () -> new ResizeCoordinator(context, placement);
- this.multicast = multicast;
+        this.multicast = multicast;
         this.commandTable = commandTable;
         this.channels = channels;
         this.placementChanges = placementChanges;
@@ -60,7 +62,7 @@ final class MultiPartitionLeader implements LeadershipListener {
     @Override
     public void lead(LogAppender log) {
         appender = log;
- resizes = newResizes.get();
+        resizes = newResizes.get();
         multicast.unsequenced().map(MultiPartitionCommand::envelope).forEach(placementChanges::introduce);
         channels.use(channel -> transports.apply(channel, log));
         commandTable.unlogged.use(log);
@@ -72,14 +74,23 @@ final class MultiPartitionLeader implements LeadershipListener {
         appender = null;
         channels.use(null);
         commandTable.unlogged.use(null);
-        if (resizes != null) { resizes.close(); resizes = null; }
+        if (resizes != null) {
+            resizes.close();
+            resizes = null;
+        }
     }
 
     @Override
-    public void resize(ResizeOrder order, Connection connection) { requireNonNull(resizes).serve(order, connection); }
+    public void resize(ResizeOrder order, Connection connection) {
+        requireNonNull(resizes).serve(order, connection);
+    }
 
     /** Called when a placement change has been sequenced. */
-    void placementChanged() { if (resizes != null) { resizes.placementChanged(); } }
+    void placementChanged() {
+        if (resizes != null) {
+            resizes.placementChanged();
+        }
+    }
 
     @Override
     public ChannelStateView attachByzantineSender(ChannelStateView.MessageSink sink) {

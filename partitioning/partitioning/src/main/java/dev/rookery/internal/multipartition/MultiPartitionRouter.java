@@ -1,7 +1,7 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.PlacementKind;
 
 import dev.rookery.Execution;
+import dev.rookery.PlacementKind;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.MalformedException;
@@ -108,7 +108,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         int capacity = context.environment().capacity();
         this.credit = new CreditFlowControl(capacity / 4);
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
-        this.settleRule = new SettleRule(capacity / 4, budget, context.environment().nonce());
+        this.settleRule =
+                new SettleRule(capacity / 4, budget, context.environment().nonce());
         this.planner = new ExecutionPlanner(context.self().name());
         RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
         this.commandTable = new MultiPartitionCommandTable(
@@ -122,7 +123,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.placementChanges =
                 new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
         this.leader = new MultiPartitionLeader(
-                context, currentPlacement,
+                context,
+                currentPlacement,
                 multicast,
                 commandTable,
                 channels,
@@ -167,7 +169,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        if (currentPlacement.get().isSole() && self == 0 && !(invocation.envelope().system() instanceof SystemCommand.Placement)) {
+        if (currentPlacement.get().isSole()
+                && self == 0
+                && !(invocation.envelope().system() instanceof SystemCommand.Placement)) {
             sequenceAlone(invocation, slot);
             return;
         }
@@ -288,7 +292,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             dispatcher.refused(command.invocation().seed());
         } else {
             commandTable.start(command, plan);
- if (PlacementChangeCoordinator.isPlacementChange(envelope)) { leader.placementChanged(); }
+            if (PlacementChangeCoordinator.isPlacementChange(envelope)) {
+                leader.placementChanged();
+            }
         }
     }
 
@@ -324,7 +330,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private Runnable route(Invocation invocation, ReplySlot slot) {
         Envelope command = invocation.envelope();
         if (command.system() == SystemCommand.Placement.LOCATE) {
-            Outcome locations = WrongPartitionReply.locating(command.footprint(), currentPlacement.get(), self).outcome();
+            Outcome locations = WrongPartitionReply.locating(command.footprint(), currentPlacement.get(), self)
+                    .outcome();
             return () -> slot.answer(locations);
         }
         if (command.system() == SystemCommand.Placement.PROBE) {
@@ -394,7 +401,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             placementChanges.sendPlacement(command.envelope());
             commandTable.open(command.id(), slot);
             multicast.coordinate(command);
- leader.requestTickIfNeeded();
+            leader.requestTickIfNeeded();
         } else {
             slot.answer(Outcome.BUSY);
         }

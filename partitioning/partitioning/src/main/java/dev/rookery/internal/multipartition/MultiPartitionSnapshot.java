@@ -67,7 +67,10 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     @Override
     public Supplier<List<ByteSlice>> begin() {
         Placement placement = currentPlacement.get();
-        if (placement.isSole() && placement.epoch() == 0 && multicast.size() == 0 && channels.all().isEmpty()) {
+        if (placement.isSole()
+                && placement.epoch() == 0
+                && multicast.size() == 0
+                && channels.all().isEmpty()) {
             // Nothing has happened, so a replica without this module can load the snapshot too.
             return List::of;
         }

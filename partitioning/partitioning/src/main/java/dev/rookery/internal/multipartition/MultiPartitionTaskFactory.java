@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.placement.check.KeySample;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
@@ -18,6 +17,7 @@ import dev.rookery.internal.multipartition.migration.MigrationTask;
 import dev.rookery.internal.multipartition.migration.MovedKeyEventBuffer;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.check.KeySample;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.ActiveBuild;
@@ -57,7 +57,7 @@ final class MultiPartitionTaskFactory {
         this.tasks = state.dispatcher().taskContext();
         this.currentPlacement = state.currentPlacement();
         this.sessions = state.sessions();
- this.keySample = state.loggedRouting().sample();
+        this.keySample = state.loggedRouting().sample();
         this.activeBuild = state.activeBuild();
         this.planner = planner;
         this.caches = caches;

@@ -1,9 +1,9 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.Node;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
+import dev.rookery.Node;
 import dev.rookery.PRObject;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
@@ -11,7 +11,6 @@ import dev.rookery.WireName;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.store.ObjectStore;
@@ -209,7 +208,10 @@ public final class DynaStarOracle extends StateMachine {
     private void noteResize(NoteResize command) {
         if (!pending().done.contains(command.order())) {
             updatePending(next -> {
-                next.done = latest(without(next.done, command.order().partition()), List.of(command.order()), SizeLimits.MAX_PARTITIONS);
+                next.done = latest(
+                        without(next.done, command.order().partition()),
+                        List.of(command.order()),
+                        SizeLimits.MAX_PARTITIONS);
                 next.resized = true;
             });
         }
@@ -255,7 +257,7 @@ public final class DynaStarOracle extends StateMachine {
         next.plans = last.plans;
         next.requests = last.requests;
         next.served = last.served;
-        
+
         next.done = last.done;
         next.resized = last.resized;
         change.accept(next);

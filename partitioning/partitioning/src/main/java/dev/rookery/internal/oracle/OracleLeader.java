@@ -1,17 +1,16 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.resize.ReplicaRpcClient;
-import dev.rookery.internal.resize.MigrationExecutor;
 
 import dev.rookery.Command;
 import dev.rookery.Node;
 import dev.rookery.Repartitioned;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
-import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.PartitionSet;
+import dev.rookery.internal.resize.MigrationExecutor;
+import dev.rookery.internal.resize.ReplicaRpcClient;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.LinkedHashMap;
@@ -36,7 +35,6 @@ final class OracleLeader {
     private static final Logger LOG = LoggerFactory.getLogger(OracleLeader.class);
     private static final int MAX_OPEN_HINTS = 256;
     private static final int MAX_EMPTY_OVERRIDES = 4096;
-    
 
     private final ReplicaContext context;
     private final ObjectStore store;
@@ -44,10 +42,10 @@ final class OracleLeader {
     private final ReplicaRpcClient rpc;
     private final PartitionMonitor monitor;
     private final MigrationExecutor migrations;
-    
+
     private final PlacementPlanner planner;
     private final CoalescingTask advance;
-    
+
     private final Set<String> emptyOverrides = new LinkedHashSet<>();
 
     /** The moves of the current plan that have been neither made nor skipped. */
@@ -68,7 +66,7 @@ final class OracleLeader {
         this.planner = new PlacementPlanner(context, store, service.placementPolicy(), this::submit);
         this.advance =
                 new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::advance);
-        
+
         context.loop().execute(this::advance);
     }
 
@@ -110,9 +108,9 @@ final class OracleLeader {
             return;
         }
         Placement placement = monitor.placement();
- noteResizes(placement, pending);
- List<Integer> staying = placement.staying();
- DynaStarOracle.SetPlan plan = plans.planIn(store);
+        noteResizes(placement, pending);
+        List<Integer> staying = placement.staying();
+        DynaStarOracle.SetPlan plan = plans.planIn(store);
         if (isFree() && plan != null) {
             executePlan(plan, placement, staying);
         } else if (isFree()) {
@@ -121,19 +119,27 @@ final class OracleLeader {
         if (isFree()) {
             removeEmptyOverrides(placement, staying);
         }
-        }
+    }
 
     /** Logs one partition that has come or gone, so that a plan follows, and so that later leaders know its nodes. */
     private void noteResizes(Placement placement, DynaStarOracle.PendingOperations pending) {
         PartitionSet layout = placement.layout();
         IntStream.range(0, SizeLimits.MAX_PARTITIONS)
-                .filter(partition -> layout.isRetired(partition) || (layout.has(partition) && partition >= context.config().initialPartitions()))
+                .filter(partition -> layout.isRetired(partition)
+                        || (layout.has(partition)
+                                && partition >= context.config().initialPartitions()))
                 .filter(partition -> placement.orderFor(partition).isEmpty()
-                        && pending.done.stream().noneMatch(done -> done.partition() == partition && done.adds() == layout.has(partition)))
+                        && pending.done.stream()
+                                .noneMatch(
+                                        done -> done.partition() == partition && done.adds() == layout.has(partition)))
                 .findFirst()
                 .ifPresent(partition -> submit(new DynaStarOracle.NoteResize(new DynaStarOracle.Resize(
-                        partition, layout.has(partition),
-                        placement.addedNodes().stream().filter(node -> node.partition() == partition).toList(), List.of()))));
+                        partition,
+                        layout.has(partition),
+                        placement.addedNodes().stream()
+                                .filter(node -> node.partition() == partition)
+                                .toList(),
+                        List.of()))));
     }
 
     private boolean isFree() {
@@ -142,7 +148,8 @@ final class OracleLeader {
 
     /** Monitors every known partition that is not retired: any of them may be the last that can report the layout. */
     private void watch(DynaStarOracle.PendingOperations pending) {
-        List<DynaStarOracle.Resize> resizes = pending.done.stream().filter(DynaStarOracle.Resize::adds).toList();
+        List<DynaStarOracle.Resize> resizes =
+                pending.done.stream().filter(DynaStarOracle.Resize::adds).toList();
         resizes.forEach(order -> context.book().introduce(order.nodes()));
         PartitionSet layout = context.book().layout();
         monitor.watch(Stream.of(

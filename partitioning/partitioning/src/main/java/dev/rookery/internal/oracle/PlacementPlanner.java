@@ -1,11 +1,11 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.resize.MigrationExecutor;
 
 import dev.rookery.Command;
 import dev.rookery.PlacementPolicy;
 import dev.rookery.Repartitioning;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.resize.MigrationExecutor;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.util.MessageText;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package dev.rookery.internal.oracle;
-import dev.rookery.internal.resize.MigrationExecutor;
 
-import dev.rookery.ClusterConfig;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -10,6 +8,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.resize.MigrationExecutor;
 import dev.rookery.internal.state.StoreQuery;
 import dev.rookery.internal.store.ObjectStore;
 import dev.rookery.internal.transport.CoalescingTask;
@@ -29,7 +28,7 @@ import java.util.stream.Stream;
  * that it answers. For the event loop only.
  */
 public final class WorkloadSampler {
-    
+
     private static final int MAX_EMPTY_OVERRIDES = 256;
     private static final int OVERRIDES_PER_PERIOD = 4096;
 
@@ -58,10 +57,9 @@ public final class WorkloadSampler {
         this.store = store;
         this.query = new StoreQuery(context.environment());
         this.sample = new WorkloadSample(new SplittableRandom(context.self().partition()));
-        this.report = new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::report);
+        this.report =
+                new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::report);
     }
-
-    
 
     public void serve(Connection connection) {
         listeners.add(connection);

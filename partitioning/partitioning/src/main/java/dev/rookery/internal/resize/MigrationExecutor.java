@@ -1,26 +1,26 @@
 package dev.rookery.internal.resize;
-import java.util.Set;
-import java.util.function.Supplier;
-import dev.rookery.ClusterConfig;
-import java.util.HashMap;
-import java.util.HashSet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PartitionSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,7 +29,8 @@ import java.util.stream.Stream;
  * any partition is down, so every partition must first answer a probe. A change names the epoch that it starts, so a
  * duplicate, or a change from a deposed leader, does no harm.
  */
-public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
+public final class MigrationExecutor {
+    public static final int MAX_KEYS = 1024;
 
     /** Keeps a placement change within the smallest allowed limit on a command's size. */
     private static final int MAX_KEY_CHARS = 256 * Placement.MAX_OVERRIDE_KEY_CHARS;
@@ -47,9 +48,9 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
     private final ReplicaContext context;
     private final ReplicaRpcClient rpc;
     private final Supplier<Placement> current;
- private final Consumer<Placement> onChanged;
+    private final Consumer<Placement> onChanged;
     private final Runnable onIdle;
-    
+
     /** For each partition, the slots for whose keys it has scanned its store. */
     private final Map<Integer, Set<Integer>> scanned = new HashMap<>();
 
@@ -59,7 +60,12 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
      * @param current the latest placement that the caller knows
      * @param onChanged gets the placement after each change that is known to have been made
      */
-    public MigrationExecutor(ReplicaContext context, ReplicaRpcClient rpc, Supplier<Placement> current, Consumer<Placement> onChanged, Runnable onIdle) {
+    public MigrationExecutor(
+            ReplicaContext context,
+            ReplicaRpcClient rpc,
+            Supplier<Placement> current,
+            Consumer<Placement> onChanged,
+            Runnable onIdle) {
         this.context = context;
         this.rpc = rpc;
         this.current = current;
@@ -155,9 +161,11 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
                 send(join, 0);
                 return;
             }
-            onImpossible.accept(sizes.get(0) != 0
-                    ? "The service's oracle cannot place a key that is stored, which the log of partition " + source + " names; release an oracle that knows every key."
-                    : "A key that is placed everywhere holds an object that cannot be encoded, which a snapshot's warning names.");
+            onImpossible.accept(
+                    sizes.get(0) != 0
+                            ? "The service's oracle cannot place a key that is stored, which the log of partition "
+                                    + source + " names; release an oracle that knows every key."
+                            : "A key that is placed everywhere holds an object that cannot be encoded, which a snapshot's warning names.");
             send(new PlacementChange.Close(join.partition()), 0);
         });
     }
@@ -191,7 +199,8 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
      * messages logged. They are probed together, because one retired partition can still need another.
      */
     void release(List<Integer> retired) {
-        ifRetiredAreIdle(retired, () -> ifRetiredAreIdle(retired, () -> send(new PlacementChange.Close(retired.get(0)), 0)));
+        ifRetiredAreIdle(
+                retired, () -> ifRetiredAreIdle(retired, () -> send(new PlacementChange.Close(retired.get(0)), 0)));
     }
 
     private void ifRetiredAreIdle(List<Integer> retired, Runnable action) {
@@ -247,7 +256,7 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
         rpc.send(before.layout().first(), change.envelope(before.epoch() + 1), outcome -> {
             if (outcome.kind() == Outcome.Kind.DONE) {
                 onChanged.accept(before.after(change));
- pauseFor(Math.max(pauseMillis, millisSince(startMillis)));
+                pauseFor(Math.max(pauseMillis, millisSince(startMillis)));
             } else {
                 pauseFor(Math.max(pauseMillis, periodMillis(context.config())));
             }
@@ -256,7 +265,8 @@ public final class MigrationExecutor { public static final int MAX_KEYS = 1024;
 
     /** At most one period. */
     private long millisSince(long startMillis) {
- return Math.min(context.loop().monotonicMillis() - startMillis, periodMillis(context.config())); }
+        return Math.min(context.loop().monotonicMillis() - startMillis, periodMillis(context.config()));
+    }
 
     private void pause() {
         pauseFor(periodMillis(context.config()) / 4);

@@ -1,28 +1,18 @@
 package dev.rookery.internal.resize;
-import dev.rookery.internal.placement.ResizeOrder;
-import java.util.function.BiConsumer;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.rookery.PartitioningOracle;
-import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.util.MessageText;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.ToIntFunction;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,7 +39,6 @@ final class PartitionResizer {
     void retryStuck() {
         stuckSlots.clear();
         stuckKeys.clear();
-        
     }
 
     /** Starts the next step, if there is one. */
@@ -69,7 +58,8 @@ final class PartitionResizer {
                 migrations.change(new PlacementChange.Close(partition));
             } else if (order.adds()) {
                 waiting.add(() -> migrations.join(
-                        new PlacementChange.Join(partition, order.nodes()), why -> onImpossible.accept(partition, why)));
+                        new PlacementChange.Join(partition, order.nodes()),
+                        why -> onImpossible.accept(partition, why)));
             } else {
                 drain(placement, partition);
             }
@@ -120,8 +110,6 @@ final class PartitionResizer {
             migrations.change(new PlacementChange.Retire(partition));
         }
     }
-
-    
 
     private void moveSkipped(PlacementChange.Move move) {
         if (!move.isEmpty()) {

@@ -47,7 +47,10 @@ public final class ReplicaRpcClient {
         Map<Integer, PartitionProbe.Report> reports = new TreeMap<>();
         Set<Integer> open = new HashSet<>(probes.keySet());
         probes.forEach((partition, probe) -> send(
-                partition, probe.envelope(), probe.maxBytes() > 0 || !probe.slots().isEmpty() ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS, outcome -> {
+                partition,
+                probe.envelope(),
+                probe.maxBytes() > 0 || !probe.slots().isEmpty() ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS,
+                outcome -> {
                     if (outcome.kind() == Outcome.Kind.REPORT) {
                         reports.put(partition, PartitionProbe.Report.of(outcome));
                     }
@@ -64,8 +67,10 @@ public final class ReplicaRpcClient {
     }
 
     private void send(int partition, Envelope command, int leaderTimeouts, Consumer<Outcome> listener) {
-        if (closed) { return; }
- long deadlineMillis = context.loop().monotonicMillis() + leaderTimeouts * context.leaderTimeoutMillis();
+        if (closed) {
+            return;
+        }
+        long deadlineMillis = context.loop().monotonicMillis() + leaderTimeouts * context.leaderTimeoutMillis();
         Call call = new Call(command, false, deadlineMillis) {
             @Override
             protected void answered(Outcome outcome) {

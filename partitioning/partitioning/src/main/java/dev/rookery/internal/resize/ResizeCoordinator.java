@@ -1,6 +1,5 @@
 package dev.rookery.internal.resize;
 
-import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.placement.CurrentPlacement;
@@ -8,7 +7,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.AdminFrame;
-import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.transport.CoalescingTask;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +34,8 @@ public final class ResizeCoordinator {
     }
 
     /** What exists only while there are orders. */
-    private record Work(ReplicaRpcClient rpc, MigrationExecutor migrations, PartitionResizer resizer, CoalescingTask retryStuck) {}
+    private record Work(
+            ReplicaRpcClient rpc, MigrationExecutor migrations, PartitionResizer resizer, CoalescingTask retryStuck) {}
 
     private final ReplicaContext context;
     private final CurrentPlacement current;
@@ -51,7 +50,8 @@ public final class ResizeCoordinator {
     public ResizeCoordinator(ReplicaContext context, CurrentPlacement current) {
         this.context = context;
         this.current = current;
-        this.advance = new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::advance);
+        this.advance =
+                new CoalescingTask(context.loop(), MigrationExecutor.periodMillis(context.config()), this::advance);
         placementChanged();
     }
 
@@ -101,7 +101,8 @@ public final class ResizeCoordinator {
             }
         }
         placement.orders().stream()
-                .filter(order -> placement.layout().isNew(order.partition()) || context.book().members(order.partition()).isEmpty())
+                .filter(order -> placement.layout().isNew(order.partition())
+                        || context.book().members(order.partition()).isEmpty())
                 .forEach(order -> context.book().introduce(order.nodes()));
         ongoing.retryStuck().request();
         ongoing.resizer().advance(placement);
@@ -111,11 +112,17 @@ public final class ResizeCoordinator {
         ReplicaRpcClient rpc = new ReplicaRpcClient(context);
         // This partition sequences each change before it answers, so its own placement is never behind.
         MigrationExecutor migrations = new MigrationExecutor(context, rpc, current::get, next -> {}, this::advance);
-        PartitionResizer resizer = new PartitionResizer(migrations, (partition, why) -> callers.values().stream()
-                .filter(caller -> caller.order.partition() == partition)
-                .forEach(caller -> caller.failure = "No partition can be added. " + why));
-        return new Work(rpc, migrations, resizer,
-                new CoalescingTask(context.loop(), RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(), resizer::retryStuck));
+        PartitionResizer resizer = new PartitionResizer(
+                migrations,
+                (partition, why) -> callers.values().stream()
+                        .filter(caller -> caller.order.partition() == partition)
+                        .forEach(caller -> caller.failure = "No partition can be added. " + why));
+        return new Work(
+                rpc,
+                migrations,
+                resizer,
+                new CoalescingTask(
+                        context.loop(), RETRY_STUCK_TIMEOUTS * context.leaderTimeoutMillis(), resizer::retryStuck));
     }
 
     private void stopWork() {
@@ -142,7 +149,8 @@ public final class ResizeCoordinator {
         Placement placement = current.get();
         ResizeOrder order = caller.order;
         int partition = order.partition();
-        if (placement.orderFor(partition)
+        if (placement
+                .orderFor(partition)
                 .filter(open -> placement.layout().isNew(partition) ? open.equals(order) : open.adds() == order.adds())
                 .isPresent()) {
             caller.wasOpen = true;
@@ -154,6 +162,8 @@ public final class ResizeCoordinator {
         }
         PlacementChange open = new PlacementChange.Open(order);
         String refusal = open.refusal(placement);
-        return refusal != null ? refusal : context.limits().refusal(open.envelope(placement.epoch() + 1).bodyLength());
+        return refusal != null
+                ? refusal
+                : context.limits().refusal(open.envelope(placement.epoch() + 1).bodyLength());
     }
 }

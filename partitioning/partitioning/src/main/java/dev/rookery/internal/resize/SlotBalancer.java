@@ -21,7 +21,9 @@ final class SlotBalancer {
     /** The target of each slot that must move. The stuck slots neither move nor count. */
     static SortedMap<Integer, Integer> moves(Placement placement, Set<Integer> stuck) {
         List<Integer> staying = placement.staying();
-        int[] slots = IntStream.range(0, PartitioningOracle.SLOTS).filter(slot -> !stuck.contains(slot)).toArray();
+        int[] slots = IntStream.range(0, PartitioningOracle.SLOTS)
+                .filter(slot -> !stuck.contains(slot))
+                .toArray();
         int[] surplus = surplusOf(placement, slots, staying);
         int[] left = countsOf(placement, slots);
         // How many of the slots so far each partition will have.
@@ -32,7 +34,9 @@ final class SlotBalancer {
             int target = owner;
             if (surplus[owner] > 0) {
                 int neediest = Collections.min(
-                        staying.stream().filter(partition -> surplus[partition] < 0).toList(),
+                        staying.stream()
+                                .filter(partition -> surplus[partition] < 0)
+                                .toList(),
                         Comparator.comparingInt(partition -> kept[partition]));
                 target = kept[owner] > kept[neediest] || surplus[owner] == left[owner] ? neediest : owner;
             }
@@ -50,9 +54,12 @@ final class SlotBalancer {
     /** How many slots each partition has beyond its share. Those that have most keep the slots that do not divide. */
     private static int[] surplusOf(Placement placement, int[] slots, List<Integer> staying) {
         int[] surplus = countsOf(placement, slots);
-        List<Integer> mostFirst = staying.stream().sorted(Comparator.comparingInt(partition -> -surplus[partition])).toList();
+        List<Integer> mostFirst = staying.stream()
+                .sorted(Comparator.comparingInt(partition -> -surplus[partition]))
+                .toList();
         for (int rank = 0; rank < mostFirst.size(); rank++) {
-            surplus[mostFirst.get(rank)] -= slots.length / staying.size() + (rank < slots.length % staying.size() ? 1 : 0);
+            surplus[mostFirst.get(rank)] -=
+                    slots.length / staying.size() + (rank < slots.length % staying.size() ? 1 : 0);
         }
         return surplus;
     }

@@ -16,14 +16,20 @@ import org.junit.jupiter.api.Test;
 
 class SlotBalancerTest {
     private Placement placement = Placement.initial(
-            PartitioningOracle.byHash(), ClusterConfig.builder().nodes(List.of(new Node(0, 0, "localhost", 1, 2))).build());
+            PartitioningOracle.byHash(),
+            ClusterConfig.builder()
+                    .nodes(List.of(new Node(0, 0, "localhost", 1, 2)))
+                    .build());
 
     @Test
     void theSecondPartitionGetsTheSlotsThatItWouldHaveHadFromTheStart() {
         placement = placement.after(new PlacementChange.Join(1, List.of()));
 
         assertThat(SlotBalancer.moves(placement, Set.of()).keySet())
-                .containsExactlyElementsOf(IntStream.range(0, PartitioningOracle.SLOTS).filter(slot -> slot % 2 == 1).boxed().toList());
+                .containsExactlyElementsOf(IntStream.range(0, PartitioningOracle.SLOTS)
+                        .filter(slot -> slot % 2 == 1)
+                        .boxed()
+                        .toList());
     }
 
     @Test
@@ -41,12 +47,14 @@ class SlotBalancerTest {
 
     @Test
     void aPlanThatIsPartlyCarriedOutGoesOnWithTheSameSlots() {
-        placement = placement.after(new PlacementChange.Join(1, List.of())).after(new PlacementChange.Join(2, List.of()));
+        placement =
+                placement.after(new PlacementChange.Join(1, List.of())).after(new PlacementChange.Join(2, List.of()));
         SortedMap<Integer, Integer> plan = SlotBalancer.moves(placement, Set.of(1));
         placement = placement.after(PlacementChange.Move.ofSlots(plan.headMap(700)));
 
         assertThat(plan).doesNotContainKey(1);
-        assertThat(SlotBalancer.moves(placement, Set.of(1)).keySet()).isEqualTo(plan.tailMap(700).keySet());
+        assertThat(SlotBalancer.moves(placement, Set.of(1)).keySet())
+                .isEqualTo(plan.tailMap(700).keySet());
     }
 
     private SortedMap<Integer, Integer> balance() {
@@ -55,13 +63,16 @@ class SlotBalancerTest {
         assertThat(SlotBalancer.moves(placement, Set.of())).isEmpty();
         List<Integer> staying = placement.staying();
         for (int partition : staying) {
-            assertThat(count(partition, PartitioningOracle.SLOTS) - PartitioningOracle.SLOTS / staying.size()).isBetween(0, 1);
+            assertThat(count(partition, PartitioningOracle.SLOTS) - PartitioningOracle.SLOTS / staying.size())
+                    .isBetween(0, 1);
             assertThat(count(partition, 64) - 64 / staying.size()).isBetween(-3, 3);
         }
         return moves;
     }
 
     private int count(int partition, int lowestSlots) {
-        return (int) IntStream.range(0, lowestSlots).filter(slot -> placement.partitionOfSlot(slot) == partition).count();
+        return (int) IntStream.range(0, lowestSlots)
+                .filter(slot -> placement.partitionOfSlot(slot) == partition)
+                .count();
     }
 }

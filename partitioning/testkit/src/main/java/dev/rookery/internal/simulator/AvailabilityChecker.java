@@ -21,7 +21,9 @@ final class AvailabilityChecker {
     static Supplier<@Nullable String> start(
             SimulationContext context, List<SimulatedLog> logs, List<String> keys, PartitioningOracle oracle) {
         List<SimulatedLog> members = logs.stream()
-                .filter(log -> log.partition != Node.ORACLE && !log.isShutDown() && placementAt(log).layout().has(log.partition))
+                .filter(log -> log.partition != Node.ORACLE
+                        && !log.isShutDown()
+                        && placementAt(log).layout().has(log.partition))
                 .toList();
         if (members.size() < 2) {
             return () -> null;

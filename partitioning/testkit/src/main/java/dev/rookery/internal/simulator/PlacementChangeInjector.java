@@ -1,26 +1,22 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.client.ResizeCall;
-import dev.rookery.internal.placement.ResizeOrder;
-import dev.rookery.internal.connection.AddressBook;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.Command;
 import dev.rookery.Node;
+import dev.rookery.internal.client.ResizeCall;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.placement.OracleAdminCommands;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the placement of a cluster changing while commands are in flight. It gives an operator's orders, and with dynamic
@@ -57,19 +53,21 @@ final class PlacementChangeInjector {
                 .toList());
         this.changesPerCommand = scenario.resizes() ? context.events().oneOf(List.of(0.05, 0.2, 0.5)) : 0;
         if (scenario.switchMicros() > 0) {
-            logs.stream().filter(log -> log.partition == Node.ORACLE).forEach(log -> List.copyOf(log.members).forEach(member -> log.crash(member, scenario.switchMicros())));
+            logs.stream()
+                    .filter(log -> log.partition == Node.ORACLE)
+                    .forEach(log ->
+                            List.copyOf(log.members).forEach(member -> log.crash(member, scenario.switchMicros())));
         }
     }
 
     /** Called for each command that is sent. May start a placement change, or give an order. */
     void maybeChange(Footprint footprint) {
-        
+
         IntStream.range(0, footprint.keyCount()).mapToObj(footprint::key).forEach(keys::add);
         if (changesPerCommand > 0 && events.random.nextDouble() < changesPerCommand) {
- boolean isDynamic = scenario.isDynamic() && events.nowMicros() >= scenario.switchMicros();
- switch (isDynamic ? events.random.nextInt(10) : events.random.nextInt(1, 4)) {
-                case 0 ->
-                    repartition(new OracleAdminCommands.Repartition(events.random.nextLong()));
+            boolean isDynamic = scenario.isDynamic() && events.nowMicros() >= scenario.switchMicros();
+            switch (isDynamic ? events.random.nextInt(10) : events.random.nextInt(1, 4)) {
+                case 0 -> repartition(new OracleAdminCommands.Repartition(events.random.nextLong()));
                 case 1, 2 -> grow();
                 case 3 -> shrink();
                 default -> moveSome();
@@ -82,7 +80,9 @@ final class PlacementChangeInjector {
     }
 
     /** The keys of the commands that have been sent. */
-    List<String> keys() { return keys; }
+    List<String> keys() {
+        return keys;
+    }
 
     /** How many partitions were added or removed. */
     int resizes() {
@@ -92,11 +92,10 @@ final class PlacementChangeInjector {
     private void grow() {
         Integer partition = spare.poll();
         if (partition != null) {
-            resize(new ResizeOrder(partition, true, scenario.config().nodes(partition)),
-                    () -> {
-                        resizes++;
-                        staying.add(partition);
-                    });
+            resize(new ResizeOrder(partition, true, scenario.config().nodes(partition)), () -> {
+                resizes++;
+                staying.add(partition);
+            });
         }
     }
 
@@ -104,13 +103,12 @@ final class PlacementChangeInjector {
     private void shrink() {
         if (staying.size() > 1) {
             int partition = staying.remove(events.random.nextInt(staying.size()));
-            resize(new ResizeOrder(partition, false, scenario.config().nodes(partition)),
-                    () -> {
-                        resizes++;
-                        if (partition > 0 || scenario.clientsKnowAll()) {
-                            logs.get(partition).shutDown();
-                        }
-                    });
+            resize(new ResizeOrder(partition, false, scenario.config().nodes(partition)), () -> {
+                resizes++;
+                if (partition > 0 || scenario.clientsKnowAll()) {
+                    logs.get(partition).shutDown();
+                }
+            });
         }
     }
 
@@ -140,13 +138,16 @@ final class PlacementChangeInjector {
     private void repartition(OracleAdminCommands.Repartition request) {
         open++;
         CommandType type = CommandType.of(request.getClass());
-        operator.sendTo(Node.ORACLE, type.envelope(request), outcome -> operator.process.after(POLL_MICROS, () -> {
-            open--;
-            boolean isDone = outcome.kind() == Outcome.Kind.DONE && type.resultOf(request, outcome) != null;
-            if (!isDone && !(plansMayFail && outcome.kind() == Outcome.Kind.FAILED)) {
-                repartition(request);
-            }
-        }));
+        operator.sendTo(
+                Node.ORACLE,
+                type.envelope(request),
+                outcome -> operator.process.after(POLL_MICROS, () -> {
+                    open--;
+                    boolean isDone = outcome.kind() == Outcome.Kind.DONE && type.resultOf(request, outcome) != null;
+                    if (!isDone && !(plansMayFail && outcome.kind() == Outcome.Kind.FAILED)) {
+                        repartition(request);
+                    }
+                }));
     }
 
     private void resize(ResizeOrder order, Runnable then) {
@@ -181,7 +182,9 @@ final class PlacementChangeInjector {
             if (refusal.isEmpty() || (plansMayFail && refusal.contains("cannot place a key"))) {
                 hasEnded = true;
                 open--;
-                if (refusal.isEmpty()) { then.run(); }
+                if (refusal.isEmpty()) {
+                    then.run();
+                }
             } else {
                 runAgain();
             }

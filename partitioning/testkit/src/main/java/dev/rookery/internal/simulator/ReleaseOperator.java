@@ -203,7 +203,9 @@ final class ReleaseOperator {
         }
         Scenario scenario = context.scenario();
         return !owned.isEmpty()
-                && (scenario.resizes() ? log.members.size() > 2 && !state.placement().isSole() : scenario.config().partitionBound() > 1);
+                && (scenario.resizes()
+                        ? log.members.size() > 2 && !state.placement().isSole()
+                        : scenario.config().partitionBound() > 1);
     }
 
     private boolean rolloutsAreComplete() {

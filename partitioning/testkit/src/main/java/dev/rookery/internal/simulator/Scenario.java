@@ -78,11 +78,15 @@ public record Scenario(
     }
 
     /** Whether partitions come and go. */
-    boolean resizes() { return isDynamic() || config.partitionBound() > config.initialPartitions(); }
+    boolean resizes() {
+        return isDynamic() || config.partitionBound() > config.initialPartitions();
+    }
 
     /** When a cluster that starts with static placement gets its location oracle; 0 if it does not switch. */
     long switchMicros() {
-        return isDynamic() && faultsPerCommand > 0 && Math.floorMod(seed, 5) < 2 ? 50_000 + 20L * pace.logMicros() * Math.floorMod(seed, 11) : 0;
+        return isDynamic() && faultsPerCommand > 0 && Math.floorMod(seed, 5) < 2
+                ? 50_000 + 20L * pace.logMicros() * Math.floorMod(seed, 11)
+                : 0;
     }
 
     /** The settings of a node that starts at that time. */
@@ -90,7 +94,12 @@ public record Scenario(
         ClusterConfig own = node.partition() < config.initialPartitions() ? firstConfig() : config;
         return nowMicros >= switchMicros() || node.partition() == Node.ORACLE
                 ? own
-                : own.toBuilder().placement(PlacementKind.STATIC).nodes(own.nodes().stream().filter(other -> other.partition() != Node.ORACLE).toList()).build();
+                : own.toBuilder()
+                        .placement(PlacementKind.STATIC)
+                        .nodes(own.nodes().stream()
+                                .filter(other -> other.partition() != Node.ORACLE)
+                                .toList())
+                        .build();
     }
 
     /** Draws a scenario from the seed. A count that is not 0, and whatever {@code change} sets, override the seed. */
@@ -166,7 +175,8 @@ public record Scenario(
      * With dynamic placement there are also an oracle, and up to two partitions that may be added. Half of the other runs
      * have one or two, unless the caller asks for static placement: its service may have keys that cannot move.
      */
-    private static ClusterConfig withPlacement(ClusterConfig plain, EventQueue dice, Consumer<ClusterConfig.Builder> change) {
+    private static ClusterConfig withPlacement(
+            ClusterConfig plain, EventQueue dice, Consumer<ClusterConfig.Builder> change) {
         ClusterConfig uncached =
                 plain.toBuilder().caching(Caching.of(Caching.Mode.OFF)).build();
         ClusterConfig.Builder drawn = (dice.oneIn(3)
@@ -189,10 +199,14 @@ public record Scenario(
         }
         int replicas = plain.nodes(0).size();
         boolean isDynamic = config.placement() == PlacementKind.DYNAMIC;
-        int spare = isDynamic ? dice.random.nextInt(3) : dice.oneIn(2) && allowsDynamic(uncached, change) ? dice.random.nextInt(1, 3) : 0;
+        int spare = isDynamic
+                ? dice.random.nextInt(3)
+                : dice.oneIn(2) && allowsDynamic(uncached, change) ? dice.random.nextInt(1, 3) : 0;
         return config.toBuilder()
                 .initialPartitions(plain.partitionBound())
-                .nodes(nodes(isDynamic ? Node.ORACLE : 0, plain.partitionBound() + spare, replicas)).build(); }
+                .nodes(nodes(isDynamic ? Node.ORACLE : 0, plain.partitionBound() + spare, replicas))
+                .build();
+    }
 
     private static boolean allowsDynamic(ClusterConfig plain, Consumer<ClusterConfig.Builder> change) {
         ClusterConfig.Builder dynamic = plain.toBuilder().placement(PlacementKind.DYNAMIC);

@@ -80,7 +80,13 @@ final class SimulatedClient {
     /** Creates a client that has learned nothing yet, and has a long timeout. It may be ordered, or lack the service's oracle. */
     static SimulatedClient newcomer(SimulationContext context, PartitioningOracle oracle) {
         EventQueue events = context.events();
-        return new SimulatedClient(context, true, events.oneIn(2) ? PartitioningOracle.byHash() : oracle, events.oneIn(3), OptionalInt.empty(), LONG_TIMEOUT_MILLIS);
+        return new SimulatedClient(
+                context,
+                true,
+                events.oneIn(2) ? PartitioningOracle.byHash() : oracle,
+                events.oneIn(3),
+                OptionalInt.empty(),
+                LONG_TIMEOUT_MILLIS);
     }
 
     long deadlineMillis() {

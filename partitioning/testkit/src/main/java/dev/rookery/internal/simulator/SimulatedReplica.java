@@ -1,6 +1,5 @@
 package dev.rookery.internal.simulator;
 
-import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.consensus.LogPosition;
@@ -67,10 +66,7 @@ final class SimulatedReplica {
         }
         process.onFatalError(this::stopOn);
 
-        this.replica = new Replica(context.scenario().configOf(node, events.nowMicros()),
-                node,
-                service,
-                environment);
+        this.replica = new Replica(context.scenario().configOf(node, events.nowMicros()), node, service, environment);
         context.network().listen(node, process, replica::accept);
         hearOfLeader();
     }

@@ -1,10 +1,10 @@
 package dev.rookery.internal.placement.check;
-import dev.rookery.internal.placement.Placement;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.placement.KeySlot;
+import dev.rookery.internal.placement.Placement;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package dev.rookery.internal.placement.check;
 
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.store.ObjectStore;
@@ -51,8 +50,6 @@ public final class StoredKeyCheck {
             store.markCheckedWith(oracleHash.getAsLong());
         }
     }
-
-    
 
     private void checkHeld(String key) {
         int owner;

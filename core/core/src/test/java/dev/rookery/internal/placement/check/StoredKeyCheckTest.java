@@ -1,6 +1,4 @@
 package dev.rookery.internal.placement.check;
-import dev.rookery.internal.placement.PlacementChange;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,20 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
-import dev.rookery.PlacementKind;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.placement.KeySlot;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.store.KeyValueReader;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A disk store whose keys are all in slot 0, as a start finds it in a checkpoint. */
 class StoredKeyCheckTest {
@@ -29,7 +26,7 @@ class StoredKeyCheckTest {
     private static final long HASH = 7;
 
     private final KeySample sample = new KeySample();
-    
+
     private ObjectStore store;
 
     @Test
@@ -76,7 +73,7 @@ class StoredKeyCheckTest {
     }
 
     private void fill() {
-        
+
         store = new ObjectStore(new OnDisk(new MemoryStore()), key -> 0);
         store.markCheckedWith(HASH);
         write("zone");
@@ -88,10 +85,12 @@ class StoredKeyCheckTest {
         sample.add(key, new KeySlot(0, false));
     }
 
-    private void check(PartitioningOracle oracle, long hash) { new StoredKeyCheck(0, initial(oracle), store, sample).run(() -> hash); }
+    private void check(PartitioningOracle oracle, long hash) {
+        new StoredKeyCheck(0, initial(oracle), store, sample).run(() -> hash);
+    }
 
- private static Placement initial(PartitioningOracle oracle) { ClusterConfig config = ClusterConfig.builder()
-                
+    private static Placement initial(PartitioningOracle oracle) {
+        ClusterConfig config = ClusterConfig.builder()
                 .nodes(IntStream.range(0, 2)
                         .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
                         .toList())

@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.migration;
-import dev.rookery.internal.store.SlotIndex;
 
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.execution.Event;
@@ -17,6 +16,7 @@ import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.Subscriptions;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.internal.store.ObjectReader;
+import dev.rookery.internal.store.SlotIndex;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
@@ -105,9 +105,7 @@ public final class MigrationTask extends MultiPartitionTask {
         unknown.keySet().removeIf(before::canPlace);
         Placement from = before.withSlots(unknown);
         Placement to = after.withSlots(unknown);
-        this.movedEvents = (holdsAll
-                        ? subscribedKeys.stream()
-                        : keys.stream().filter(subscribedKeys::contains))
+        this.movedEvents = (holdsAll ? subscribedKeys.stream() : keys.stream().filter(subscribedKeys::contains))
                 .filter(key -> from.canPlace(key) && from.holds(self, key) && !to.holds(self, key))
                 .sorted()
                 .map(key -> new KeyMovedEvent(to.epoch(), to.responsiblePartition(key)).event(key))
@@ -147,8 +145,10 @@ public final class MigrationTask extends MultiPartitionTask {
         if (!awaited.isEmpty()) {
             return Status.PARKED;
         }
-        if (dropsIndex()) { context.store().slotIndex().clear(); }
- movedEvents.forEach(own::emit);
+        if (dropsIndex()) {
+            context.store().slotIndex().clear();
+        }
+        movedEvents.forEach(own::emit);
         return finish(Outcome.NOTHING);
     }
 
@@ -158,7 +158,9 @@ public final class MigrationTask extends MultiPartitionTask {
     }
 
     /** No slot moves once the last order has ended. */
-    private boolean dropsIndex() { return change instanceof PlacementChange.Close && after.orders().isEmpty(); }
+    private boolean dropsIndex() {
+        return change instanceof PlacementChange.Close && after.orders().isEmpty();
+    }
 
     /** The source has chosen a slot's keys with its own oracle. This replica's must agree, or it would lose them. */
     private void requireExpected(String key) {

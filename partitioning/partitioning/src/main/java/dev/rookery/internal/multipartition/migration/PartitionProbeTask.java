@@ -1,7 +1,4 @@
 package dev.rookery.internal.multipartition.migration;
-import dev.rookery.internal.util.MessageText;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.dispatch.CommandTask;
@@ -10,11 +7,14 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.placement.PartitionProbe;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers a {@link PartitionProbe}. It measures the objects in this partition's store, whoever owns their keys. */
 public final class PartitionProbeTask extends CommandTask {
@@ -42,14 +42,13 @@ public final class PartitionProbeTask extends CommandTask {
     protected Status attempt(Resumer resumer) {
         Footprint keys = probe.footprint();
         boolean ofSlots = !probe.slots().isEmpty();
-        context.store().slotIndex().extend(probe.slots(), probe.maxBytes() == 0 ? PartitionProbe.KEYS_PER_SCAN : Long.MAX_VALUE);
- List<Long> sizes = new ArrayList<>();
+        context.store()
+                .slotIndex()
+                .extend(probe.slots(), probe.maxBytes() == 0 ? PartitionProbe.KEYS_PER_SCAN : Long.MAX_VALUE);
+        List<Long> sizes = new ArrayList<>();
         long total = 0;
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
-            long bytes = sizeOf(
-                    ofSlots
-                            ? keysMovingWith(probe.slots().get(i))
-                            : Stream.of(keys.key(i)));
+            long bytes = sizeOf(ofSlots ? keysMovingWith(probe.slots().get(i)) : Stream.of(keys.key(i)));
             sizes.add(bytes);
             total += bytes;
         }
@@ -58,14 +57,17 @@ public final class PartitionProbeTask extends CommandTask {
                         moving,
                         bound,
                         sizes,
-                        !invocation().fullPartitions().isEmpty(), ofSlots ? context.store().size() : 0)
+                        !invocation().fullPartitions().isEmpty(),
+                        ofSlots ? context.store().size() : 0)
                 .outcome());
     }
 
     private Stream<String> keysMovingWith(int slot) {
         List<String> keys = context.store().slotIndex().keysIn(slot);
         if (slot == Placement.UNPLACEABLE_SLOT && !keys.isEmpty()) {
-            LOG.warn("No partition can be added, since the service's oracle throws for the stored key {}.", MessageText.quote(keys.get(0)));
+            LOG.warn(
+                    "No partition can be added, since the service's oracle throws for the stored key {}.",
+                    MessageText.quote(keys.get(0)));
             return Stream.of(keys.get(0));
         }
         return keys.stream().filter(key -> !placement().hasOverride(key));

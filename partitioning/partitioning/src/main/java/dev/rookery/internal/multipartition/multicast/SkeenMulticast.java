@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.multicast;
-import dev.rookery.internal.multipartition.message.CommandMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,15 +6,14 @@ import dev.rookery.Ordering;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.multipartition.message.CommandMap;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.util.Invariant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -119,7 +117,8 @@ public final class SkeenMulticast {
         long vote = nextVote(0);
         vote(command, vote, own);
         for (int other : command.others(self)) {
-            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own))); }
+            output.send(other, new PartitionMessage.Proposal(vote, command, sent.omitIfKnown(other, own)));
+        }
         if (command.destinations().cardinality() == 1) {
             // A placement change in a cluster of one partition waits for no vote.
             decide();
