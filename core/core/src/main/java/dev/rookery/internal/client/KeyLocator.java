@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -223,7 +223,7 @@ final class KeyLocator implements ClientSession.Owner {
                 // The answer itself needs no oracle.
             }
             RoutingTable table = new Answer(footprint(), reply, book.layout());
-            Map<Call, Integer> found = new IdentityHashMap<>();
+            Map<Call, Integer> found = new LinkedHashMap<>();
             for (Call call : calls) {
                 BitSet destinations = table.destinations(call.footprint());
                 if (!destinations.get(stalled.partition())) {

@@ -16,7 +16,7 @@ import dev.rookery.internal.transport.EventLoop;
 public final class ResizeCall implements LeaderConnection.User {
     /** Hears once how the call has ended. */
     public interface Listener {
-        /** @param refusal why the order cannot be carried out; empty if it is done */
+        /** The order is done if the refusal is empty, and otherwise cannot be carried out. */
         void ended(String refusal);
 
         /** The partition does not serve this caller. The order may be open all the same. */

@@ -175,7 +175,7 @@ public sealed interface AdminFrame extends Frame {
         }
     }
 
-    /** @param refusal why the order cannot be carried out; empty if it is done */
+    /** The order is done if the refusal is empty, and otherwise cannot be carried out. */
     record ResizeEnded(String refusal) implements AdminFrame {
         @Override
         public void write(Encoder out) {
