@@ -1,4 +1,5 @@
 package dev.rookery.benchmarks.crosspartition;
+import java.time.Duration;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -22,6 +23,8 @@ final class CommandCounts {
     private static final int CAPACITY = 16_384;
     private static final int KEYS = 1000;
     private static final int USERS = 64;
+    private static final int CALLS = 40;
+    private static final List<Duration> PAUSES = List.of(Duration.ofMillis(100), Duration.ofMillis(10));
 
     private record Subject(String name, Execution execution, GenepiWorkload mix) {}
 
@@ -35,11 +38,16 @@ final class CommandCounts {
 
     static void measure(CaseRun run, CrossPartitionSizes sizes) {
         for (Subject subject : SUBJECTS) {
-            Traffic alone = count(subject, 1, 1);
-            run.report(subject.name() + ", alone, until the reply", (double) alone.entriesUntilReply(), "entries");
-            report(run, subject.name() + ", alone", alone, 1);
+            for (Duration pause : PAUSES) {
+                Traffic traffic = count(subject, CALLS, pause);
+                String name = subject.name() + ", " + pause.toMillis() + " ms apart";
+                run.report(name + ", log", traffic.entries() / (double) CALLS, "entries");
+                if (pause.equals(PAUSES.get(0))) {
+                    run.report(name + ", log until the reply", traffic.entriesUntilReply() / (double) CALLS, "entries");
+                }
+            }
             int commands = sizes.outstanding();
-            report(run, subject.name() + ", " + USERS + " open", count(subject, USERS, commands), commands);
+            report(run, subject.name() + ", " + USERS + " open", count(subject, commands, Duration.ZERO), commands);
         }
     }
 
@@ -53,23 +61,23 @@ final class CommandCounts {
         }
     }
 
-    private static Traffic count(Subject subject, int users, int commands) {
+    private static Traffic count(Subject subject, int commands, Duration pause) {
         ClusterConfig config = ClusterConfig.builder()
                 .engine("bft-smart")
                 .execution(subject.execution())
                 .workers(1)
                 .nodes(Scenario.nodes(2, 1))
                 .build();
-        Scenario scenario = new Scenario(1, config, PACE, CAPACITY, 1, users, commands, 0);
-        return SimulationRun.traffic(scenario, CounterService::new, new Users(subject.mix()));
+        Scenario scenario = new Scenario(1, config, PACE, CAPACITY, 1, USERS, commands, 0);
+        return SimulationRun.traffic(scenario, CounterService::new, new Users(subject.mix()), pause);
     }
 
     private record Users(GenepiWorkload mix) implements Workload {
-        /** Makes all keys, then opens the links in both directions, and has the scheduler see the commands. */
+        /** Makes all keys, and then opens the links between the partitions. */
         @Override
         public List<Command<?>> setUp() {
             RandomGenerator random = new SplittableRandom(0);
-            return IntStream.range(0, 2 + USERS)
+            return IntStream.range(0, 4)
                     .<Command<?>>mapToObj(i -> i < 2 ? fill(i) : mix.draw(random, 2, KEYS))
                     .toList();
         }

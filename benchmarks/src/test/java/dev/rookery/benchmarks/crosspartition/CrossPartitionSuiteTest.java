@@ -33,11 +33,12 @@ class CrossPartitionSuiteTest {
     }
 
     @Test
-    void aCommandOnTwoPartitionsPassesThreeTimesThroughALogBeforeItsReply() throws Exception {
+    void aCommandOnTwoPartitionsTakesThreeEntriesIfItsValuesAndAcknowledgementsCanJoinTheNext() throws Exception {
         Map<String, Double> figures = run("counts");
-        assertThat(figures.get("one partition, alone, until the reply")).isEqualTo(1);
+        assertThat(figures.get("one partition, 100 ms apart, log until the reply")).isEqualTo(1);
         for (String way : List.of("independent", "exchange", "borrow")) {
-            assertThat(figures.get(way + ", alone, until the reply")).isEqualTo(3);
+            assertThat(figures.get(way + ", 100 ms apart, log until the reply")).isEqualTo(3);
+            assertThat(figures.get(way + ", 10 ms apart, log")).isBetween(3.0, 3.2);
         }
     }
 

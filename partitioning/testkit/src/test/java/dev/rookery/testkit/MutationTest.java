@@ -23,7 +23,7 @@ class MutationTest {
                         3,
                         "STATIC",
                         MULTI_PARTITION + "settlement/SettleRule.java",
-                        "task.isBackupMark() ? List.of() : predecessors(node.footprint, null);",
+                        "task.isBackupMark() ? List.of() : predecessors(node.footprint(), null);",
 "List.of();"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
@@ -48,9 +48,9 @@ class MutationTest {
                         2,
                         "STATIC",
                         MULTI_PARTITION + "settlement/SettleRule.java",
-                        "Node writer = index.lastWriter(footprint);",
-                        "Node writer = index.lastWriter(footprint);"
-                                + " while (writer != null && writer.signals == null) { writer = writer.older; }"))
+                        "return writer == null ? null : writer.task;",
+                        "return writer == null || writer.roots == null || writer.roots.isEmpty() ? null"
+                                + " : writer.roots.get(0).task;"))
                 .containsAnyOf("is split between", "another result", "differ");
     }
 

@@ -63,12 +63,15 @@ public abstract class ScheduledTask implements Task.Resumer {
         return false;
     }
 
-    public final void park() {
-        if (!STATE.compareAndSet(this, ACTIVE, PARKED)) {
-            // An exchange, not a store, so that the next run sees the writes of everyone who has resumed it so far.
-            STATE.getAndSet(this, ACTIVE);
-            requeue();
+    /** Returns false if the task has been resumed already, and so is runnable again. */
+    public final boolean park() {
+        if (STATE.compareAndSet(this, ACTIVE, PARKED)) {
+            return true;
         }
+        // An exchange, not a store, so that the next run sees the writes of everyone who has resumed it so far.
+        STATE.getAndSet(this, ACTIVE);
+        requeue();
+        return false;
     }
 
     @Override

@@ -47,6 +47,7 @@ public final class RequestRouter implements ClientSession.Owner {
     private final boolean ordered;
     private final AddressBook book;
     private final LocationCache locations;
+    private final BorrowerChoice borrowers = new BorrowerChoice();
     private final SubscriptionMigrator migrator = new SubscriptionMigrator(this::cancel);
     private final PartitionDiscovery discovery;
     private final KeyLocator locator;
@@ -239,6 +240,9 @@ public final class RequestRouter implements ClientSession.Owner {
     private boolean route(Call call) {
         try {
             call.coordinator = locations.coordinator(call.footprint(), config.execution());
+            if (config.execution() == Execution.BORROW) {
+                call.coordinator = borrowers.choose(call.footprint(), locations, call.coordinator);
+            }
             return true;
         } catch (RuntimeException e) {
             call.gaveUp(false, Placement.failure(e));

@@ -69,6 +69,7 @@ public final class Batcher {
     private @Nullable Batch opening;
 
     private long id;
+    private long idAtLastCheck;
     private int queuedDigests;
     private long lastReadMillis;
     private boolean awaitsPacer;
@@ -108,7 +109,7 @@ public final class Batcher {
         this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS / 2, this::checkIdle);
         this.commands = new RecordQueue(send::request, record -> send.request());
         this.urgent = new RecordQueue(send::request, this::deferred);
-        this.lastRecords = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 4, urgent::markDue);
+        this.lastRecords = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 8, this::checkLastRecords);
         this.id = environment.nonce();
         this.lastReadMillis = context.loop().monotonicMillis();
         this.clockDeadlineMillis = lastReadMillis + context.leaderTimeoutMillis() / 2;
@@ -336,6 +337,16 @@ public final class Batcher {
         urgent.markDue();
         commands.markDue();
         send.request();
+    }
+
+    /** Gives the records that can wait longest a batch, if there has been none since the previous check. */
+    private void checkLastRecords() {
+        if (id == idAtLastCheck) {
+            urgent.markDue();
+        } else if (!closed && !urgent.isEmpty()) {
+            idAtLastCheck = id;
+            lastRecords.request();
+        }
     }
 
     private void checkIdle() {

@@ -109,19 +109,31 @@ public final class SimulationRun {
         return costs.report(run.report().setting(), run.load.calls());
     }
 
-    /** Runs a scenario without its checks, and counts what its users cause in a cluster that was idle. */
-    public static Traffic traffic(Scenario scenario, Supplier<? extends StateMachine> service, Workload workload) {
-        return new SimulationRun(scenario, ReleasePlan.of(scenario, service, workload)).traffic();
+    /**
+     * Runs a scenario without its checks, and counts what its commands cause in a cluster that was idle.
+     *
+     * @param pause if not zero, only the first user sends, and waits that long after each reply
+     */
+    public static Traffic traffic(
+            Scenario scenario, Supplier<? extends StateMachine> service, Workload workload, Duration pause) {
+        return new SimulationRun(scenario, ReleasePlan.of(scenario, service, workload)).traffic(workload, pause);
     }
 
-    private Traffic traffic() {
+    private Traffic traffic(Workload workload, Duration pause) {
         // Each client makes the set-up's calls, so that it has its sessions before the count begins.
-        clients.forEach(client -> context.plan().first().workload.setUp().forEach(callerOf(client)::call));
+        clients.forEach(client -> workload.setUp().forEach(callerOf(client)::call));
         events.passMicros(IDLE_MICROS);
         Traffic.Meter meter = new Traffic.Meter();
         context.network().meter = meter;
-        playUsers();
-        meter.replied();
+        if (pause.isZero()) {
+            playUsers();
+        } else {
+            Workload.User user = workload.user(0, scenario.seed());
+            for (int i = 0; i < scenario.commands(); i++) {
+                meter.during(() -> callerOf(clients.get(0)).call(user.next()));
+                events.passMicros(pause.toNanos() / 1000);
+            }
+        }
         events.passMicros(IDLE_MICROS);
         return meter.read();
     }

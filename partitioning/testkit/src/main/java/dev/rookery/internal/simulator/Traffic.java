@@ -6,7 +6,7 @@ import dev.rookery.internal.protocol.Frame;
 /**
  * What a run's users have caused in all logs, and on the links between partitions. Heartbeats do not count.
  *
- * @param entriesUntilReply the entries that were appended until the last reply came
+ * @param entriesUntilReply the entries that were appended between a call and its reply, in a run with pauses
  * @param messages the {@link PartitionMessage}s in the frames
  */
 public record Traffic(
@@ -31,8 +31,10 @@ public record Traffic(
             frameBytes += bytes;
         }
 
-        void replied() {
-            entriesUntilReply = entries;
+        void during(Runnable call) {
+            long before = entries;
+            call.run();
+            entriesUntilReply += entries - before;
         }
 
         Traffic read() {

@@ -10,7 +10,10 @@ import dev.rookery.scheduling.Task;
  * submits another task. Only the submitter calls this class.
  */
 final class InlineRunner {
-    /** A task that parks inline has cost the submitter a run for nothing, and the next ones would probably park too. */
+    /**
+     * A task that resumes itself and parks asks for a worker. It has cost the submitter a run for nothing, and the next
+     * ones would probably do the same. A task that waits for another thread says nothing about the next ones.
+     */
     private static final int TASKS_AFTER_PARK = 128;
 
     final InlineTimer timer;
@@ -56,7 +59,7 @@ final class InlineRunner {
         return inRun;
     }
 
-    /** Whether the next task should go to the workers, because one has lately parked inline. Counts that task. */
+    /** Whether the next task should go to the workers, because one has lately asked for a worker. Counts that task. */
     boolean passesAfterPark() {
         if (tasksToPass == 0) {
             return false;
@@ -107,8 +110,9 @@ final class InlineRunner {
             timer.endInterval(kinds.of(task), false);
         }
         if (!done) {
-            tasksToPass = TASKS_AFTER_PARK;
-            running.park();
+            if (!running.park()) {
+                tasksToPass = TASKS_AFTER_PARK;
+            }
             return;
         }
         remover.remove(running);

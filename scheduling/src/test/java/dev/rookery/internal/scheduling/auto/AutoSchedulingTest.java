@@ -197,9 +197,19 @@ class AutoSchedulingTest extends GraphSchedulerContract {
     }
 
     @Test
-    void afterATaskHasParkedInLineTheNextOnesGoToWorkersForAWhile() {
+    void aTaskThatWaitsAfterARunInLineSendsNoOtherToAWorker() {
         SteppedScheduler scheduler = steppedWithCheapTasks();
         scheduler.submit(new ShortTask(resumer -> Task.Status.PARKED));
+        assertThat(isRunBySubmit(scheduler, Footprint.of())).isTrue();
+    }
+
+    @Test
+    void afterATaskHasResumedItselfInLineTheNextOnesGoToWorkersForAWhile() {
+        SteppedScheduler scheduler = steppedWithCheapTasks();
+        scheduler.submit(new ShortTask(resumer -> {
+            resumer.resume();
+            return Task.Status.PARKED;
+        }));
         assertThat(IntStream.range(0, 200).filter(i -> isRunBySubmit(scheduler, Footprint.of())))
                 .containsExactlyElementsOf(IntStream.range(128, 200).boxed().toList());
     }

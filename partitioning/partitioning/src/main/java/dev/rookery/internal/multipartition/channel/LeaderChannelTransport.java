@@ -36,7 +36,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private static final Logger LOG = LoggerFactory.getLogger(LeaderChannelTransport.class);
 
     /** Acknowledgements are delayed and batched, because they only free memory. */
-    private static final long ACKNOWLEDGE_MILLIS = 10;
+    private static final long ACKNOWLEDGE_MILLIS = 25;
 
     /** With this much unacknowledged, commands may be waiting for the memory. */
     private static final long MANY_BYTES = 256 << 10;

@@ -9,38 +9,65 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the latest unsettled commands that conflict with a footprint. Every other one that conflicts precedes one of
- * those. For the event loop only.
+ * those. Conflicting commands must be removed in the order in which they were added. For the event loop only.
  *
  * <p>Each local command looks its keys up here, so the index is a table of seeded 64-bit hashes that reads no stored
- * key. Two keys with one hash would count as one, which only adds a predecessor. A command that settles leaves its
+ * key. Two keys with one hash would count as one, which only adds a predecessor. A command that is removed leaves its
  * slots behind, and they are dropped when the table fills up.
  */
-final class ConflictIndex {
+final class ConflictIndex<T extends ConflictIndex.Member> {
     private static final int MIN_SLOTS = 1 << 10;
     private static final int MAX_IDLE_SLOTS = 1 << 16;
     private static final long FREE = 0;
 
+    /** A command's state in the index. */
+    static class Member {
+        private Footprint footprint;
+        private boolean isRemoved;
+        private long serial;
+        private long lastSearch;
+        private @Nullable Member older;
+        private @Nullable Member newer;
+
+        Member(Footprint footprint) {
+            this.footprint = footprint;
+        }
+
+        /** Call only until the command is removed. */
+        final Footprint footprint() {
+            return footprint;
+        }
+
+        final boolean isRemoved() {
+            return isRemoved;
+        }
+    }
+
     /** The readers of a key since its last writer. */
-    private record Readers(SettleRule.Node node, @Nullable Readers earlier) {}
+    private record Readers(Member member, @Nullable Readers earlier) {}
 
     private final long seed;
 
-    private long[] hashes = new long[MIN_SLOTS];
-    private SettleRule.@Nullable Node[] writers = new SettleRule.Node[MIN_SLOTS];
+    /** Two numbers for each slot: the key's hash, and the serial of its last user. Most searches read no more. */
+    private long[] slots = new long[2 * MIN_SLOTS];
+
+    private @Nullable Member[] writers = new Member[MIN_SLOTS];
     private @Nullable Readers[] readers = new Readers[MIN_SLOTS];
 
     /** The slots in use, plus the readers in them. */
     private int used;
 
     /** The last command that writes everything, and the commands after it that read everything. */
-    private SettleRule.@Nullable Node writerOfAll;
+    private @Nullable Member writerOfAll;
 
-    private final Set<SettleRule.Node> readersOfAll = new LinkedHashSet<>();
+    private final Set<Member> readersOfAll = new LinkedHashSet<>();
 
-    /** The end of a linked list of all commands. */
-    private SettleRule.@Nullable Node newest;
+    /** The ends of a linked list of all commands. */
+    private @Nullable Member oldest;
 
-    private long added;
+    private @Nullable Member newest;
+
+    private long lastSerial;
     private long searches;
 
     ConflictIndex(long seed) {
@@ -48,17 +75,18 @@ final class ConflictIndex {
     }
 
     /** Fills the list with the commands, each once. */
-    void findConflicting(Footprint footprint, List<SettleRule.Node> found) {
+    void findConflicting(Footprint footprint, List<T> found) {
         found.clear();
         searches++;
-        if (newest == null) {
+        if (oldest == null) {
             return;
         }
+        long firstSerial = oldest.serial;
         note(writerOfAll, found);
         if (footprint.coversEverything()) {
-            for (SettleRule.Node node = newest; node != null && !node.equals(writerOfAll); node = node.older) {
-                if (node.footprint.conflictsWith(footprint)) {
-                    note(node, found);
+            for (Member member = newest; member != null && !member.equals(writerOfAll); member = member.older) {
+                if (member.footprint.conflictsWith(footprint)) {
+                    note(member, found);
                 }
             }
         } else if (!readersOfAll.isEmpty() && !footprint.isReadOnly()) {
@@ -66,7 +94,7 @@ final class ConflictIndex {
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
             int slot = slotOf(hash(footprint.key(i)));
-            if (hashes[slot] != FREE) {
+            if (slots[2 * slot + 1] >= firstSerial) {
                 note(writers[slot], found);
                 if (footprint.writesKey(i) && readers[slot] != null) {
                     noteReaders(slot, found);
@@ -75,105 +103,120 @@ final class ConflictIndex {
         }
     }
 
-    /** Adds a command to the list of the last search, unless it is there or has settled. */
-    void note(SettleRule.@Nullable Node node, List<SettleRule.Node> found) {
-        if (node != null && !node.isSettled() && node.lastSearch != searches) {
-            node.lastSearch = searches;
-            found.add(node);
+    /** Adds a command to the list of the last search, unless it is there or has been removed. */
+    void note(@Nullable Member member, List<T> found) {
+        if (member != null && !member.isRemoved && member.lastSearch != searches) {
+            member.lastSearch = searches;
+            found.add(cast(member));
         }
     }
 
-    /** The last unsettled command that may write one of the keys that the footprint lists, or null. */
-    SettleRule.@Nullable Node lastWriter(Footprint footprint) {
-        SettleRule.Node last = writerOfAll;
+    /** The last command that may write one of the keys that the footprint lists; null if that one has been removed. */
+    @Nullable
+    T lastWriter(Footprint footprint) {
+        Member last = writerOfAll;
         for (int i = 0; i < footprint.keyCount(); i++) {
-            SettleRule.Node writer = writers[slotOf(hash(footprint.key(i)))];
+            Member writer = writers[slotOf(hash(footprint.key(i)))];
             if (writer != null && (last == null || writer.serial > last.serial)) {
                 last = writer;
             }
         }
-        return last == null || last.isSettled() ? null : last;
+        return last == null || last.isRemoved ? null : cast(last);
     }
 
-    void add(SettleRule.Node node) {
-        node.serial = added++;
-        node.older = newest;
-        if (newest != null) {
-            newest.newer = node;
+    void add(T command) {
+        Member member = command;
+        member.serial = ++lastSerial;
+        member.older = newest;
+        if (newest == null) {
+            oldest = member;
+        } else {
+            newest.newer = member;
         }
-        newest = node;
-        Footprint footprint = node.footprint;
+        newest = member;
+        Footprint footprint = member.footprint;
         if (footprint.coversEverything() && footprint.isReadOnly()) {
-            readersOfAll.add(node);
+            readersOfAll.add(member);
         } else if (footprint.coversEverything()) {
-            writerOfAll = node;
+            writerOfAll = member;
             readersOfAll.clear();
         }
-        if (2L * (used + 2L * footprint.keyCount()) > hashes.length) {
+        if (2L * (used + 2L * footprint.keyCount()) > writers.length) {
             rebuild(2 * footprint.keyCount());
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            int slot = claim(hash(footprint.key(i)));
+            int slot = claim(hash(footprint.key(i)), member.serial);
             if (footprint.writesKey(i)) {
-                writers[slot] = node;
+                writers[slot] = member;
                 readers[slot] = null;
             } else {
-                readers[slot] = new Readers(node, readers[slot]);
+                readers[slot] = new Readers(member, readers[slot]);
                 used++;
             }
         }
     }
 
-    void remove(SettleRule.Node node) {
-        if (node.older != null) {
-            node.older.newer = node.newer;
-        }
-        if (node.newer == null) {
-            newest = node.older;
+    void remove(T command) {
+        Member member = command;
+        if (member.older == null) {
+            oldest = member.newer;
         } else {
-            node.newer.older = node.older;
+            member.older.newer = member.newer;
         }
-        node.older = null;
-        node.newer = null;
-        if (node.equals(writerOfAll)) {
+        if (member.newer == null) {
+            newest = member.older;
+        } else {
+            member.newer.older = member.older;
+        }
+        // The slots keep the member for a while, so it must not keep anything.
+        member.older = null;
+        member.newer = null;
+        member.footprint = Footprint.everything();
+        member.isRemoved = true;
+        if (member.equals(writerOfAll)) {
             writerOfAll = null;
         } else if (!readersOfAll.isEmpty()) {
-            readersOfAll.remove(node);
+            readersOfAll.remove(member);
         }
-        if (newest == null && hashes.length > MAX_IDLE_SLOTS) {
+        if (newest == null && writers.length > MAX_IDLE_SLOTS) {
             allocate(MIN_SLOTS);
         }
     }
 
-    /** Drops the settled readers, so that no later search passes them again. */
-    private void noteReaders(int slot, List<SettleRule.Node> found) {
-        readers[slot] = unsettled(readers[slot]);
+    @SuppressWarnings("unchecked") // Only add() brings members in.
+    private T cast(Member member) {
+        return (T) member;
+    }
+
+    /** Drops the removed readers, so that no later search passes them again. */
+    private void noteReaders(int slot, List<T> found) {
+        readers[slot] = remaining(readers[slot]);
         for (Readers reader = readers[slot]; reader != null; reader = reader.earlier()) {
-            note(reader.node(), found);
+            note(reader.member(), found);
         }
     }
 
-    private static @Nullable Readers unsettled(@Nullable Readers all) {
+    private static @Nullable Readers remaining(@Nullable Readers all) {
         Readers left = null;
         for (Readers reader = all; reader != null; reader = reader.earlier()) {
-            left = reader.node().isSettled() ? left : new Readers(reader.node(), left);
+            left = reader.member().isRemoved ? left : new Readers(reader.member(), left);
         }
         return left;
     }
 
-    /** Drops what has settled. The new table is at most a quarter full, with that many more slots or readers in it. */
+    /** Drops the removed commands. The new table is at most a quarter full, with that many more slots or readers. */
     private void rebuild(int more) {
-        long[] oldHashes = hashes;
-        SettleRule.@Nullable Node[] oldWriters = writers;
+        long[] oldSlots = slots;
+        @Nullable Member[] oldWriters = writers;
         @Nullable Readers[] oldReaders = readers;
         int liveSlots = 0;
         int liveReaders = 0;
-        for (int slot = 0; slot < oldHashes.length; slot++) {
-            SettleRule.Node writer = oldWriters[slot];
-            writer = writer == null || writer.isSettled() ? null : writer;
-            Readers left = unsettled(oldReaders[slot]);
+        for (int slot = 0; slot < oldWriters.length; slot++) {
+            Member writer = oldWriters[slot];
+            writer = writer == null || writer.isRemoved ? null : writer;
+            Readers left = remaining(oldReaders[slot]);
             if (writer != null || left != null) {
-                oldHashes[liveSlots] = oldHashes[slot];
+                System.arraycopy(oldSlots, 2 * slot, oldSlots, 2 * liveSlots, 2);
                 oldWriters[liveSlots] = writer;
                 oldReaders[liveSlots++] = left;
             }
@@ -184,33 +227,32 @@ final class ConflictIndex {
         allocate(Math.max(MIN_SLOTS, 8 * Integer.highestOneBit(liveSlots + liveReaders + more)));
         used = liveReaders;
         for (int live = 0; live < liveSlots; live++) {
-            int slot = claim(oldHashes[live]);
+            int slot = claim(oldSlots[2 * live], oldSlots[2 * live + 1]);
             writers[slot] = oldWriters[live];
             readers[slot] = oldReaders[live];
         }
     }
 
-    private void allocate(int slots) {
-        hashes = new long[slots];
-        writers = new SettleRule.Node[slots];
-        readers = new Readers[slots];
+    private void allocate(int count) {
+        slots = new long[2 * count];
+        writers = new Member[count];
+        readers = new Readers[count];
         used = 0;
     }
 
-    private int claim(long hash) {
+    private int claim(long hash, long serial) {
         int slot = slotOf(hash);
-        if (hashes[slot] == FREE) {
-            hashes[slot] = hash;
-            used++;
-        }
+        used += slots[2 * slot] == FREE ? 1 : 0;
+        slots[2 * slot] = hash;
+        slots[2 * slot + 1] = serial;
         return slot;
     }
 
     /** The slot that has the hash, or else the free one that would take it. */
     private int slotOf(long hash) {
-        int mask = hashes.length - 1;
+        int mask = writers.length - 1;
         int slot = (int) (hash >>> 1) & mask;
-        while (hashes[slot] != hash && hashes[slot] != FREE) {
+        while (slots[2 * slot] != hash && slots[2 * slot] != FREE) {
             slot = (slot + 1) & mask;
         }
         return slot;

@@ -42,13 +42,11 @@ public final class SettleRule {
     }
 
     /** One command. The index keeps settled nodes for a while, so those drop all that they refer to. */
-    public static final class Node {
+    public static final class Node extends ConflictIndex.Member {
         /** Null once the command has settled. */
         private @Nullable CommandTask task;
 
-        Footprint footprint;
-
-        /** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
+/** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
         private final @Nullable Long session;
 
         /** Null for a local command, which settles as soon as its predecessors have. */
@@ -65,25 +63,16 @@ public final class SettleRule {
         private List<SignalWindow.Signal> heldSignals = List.of();
         private int unsettledPredecessors;
 
-        /** These four fields are the {@link ConflictIndex}'s. */
-        long serial;
-
-        long lastSearch;
-
-        @Nullable
-        Node older;
-
-        @Nullable
-        Node newer;
+        
 
         private Node(CommandTask task, Footprint footprint, @Nullable Long session) {
-            this.task = task;
-            this.footprint = footprint;
+            super(footprint);
+this.task = task;
             this.session = session;
         }
 
         boolean isSettled() {
-            return task == null;
+            return isRemoved();
         }
 
         void holdBack(SignalWindow.Signal signal) {
@@ -93,7 +82,7 @@ public final class SettleRule {
 
         private void clear() {
             task = null;
-            footprint = Footprint.everything();
+            
             signals = null;
             roots = null;
             successors = List.of();
@@ -103,7 +92,7 @@ public final class SettleRule {
 
     private final int limitCommands;
     private final ByteBudget budget;
-    private final ConflictIndex index;
+    private final ConflictIndex<Node> index;
     private final SignalWindow window;
     private final Map<Long, Node> lastOfSession = new HashMap<>();
     private final Queue<Node> settling = new ArrayDeque<>();
@@ -118,7 +107,7 @@ public final class SettleRule {
     public SettleRule(int limitCommands, ByteBudget budget, long seed) {
         this.budget = budget;
         this.limitCommands = limitCommands;
-        this.index = new ConflictIndex(seed);
+        this.index = new ConflictIndex<>(seed);
         this.window = new SignalWindow(limitCommands, LIMIT_BYTES);
     }
 
@@ -154,7 +143,7 @@ public final class SettleRule {
         node.roots = List.of(node);
         node.signals = new SignalWindow.Signals(
                 task.others, shared == null ? null : task.command.destinations(), task.size(), listener);
-        List<Node> predecessors = task.isBackupMark() ? List.of() : predecessors(node.footprint, null);
+        List<Node> predecessors = task.isBackupMark() ? List.of() : predecessors(node.footprint(), null);
         add(node, predecessors);
         if (predecessors.isEmpty()) {
             predecessorsSettled(node);

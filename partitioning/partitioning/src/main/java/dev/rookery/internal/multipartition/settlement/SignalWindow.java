@@ -144,7 +144,7 @@ final class SignalWindow {
                 BitSet destinations = requireNonNull(root.signals).destinations;
                 if (destinations == null
                         || !destinations.get(partition)
-                        || !root.footprint.conflictsWith(command.footprint)) {
+                        || !root.footprint().conflictsWith(command.footprint())) {
                     return false;
                 }
             }
