@@ -1,4 +1,6 @@
 package dev.rookery.testkit;
+import dev.rookery.Settling;
+import dev.rookery.Caching;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +32,10 @@ final class Mutant {
                     .withSettings(config -> {
                         if (setting.equals("STATIC")) {
                             config.placement(PlacementKind.STATIC);
+                        } else if (setting.equals("UNCACHED")) {
+                            config.placement(PlacementKind.STATIC)
+                                    .caching(Caching.of(Caching.Mode.OFF))
+                                    .settling(Settling.DELAYED_REPLY);
                         } else if (setting.equals("RAFT") || setting.equals("RELEASES")) {
                             config.placement(PlacementKind.STATIC).engine("raft");
                         } else if (!setting.isEmpty()) {
@@ -56,7 +62,7 @@ final class Mutant {
     }
 
     /**
-     * The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that with raft, the name of a
+     * The setting holds for all seeds: {@code STATIC} for static placement, {@code RAFT} for that with raft, {@code UNCACHED} for that with delayed replies and no cache, the name of a
      * scheduler, or empty. With {@code RELEASES} only seeds with releases run, and otherwise only those without.
      */
     @SuppressWarnings("unchecked") // It is the copy's Hunt.

@@ -74,6 +74,10 @@ public final class Batcher {
     private long lastReadMillis;
     private boolean awaitsPacer;
     private boolean owesTick;
+
+    /** Whether a queued record is due once the leader is idle. */
+    private boolean owesIdleBatch;
+
     private boolean draining;
     private boolean closed;
 
@@ -142,8 +146,12 @@ public final class Batcher {
         if (urgency == LeadershipListener.Urgency.LAST) {
             lastRecords.request();
         } else if (urgency == LeadershipListener.Urgency.WHEN_IDLE) {
-            // A read at a follower may wait for these values.
-            (state.serving().replicasWithGrants().isEmpty() ? idleCheck : linger).request();
+            if (state.serving().replicasWithGrants().isEmpty()) {
+                awaitIdle();
+            } else {
+                // A read at a follower may wait for these values.
+                linger.request();
+            }
         }
     }
 
@@ -294,7 +302,8 @@ public final class Batcher {
                 queuedDigests -= record instanceof LogRecord.OfDigests ? 1 : 0;
             }
         }
-        owesTick = false;
+        owesIdleBatch &= !urgent.isEmpty();
+owesTick = false;
         propose(epoch == 0, stampMillis, records, taken);
     }
 
@@ -328,9 +337,16 @@ public final class Batcher {
 
     /** No command waits for a client's acknowledgement that is deferred, and messages have their own timers. */
     private void deferred(LogRecord record) {
-        if (!(record instanceof LogRecord.PartitionMessages)) {
-            (record instanceof LogRecord.Submit ? idleCheck : linger).request();
+        if (record instanceof LogRecord.Submit) {
+            awaitIdle();
+        } else if (!(record instanceof LogRecord.PartitionMessages)) {
+            linger.request();
         }
+    }
+
+    private void awaitIdle() {
+        owesIdleBatch = true;
+        idleCheck.request();
     }
 
     private void endLinger() {
@@ -356,8 +372,10 @@ public final class Batcher {
         long idleMillis = IDLE_MILLIS + Math.min(2 * pacer.roundTripMillis(), context.leaderTimeoutMillis() / 8);
         if (!window.isEmpty() || context.loop().monotonicMillis() - lastReadMillis < idleMillis) {
             idleCheck.request();
-        } else {
-            queueDigests();
+            return;
+        }
+        queueDigests();
+        if (queuedDigests > 0 || owesIdleBatch) {
             urgent.markDue();
         }
     }

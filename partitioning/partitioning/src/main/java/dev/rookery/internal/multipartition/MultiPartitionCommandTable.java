@@ -202,7 +202,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
             return;
         }
         entry.largeIn = entry.largeIn.isEmpty() ? new LinkedHashMap<>() : entry.largeIn;
-        if (entry.largeIn.put(new Inbox.Key(from, value.id().index()), value.content().length()) == null) {
+        if (entry.largeIn.putIfAbsent(new Inbox.Key(from, value.id().index()), value.content().length()) == null) {
             loggedBytes += value.content().length();
         }
     }
