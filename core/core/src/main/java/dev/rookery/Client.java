@@ -138,8 +138,7 @@ public final class Client implements AutoCloseable {
         }
 
         /**
-         * Makes calls take effect in the order in which they were made, even if they are open at the same time. They
-         * are still pipelined as long as they all involve the same single partition. A call that ends with an
+         * Makes calls take effect in the order in which they were made, even if they are open at the same time. Calls with one partition each are still pipelined, or sent together; a multi-partition or {@link DataDependent} call goes alone. A call that ends with an
          * {@link OutcomeUnknownException} is no longer ordered with later calls.
          */
         public Builder ordered(boolean ordered) {

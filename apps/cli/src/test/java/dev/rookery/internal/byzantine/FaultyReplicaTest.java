@@ -2,6 +2,7 @@ package dev.rookery.internal.byzantine;
 
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.await;
 import static dev.rookery.internal.byzantine.FaultyReplicaCluster.falsified;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -25,10 +26,12 @@ import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,6 +114,29 @@ class FaultyReplicaTest {
                     .isBetween(Instant.now().minusSeconds(60), Instant.now());
             await("the timer", () -> cluster.client.call(new Append("c0", "")).equals("rung"));
             cluster.awaitAgreement();
+        }
+    }
+
+    @Test
+    void anOrderedClientsCallsOnTwoPartitionsGoAsASeries() throws IOException {
+        try (FaultyReplicaCluster cluster = new FaultyReplicaCluster(settings, 2);
+                Client ordered = Client.builder(cluster.config)
+                        .oracle(new NoteService().oracle())
+                        .timeout(Duration.ofMinutes(1))
+                        .ordered(true)
+                        .connect()) {
+            List<CompletableFuture<String>> calls = IntStream.range(0, 60)
+                    .mapToObj(i -> ordered.submit(new Append("s" + i % 2, "x")))
+                    .toList();
+
+            assertThat(calls.stream().map(call -> call.join().length()))
+                    .containsExactlyElementsOf(
+                            IntStream.range(0, 60).mapToObj(i -> i / 2 + 1).toList());
+            assertThat(cluster.liars.stream()
+                            .flatMap(replica -> replica.decided.stream())
+                            .flatMap(entry -> entry.batch().requests().stream())
+                            .map(request -> new String(request.body().toArray(), ISO_8859_1)))
+                    .anyMatch(body -> body.contains(SystemCommand.OfSeries.HEAD.wireName()));
         }
     }
 

@@ -2,8 +2,10 @@ package dev.rookery.internal.client;
 
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.Series;
 import dev.rookery.internal.protocol.SessionOrdering;
 import dev.rookery.scheduling.Footprint;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One encoded command in flight. It ends exactly once, on the loop, with {@link #answered} or {@link #gaveUp}. */
@@ -28,6 +30,9 @@ public abstract class Call {
 
     /** The latest epoch in which the call was refused as misrouted. */
     long epoch;
+
+    /** The calls of the series that this call leads; otherwise empty. */
+    List<Call> followers = List.of();
 
     long serial;
     SessionOrdering ordering = SessionOrdering.ANY;
@@ -66,6 +71,18 @@ public abstract class Call {
     public final void pin(int partition) {
         pinned = true;
         coordinator = partition;
+    }
+
+    /**
+     * Makes this call the head of a series: these calls run directly behind it, in order, or neither it nor they run.
+     * If this call is given up, they need not end. Use it before the call is started, on a client in ordered mode that
+     * has no subscriptions. This call's footprint must cover theirs.
+     */
+    public final void lead(List<? extends Call> calls) {
+        if (calls.isEmpty() || calls.size() > Series.MAX_CALLS) {
+            throw new IllegalArgumentException("A series has 1 to " + Series.MAX_CALLS + " calls.");
+        }
+        followers = List.copyOf(calls);
     }
 
     public final int size() {

@@ -1,7 +1,5 @@
 package dev.rookery.internal.client;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -163,6 +161,20 @@ final class ClientSession implements LeaderConnection.User {
         }
     }
 
+    boolean isConnected() {
+        return link.isConnected();
+    }
+
+    /** Removes and returns all calls. The caller must know that those which have been sent will never run. */
+    List<Call> takeBack() {
+        sent.forEach((call, number) -> ended(number));
+        List<Call> calls = sent.removeAll();
+        calls.addAll(unsent);
+        unsent.clear();
+        tick.request();
+        return calls;
+    }
+
     void close(String why) {
         link.send(new Frame.Detach());
         link.close();
@@ -310,8 +322,12 @@ final class ClientSession implements LeaderConnection.User {
 
     private void giveUpSent(Predicate<Call> which, String why) {
         for (long number : sent.numbersOf(which)) {
-            ended(number);
-            owner.gaveUp(requireNonNull(sent.remove(number)), true, why);
+            // The owner may have taken the call back on hearing of an earlier one.
+            Call call = sent.remove(number);
+            if (call != null) {
+                ended(number);
+                owner.gaveUp(call, true, why);
+            }
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends each call to a partition that can answer it, and sends it again after an outcome that says that it has not run.
@@ -31,7 +32,7 @@ import java.util.TreeSet;
  *
  * <p>In ordered mode, calls are pipelined only where none can overtake another: when all have the same partition as
  * their only destination. If that partition rejects one of them without running it, it also rejects all later ones, and
- * they are resent in order.
+ * they are resent in order. Calls that keep changing partitions go together, as a {@link CallSeries}.
  *
  * <p>Reads skip the log where the engine allows, on a separate connection. They do not in ordered mode or once the
  * client has subscribed, since only the log orders them with the client's other calls and events.
@@ -82,6 +83,9 @@ public final class RequestRouter implements ClientSession.Owner {
     private int maxInFlight = SizeLimits.MAX_OPEN_CALLS;
     /** In ordered mode, the partition at which another call may be pipelined behind the calls in flight. */
     private int pipeline = NO_PIPELINE;
+
+    /** In ordered mode, the series that the calls in flight belong to. */
+    private @Nullable CallSeries series;
 
     /** @param follower present if reads may go to followers; an arbitrary number that picks the replica */
     public RequestRouter(
@@ -141,6 +145,9 @@ public final class RequestRouter implements ClientSession.Owner {
     @Override
     public void answered(Call call, Outcome outcome) {
         returned(call);
+        if (series != null && series.answered(call, outcome)) {
+            return;
+        }
         if (call.skipsLog
                 && (subscribed || outcome.kind() == Outcome.Kind.BUSY || outcome.kind() == Outcome.Kind.REFUSED)) {
             if (outcome.kind() == Outcome.Kind.REFUSED) {
@@ -171,7 +178,7 @@ public final class RequestRouter implements ClientSession.Owner {
     @Override
     public void gaveUp(Call call, boolean mayHaveRun, String why) {
         returned(call);
-        call.gaveUp(mayHaveRun, why);
+        call.gaveUp(series == null ? mayHaveRun : series.gaveUp(call, mayHaveRun, why), why);
     }
 
     @Override
@@ -219,6 +226,9 @@ public final class RequestRouter implements ClientSession.Owner {
     }
 
     private void leave(int partition, Map<Integer, ClientSession> byPartition) {
+        if (series != null && byPartition.containsKey(partition)) {
+            series.abandonIfStaging();
+        }
         ClientSession target = byPartition.remove(partition);
         if (target == null) {
             return;
@@ -227,11 +237,13 @@ public final class RequestRouter implements ClientSession.Owner {
         List<Call> calls = target.withdraw(call -> true);
         target.close(why);
         for (Call call : calls) {
-            returned(call);
             if (call.pinned) {
-                call.gaveUp(false, why);
-            } else if (route(call)) {
-                backOff(call);
+                gaveUp(call, false, why);
+            } else {
+                returned(call);
+                if (route(call)) {
+                    backOff(call);
+                }
             }
         }
     }
@@ -359,6 +371,9 @@ public final class RequestRouter implements ClientSession.Owner {
 
     private void release() {
         long nowMillis = loop.monotonicMillis();
+        if (ordered && inFlight == 0 && startsSeries(nowMillis)) {
+            return;
+        }
         for (Iterator<Call> calls = held.iterator(); calls.hasNext(); ) {
             Call call = calls.next();
             if ((call.backOffMillis > 0 && call.backOffUntilMillis - nowMillis > 0)
@@ -368,6 +383,12 @@ public final class RequestRouter implements ClientSession.Owner {
                     return;
                 }
                 continue;
+            }
+            if (!call.followers.isEmpty()) {
+                if (inFlight == 0) {
+                    release.request();
+                }
+                return;
             }
             // Route again: the preceding call may have learned of a move, and a retired partition may be stopped at any
             // moment.
@@ -392,6 +413,44 @@ public final class RequestRouter implements ClientSession.Owner {
             calls.remove();
             send(call);
         }
+    }
+
+    /** Sends the first held calls as a series, if they suit. Call while none is in flight. */
+    private boolean startsSeries(long nowMillis) {
+        series = null;
+        Call first = held.isEmpty() ? null : held.first();
+        if (first == null || (first.backOffMillis > 0 && first.backOffUntilMillis - nowMillis > 0)) {
+            return false;
+        }
+        SeriesPlan plan = null;
+        if (!first.followers.isEmpty()) {
+            held.remove(first);
+            plan = SeriesPlan.ledBy(first, locations, config);
+            if (plan == null) {
+                first.gaveUp(false, "The calls are not placed as a series needs them.");
+            }
+        } else if (held.size() >= SeriesPlan.MIN_STRETCHES && book.layout().size() > 1) {
+            plan = SeriesPlan.ofWaiting(held, maxInFlight, locations, config, this::mayJoinSeries);
+            for (int i = 0; plan != null && i < plan.calls().size(); i++) {
+                held.pollFirst();
+            }
+        }
+        if (plan != null) {
+            pipeline = NO_PIPELINE;
+            series = new CallSeries(
+                    plan, new SeriesRouter(), nowMillis + config.leaderTimeout().toMillis());
+            series.start();
+            tick.request();
+        }
+        return plan != null;
+    }
+
+    /** A partition that may be down would hold up the calls before this one. */
+    private boolean mayJoinSeries(Call call) {
+        ClientSession session = sessions.get(call.coordinator);
+        return session != null
+                && session.isConnected()
+                && subscriptionPartitionOf(call).orElse(call.coordinator) == call.coordinator;
     }
 
     private int pipelinePartitionOf(Call call) {
@@ -444,9 +503,42 @@ public final class RequestRouter implements ClientSession.Owner {
             late.gaveUp(false, "The command could not be sent in time; a partition is down or overloaded.");
         }
 
+        if (series != null) {
+            series.abandonIfLate(nowMillis);
+        }
         release();
-        if (!held.isEmpty()) {
+        if (!held.isEmpty() || (series != null && series.isStaging())) {
             tick.request();
+        }
+    }
+
+    private final class SeriesRouter implements CallSeries.Router {
+        @Override
+        public void send(Call call) {
+            RequestRouter.this.send(call);
+        }
+
+        @Override
+        public List<Call> takeBack(int partition) {
+            ClientSession session = sessions.get(partition);
+            List<Call> calls = session == null ? List.of() : session.takeBack();
+            calls.forEach(RequestRouter.this::returned);
+            return calls;
+        }
+
+        @Override
+        public void learn(Call call, Outcome misrouted) {
+            try {
+                locations.learn(call.footprint(), WrongPartitionReply.of(misrouted));
+            } catch (RuntimeException unusable) {
+                // The series is abandoned anyway, and the next one is routed as this one was.
+            }
+        }
+
+        @Override
+        public void sendSingly(List<Call> calls) {
+            maxInFlight = 1;
+            calls.forEach(RequestRouter.this::retry);
         }
     }
 }

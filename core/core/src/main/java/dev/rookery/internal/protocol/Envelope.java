@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param system the type, if it is one of the library's; otherwise null
  * @param isExclusive whether the command runs alone on the partitions of its footprint, so that its handler gets any
  *     key there that it needs
+ * @param series the calls that are sequenced directly behind this command, or null
  */
 public record Envelope(
-        String type, @Nullable SystemCommand system, Footprint footprint, ByteSlice payload, boolean isExclusive) {
+        String type,
+        @Nullable SystemCommand system,
+        Footprint footprint,
+        ByteSlice payload,
+        boolean isExclusive,
+        @Nullable Series series) {
     /** A command's first miss only shows its keys. A second one suggests that other commands keep changing them. */
     public static final int MISSES_UNTIL_EXCLUSIVE = 2;
 
@@ -23,6 +29,10 @@ public record Envelope(
     private static final int READS_EVERYTHING = 1;
     private static final int WRITES_EVERYTHING = 2;
     private static final int LISTED_AND_EXCLUSIVE = 3;
+
+    /** Precedes a series, after which the body goes on in one of the other forms. */
+    private static final int HEAD_OF_SERIES = 4;
+
     private static final int WRITES = 1;
     private static final int NAMED = 2;
 
@@ -32,11 +42,11 @@ public record Envelope(
     }
 
     public Envelope(String type, Footprint footprint, ByteSlice payload) {
-        this(type, SystemCommand.named(type), footprint, payload, false);
+        this(type, SystemCommand.named(type), footprint, payload, false, null);
     }
 
     public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) {
-        this(type.wireName(), type, footprint, payload, false);
+        this(type.wireName(), type, footprint, payload, false, null);
     }
 
     /** What the command conflicts on at its destinations. Those follow from {@link #footprint} alone. */
@@ -64,6 +74,9 @@ public record Envelope(
 
     /** Appends the {@link #body}. */
     public Encoder writeBody(Encoder out) {
+        if (series != null) {
+            series.write(out.number(HEAD_OF_SERIES));
+        }
         if (footprint.coversEverything()) {
             out.number(footprint.isReadOnly() ? READS_EVERYTHING : WRITES_EVERYTHING);
         } else {
@@ -78,7 +91,9 @@ public record Envelope(
 
     /** The length of the {@link #body}, without encoding it. */
     public int bodyLength() {
-        long bytes = 1L + payload.length();
+        long bytes = 1L
+                + payload.length()
+                + (series == null ? 0 : 1 + series.write(new Encoder()).size());
         if (!footprint.coversEverything()) {
             List<Footprint.Entry> entries = footprint.entries();
             bytes += Encoder.sizeOf(entries.size());
@@ -96,11 +111,15 @@ public record Envelope(
     }
 
     public Envelope widen(Footprint more) {
-        return new Envelope(type, system, footprint.and(more), payload, isExclusive);
+        return new Envelope(type, system, footprint.and(more), payload, isExclusive, series);
+    }
+
+    public Envelope withSeries(Series calls) {
+        return new Envelope(type, system, footprint, payload, isExclusive, calls);
     }
 
     public Envelope withExclusive(boolean exclusive) {
-        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive);
+        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive, series);
     }
 
     /** The command for the next run, after that many runs have needed more keys, the last of them {@code more}. */
@@ -118,9 +137,13 @@ public record Envelope(
 
     public static Envelope read(String type, ByteSlice body) {
         Decoder in = new Decoder(body);
-        int form = in.upTo(LISTED_AND_EXCLUSIVE);
-        Footprint footprint =
-                switch (form) {
+        int form = in.upTo(HEAD_OF_SERIES);
+        Series series = null;
+        if (form == HEAD_OF_SERIES) {
+            series = Series.read(in);
+            form = in.upTo(LISTED_AND_EXCLUSIVE);
+        }
+        Footprint footprint = switch (form) {
             case READS_EVERYTHING -> Footprint.readsEverything();
             case WRITES_EVERYTHING -> Footprint.everything();
             default -> {
@@ -133,7 +156,8 @@ public record Envelope(
                 yield Footprint.of(entries);
             }
         };
-        return new Envelope(type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE);
+        return new Envelope(
+                type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE, series);
     }
 
     private static void writeEntry(Footprint.Entry entry, Encoder out) {

@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
  * the log's format.
  */
 public sealed interface SystemCommand
-        permits SystemCommand.Subscription, SystemCommand.Timer, SystemCommand.Placement, BackupCommandType {
+        permits SystemCommand.Subscription,
+                SystemCommand.Timer,
+                SystemCommand.Placement,
+                SystemCommand.OfSeries,
+                BackupCommandType {
     /** Users' wire names cannot start with it. */
     String PREFIX = "rookery.";
 
@@ -20,7 +24,11 @@ public sealed interface SystemCommand
             return null;
         }
         return Stream.<SystemCommand[]>of(
-                        Subscription.values(), Timer.values(), Placement.values(), BackupCommandType.values())
+                        Subscription.values(),
+                        Timer.values(),
+                        Placement.values(),
+                        OfSeries.values(),
+                        BackupCommandType.values())
                 .flatMap(Stream::of)
                 .filter(command -> command.wireName().equals(type))
                 .findFirst()
@@ -63,6 +71,25 @@ public sealed interface SystemCommand
         private final String wireName;
 
         Placement(String wireName) {
+            this.wireName = wireName;
+        }
+
+        @Override
+        public String wireName() {
+            return wireName;
+        }
+    }
+
+    /** A client's commands for a {@link Series}. */
+    enum OfSeries implements SystemCommand {
+        /** Gets no sequence number, and has the partition stage the session's next calls. */
+        STAGE("rookery.Stage"),
+        /** A head that does nothing itself. Its footprint has the keys of all calls of the series. */
+        HEAD("rookery.Series");
+
+        private final String wireName;
+
+        OfSeries(String wireName) {
             this.wireName = wireName;
         }
 

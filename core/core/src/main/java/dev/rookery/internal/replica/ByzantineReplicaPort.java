@@ -73,13 +73,15 @@ public final class ByzantineReplicaPort {
 
     /**
      * Sequences a client's commands. The leader is not trusted to mark unknown or undecodable commands, so each replica
-     * checks them itself. System commands count as unknown.
+     * checks them itself. System commands count as unknown, except those of a series.
      */
     public void submit(long session, RequestBatch requests) {
         long unknown = 0;
         for (int i = 0; i < requests.types().size(); i++) {
             String type = requests.types().get(i);
-            unknown |= state.executor().knows(type) && SystemCommand.named(type) == null ? 0 : 1L << i;
+            SystemCommand system = SystemCommand.named(type);
+            boolean isAllowed = system == null || system instanceof SystemCommand.OfSeries;
+            unknown |= state.executor().knows(type) && isAllowed ? 0 : 1L << i;
         }
         LogRecord.Submit submit = new LogRecord.Submit(session, unknown, requests);
         try {

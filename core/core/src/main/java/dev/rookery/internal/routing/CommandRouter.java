@@ -19,6 +19,11 @@ public interface CommandRouter {
      */
     void sequence(Invocation invocation, ReplySlot slot);
 
+    /** Whether the session's command with this number is the next call of a series that is being staged. */
+    default boolean stagesNext(long session, long number) {
+        return false;
+    }
+
     /** The sequencer has reached a log entry with this time. The time never goes back. */
     default void advance(long logMillis) {}
 

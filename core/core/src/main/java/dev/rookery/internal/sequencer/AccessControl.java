@@ -34,7 +34,7 @@ public final class AccessControl {
             case UNKNOWN, REPLICA -> true;
             case ADMIN -> !(type instanceof SystemCommand.Placement) || type == SystemCommand.Placement.LOCATE;
             case CLIENT ->
-                type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE;
+                type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE || type instanceof SystemCommand.OfSeries;
         };
         return allowed ? null : denial(peer);
     }

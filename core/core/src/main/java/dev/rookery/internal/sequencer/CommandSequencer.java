@@ -199,7 +199,9 @@ final class CommandSequencer {
                             state.executor().knows(type) ? check.whyUnreadable(type, command.body()) : null,
                             MessageText.quote(type) + " cannot be decoded by the leader's version of the service."));
         }
-        boolean isOutOfOrder = command.ordering() == SessionOrdering.NEXT && !session.isNextInOrder(command.number());
+        boolean isOutOfOrder = command.ordering() == SessionOrdering.NEXT
+                && !session.isNextInOrder(command.number())
+                && !router.stagesNext(session.id(), command.number());
         return submit.shed().get(command.index()) || isOutOfOrder ? Outcome.BUSY : null;
     }
 

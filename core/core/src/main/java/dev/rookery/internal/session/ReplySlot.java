@@ -81,6 +81,11 @@ public final class ReplySlot {
         return ordering != SessionOrdering.ANY;
     }
 
+    /** Whether the client has acknowledged the command, or its session has ended. For the event loop only. */
+    public boolean isForgotten() {
+        return forgotten;
+    }
+
     public long sequenceNumber() {
         return sequenceNumber;
     }

@@ -58,6 +58,12 @@ final class ExecutionPlanner {
     }
 
     Plan plan(MultiPartitionCommand command) {
+        Plan plan = planByBuilds(command);
+        // A borrower may find its command busy only when it runs, and the calls of a series are sequenced by then.
+        return plan instanceof OnlyAt && command.envelope().series() != null ? Everywhere.BUSY : plan;
+    }
+
+    private Plan planByBuilds(MultiPartitionCommand command) {
         Envelope envelope = command.envelope();
         boolean moves = PlacementChangeCoordinator.isPlacementChange(envelope);
         if (!moves && !envelope.runsServiceCode()) {

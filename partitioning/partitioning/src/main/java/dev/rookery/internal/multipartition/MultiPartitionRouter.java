@@ -30,6 +30,7 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.Series;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.routing.CommandRouter;
@@ -82,6 +83,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     public final ReliableChannels channels = new ReliableChannels();
     private final CreditFlowControl credit;
     private final SettleRule settleRule;
+    private final SeriesTable series;
     private final ExecutionPlanner planner;
     private final PlacementChangeCoordinator placementChanges;
     private final MovedKeyEventBuffer movedKeyEvents;
@@ -110,6 +112,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
         this.settleRule =
                 new SettleRule(capacity / 4, budget, context.environment().nonce());
+        this.series = new SeriesTable(state, settleRule, capacity / 4);
         this.planner = new ExecutionPlanner(context.self().name());
         RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
         this.commandTable = new MultiPartitionCommandTable(
@@ -140,6 +143,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 commandTable,
                 caches,
                 channels,
+                series,
                 state.sessions().subscriptions());
     }
 
@@ -184,6 +188,11 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             action = () -> slot.answer(Outcome.refused(Placement.failure(e)));
         }
         action.run();
+    }
+
+    @Override
+    public boolean stagesNext(long session, long number) {
+        return series.stagesNext(session, number);
     }
 
     @Override
@@ -283,7 +292,8 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             refuse(round, command, () -> redirect(envelope));
             return;
         }
-        ExecutionPlanner.Plan plan = planner.plan(command);
+        ExecutionPlanner.Plan plan =
+                series.isOutdated(command) ? ExecutionPlanner.Everywhere.BUSY : planner.plan(command);
         if (observer != null) {
             observer.deciding(round, command, plan == ExecutionPlanner.Everywhere.BUSY);
         }
@@ -291,7 +301,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             commandTable.refuseAsBusy(command);
             dispatcher.refused(command.invocation().seed());
         } else {
-            commandTable.start(command, plan);
+            series.sequenceCalls(command, commandTable.start(command, plan));
             if (PlacementChangeCoordinator.isPlacementChange(envelope)) {
                 leader.placementChanged();
             }
@@ -343,10 +353,20 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                     ? () -> coordinate(invocation, placementChanges.destinations(command), slot)
                     : () -> slot.answer(refusal);
         }
+        if (command.system() == SystemCommand.OfSeries.STAGE) {
+            int calls = Series.callsOf(command);
+            return () -> series.open(calls, invocation.caller(), slot);
+        }
         BitSet destinations = currentPlacement.get().destinations(command.footprint());
-        if (!mayCoordinate(command, destinations, slot)) {
+        boolean isStaged = slot.isOrdered() && series.stagesNext(slot.sessionId(), slot.number());
+        if (!mayCoordinate(command, destinations, slot)
+                || (isStaged && destinations.cardinality() > 1)
+                || !SeriesTable.reachesItsCalls(command, destinations)) {
             Outcome redirect = redirect(command);
             return () -> slot.answer(redirect);
+        }
+        if (isStaged) {
+            return () -> series.stage(command, slot);
         }
         if (destinations.cardinality() > 1) {
             return () -> coordinate(invocation, destinations, slot);

@@ -38,6 +38,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private static final int CACHE_BUILD = 7;
     private static final int EARLY_VALUE = 8;
     private static final int SUBSCRIBED_KEY = 9;
+    private static final int SERIES = 10;
 
     private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
@@ -45,6 +46,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
     private final MultiPartitionCommandTable commandTable;
     private final RemoteObjectCache caches;
     private final ReliableChannels channels;
+    private final SeriesTable series;
     private final Subscriptions subscriptions;
 
     MultiPartitionSnapshot(
@@ -54,6 +56,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
             MultiPartitionCommandTable commandTable,
             RemoteObjectCache caches,
             ReliableChannels channels,
+            SeriesTable series,
             Subscriptions subscriptions) {
         this.currentPlacement = currentPlacement;
         this.multicast = multicast;
@@ -61,6 +64,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         this.commandTable = commandTable;
         this.caches = caches;
         this.channels = channels;
+        this.series = series;
         this.subscriptions = subscriptions;
     }
 
@@ -79,6 +83,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
         credit.save(tagged(CREDIT, records));
         caches.saveBuilds(tagged(CACHE_BUILD, records));
         commandTable.saveWaiting(tagged(EXCHANGE, records));
+        series.save(tagged(SERIES, records));
         subscriptions
                 .slots()
                 .forEach((key, slot) ->
@@ -108,7 +113,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
 
     @Override
     public void load(Decoder record) {
-        switch (record.upTo(SUBSCRIBED_KEY)) {
+        switch (record.upTo(SERIES)) {
             case MULTICAST -> multicast.load(record);
             case CREDIT -> credit.load(record);
             case CHANNEL -> channels.with(PlacementChange.readPartition(record)).load(record);
@@ -117,6 +122,7 @@ final class MultiPartitionSnapshot implements SnapshotSection {
             case CACHE_BUILD -> caches.loadBuild(record);
             case EARLY_VALUE -> commandTable.unlogged.load(record);
             case SUBSCRIBED_KEY -> subscriptions.setSlot(record.text(), KeySlot.read(record));
+            case SERIES -> series.load(record);
             default -> commandTable.load(record);
         }
     }

@@ -20,6 +20,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.check.KeySample;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.ReplySlot;
@@ -101,7 +102,8 @@ final class MultiPartitionTaskFactory {
     private MultiPartitionTask asConfigured(
             MultiPartitionCommand command, @Nullable ReplySlot slot, Inbox inbox, MultiPartitionTask.Port port) {
         Placement placement = currentPlacement.get();
-        if (command.envelope().system() == BackupCommandType.MARK) {
+        if (command.envelope().system() == BackupCommandType.MARK
+                || command.envelope().system() == SystemCommand.OfSeries.HEAD) {
             return new MultiPartitionTask(tasks, placement, command, slot, inbox, port) {
                 @Override
                 protected Status attempt(Resumer resumer) {

@@ -27,6 +27,7 @@ import dev.rookery.internal.transport.Signer;
 import dev.rookery.scheduling.Footprint;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -148,6 +149,19 @@ public final class ClientRuntime {
         return future;
     }
 
+    /** See {@link SeriesClient#submit}. */
+    <H, R> CompletableFuture<SeriesClient.Results<H, R>> submitSeries(
+            Command<H> head, List<? extends Command<R>> calls) {
+        try {
+            SeriesCall<H, R> call = new SeriesCall<>(shared, head, calls, deadlineMillis());
+            post(call);
+            inbox.flush();
+            return call.future;
+        } catch (NotRunException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
     /** As {@link #call}, for a command of the location oracle. */
     public <R extends @Nullable Object> R callOracle(Command<R> command) {
         CommandType type = typeOf(command);
@@ -192,7 +206,7 @@ public final class ClientRuntime {
         callbacks.close();
     }
 
-    private static CommandType typeOf(Command<?> command) {
+    static CommandType typeOf(Command<?> command) {
         Class<?> commandClass = command.getClass();
         try {
             return CommandType.of(commandClass);
@@ -201,7 +215,7 @@ public final class ClientRuntime {
         }
     }
 
-    private static Envelope encode(CommandType type, Command<?> command) {
+    static Envelope encode(CommandType type, Command<?> command) {
         try {
             return type.envelope(command);
         } catch (RuntimeException e) {

@@ -88,6 +88,10 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
         deliver();
     }
 
+    final boolean hasOutcome() {
+        return outcome != null;
+    }
+
     /** Returns the outcome of a call that has ended, or throws if it was given up. */
     final Outcome outcome() {
         if (outcome == null) {

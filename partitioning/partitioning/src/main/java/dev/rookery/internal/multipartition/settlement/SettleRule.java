@@ -136,6 +136,14 @@ this.task = task;
         }
     }
 
+    /** Holds a call of a series until its head, and its other predecessors, have settled. */
+    public void addLocalBehind(Node head, CommandTask task) {
+        Invariant.check(!head.isSettled(), "the calls of a series are sequenced with its head");
+        List<Node> predecessors = predecessors(task.footprint(), null);
+        index.note(head, predecessors);
+        addLocal(task, null, predecessors);
+    }
+
     /** Holds a multi-partition command's task until {@link #settle}. */
     public Node addMultiPartition(MultiPartitionTask task, Listener listener) {
         Footprint shared = task.sharedFootprint();
