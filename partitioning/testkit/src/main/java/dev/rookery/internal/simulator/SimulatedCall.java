@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a simulated client, with all that the checks need to know of it. */
@@ -142,6 +142,7 @@ final class SimulatedCall extends Call {
 
     @Override
     protected void answered(Outcome answer) {
+        requireOpen();
         outcome = answer;
         if (ran()) {
             client.history.moments.add(new ExecutionHistory.Moment(lastAttempt(), true));
@@ -163,8 +164,15 @@ final class SimulatedCall extends Call {
 
     @Override
     protected void gaveUp(boolean unknown, String why) {
+        requireOpen();
         mayHaveRun = unknown;
         whyGivenUp = why;
         onEnd.accept(this);
+    }
+
+    private void requireOpen() {
+        if (hasEnded()) {
+            throw new Violation(this + " has ended twice.");
+        }
     }
 }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The production {@link RequestRouter}, in a process of its own. */
 final class SimulatedClient {
@@ -102,8 +103,25 @@ final class SimulatedClient {
     }
 
     SimulatedCall send(Command<?> command, Consumer<SimulatedCall> onEnd) {
-        return start(new SimulatedCall(
-                this, command, CommandType.of(command.getClass()).envelope(command), onEnd));
+        return start(callOf(command, onEnd));
+    }
+
+    /** Sends a series whose head is a command of the service, and returns its calls with the head first. */
+    List<SimulatedCall> sendSeries(Command<?> head, List<Command<?>> commands, Consumer<SimulatedCall> onEnd) {
+        List<SimulatedCall> calls =
+                commands.stream().map(command -> callOf(command, onEnd)).toList();
+        SimulatedCall first = callOf(head, ended -> {
+            if (ended.whyGivenUp != null) {
+                process.execute(() -> calls.stream()
+                        .filter(call -> !call.hasEnded())
+                        .forEach(call -> call.gaveUp(ended.mayHaveRun, "Its head was given up.")));
+            }
+            onEnd.accept(ended);
+        });
+        first.lead(calls);
+        start(first);
+        history.requests.addAll(calls);
+        return Stream.concat(Stream.of(first), calls.stream()).toList();
     }
 
     SimulatedCall subscribe(String key) {
@@ -131,6 +149,11 @@ final class SimulatedClient {
         };
         call.pin(partition);
         process.execute(() -> router.start(call));
+    }
+
+    private SimulatedCall callOf(Command<?> command, Consumer<SimulatedCall> onEnd) {
+        return new SimulatedCall(
+                this, command, CommandType.of(command.getClass()).envelope(command), onEnd);
     }
 
     private SimulatedCall start(SimulatedCall request) {

@@ -1,7 +1,9 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.DataDependent;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.rookery.Command;
+import dev.rookery.DataDependent;
 import dev.rookery.RookeryException;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.testkit.Workload;
@@ -25,6 +27,7 @@ final class UserLoad {
     private final Consumer<Footprint> onSent;
     private final Queue<User> waiting = new ArrayDeque<>();
     private final List<SimulatedCall> calls = new ArrayList<>();
+    private final CallBursts bursts;
     private Workload newest;
     private int allowed;
     private int users;
@@ -38,6 +41,7 @@ final class UserLoad {
         this.scenario = context.scenario();
         this.clients = clients;
         this.onSent = onSent;
+        this.bursts = new CallBursts(context);
         this.newest = context.plan().first().workload;
     }
 
@@ -106,6 +110,17 @@ final class UserLoad {
                 waiting.add(this);
                 return;
             }
+            if (allowed - sent > CallBursts.MAX_CALLS && bursts.isDue(client)) {
+                List<SimulatedCall> burst = bursts.send(
+                        client,
+                        request -> client.process.execute(() -> {
+                            ended++;
+                            requireAnswer(request);
+                        }));
+                sent += burst.size();
+                burst.forEach(
+                        request -> onSent.accept(requireNonNull(request.command).footprint()));
+            }
             sent++;
             if (!workload.equals(newest) && index < newest.users() && events.oneIn(2)) {
                 workload = newest;
@@ -131,20 +146,23 @@ final class UserLoad {
             onSent.accept(footprint);
         }
 
+        private void requireAnswer(SimulatedCall request) {
+            // Contention must not make a client give up a command whose keys depend on data.
+            boolean wasRetried = request.command instanceof DataDependent<?> && request.attempts.size() > 1;
+            if (request.outcome == null
+                    && (request.mayHaveRun || wasRetried)
+                    && client.hasLongTimeout()
+                    && context.releases().isUndisturbed()) {
+                throw new Violation(request + " has no answer, though nothing has failed: " + request.whyGivenUp);
+            }
+        }
+
         private void tell(SimulatedCall request) {
             Object result;
             try {
                 result = request.result();
             } catch (RookeryException noResult) {
-                // Contention must not make a client give up a command whose keys depend on data.
-                boolean wasRetried = request.command instanceof DataDependent<?> && request.attempts.size() > 1;
-                if (request.outcome == null
-                        && (request.mayHaveRun || wasRetried)
-                        && client.hasLongTimeout()
-                        && context.releases().isUndisturbed()) {
-                    throw new Violation(
-                            request + " has no answer, though nothing has failed: " + noResult.getMessage());
-                }
+                requireAnswer(request);
                 return;
             }
             results++;

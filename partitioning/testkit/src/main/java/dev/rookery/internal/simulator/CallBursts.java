@@ -1,0 +1,52 @@
+package dev.rookery.internal.simulator;
+
+import dev.rookery.Command;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Has ordered clients of the {@link AllFeaturesService} make many calls at once, each on one key, so that they go as
+ * series. Users alone seldom cause one, since each has only one call open.
+ */
+final class CallBursts {
+    static final int MAX_CALLS = 12;
+
+    private static final int MIN_CALLS = 6;
+
+    private final SimulationContext context;
+    private final EventQueue events;
+
+    CallBursts(SimulationContext context) {
+        this.context = context;
+        this.events = context.events();
+    }
+
+    boolean isDue(SimulatedClient client) {
+        return client.ordered && context.plan().isAllFeatures() && events.oneIn(5);
+    }
+
+    /** Sends at most {@link #MAX_CALLS} calls, and returns them. */
+    List<SimulatedCall> send(SimulatedClient client, Consumer<SimulatedCall> onEnd) {
+        int keyCount = Math.max(3, context.scenario().config().initialPartitions());
+        List<String> keys = Stream.generate(() -> "k" + events.random.nextInt(keyCount))
+                .limit(events.random.nextInt(MIN_CALLS, MAX_CALLS))
+                .toList();
+        List<Command<?>> commands = keys.stream().map(this::commandOn).toList();
+        if (!client.subscriptions.isEmpty() || events.oneIn(2)) {
+            return commands.stream().map(command -> client.send(command, onEnd)).toList();
+        }
+        Command<?> head =
+                new AllFeaturesService.Mix(List.of(), keys.stream().distinct().toList(), events.oneIn(8));
+        return client.sendSeries(head, commands, onEnd);
+    }
+
+    private Command<?> commandOn(String key) {
+        if (events.oneIn(3)) {
+            return new AllFeaturesService.Mix(List.of(key), List.of(), false);
+        }
+        return events.oneIn(8)
+                ? new AllFeaturesService.Each(List.of(key), true, "")
+                : new AllFeaturesService.Mix(List.of(), List.of(key), events.oneIn(8));
+    }
+}
