@@ -12,6 +12,9 @@ import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.ExpireNode;
 import dev.rookery.internal.volery.tree.IndexEntry;
 import dev.rookery.internal.volery.tree.LargeData;
+import dev.rookery.internal.volery.tree.Reservation;
+import dev.rookery.internal.volery.tree.ReserveZxids;
+import dev.rookery.internal.volery.tree.ReservedCalls;
 import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.SessionEpoch;
 import dev.rookery.internal.volery.tree.ShardChanges;
@@ -37,12 +40,14 @@ public final class Volery extends StateMachine {
     public static final int MAX_COMMAND_BYTES = 2 << 20;
 
     public Volery() {
-        List.of(Znode.class, LargeData.class, IndexEntry.class, ShardStats.class, SessionEpoch.class)
+        List.of(Znode.class, LargeData.class, IndexEntry.class, ShardStats.class, SessionEpoch.class, Reservation.class)
                 .forEach(this::stores);
         emits(ShardChanges.class);
 
         StateAccess state = new Access();
         on(CallBatch.class, batch -> batch.run(state));
+        on(ReserveZxids.class, reserve -> reserve.run(state));
+        on(ReservedCalls.class, call -> call.run(state));
         onVoid(AdvanceClock.class, advance -> advance.run(state));
         onVoid(ExpireNode.class, expire -> expire.run(state));
         onEachKey(CountNodes.class, (count, key) -> count.step(state, key));

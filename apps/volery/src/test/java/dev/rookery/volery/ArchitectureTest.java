@@ -1,7 +1,7 @@
 package dev.rookery.volery;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -9,6 +9,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.rookery.internal.client.runtime.SeriesClient;
 import dev.rookery.internal.tls.GatewayTls;
 import org.junit.jupiter.api.Test;
 
@@ -19,12 +20,12 @@ class ArchitectureTest {
 
     /** The gateway's port reads and checks certificates as the cluster's ports do. */
     @Test
-    void voleryUsesOnlyThePublicApiButForTls() {
+    void voleryUsesOnlyThePublicApiButForTlsAndSeries() {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("dev.rookery..internal..")
                         .and(not(resideInAPackage("dev.rookery.internal.volery..")))
-                        .and(not(equivalentTo(GatewayTls.class))))
+                        .and(not(belongToAnyOf(GatewayTls.class, SeriesClient.class))))
                 .check(VOLERY);
     }
 

@@ -8,6 +8,7 @@ import dev.rookery.internal.volery.wire.EventType;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.OpCode;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -34,6 +35,10 @@ final class RawZooKeeperConnection implements AutoCloseable {
         }
     }
 
+    interface Sending {
+        void run() throws IOException;
+    }
+
     /** Those that came before the last reply, such as {@code DELETED /a}. */
     final List<String> events = new ArrayList<>();
 
@@ -45,6 +50,7 @@ final class RawZooKeeperConnection implements AutoCloseable {
     private final Socket socket;
     private final DataInputStream in;
     private int xid;
+    private ByteArrayOutputStream unsent;
 
     RawZooKeeperConnection(Gateway gateway) throws IOException {
         socket = new Socket(gateway.address().getAddress(), gateway.address().getPort());
@@ -107,8 +113,17 @@ final class RawZooKeeperConnection implements AutoCloseable {
         }
     }
 
+    /** Sends the requests in one write, so that the gateway has them all before it runs the first. */
+    void together(Sending requests) throws IOException {
+        unsent = new ByteArrayOutputStream();
+        requests.run();
+        byte[] all = unsent.toByteArray();
+        unsent = null;
+        write(all);
+    }
+
     void write(byte[] bytes) throws IOException {
-        socket.getOutputStream().write(bytes);
+        (unsent == null ? socket.getOutputStream() : unsent).write(bytes);
     }
 
     void frame(byte[] bytes) throws IOException {

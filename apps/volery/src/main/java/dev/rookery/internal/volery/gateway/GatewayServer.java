@@ -45,6 +45,7 @@ public final class GatewayServer implements AutoCloseable {
     final GatewaySettings settings;
     final ShardLocality locality;
     final ChangeFeed feed;
+    final SeriesSender series;
     final SecureRandom random = new SecureRandom();
 
     /** Sends the clients' calls. This client never subscribes, so its reads can skip the log. */
@@ -72,6 +73,7 @@ public final class GatewayServer implements AutoCloseable {
         this.callClient = new NonBlockingClient(config, loop, 1, maxWaiting);
         this.sessionClient = new NonBlockingClient(config, loop, SESSION_CLIENT_THREADS, maxWaiting);
         this.feed = new ChangeFeed(sessionClient, loop, locality);
+        this.series = new SeriesSender(this, config, loop);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
@@ -105,6 +107,7 @@ public final class GatewayServer implements AutoCloseable {
     public void close() {
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
         callClient.close();
+        series.close();
         sessionClient.close();
     }
 

@@ -20,6 +20,7 @@ import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.stream.Stream;
 import org.apache.zookeeper.data.ClientInfo;
@@ -32,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * Runs one connection's calls in order, and merges their replies with its watch events by zxid.
  *
  * <p>One command is in flight at a time. It batches the queued calls that need no partition beyond those of the first
- * call. The invariant for watches is: <b>when the client is sent a zxid, it has been sent every change up to that zxid
+ * call. Calls that keep changing partitions go in a series instead, through the {@link SeriesSender}. The invariant for watches is: <b>when the client is sent a zxid, it has been sent every change up to that zxid
  * that fires one of its watches, and no further such change can occur.</b> So a reply waits until the
  * {@link ChangeFeed} has received the watched shards' changes up to the reply's zxid. As a result, the last zxid that a
  * client saw is enough to restore its watches at any gateway.
@@ -40,14 +41,26 @@ import org.slf4j.LoggerFactory;
 final class Pipeline implements ChangeFeed.Listener {
     static final int MAX_CALLS = 1000;
     static final int MAX_IDENTITIES = 32;
+    static final int MAX_BATCH_CALLS = 256;
+    static final int MAX_BATCH_BYTES = 256 << 10;
 
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
     private static final int MAX_QUEUED_BYTES = 1 << 20;
-    private static final int MAX_BATCH_CALLS = 256;
-    private static final int MAX_BATCH_BYTES = 256 << 10;
+
     private static final int MAX_CREDENTIAL_BYTES = 1024;
 
-    private record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
+    record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
+
+    /** What the connection has to do with a series. */
+    private enum InSeries {
+        NO,
+        /** Its next calls wait for one. */
+        WAITING,
+        /** Its last calls went in one. */
+        LAST,
+        /** Its next calls have come back from one, and go as a batch. */
+        DECLINED
+    }
 
     /** The command in flight, which carries the first calls of the queue. */
     private static final class InFlightCommand {
@@ -71,6 +84,7 @@ final class Pipeline implements ChangeFeed.Listener {
     private final Queue<Pending> queue = new ArrayDeque<>();
     private long queuedBytes;
     private @Nullable InFlightCommand inFlight;
+    private InSeries inSeries = InSeries.NO;
 
     /** The highest zxid that the client has been sent. */
     private long zxid;
@@ -164,8 +178,73 @@ final class Pipeline implements ChangeFeed.Listener {
         }
     }
 
-    /** Sends the first queued calls as one command. Returns false if they must wait for a subscription. */
+    @Nullable
+    SeriesShare seriesShare() {
+        return SeriesShare.of(queue, server.locality);
+    }
+
+    long identityBytes() {
+        return identities.stream()
+                .mapToLong(identity ->
+                        3L * (identity.scheme().length() + identity.id().length()))
+                .sum();
+    }
+
+    /** Puts the share's calls in flight, and returns the batch of those that run in the series' head. */
+    CallBatch enterSeries(SeriesShare share) {
+        inSeries = InSeries.LAST;
+        inFlight = new InFlightCommand();
+        RequestFootprint footprint = new RequestFootprint();
+        share.inHead().forEach(call -> footprint.add(call.request()));
+        return new CallBatch(
+                lease.session,
+                lease.epoch,
+                List.copyOf(identities),
+                share.inHead().isEmpty() ? 0 : shardsOf(footprint),
+                Math.max(Math.max(zxid, watches.highestZxid()), server.zxid()),
+                true,
+                share.inHead().stream().map(Pending::call).toList());
+    }
+
+    /** Takes the replies to the first calls of the share. The other calls have not run. */
+    void seriesEnded(List<Reply> replies) {
+        if (replies.isEmpty()) {
+            leaveSeries();
+        } else {
+            arrived(Objects.requireNonNull(inFlight), replies);
+        }
+    }
+
+    /** Has the calls that waited for a series, or that it has not run, go as a batch. */
+    void leaveSeries() {
+        inSeries = InSeries.DECLINED;
+        inFlight = null;
+        connection.resume();
+    }
+
+    void fail(Throwable cause) {
+        connection.fail(cause);
+    }
+
+    /** The reply to a call that has failed, and was rolled back. */
+    Reply replyTo(CommandFailedException failure, long previousZxid) {
+        boolean full = failure instanceof StoreFullException;
+        if (!full) {
+            LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
+        }
+        return new Reply(Math.max(zxid, previousZxid), full ? ErrorCode.QUOTA_EXCEEDED : ErrorCode.MARSHALLING_ERROR);
+    }
+
+    /** Sends the first queued calls as one command. Returns false if they must wait for a subscription or a series. */
     private boolean sendBatch() {
+        if (inSeries == InSeries.WAITING
+                || (inSeries != InSeries.DECLINED
+                        && unbatchedCalls == 0
+                        && server.series.tryJoin(this, inSeries == InSeries.LAST))) {
+            inSeries = InSeries.WAITING;
+            return false;
+        }
+        inSeries = InSeries.NO;
         Pending first = queue.element();
         // Changes already received are ordered before the replies, as they would be on a single server.
         long floor = Math.max(zxid, watches.highestZxid());
@@ -261,7 +340,7 @@ final class Pipeline implements ChangeFeed.Listener {
      * partitions is too large, or if it would grow a full store. The calls of such a batch are retried one by one.
      */
     private void failed(InFlightCommand open, Throwable failure) {
-        if (!(failure instanceof CommandFailedException)) {
+        if (!(failure instanceof CommandFailedException undone)) {
             connection.fail(failure);
         } else if (open.calls > 1) {
             unbatchedCalls = open.calls;
@@ -269,13 +348,9 @@ final class Pipeline implements ChangeFeed.Listener {
             watches.expectNone();
             connection.resume();
         } else {
-            boolean full = failure instanceof StoreFullException;
-            if (!full) {
-                LOG.warn("A call of {} failed: {}", connection, GatewayConnection.printable(failure));
-            }
             // The command was rolled back, so its shards have published nothing.
             open.written = 0;
-            arrived(open, List.of(new Reply(zxid, full ? ErrorCode.QUOTA_EXCEEDED : ErrorCode.MARSHALLING_ERROR)));
+            arrived(open, List.of(replyTo(undone, zxid)));
         }
     }
 

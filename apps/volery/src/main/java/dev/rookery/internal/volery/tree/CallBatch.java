@@ -73,24 +73,47 @@ public record CallBatch(
     }
 
     public Replies run(StateAccess state) {
-        if (epoch != 0 && SessionCommands.epoch(state, session) != epoch) {
+        if (!isCurrent(state)) {
             return new Replies(List.of());
         }
         List<ZooKeeperRequest> requests = calls.stream().map(Call::parse).toList();
-        needOwners(state, requests);
+        Set<String> homes = ownersHomes(state, requests);
+        if (!homes.isEmpty()) {
+            state.need(Footprint.writes(homes));
+        }
+        return new Replies(answerAll(state, requests));
+    }
+
+    /** As {@link #run}, within a command that cannot need more keys. If the calls do, none of them runs. */
+    List<Reply> runWithoutNeed(StateAccess state) {
+        List<ZooKeeperRequest> requests = calls.stream().map(Call::parse).toList();
+        return !requests.isEmpty()
+                        && isCurrent(state)
+                        && ownersHomes(state, requests).isEmpty()
+                ? answerAll(state, requests)
+                : List.of();
+    }
+
+    /** Whether the session has neither ended nor moved, or the command only reads. */
+    boolean isCurrent(StateAccess state) {
+        return epoch == 0 || SessionCommands.epoch(state, session) == epoch;
+    }
+
+    private List<Reply> answerAll(StateAccess state, List<ZooKeeperRequest> requests) {
         ZxidClock clock = new ZxidClock(state, shards, floor);
         List<Reply> replies = new ArrayList<>();
         for (int i = 0, bytes = 0; i < requests.size() && bytes < ENOUGH_REPLY_BYTES; i++) {
-            replies.add(answer(state, clock, requests.get(i)));
+            replies.add(answer(state, clock, session, identities, requests.get(i)));
             bytes += replies.get(i).body().length;
         }
         if (epoch != 0) {
             clock.publish();
         }
-        return new Replies(replies);
+        return replies;
     }
 
-    private Reply answer(StateAccess state, ZxidClock clock, ZooKeeperRequest request) {
+    static Reply answer(
+            StateAccess state, ZxidClock clock, long session, List<AuthInfo> identities, ZooKeeperRequest request) {
         ReadOperations reads = new ReadOperations(new Tree(state), session, identities);
         List<Record> records = List.of();
         ErrorCode code = ErrorCode.OK;
@@ -112,10 +135,10 @@ public record CallBatch(
     }
 
     /**
-     * Adds the home keys of the sessions that own the nodes to be deleted. The owner is known only once the node has
+     * The home keys of the sessions that own the nodes to be deleted. The owner is known only once the node has
      * been read.
      */
-    private static void needOwners(StateAccess state, List<ZooKeeperRequest> requests) {
+    private static Set<String> ownersHomes(StateAccess state, List<ZooKeeperRequest> requests) {
         Set<String> homes = new HashSet<>();
         for (ZooKeeperRequest request : requests) {
             for (ZooKeeperRequest.Write write : request.writes()) {
@@ -125,9 +148,7 @@ public record CallBatch(
                 }
             }
         }
-        if (!homes.isEmpty()) {
-            state.need(Footprint.writes(homes));
-        }
+        return homes;
     }
 
     /** Lets {@link #footprint} skip decoding the most common calls. */
@@ -138,15 +159,23 @@ public record CallBatch(
     static final class Format implements Codec<CallBatch> {
         private static final int VERSION = 1;
 
+        static void writeIdentities(DataOutput out, List<AuthInfo> identities) throws IOException {
+            CodecSupport.writeList(out, identities, identity -> {
+                CodecSupport.writeText(out, identity.scheme());
+                CodecSupport.writeText(out, identity.id());
+            });
+        }
+
+        static List<AuthInfo> readIdentities(DataInput in) throws IOException {
+            return CodecSupport.readList(in, () -> new AuthInfo(CodecSupport.readText(in), CodecSupport.readText(in)));
+        }
+
         @Override
         public void write(CallBatch batch, DataOutput out) throws IOException {
             out.writeByte(VERSION);
             out.writeLong(batch.session);
             out.writeLong(batch.epoch);
-            CodecSupport.writeList(out, batch.identities, identity -> {
-                CodecSupport.writeText(out, identity.scheme());
-                CodecSupport.writeText(out, identity.id());
-            });
+            writeIdentities(out, batch.identities);
             out.writeLong(batch.shards);
             out.writeLong(batch.floor);
             out.writeBoolean(batch.crosses);
@@ -162,7 +191,7 @@ public record CallBatch(
             return new CallBatch(
                     in.readLong(),
                     in.readLong(),
-                    CodecSupport.readList(in, () -> new AuthInfo(CodecSupport.readText(in), CodecSupport.readText(in))),
+                    readIdentities(in),
                     in.readLong(),
                     in.readLong(),
                     in.readBoolean(),

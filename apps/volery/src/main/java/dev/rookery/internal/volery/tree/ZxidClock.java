@@ -23,6 +23,7 @@ final class ZxidClock {
     private final Map<Integer, List<Change>> changes = new HashMap<>();
     private long zxid;
     private int count;
+    private boolean followsTime = true;
 
     ZxidClock(StateAccess state, long shards, long floor) {
         this.state = state;
@@ -34,6 +35,13 @@ final class ZxidClock {
         }
     }
 
+    /** For {@link ReservedCalls}. Their partition's time may be ahead of the next call's, and so is left out. */
+    static ZxidClock reserved(StateAccess state, int shard, long floor) {
+        ZxidClock clock = new ZxidClock(state, Shards.only(shard), floor);
+        clock.followsTime = false;
+        return clock;
+    }
+
     /** The command's current zxid. */
     long zxid() {
         return zxid;
@@ -41,7 +49,7 @@ final class ZxidClock {
 
     /** The zxid for the next write. If the write succeeds, the caller passes it to {@link #advanceTo}. */
     long next() {
-        long above = Math.max(zxid, state.nowMillis() << BITS_BELOW_MILLIS);
+        long above = followsTime ? Math.max(zxid, state.nowMillis() << BITS_BELOW_MILLIS) : zxid;
         return (above / Shards.COUNT + 1) * Shards.COUNT + shards[0];
     }
 

@@ -1,0 +1,150 @@
+package dev.rookery.internal.volery.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rookery.CommandFailedException;
+import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.Replies;
+import dev.rookery.internal.volery.tree.Reply;
+import dev.rookery.internal.volery.tree.ReserveZxids;
+import dev.rookery.internal.volery.tree.ReservedCalls;
+import dev.rookery.internal.volery.tree.Shards;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Packs the sessions' calls into the commands of one series, shard by shard, and hands each session its replies. */
+final class SeriesCommands {
+    /** These three keep a command's bytes, events and result within their limits. */
+    private static final int MAX_CALLS = 128;
+
+    private static final int MAX_BYTES = 256 << 10;
+    private static final int MAX_LARGE_READS = 3;
+
+    /** The calls of one {@link ReservedCalls}. */
+    private static final class Group {
+        final int shard;
+        final List<ReservedCalls.Entry> entries = new ArrayList<>();
+        long bytes;
+        int largeReads;
+
+        @Nullable
+        Iterator<Reply> replies;
+
+        @Nullable
+        Throwable failure;
+
+        Group(int shard) {
+            this.shard = shard;
+        }
+
+        boolean isFull() {
+            return entries.size() == MAX_CALLS || bytes >= MAX_BYTES || largeReads == MAX_LARGE_READS;
+        }
+    }
+
+    private record Placed(Group group, ReservedCalls.Entry entry) {}
+
+    private record Member(Pipeline pipeline, CallBatch inHead, List<Placed> reserved) {}
+
+    private final long token;
+    private final List<Member> members = new ArrayList<>();
+    private final List<Group> groups = new ArrayList<>();
+    private final @Nullable Group[] lastByShard = new Group[Shards.COUNT];
+    private int calls;
+
+    SeriesCommands(long token) {
+        this.token = token;
+    }
+
+    /** Puts a session's share in flight. */
+    void add(Pipeline pipeline, SeriesShare share) {
+        CallBatch inHead = pipeline.enterSeries(share);
+        long identityBytes = pipeline.identityBytes();
+        List<Placed> reserved = new ArrayList<>();
+        for (Pipeline.Pending call : share.reserved()) {
+            Group group = groupWithRoom(SeriesShare.shardOf(call));
+            ReservedCalls.Entry entry =
+                    new ReservedCalls.Entry(members.size(), calls++, inHead.identities(), call.call());
+            group.entries.add(entry);
+            group.bytes += call.call().body().length + identityBytes;
+            group.largeReads += SeriesShare.isLargeRead(call) ? 1 : 0;
+            reserved.add(new Placed(group, entry));
+        }
+        members.add(new Member(pipeline, inHead, reserved));
+    }
+
+    ReserveZxids head() {
+        List<CallBatch> batches = members.stream().map(Member::inHead).toList();
+        return new ReserveZxids(
+                token,
+                groups.stream().mapToLong(group -> Shards.only(group.shard)).reduce(0, (a, b) -> a | b),
+                batches.stream().mapToLong(CallBatch::floor).max().orElseThrow(),
+                batches);
+    }
+
+    List<ReservedCalls> behindHead() {
+        return groups.stream()
+                .map(group ->
+                        new ReservedCalls(token, group.shard, group.equals(lastByShard[group.shard]), group.entries))
+                .toList();
+    }
+
+    List<Pipeline> pipelines() {
+        return members.stream().map(Member::pipeline).toList();
+    }
+
+    /** @param results one for each command {@linkplain #behindHead behind the head} */
+    void deliver(ReserveZxids.Result ofHead, List<CompletableFuture<Replies>> results) {
+        for (int i = 0; i < groups.size(); i++) {
+            try {
+                groups.get(i).replies = results.get(i).join().list().iterator();
+            } catch (CompletionException e) {
+                groups.get(i).failure = e.getCause();
+            }
+        }
+        for (int i = 0; i < members.size(); i++) {
+            Member member = members.get(i);
+            deliver(
+                    member.pipeline,
+                    ofHead.sessions().get(i),
+                    ReserveZxids.admits(ofHead.admitted(), i) ? member.reserved : List.of());
+        }
+    }
+
+    /** A call cannot be repeated once later calls have run. So a write fails with its command, and a read is lost. */
+    private static void deliver(Pipeline pipeline, Replies ofHead, List<Placed> reserved) {
+        List<Reply> replies = new ArrayList<>(ofHead.list());
+        Throwable lostBy = null;
+        for (Placed call : reserved) {
+            Group group = call.group;
+            if (group.replies != null) {
+                replies.add(group.replies.next());
+            } else if (group.failure instanceof CommandFailedException undone && call.entry.writes()) {
+                replies.add(pipeline.replyTo(
+                        undone,
+                        replies.isEmpty() ? 0 : replies.get(replies.size() - 1).zxid()));
+            } else {
+                lostBy = requireNonNull(group.failure);
+            }
+        }
+        if (lostBy == null) {
+            pipeline.seriesEnded(replies);
+        } else {
+            pipeline.fail(lostBy);
+        }
+    }
+
+    private Group groupWithRoom(int shard) {
+        Group group = lastByShard[shard];
+        if (group == null || group.isFull()) {
+            group = new Group(shard);
+            lastByShard[shard] = group;
+            groups.add(group);
+        }
+        return group;
+    }
+}
