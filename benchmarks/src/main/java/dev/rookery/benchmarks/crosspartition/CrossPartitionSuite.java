@@ -40,6 +40,7 @@ public final class CrossPartitionSuite implements Suite {
 
         cases.put("rows", RemoteRows::measure);
         cases.put("exchange", ExchangeTrading::measure);
+        cases.put("volery", (run, sizes, testbed) -> VoleryPartitions.measure(run, sizes));
         cases.put("spans", GenepiMicrobenchmark::spans);
         cases.put("settling", (run, sizes, testbed) -> GenepiMicrobenchmark.settling(run, sizes, testbed, null));
         cases.put(

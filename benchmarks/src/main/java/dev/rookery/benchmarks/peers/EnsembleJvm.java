@@ -46,7 +46,8 @@ public final class EnsembleJvm {
         CompletableFuture<ZnodeLoad> load = new CompletableFuture<>();
         ParentConnection.serve(question -> {
             if (!load.isDone()) {
-                load.complete(new ZnodeLoad(serve(Integer.parseInt(arguments[0])), Integer.parseInt(arguments[1])));
+                load.complete(new ZnodeLoad(
+                        serve(Integer.parseInt(arguments[0])), ZnodeLoad.NODES, Integer.parseInt(arguments[1])));
             }
             String[] words = question.split(" ", -1);
             return Double.toString(load.join()

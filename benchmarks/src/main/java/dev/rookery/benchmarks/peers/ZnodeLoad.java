@@ -20,28 +20,32 @@ import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
 /** A closed loop of calls through ZooKeeper's own client, on nodes drawn evenly. As in the S-SMR paper, each client has 25 outstanding. */
-final class ZnodeLoad {
+public final class ZnodeLoad implements AutoCloseable {
+    public static final int NODES = 10_000;
+
     static final int OUTSTANDING = 25;
     static final int TIMEOUT_MILLIS = 40_000;
 
-    private static final int NODES = 10_000;
     private static final int PER_MULTI = 50;
     private static final int ANY_VERSION = -1;
 
     private final String connectString;
+    private final int nodes;
     private final byte[] value;
     private final List<ZooKeeper> clients = new ArrayList<>();
     private final AtomicInteger names = new AtomicInteger();
 
     /** Creates the nodes. */
-    ZnodeLoad(String connectString, int valueBytes) throws IOException, KeeperException, InterruptedException {
+    public ZnodeLoad(String connectString, int nodes, int valueBytes)
+            throws IOException, KeeperException, InterruptedException {
         this.connectString = connectString;
+        this.nodes = nodes;
         this.value = new byte[valueBytes];
         new Random(1).nextBytes(value);
         connect(1);
-        for (int first = 0; first < NODES; first += PER_MULTI) {
+        for (int first = 0; first < nodes; first += PER_MULTI) {
             clients.get(0)
-                    .multi(IntStream.range(first, first + PER_MULTI)
+                    .multi(IntStream.range(first, Math.min(nodes, first + PER_MULTI))
                             .mapToObj(node ->
                                     Op.create(path(node), value, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT))
                             .toList());
@@ -54,7 +58,7 @@ final class ZnodeLoad {
      * @param reads whether the calls are {@code getData}, and not {@code setData}
      * @param treePercent the share of the calls that are instead a create, or the delete of what that created
      */
-    double run(int clientCount, Duration duration, boolean reads, int treePercent)
+    public double run(int clientCount, Duration duration, boolean reads, int treePercent)
             throws IOException, KeeperException, InterruptedException {
         connect(clientCount);
         long startNanos = System.nanoTime();
@@ -71,6 +75,24 @@ final class ZnodeLoad {
             calls += chain.done.join();
         }
         return calls * 1e9 / (System.nanoTime() - startNanos);
+    }
+
+    /** Closes the clients side by side, since each takes a tenth of a second. */
+    @Override
+    public void close() {
+        clients.stream()
+                .map(client ->
+                        CompletableFuture.runAsync(() -> close(client), task -> new Thread(task, "close").start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    private static void close(ZooKeeper client) {
+        try {
+            client.close();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private void connect(int count) throws IOException, KeeperException, InterruptedException {
@@ -105,7 +127,7 @@ final class ZnodeLoad {
 
         void next() {
             ThreadLocalRandom random = ThreadLocalRandom.current();
-            String path = path(random.nextInt(NODES));
+            String path = path(random.nextInt(nodes));
             if (random.nextInt(100) < treePercent) {
                 changeTree(path);
             } else if (reads) {

@@ -24,6 +24,16 @@ class CrossPartitionSuiteTest {
     }
 
     @Test
+    void voleryRunsOnOnePartitionAndOnTwo() throws Exception {
+        Map<String, Double> figures = run("volery");
+
+        assertThat(figures.get("2 / 1, 10% creates and deletes"))
+                .isPositive()
+                .isEqualTo(figures.get("2 partitions, 10% creates and deletes")
+                        / figures.get("1 partition, 10% creates and deletes"));
+    }
+
+    @Test
     void eachWayRunsOnHotKeys() throws Exception {
         Map<String, Double> figures = run("hot-key");
         assertThat(figures).hasSize(21);
