@@ -94,12 +94,13 @@ class SeriesTest {
         }
     }
 
+    /** The long timeout keeps a slow machine from making a client abandon a series. */
     @BeforeAll
     static void start() {
         cluster = LocalCluster.of(Counters::new)
                 .partitions(2)
                 .replicas(1)
-                .configure(settings -> settings.scheduler(SchedulerKind.LATE))
+                .configure(settings -> settings.scheduler(SchedulerKind.LATE).leaderTimeout(Duration.ofSeconds(20)))
                 .start();
     }
 

@@ -206,15 +206,15 @@ public final class RequestRouter implements ClientSession.Owner {
 
     @Override
     public void stalled(ClientSession session) {
-        // An ordered client's calls cannot pass one that may have run.
-        if (!ordered || !session.hasSentCalls()) {
+        // An ordered client's calls cannot pass one that may have run, and a series moves only as a whole.
+        if (!ordered || (series == null && !session.hasSentCalls())) {
             locator.locate(session);
         }
     }
 
     /** Sends calls that the session has not numbered to other coordinators. In ordered mode, all its calls queue again. */
     private void relocate(ClientSession session, Map<Call, Integer> coordinators) {
-        if (ordered && session.hasSentCalls()) {
+        if (ordered && (series != null || session.hasSentCalls())) {
             return;
         }
         for (Call call : session.withdraw(call -> ordered || coordinators.containsKey(call))) {
