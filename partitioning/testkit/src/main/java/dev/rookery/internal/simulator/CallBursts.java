@@ -3,7 +3,7 @@ package dev.rookery.internal.simulator;
 import dev.rookery.Command;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * Has ordered clients of the {@link AllFeaturesService} make many calls at once, each on one key, so that they go as
@@ -23,17 +23,19 @@ final class CallBursts {
     }
 
     boolean isDue(SimulatedClient client) {
-        return client.ordered && context.plan().isAllFeatures() && events.oneIn(5);
+        return client.ordered && context.plan().isAllFeatures() && events.oneIn(3);
     }
 
     /** Sends at most {@link #MAX_CALLS} calls, and returns them. */
     List<SimulatedCall> send(SimulatedClient client, Consumer<SimulatedCall> onEnd) {
-        int keyCount = Math.max(3, context.scenario().config().initialPartitions());
-        List<String> keys = Stream.generate(() -> "k" + events.random.nextInt(keyCount))
+        int keyCount = Math.max(2, context.scenario().config().initialPartitions());
+        // Neighbouring keys start on different partitions.
+        List<String> keys = IntStream.iterate(events.random.nextInt(keyCount), key -> key + (events.oneIn(8) ? 0 : 1))
                 .limit(events.random.nextInt(MIN_CALLS, MAX_CALLS))
+                .mapToObj(key -> "k" + key % keyCount)
                 .toList();
         List<Command<?>> commands = keys.stream().map(this::commandOn).toList();
-        if (!client.subscriptions.isEmpty() || events.oneIn(2)) {
+        if (!client.subscriptions.isEmpty() || !events.oneIn(3)) {
             return commands.stream().map(command -> client.send(command, onEnd)).toList();
         }
         Command<?> head =
