@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** Changes the nodes of a cluster.yaml in place, and leaves its comments and all else as they are. */
 final class ClusterFileEditor {
     private static final Pattern INITIAL_PARTITIONS = Pattern.compile("(?m)^ *[\"']?initial-partitions[\"']? *:");
+    private static final Pattern INITIAL_PARTITIONS_COMMENT = Pattern.compile("(?m)^( *)# initial-partitions: \\d+$");
     private static final Pattern NODES = Pattern.compile("(?m)^( *)[\"']?nodes[\"']? *:");
 
     private ClusterFileEditor() {}
@@ -79,11 +80,18 @@ final class ClusterFileEditor {
         String line = "initial-partitions: " + before.initialPartitions();
         rewrite(
                 file,
-                text -> INITIAL_PARTITIONS.matcher(text).find()
-                        ? text
-                        : NODES.matcher(text).replaceFirst("$1" + line + "\n$0"),
+                text -> withLine(text, line),
                 before,
                 "write the line \"" + line + "\" yourself");
+    }
+
+    /** The line takes the place of the comment that {@code init} writes for it, or else goes before the nodes. */
+    private static String withLine(String text, String line) {
+        if (INITIAL_PARTITIONS.matcher(text).find()) {
+            return text;
+        }
+        Matcher comment = INITIAL_PARTITIONS_COMMENT.matcher(text);
+        return comment.find() ? comment.replaceFirst("$1" + line) : NODES.matcher(text).replaceFirst("$1" + line + "\n$0");
     }
 
     static void remove(Path file, String name) {

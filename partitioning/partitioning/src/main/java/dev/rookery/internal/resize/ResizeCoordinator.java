@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * event loop only.
  */
 public final class ResizeCoordinator {
+    /** Starts the refusal of an order that the stored keys make impossible. */
+    public static final String CANNOT_ADD = "No partition can be added. ";
+
     private static final int RETRY_STUCK_TIMEOUTS = 5;
 
     /** An operator who waits. */
@@ -116,7 +119,7 @@ public final class ResizeCoordinator {
                 migrations,
                 (partition, why) -> callers.values().stream()
                         .filter(caller -> caller.order.partition() == partition)
-                        .forEach(caller -> caller.failure = "No partition can be added. " + why));
+                        .forEach(caller -> caller.failure = CANNOT_ADD + why));
         return new Work(
                 rpc,
                 migrations,

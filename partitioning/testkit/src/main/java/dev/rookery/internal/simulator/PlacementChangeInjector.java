@@ -1,4 +1,5 @@
 package dev.rookery.internal.simulator;
+import dev.rookery.internal.resize.ResizeCoordinator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -36,6 +37,9 @@ final class PlacementChangeInjector {
     /** A plan fails while the location oracle has not been upgraded, if its sample has a later version's keys. */
     private final boolean plansMayFail;
 
+    /** A sole partition may store keys that its oracle does not know: a later version's, or those of a user's service. */
+    private final boolean joinsMayFail;
+
     private int open;
     private int resizes;
 
@@ -46,6 +50,7 @@ final class PlacementChangeInjector {
         this.logs = logs.stream().filter(log -> log.partition != Node.ORACLE).toList();
         this.operator = operator;
         this.plansMayFail = context.plan().hasReleases();
+ this.joinsMayFail = plansMayFail || !context.isAllFeatures();
         this.staying = new ArrayList<>(
                 IntStream.range(0, config.initialPartitions()).boxed().toList());
         this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())
@@ -178,8 +183,7 @@ final class PlacementChangeInjector {
 
         @Override
         public void ended(String refusal) {
-            // A sole partition can store a later version's keys under a version whose oracle does not know them.
-            if (refusal.isEmpty() || (plansMayFail && refusal.contains("cannot place a key"))) {
+            if (refusal.isEmpty() || (joinsMayFail && refusal.startsWith(ResizeCoordinator.CANNOT_ADD))) {
                 hasEnded = true;
                 open--;
                 if (refusal.isEmpty()) {
