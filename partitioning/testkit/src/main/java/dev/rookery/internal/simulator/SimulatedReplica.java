@@ -283,8 +283,10 @@ final class SimulatedReplica {
                 .whenComplete((restored, failure) -> process.after(events.spanMicros(20), () -> {
                     if (failure == null) {
                         resumeFrom(restored);
-                    } else if (failure.getCause() instanceof IOException && !log.mayLoseData(this)) {
-                        // The peers may need this replica's build, and no engine truncates a log without a snapshot.
+                    } else if (failure.getCause() instanceof IOException
+                            && (!log.mayLoseData(this) || miscalculation.isUnnoticed())) {
+                        // The peers may need this replica's build, or its answer to a poll while it is isolated.
+                        // And no engine truncates a log without a snapshot.
                         resumeFrom(new LogPosition(position, 0));
                     } else if (failure.getCause() instanceof IOException) {
                         askForSnapshot();
