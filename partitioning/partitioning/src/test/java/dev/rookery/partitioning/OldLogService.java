@@ -39,7 +39,8 @@ final class OldLogService extends StateMachine {
         APPEND,
         APPEND_AND_FAIL,
         SET_TIMER,
-        ROTATE_ROWS
+        ROTATE_ROWS,
+        WRITE_ROWS_IN_TURN
     }
 
     /** Acts on the last key. */
@@ -185,6 +186,12 @@ final class OldLogService extends StateMachine {
                     delete(key, rows.firstKey());
                 }
                 return scan(Thing.class, key, "", null, 2).size();
+            }
+            case WRITE_ROWS_IN_TURN -> {
+                for (int row = 0; row < 4; row++) {
+                    thing(key).count += ++write(Thing.class, other, "row" + row).count;
+                    thing(other).count += ++write(Thing.class, key, "row" + row).count;
+                }
             }
         }
         return 0;

@@ -46,6 +46,9 @@ enum OldLogs {
             ROTATE_ROWS r0 r1, ROTATE_ROWS r0 r1, ROTATE_ROWS r0 r1, ROTATE_ROWS r1, CLEAR_NICKNAME n0, CACHE n0"""),
     ONE_PARTITION("INCREMENT a0, INCREMENT b1, APPEND j3", "INCREMENT b1, INCREMENT c2, APPEND j3, INCREMENT d5"),
 
+    /** Today these commands would look ahead. */
+    REMOTE_READS_BY_EXCHANGE(2, 1, Execution.EXCHANGE, "", "WRITE_ROWS_IN_TURN a0 a1, WRITE_ROWS_IN_TURN a0 a1"),
+    REMOTE_READS_BY_BORROW(2, 1, Execution.BORROW, "", "WRITE_ROWS_IN_TURN a0 a1, WRITE_ROWS_IN_TURN a0 a1"),
     /** The last replica stops before the first script. The others' snapshots cover it, and their logs still hold it. */
     LAGGING_FOLLOWER(1, 3, Execution.EXCHANGE, "INCREMENT a0, INCREMENT_AFTER_READ a0", "INCREMENT a0");
 

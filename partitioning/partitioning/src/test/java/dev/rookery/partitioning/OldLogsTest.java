@@ -115,6 +115,16 @@ class OldLogsTest {
                 .withMessageContaining("whose placement was static");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"REMOTE_READS_BY_EXCHANGE", "REMOTE_READS_BY_BORROW"})
+    void aLogWithAnAnswerForEachRemoteReadOpens(OldLogs history) throws IOException {
+        try (DurableCluster cluster = new DurableCluster(copy(history), node -> new OldLogService()).startAll();
+                Client client = cluster.client().connect()) {
+            assertThat(Stream.of("a0", "a1").map(key -> client.call(new Show(key))))
+                    .containsExactly("12 [] [row0, row1, row2, row3]", "12 [] [row0, row1, row2, row3]");
+        }
+    }
+
     @Test
     void aFollowerThatLacksEntriesWhichNoStartHasCheckedGetsASnapshot() throws IOException {
         try (DurableCluster cluster =
