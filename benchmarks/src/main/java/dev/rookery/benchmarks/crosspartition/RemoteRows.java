@@ -18,11 +18,12 @@ import java.util.stream.IntStream;
 final class RemoteRows {
     private static final int ROWS = 1000;
 
-    /** @param keys how many keys share the rows. Every other one is on the second partition, if there are two. */
+    /** @param keys how many keys share the rows. The first, third and so on are on the second partition, if any. */
     private record Pattern(String label, Access access, int keys) {}
 
     private static final List<Pattern> PATTERNS = List.of(
-            new Pattern("scattered reads", Access.READ, 2),
+            new Pattern("scattered reads", Access.READ, 1),
+new Pattern("alternating reads", Access.READ, 2),
             new Pattern("creations", Access.CREATE, 2),
             new Pattern("first then delete", Access.DEQUEUE, 2),
             new Pattern("1,000 keys", Access.CREATE, ROWS));
@@ -38,7 +39,7 @@ final class RemoteRows {
         this.testbed = testbed;
         ClusterConfig.Builder settings = ClusterConfig.builder().workers(1).execution(execution);
         client = testbed.start(() -> new RowService(runs), 2, settings, null).client();
-        for (String key : List.of(Testbed.key(0, 0), Testbed.key(0, 1), Testbed.key(1, 1))) {
+        for (String key : List.of(Testbed.key(0, 1), Testbed.key(0, 2), Testbed.key(1, 1))) {
             client.call(new RowService.Fill(List.of(key), true, 0, ROWS));
             for (int first = 0; first < tableRows(); first += ROWS) {
                 client.call(new RowService.Fill(List.of(key), false, first, ROWS));
@@ -84,7 +85,7 @@ final class RemoteRows {
     }
 
     private void call(Pattern pattern, int partitions) {
-        List<String> keys = IntStream.range(0, pattern.keys())
+        List<String> keys = IntStream.rangeClosed(1, pattern.keys())
                 .mapToObj(number -> Testbed.key(number % partitions, number))
                 .toList();
         int count = ROWS / keys.size();

@@ -46,9 +46,10 @@ final class RowService extends StateMachine {
      * @param first a number that no other command on these keys uses, nor the {@code count} numbers after it
      */
     record Reach(Access access, List<String> keys, int size, long first, int count) implements Command<Long> {
+        /** Two more keys make the first partition the one that borrows. */
         @Override
         public Footprint footprint() {
-            return Footprint.writes(keys);
+            return Footprint.writes(keys).and(Footprint.writes(Testbed.key(0, -1), Testbed.key(0, -2)));
         }
     }
 

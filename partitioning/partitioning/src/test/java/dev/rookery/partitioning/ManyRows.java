@@ -16,7 +16,7 @@ final class ManyRows extends StateMachine {
     private static final Table<Integer, Item> ITEMS = Table.of("items", Integer.class, Item.class);
 
     /** Coprime with the tables' sizes, so its multiples visit all rows. */
-    private static final int STRIDE = 7919;
+    static final int STRIDE = 7919;
 
     static final class Item extends PRObject {
         int name;
@@ -37,7 +37,9 @@ final class ManyRows extends StateMachine {
         FIRST_THEN_DELETE,
         /** Adds a row after the last. */
         APPENDED,
-        CHAIN
+        CHAIN,
+        /** One chain, whose next link is under the next key. */
+        ALTERNATING_CHAIN
     }
 
     /** The rows have even names, and each links to one far away. */
@@ -100,8 +102,9 @@ final class ManyRows extends StateMachine {
         int[] links = new int[reach.keys().size()];
         for (int step = 0; step < reach.count(); step++) {
             for (int key = 0; key < links.length; key++) {
-                links[key] = step(reach, reach.keys().get(key), step, links[key]);
-                seen = 31 * seen + links[key];
+                int chain = reach.access() == Access.ALTERNATING_CHAIN ? 0 : key;
+                links[chain] = step(reach, reach.keys().get(key), step, links[chain]);
+                seen = 31 * seen + links[chain];
             }
         }
         return seen;
@@ -113,7 +116,7 @@ final class ManyRows extends StateMachine {
         return switch (reach.access()) {
             case NEIGHBOURS -> existing(rows, 2 * step).next;
             case SCATTERED -> existing(rows, scattered).next;
-            case CHAIN -> existing(rows, link).next;
+            case CHAIN, ALTERNATING_CHAIN -> existing(rows, link).next;
             case CREATED -> ++rows.write(2 * reach.size() + step).next;
             case NAMED_OBJECTS -> ++write(Item.class, key, "item/" + scattered).next;
             case CHECKED -> {

@@ -36,12 +36,12 @@ class RemoteRowsTest {
         for (List<String> keys : List.of(REMOTE, BOTH)) {
             fill(keys, size, 0);
             for (Access access : Access.values()) {
-                if (access != Access.CHAIN) {
+                if (access != Access.CHAIN && access != Access.ALTERNATING_CHAIN) {
                     reach(new Reach(access, keys, size, ROWS / keys.size(), true));
                     assertThat(first.runs + second.runs)
                             .as("%s of %s", access, keys)
                             .isLessThanOrEqualTo(10);
-                    // Small tables come whole later than that, so the same counts hold for tables of any size.
+                    // No table has come whole within both limits, so the counts hold for tables of any size.
                     assertThat(Math.max(first.runs, second.runs)).isLessThanOrEqualTo(6);
                 }
             }
@@ -64,12 +64,19 @@ class RemoteRowsTest {
 
     @ParameterizedTest
     @EnumSource(Execution.class)
-    void aChainThroughATableTakesAtMostTenRuns(Execution execution) {
+    void aChainOfNeighboursOrThroughASmallTableTakesAtMostTenRunsAtEachPartition(Execution execution) {
         start(execution);
-        for (List<String> keys : List.of(REMOTE, BOTH)) {
-            fill(keys, 2000, 0);
-            reach(new Reach(Access.CHAIN, keys, 2000, ROWS, true));
-            assertThat(first.runs + second.runs).as("%s", keys).isLessThanOrEqualTo(10);
+        // In the larger table, each row links to its neighbour.
+        for (int size : List.of(4000, ManyRows.STRIDE - 1)) {
+            fill(BOTH, size, 0);
+            for (Reach reach : List.of(
+                    new Reach(Access.CHAIN, List.of("1b"), size, ROWS, true),
+                    new Reach(Access.CHAIN, BOTH, size, ROWS / 2, true),
+                    new Reach(Access.ALTERNATING_CHAIN, BOTH, size, ROWS / 2, true))) {
+                reach(reach);
+                
+                assertThat(Math.max(first.runs, second.runs)).as("%s", reach).isLessThanOrEqualTo(10);
+            }
         }
     }
 

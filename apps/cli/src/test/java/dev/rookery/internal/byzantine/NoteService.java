@@ -29,6 +29,14 @@ final class NoteService extends StateMachine {
         }
     }
 
+    /** Appends to named notes under both keys in turn, and gives all that it has written. */
+    record AppendInTurn(String first, String second, int notes) implements Command<String> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(first, second);
+        }
+    }
+
     record Later(Append append) implements Command<Instant> {
         @Override
         public Footprint footprint() {
@@ -60,6 +68,15 @@ final class NoteService extends StateMachine {
         stores(Note.class);
         on(Append.class, append -> write(Note.class, append.key()).text += append.text());
         on(Copy.class, copy -> write(Note.class, copy.to()).text = write(Note.class, copy.from()).text);
+        on(AppendInTurn.class, append -> {
+            StringBuilder written = new StringBuilder();
+            for (int note = 0; note < append.notes(); note++) {
+                String key = note % 2 == 0 ? append.first() : append.second();
+                write(Note.class, key, "note" + note).text += "true";
+                written.append(read(Note.class, key, "note" + note).text);
+            }
+            return written.toString();
+        });
         on(Later.class, later -> {
             setTimer(later.append().key(), "later", now().plusMillis(100), later.append());
             return now();

@@ -130,7 +130,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         try {
             return execute(view);
         } finally {
-            // Also after an error, which the other destinations must be able to reach too.
+            // Also after an error, since no later run sends these answers again.
             if (heldAnswers != null) {
                 heldAnswers.forEach(answer -> send(others, answer.index(), answer.content()));
                 heldAnswers = null;
