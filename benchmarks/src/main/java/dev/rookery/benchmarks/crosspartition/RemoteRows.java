@@ -23,7 +23,7 @@ final class RemoteRows {
 
     private static final List<Pattern> PATTERNS = List.of(
             new Pattern("scattered reads", Access.READ, 1),
-new Pattern("alternating reads", Access.READ, 2),
+            new Pattern("alternating reads", Access.READ, 2),
             new Pattern("creations", Access.CREATE, 2),
             new Pattern("first then delete", Access.DEQUEUE, 2),
             new Pattern("1,000 keys", Access.CREATE, ROWS));

@@ -58,7 +58,8 @@ class CrossPartitionSuiteTest {
         figures.keySet().removeIf(subject -> !subject.endsWith(", runs"));
 
         assertThat(figures)
-                .hasSize(10).allSatisfy((subject, runs) -> assertThat(runs).isBetween(2.0, 10.0));
+                .hasSize(10)
+                .allSatisfy((subject, runs) -> assertThat(runs).isBetween(2.0, 10.0));
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.rookery.Table;
 import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** A service whose commands reach many rows, and which counts its runs. A key's first character is its partition. */
 final class ManyRows extends StateMachine {
@@ -66,6 +67,9 @@ final class ManyRows extends StateMachine {
 
     /** Gets control when the handler sees a row that is not the one that it has asked for. */
     transient Consumer<Runnable> onStandIn = readAgain -> {};
+
+    /** Gets the name of each row that must exist. */
+    transient IntConsumer onRow = name -> {};
 
     ManyRows(int version) {
         this.version = version;
@@ -148,6 +152,7 @@ final class ManyRows extends StateMachine {
 
     private Item existing(Rows<Integer, Item> rows, int name) {
         Item item = rows.getExisting(name);
+        onRow.accept(name);
         if (item.name != name) {
             onStandIn.accept(() -> rows.get(name));
         }

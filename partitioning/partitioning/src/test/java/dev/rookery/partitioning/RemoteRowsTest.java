@@ -97,6 +97,21 @@ class RemoteRowsTest {
     }
 
     @Test
+    void anOwnerThatMeetsAnErrorAmongItsAnswersFailsTheCommandEverywhere() {
+        start(Execution.EXCHANGE);
+        fill(REMOTE, 50, 0);
+        second.onRow = name -> {
+            if (name == 40) {
+                throw new AssertionError("The row is poisoned.");
+            }
+        };
+
+        assertThat(cluster.call(new Reach(Access.NEIGHBOURS, REMOTE, 50, 50, true))).contains("The row is poisoned.");
+
+        reach(new Reach(Access.NEIGHBOURS, REMOTE, 50, 10, true));
+    }
+
+    @Test
     void aShortChainThroughALargeTableFetchesFewOtherRows() {
         start(Execution.BORROW);
         fill(REMOTE, 5000, 100);
@@ -112,10 +127,13 @@ class RemoteRowsTest {
     void rowsThatDoNotFitOneAnswerComeInSeveral(Execution execution) {
         start(execution);
         fill(BOTH, 12, 600_000);
+        fill(REMOTE, 12, 100_000);
 
-        for (Access access : List.of(Access.SCATTERED, Access.LOOP)) {
-            reach(new Reach(access, BOTH, 12, 12, true));
-            assertThat(first.runs).isLessThanOrEqualTo(8);
+        for (List<String> keys : List.of(BOTH, REMOTE)) {
+            for (Access access : List.of(Access.SCATTERED, Access.LOOP)) {
+                reach(new Reach(access, keys, 12, 12, true));
+                assertThat(first.runs).isLessThanOrEqualTo(8);
+            }
         }
     }
 

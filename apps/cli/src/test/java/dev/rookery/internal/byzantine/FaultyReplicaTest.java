@@ -225,7 +225,8 @@ class FaultyReplicaTest {
 
             assertThat(cluster.client.call(new Copy("a1", "b0"))).isEqualTo("true");
             // The correct replicas must agree on the answers to a lookahead too.
-            assertThat(cluster.client.call(new NoteService.AppendInTurn("a0", "a1", 20))).isEqualTo("true".repeat(20));
+            assertThat(cluster.client.call(new NoteService.AppendInTurn("a0", "a1", 20)))
+                    .isEqualTo("true".repeat(20));
             assertThat(cluster.client.call(new Append("a0", ""))).isEqualTo("true");
             assertThat(leader.decided.stream().flatMap(entry -> entry.batch().messages().stream()))
                     .isNotEmpty()

@@ -309,7 +309,11 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
             return context.executor().abort(invocation, view, abortedWith());
         }
         try {
-            return context.executor().execute(invocation, GrowthGuard.ifNeeded(view, invocation, placement::holds), placement.reachOf(invocation.envelope()));
+            return context.executor()
+                    .execute(
+                            invocation,
+                            GrowthGuard.ifNeeded(view, invocation, placement::holds),
+                            placement.reachOf(invocation.envelope()));
         } catch (Error e) {
             throw unwinding(e);
         }

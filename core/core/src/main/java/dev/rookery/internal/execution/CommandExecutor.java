@@ -229,7 +229,8 @@ public final class CommandExecutor {
         } catch (CodecException e) {
             return Outcome.failed(new IllegalStateException(e.getMessage()));
         }
-        return execute(new Invocation(current, command.nowMillis(), command.seed(), Invocation.NO_CALLER), view, grantable);
+        return execute(
+                new Invocation(current, command.nowMillis(), command.seed(), Invocation.NO_CALLER), view, grantable);
     }
 
     private Outcome runAtomic(Invocation invocation, TransactionView view, Predicate<Footprint> grantable) {

@@ -51,7 +51,7 @@ public final class Transaction {
     private boolean lackedTime;
     private int events;
     private long eventBytes;
-    
+
     private @Nullable Footprint needed;
     /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */
     private @Nullable RuntimeException fatal;
@@ -202,7 +202,7 @@ public final class Transaction {
             }
             executor.requirePlaceable(more);
             if (grantable.test(more)) {
-                requireWithinLimit(allowed.grant(more) );
+                requireWithinLimit(allowed.grant(more));
                 return null;
             }
             requireWithinLimit(invocation.envelope().widen(more).bodyLength());
@@ -211,8 +211,6 @@ public final class Transaction {
             throw new IllegalStateException("The command will run again with a wider footprint.");
         });
     }
-
-    
 
     /** The limit on a command's size also ends a handler that names new keys without end. */
     private void requireWithinLimit(long commandBytes) {

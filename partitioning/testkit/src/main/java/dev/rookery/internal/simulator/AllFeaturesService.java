@@ -317,7 +317,8 @@ public final class AllFeaturesService extends StateMachine {
     private long take(Take take) {
         String key = take.book();
         for (int hop = 0; hop < take.hops(); hop++) {
-            key = take.owners().get(Math.floorMod(valueOf(key) + hop, take.owners().size()));
+            key = take.owners()
+                    .get(Math.floorMod(valueOf(key) + hop, take.owners().size()));
             need(Footprint.reads(key));
         }
         List<String> written = take.writes() ? List.of(take.book(), key) : List.of();

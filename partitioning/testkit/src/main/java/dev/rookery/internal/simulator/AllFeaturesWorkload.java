@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import java.util.stream.IntStream;
 
 import dev.rookery.Command;
 import dev.rookery.ListKeys;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A workload for {@link AllFeaturesService}. Each seed picks a subset of the command types, and their proportions. */

@@ -69,7 +69,8 @@ public final class DynaStarLendTask extends MultiPartitionTask {
         if (view == null) {
             view = localView();
             inbox.resumeOnArrival(resumer);
-            PrefetchedObjects prefetched = new PrefetchedObjects(context, this, command.envelope().footprint(), Map.of());
+            PrefetchedObjects prefetched =
+                    new PrefetchedObjects(context, this, command.envelope().footprint(), Map.of());
             prefetched.gather();
             send(borrower, PartitionMessage.MessageId.SHARE, prefetched.pack(borrower));
             if (command.executionKindAt(borrower, context.executor()) == CommandType.ExecutionKind.PER_KEY) {

@@ -29,19 +29,15 @@ import org.jspecify.annotations.Nullable;
  * says which reads a lookahead serves instead.
  */
 final class ExchangeView implements LookaheadTask.View {
-    /** Sends this partition's answer to one remote read. */
-    interface Sender {
-        void send(int index, ByteSlice content);
-    }
 
     private final int self;
     private final Placement placement;
     private final CommandExecutor executor;
     private final LocalView local;
     private final Map<ObjectId, ByteSlice> prefetched;
-    private final Inbox inbox;
+
     /** Null for a speculative run, which must send nothing. */
-    private final @Nullable Sender sender;
+    private final @Nullable ExchangeAnswers answers;
     /** The objects that this run has written, at any partition. An encoding is empty if the object was deleted. */
     private final Map<ObjectId, ByteSlice> written = new HashMap<>();
 
@@ -54,8 +50,7 @@ final class ExchangeView implements LookaheadTask.View {
             LocalView local,
             LookaheadReads reads,
             Map<ObjectId, ByteSlice> prefetched,
-            Inbox inbox,
-            @Nullable Sender sender) {
+            @Nullable ExchangeAnswers answers) {
         this.self = context.self().partition();
         this.placement = placement;
         this.remoteReads = new RemoteReads(context.executor());
@@ -63,8 +58,7 @@ final class ExchangeView implements LookaheadTask.View {
         this.local = local;
         this.reads = reads;
         this.prefetched = prefetched;
-        this.inbox = inbox;
-        this.sender = sender;
+        this.answers = answers;
     }
 
     @Override
@@ -140,11 +134,11 @@ final class ExchangeView implements LookaheadTask.View {
     /** Returns the owner's answer to the next remote read. If this partition is the owner, also sends the answer. */
     private Decoder remoteRead(String key, Supplier<ByteSlice> atOwner) {
         Inbox.Key expected = new Inbox.Key(placement.owner(key), PartitionMessage.MessageId.SHARE + remoteReads.next());
-        if (sender == null || !isLocal(key)) {
-            return remoteReads.open(key, expected, sender == null ? null : inbox.get(expected));
+        if (answers == null || !isLocal(key)) {
+            return remoteReads.open(key, expected, answers == null ? null : answers.get(expected));
         }
         ByteSlice answer = atOwner.get();
-        sender.send(expected.index(), answer);
+        answers.add(expected.index(), answer);
         return remoteReads.open(key, expected, answer);
     }
 }

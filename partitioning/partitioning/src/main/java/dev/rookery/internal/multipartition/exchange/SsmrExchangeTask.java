@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.exchange;
-import dev.rookery.scheduling.Footprint;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +11,6 @@ import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
-import dev.rookery.internal.multipartition.execution.StackGuard;
 import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
 import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
 import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
@@ -23,10 +21,9 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.ObjectId;
-import java.util.ArrayDeque;
+import dev.rookery.scheduling.Footprint;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -44,20 +41,16 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
      */
     private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
 
-    private record Answer(int index, ByteSlice content) {}
-
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
     private final Footprint ownFootprint;
+    private final ExchangeAnswers answers;
     private final BitSet awaitedOwners = new BitSet();
     private @Nullable PrefetchedObjects prefetched;
     private boolean sent;
     private boolean maySpeculate;
     private @Nullable Speculation speculation;
-    private int answersSent;
-    private OptionalInt wholeRunDigest = OptionalInt.empty();
 
-    /** The answers of the present run that wait for its end, the last first. Null until the run has sent one. */
-    private @Nullable Deque<Answer> heldAnswers;
+    private OptionalInt wholeRunDigest = OptionalInt.empty();
 
     public SsmrExchangeTask(
             TaskContext context,
@@ -69,6 +62,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
         super(context, placement, command, slot, inbox, port, Lookaheads.Mode.EXCHANGE);
         this.uses = uses;
+        this.answers = new ExchangeAnswers(inbox, this::sendAnswer, !isOfFirstRelease(command));
         this.ownFootprint = ownPart();
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
@@ -121,26 +115,18 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
 
     @Override
     protected ExchangeView newView(LocalView local, LookaheadReads reads) {
-        return new ExchangeView(
-                context, placement(), local, reads, requireNonNull(prefetched).values, inbox, this::sendAnswer);
+        return new ExchangeView(context, placement(), local, reads, requireNonNull(prefetched).values, answers);
     }
 
     @Override
     protected Outcome run(ExchangeView view) {
-        try {
-            return execute(view);
-        } finally {
-            // Also after an error, since no later run sends these answers again.
-            if (heldAnswers != null) {
-                heldAnswers.forEach(answer -> send(others, answer.index(), answer.content()));
-                heldAnswers = null;
-            }
-        }
+        return execute(view);
     }
 
     /** All destinations look ahead from the same read. Each answers its own lookahead, which saw its real objects. */
     @Override
     protected void fetch(int round, IntFunction<@Nullable ByteSlice> requests) {
+        answers.flush();
         ByteSlice request = requests.apply(context.self().partition());
         ByteSlice answer = request == null
                 ? ByteSlice.EMPTY
@@ -151,8 +137,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
                         context.executor().maxValueBytes());
         int index = FIRST_INDEX + round;
         learn(answer);
-        addToDigest(index, answer);
-        send(others, index, answer);
+        sendAnswer(index, answer);
         Arrays.stream(others).forEach(other -> await(new Inbox.Key(other, index)));
     }
 
@@ -212,7 +197,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         LocalView local = localView();
         LookaheadReads reads = new LookaheadReads(
                 new Lookaheads(Lookaheads.Mode.OFF), context.self().partition(), local);
-        ExchangeView view = new ExchangeView(context, placement(), local, reads, guess, inbox, null);
+        ExchangeView view = new ExchangeView(context, placement(), local, reads, guess, null);
         try {
             Outcome outcome = execute(view);
             if (view.missing() == null) {
@@ -226,6 +211,9 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     }
 
     private Status commit(PrefetchedObjects objects, ExchangeView view, Outcome outcome) {
+        if (!isAborted()) {
+            answers.flush();
+        }
         long writes = 0;
         for (Map.Entry<ObjectId, ByteSlice> write : view.written().entrySet()) {
             writes += Hashes.of(write.getKey().key(), write.getKey().name(), write.getValue());
@@ -241,21 +229,8 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         return finish(outcome);
     }
 
-    /**
-     * Sends the answer to a remote read, unless an earlier run has sent it. A run's first answer leaves at once. The
-     * others leave at its end, in reverse: a receiver waits for the first of them, and so needs one run for all.
-     */
     private void sendAnswer(int index, ByteSlice content) {
-        if (index > answersSent) {
-            StackGuard.requireRoom();
-            answersSent = index;
-            addToDigest(index, content);
-            if (heldAnswers == null) {
-                heldAnswers = new ArrayDeque<>(0);
-                send(others, index, content);
-            } else {
-                heldAnswers.push(new Answer(index, content));
-            }
-        }
+        addToDigest(index, content);
+        send(others, index, content);
     }
 }

@@ -140,8 +140,8 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
         return encoded.length() == 0 ? null : LookaheadAnswer.request(round, usedRows, encoded);
     }
 
-    /** The first release made no lookaheads, and its logs have the answer to each remote read. */
-    private static boolean isOfFirstRelease(MultiPartitionCommand command) {
+    /** The first release made no lookaheads, and its logs have one message for each remote read. */
+    protected static boolean isOfFirstRelease(MultiPartitionCommand command) {
         for (VoterState voter : command.votes().values()) {
             if (!voter.hasBuild()) {
                 return true;

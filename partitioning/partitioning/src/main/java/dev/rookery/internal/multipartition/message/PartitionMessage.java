@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.message;
-import dev.rookery.internal.store.ObjectId;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -7,6 +6,7 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.protocol.Failure;
+import dev.rookery.internal.store.ObjectId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
