@@ -74,7 +74,7 @@ class RemoteRowsTest {
                     new Reach(Access.CHAIN, BOTH, size, ROWS / 2, true),
                     new Reach(Access.ALTERNATING_CHAIN, BOTH, size, ROWS / 2, true))) {
                 reach(reach);
-                
+
                 assertThat(Math.max(first.runs, second.runs)).as("%s", reach).isLessThanOrEqualTo(10);
             }
         }
@@ -106,7 +106,8 @@ class RemoteRowsTest {
             }
         };
 
-        assertThat(cluster.call(new Reach(Access.NEIGHBOURS, REMOTE, 50, 50, true))).contains("The row is poisoned.");
+        assertThat(cluster.call(new Reach(Access.NEIGHBOURS, REMOTE, 50, 50, true)))
+                .contains("The row is poisoned.");
 
         reach(new Reach(Access.NEIGHBOURS, REMOTE, 50, 10, true));
     }
