@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.Journals.Deal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -114,6 +115,23 @@ public abstract class CommandKindsSuite extends JournalsSuite {
 
         assertThat(Stream.of("1author", "0fan", "1fan", "2fan").map(this::lines))
                 .containsOnly(List.of(7L));
+    }
+
+    @Test
+    void commandsThatChangeEachOthersKeysAllTakeEffectOnceAndAnOrderedClientsInOrder() {
+        Deal deal = new Deal("0deal");
+        try (Client ordered = cluster.directClient().ordered(true).connect()) {
+            List<CompletableFuture<Integer>> inOrder =
+                    Stream.generate(() -> ordered.submit(deal)).limit(8).toList();
+            List<CompletableFuture<Integer>> together =
+                    Stream.generate(() -> client.submit(deal)).limit(32).toList();
+
+            assertThat(inOrder.stream().map(CompletableFuture::join).toList()).isSorted();
+            together.forEach(CompletableFuture::join);
+        }
+
+        assertThat(lines(deal.key())).hasSize(40);
+        assertThat(client.call(new Census(deal.key()))).hasSize(41).containsOnly(1, 40);
     }
 
     @Test

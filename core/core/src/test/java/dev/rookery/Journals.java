@@ -80,6 +80,18 @@ public final class Journals extends StateMachine {
         }
     }
 
+    /** Appends to a journal, and to another that its size picks. So each deal changes the next one's keys. */
+    record Deal(String key) implements DataDependent<Integer> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
+        }
+
+        String partner(int size) {
+            return size % 3 + key + size;
+        }
+    }
+
     /** Returns each journal's new size. */
     public record AppendToEach(List<String> keys, long line) implements Independent<Integer, List<Integer>> {
         @Override
@@ -170,6 +182,12 @@ public final class Journals extends StateMachine {
         on(Measure.class, it -> append(it.to(), lines(it.from()).size()));
         on(Stamp.class, it -> append(it.key(), now().toEpochMilli()));
         on(Post.class, it -> post(it.key(), it.line()));
+        on(Deal.class, it -> {
+            int size = append(it.key(), 0);
+            need(Footprint.writes(it.partner(size)));
+            append(it.partner(size), size);
+            return size;
+        });
         onVoid(CountDown.class, this::countDown);
         onVoid(Follow.class, it -> write(Journal.class, it.key()).followers.addAll(it.followers()));
         onEachKey(AppendToEach.class, (it, key) -> append(key, it.line()));

@@ -39,6 +39,7 @@ public final class CrossPartitionSuite implements Suite {
         cases.put("counts", (run, sizes, testbed) -> CommandCounts.measure(run, sizes));
 
         cases.put("rows", RemoteRows::measure);
+        cases.put("contention", ContendedTakers::measure);
         cases.put("exchange", ExchangeTrading::measure);
         cases.put("volery", (run, sizes, testbed) -> VoleryPartitions.measure(run, sizes));
         cases.put("spans", GenepiMicrobenchmark::spans);

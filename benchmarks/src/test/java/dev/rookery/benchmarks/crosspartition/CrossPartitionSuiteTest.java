@@ -99,6 +99,16 @@ class CrossPartitionSuiteTest {
     }
 
     @Test
+    void takersOfOneBookAreComparedWithAFootprintOfEverything() throws Exception {
+        Map<String, Double> figures = run("contention");
+
+        assertThat(figures).hasSize(12);
+        assertThat(figures.get("2 partitions, 64 open, need / everything"))
+                .isPositive()
+                .isEqualTo(figures.get("2 partitions, 64 open, need") / figures.get("2 partitions, 64 open, everything"));
+    }
+
+    @Test
     void theExchangeTradesOnEachClusterWithNoFailure() throws Exception {
         Map<String, Double> figures = run("exchange");
 

@@ -59,6 +59,18 @@ class MutationTest {
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
 
+    /** The client then sends the command again, under a new number. */
+    @Test
+    void sendingTheClientAMissThatTheLeaderRerunsIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        1,
+                        CORE + "leader/RerunDriver.java",
+                        "pending.add(new Command(slot.sessionId(), slot.number()));",
+                        ""))
+                .contains("ran twice");
+    }
+
     @Test
     void runningARepeatedCommandAgainIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(

@@ -1,4 +1,5 @@
 package dev.rookery.internal.byzantine;
+import dev.rookery.DataDependent;
 
 import dev.rookery.Command;
 import dev.rookery.Independent;
@@ -44,6 +45,14 @@ final class NoteService extends StateMachine {
         }
     }
 
+    /** Appends a dot to a note, and to another that the length picks, in either partition. */
+    record Deal() implements DataDependent<Integer> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes("deals0");
+        }
+    }
+
     record Fail() implements Command<String> {
         @Override
         public Footprint footprint() {
@@ -76,6 +85,13 @@ final class NoteService extends StateMachine {
                 written.append(read(Note.class, key, "note" + note).text);
             }
             return written.toString();
+        });
+        on(Deal.class, deal -> {
+            int count = (write(Note.class, "deals0").text += ".").length();
+            String partner = "partner" + count + count % 2;
+            need(Footprint.writes(partner));
+            write(Note.class, partner).text += ".";
+            return count;
         });
         on(Later.class, later -> {
             setTimer(later.append().key(), "later", now().plusMillis(100), later.append());

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.log.LogRecord;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,6 +64,7 @@ public final class ThreeReplicas {
     private int laggard = -1;
     private boolean losesReplies;
     private boolean stalled;
+    private Class<? extends LogRecord> lostRecord;
     private final Set<Integer> silent = new HashSet<>();
     private final Set<Integer> withOperatorsWord = new HashSet<>();
     private final Set<Integer> unfit = new HashSet<>();
@@ -126,6 +128,11 @@ public final class ThreeReplicas {
         stalled = true;
     }
 
+    /** The engine loses the next batch that has such a record. */
+    void loseNextBatchWith(Class<? extends LogRecord> type) {
+        lostRecord = type;
+    }
+
     /** That replica answers nobody from now on. */
     public void silence(int replica) {
         silent.add(replica);
@@ -171,6 +178,13 @@ public final class ThreeReplicas {
 
     /** The command's outcome is added to the list once the client has it. */
     List<Outcome> submit(Envelope command) {
+        List<Outcome> outcomes = start(command);
+        loop.pass(10);
+        return outcomes;
+    }
+
+    /** As {@link #submit}, but no time passes. */
+    List<Outcome> start(Envelope command) {
         List<Outcome> outcomes = new ArrayList<>();
         router.start(new Call(command, false, Long.MAX_VALUE) {
             @Override
@@ -183,7 +197,6 @@ public final class ThreeReplicas {
                 throw new AssertionError(why);
             }
         });
-        loop.pass(10);
         return outcomes;
     }
 
@@ -237,7 +250,12 @@ public final class ThreeReplicas {
             if (stalled) {
                 return;
             }
-            log.add(Batch.read(entry));
+            Batch batch = Batch.read(entry);
+            if (lostRecord != null && batch.records().stream().anyMatch(lostRecord::isInstance)) {
+                lostRecord = null;
+                return;
+            }
+            log.add(batch);
             LogPosition at = new LogPosition(log.size(), 0);
             loop.execute(() -> replicas.forEach(replica -> {
                 Runnable delivery = () -> replica.deliver(at, List.of(entry), () -> {});
