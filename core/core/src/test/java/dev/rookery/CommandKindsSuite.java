@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.Journals.Deal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.rookery.Journals.Append;
 import dev.rookery.Journals.AppendToEach;
 import dev.rookery.Journals.Census;
+import dev.rookery.Journals.Deal;
 import dev.rookery.Journals.Follow;
 import dev.rookery.Journals.Measure;
 import dev.rookery.Journals.Post;
@@ -136,7 +136,8 @@ public abstract class CommandKindsSuite extends JournalsSuite {
 
     @Test
     void aFootprintMayGrowManyTimesAndTheCommandTakesEffectOnce() {
-        List<String> chain = IntStream.range(0, 20).mapToObj(i -> i % 10 + "chain" + i).toList();
+        List<String> chain =
+                IntStream.range(0, 20).mapToObj(i -> i % 10 + "chain" + i).toList();
         for (int i = 1; i < chain.size(); i++) {
             client.call(new Follow(chain.get(i - 1), List.of(chain.get(i))));
         }

@@ -45,7 +45,8 @@ class CrossPartitionSuiteTest {
     @Test
     void aCommandOnTwoPartitionsTakesThreeEntriesIfItsValuesAndAcknowledgementsCanJoinTheNext() throws Exception {
         Map<String, Double> figures = run("counts");
-        assertThat(figures.get("one partition, 100 ms apart, log until the reply")).isEqualTo(1);
+        assertThat(figures.get("one partition, 100 ms apart, log until the reply"))
+                .isEqualTo(1);
         for (String way : List.of("independent", "exchange", "borrow")) {
             assertThat(figures.get(way + ", 100 ms apart, log until the reply")).isEqualTo(3);
             assertThat(figures.get(way + ", 10 ms apart, log")).isBetween(3.0, 3.2);
@@ -102,10 +103,11 @@ class CrossPartitionSuiteTest {
     void takersOfOneBookAreComparedWithAFootprintOfEverything() throws Exception {
         Map<String, Double> figures = run("contention");
 
-        assertThat(figures).hasSize(12);
+        assertThat(figures).hasSize(15);
         assertThat(figures.get("2 partitions, 64 open, need / everything"))
                 .isPositive()
-                .isEqualTo(figures.get("2 partitions, 64 open, need") / figures.get("2 partitions, 64 open, everything"));
+                .isEqualTo(
+                        figures.get("2 partitions, 64 open, need") / figures.get("2 partitions, 64 open, everything"));
     }
 
     @Test

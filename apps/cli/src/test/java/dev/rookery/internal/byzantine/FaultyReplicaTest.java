@@ -245,6 +245,19 @@ class FaultyReplicaTest {
     }
 
     @Test
+    void commandsThatChangeEachOthersKeysAllTakeEffectOnce() throws IOException {
+        try (FaultyReplicaCluster cluster = new FaultyReplicaCluster(settings, 2)) {
+            List<CompletableFuture<Integer>> deals = IntStream.range(0, 8)
+                    .mapToObj(i -> cluster.client.submit(new NoteService.Deal()))
+                    .toList();
+
+            assertThat(deals.stream().map(CompletableFuture::join))
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.rangeClosed(1, 8).boxed().toList());
+        }
+    }
+
+    @Test
     void aFalseSnapshotIsNotLoadedWhileCommandsCrossPartitions() throws IOException {
         try (FaultyReplicaCluster cluster = new FaultyReplicaCluster(settings, 2)) {
             cluster.client.call(new Append("kept0", "true"));

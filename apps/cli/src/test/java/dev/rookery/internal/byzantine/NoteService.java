@@ -1,7 +1,7 @@
 package dev.rookery.internal.byzantine;
-import dev.rookery.DataDependent;
 
 import dev.rookery.Command;
+import dev.rookery.DataDependent;
 import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;

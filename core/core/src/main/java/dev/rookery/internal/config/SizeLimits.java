@@ -16,7 +16,6 @@ public record SizeLimits(int maxCommandBytes) {
     public static final int MAX_OPEN_CALLS = 16_384;
     /** Multiplied by a replica's capacity in commands, this gives each session's budget for results: 32 MiB. */
     public static final int RESULT_BYTES_PER_COMMAND = 2 << 10;
-    
 
     public static final int MAX_EVENTS_PER_COMMAND = 1024;
     /** Senders gather small items into frames of about this size. */

@@ -36,8 +36,6 @@ import org.jspecify.annotations.Nullable;
 /** Decodes commands, runs them on a user's {@link StateMachine}, and encodes their results. Thread-safe. */
 public final class CommandExecutor {
 
-    private static final Predicate<Footprint> NO_MORE_KEYS = more -> false;
-
     private final StateMachineBase machine;
     private final TypeRegistry declarations;
     private final ObjectCodec objects;
@@ -155,10 +153,14 @@ public final class CommandExecutor {
 
     /** Runs an atomic command. Unless the command succeeds, its changes to the view are undone. */
     public Outcome execute(Invocation invocation, TransactionView view) {
-        return execute(invocation, view, NO_MORE_KEYS);
+        return execute(invocation, view, more -> false);
     }
 
-    /** @param grantable the keys that the handler gets as soon as it needs them; any others end the run */
+    /**
+     * Runs an atomic command that may be exclusive.
+     *
+     * @param grantable the keys that the handler gets as soon as it needs them; any others end the run
+     */
     public Outcome execute(Invocation invocation, TransactionView view, Predicate<Footprint> grantable) {
         SystemCommand system = invocation.envelope().system();
         if (system == null) {
@@ -258,7 +260,7 @@ public final class CommandExecutor {
             }
             List<Outcome.Part> parts = new ArrayList<>();
             if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
-                Transaction transaction = new Transaction(this, invocation, views.get(), held, NO_MORE_KEYS);
+                Transaction transaction = new Transaction(this, invocation, views.get(), held, more -> false);
                 Keys keys = (first, limit) -> transaction.keys(store, first, limit, share);
                 parts.add(new Outcome.Part("", run(type, transaction, () -> declarations.step(command, keys))));
             } else {
@@ -268,7 +270,8 @@ public final class CommandExecutor {
                             key,
                             run(
                                     type,
-                                    new Transaction(this, step, limitGuesses(views.get(), command), held, NO_MORE_KEYS),
+                                    new Transaction(
+                                            this, step, limitGuesses(views.get(), command), held, more -> false),
                                     () -> declarations.step(command, key))));
                 }
             }

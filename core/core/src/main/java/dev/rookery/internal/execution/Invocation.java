@@ -1,8 +1,8 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.bytes.Hashes;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.bytes.Hashes;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.table.RowNames;
 import dev.rookery.internal.util.MessageText;

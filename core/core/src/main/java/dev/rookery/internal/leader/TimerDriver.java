@@ -194,9 +194,7 @@ public final class TimerDriver {
                     && currentPlacement.get().responsiblePartition(due.key())
                             == context.self().partition()
                     && !firing.contains(due)) {
-                Envelope command = timer.fire(due.key(), due.name());
-                boolean shares = stalls.isHeldUp() && timer.widenings < Timer.MAX_SHARED_WIDENINGS;
-                fire(due, shares ? command.withExclusive(false) : command);
+                fire(due, timer);
             }
         });
         if (page.more() != null) {
@@ -218,6 +216,18 @@ public final class TimerDriver {
     private long nowMillis() {
         long logMillis = sessions.nowMillis();
         return Math.max(clock.nowMillis(logMillis), logMillis);
+    }
+
+    /** While a command is held up, an exclusive firing would make the whole partition wait for it. */
+    private void fire(Timer.Due due, Timer timer) {
+        Envelope command = timer.fire(due.key(), due.name());
+        if (!stalls.isHeldUp()) {
+            fire(due, command);
+        } else if (timer.widenings < Timer.MAX_SHARED_WIDENINGS) {
+            fire(due, command.withExclusive(false));
+        } else {
+            rescan.request();
+        }
     }
 
     private void fire(Timer.Due due, Envelope command) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.log;
-import dev.rookery.internal.protocol.Envelope;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -7,6 +6,7 @@ import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.codehash.SettingDigests;
 import dev.rookery.internal.dispatch.AbortTable;
+import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.protocol.RequestBatch;
@@ -63,7 +63,15 @@ public sealed interface LogRecord {
             case 28 -> new SettingsShared(in.number());
             case 40 -> new FlipExclusive(readBits(in));
             case 41 ->
-                new Rerun(in.number(), in.number(), in.number(), in.number(), in.flag(), in.flag(), in.text(), in.bytes());
+                new Rerun(
+                        in.number(),
+                        in.number(),
+                        in.number(),
+                        in.number(),
+                        in.flag(),
+                        in.flag(),
+                        in.text(),
+                        in.bytes());
             default -> throw new MalformedException("unknown log record " + tag);
         };
     }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.read;
-import dev.rookery.internal.protocol.Envelope;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -11,6 +10,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.log.ServingHistory;
 import dev.rookery.internal.monitor.StallDetector;
+import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.RequestBatch;
@@ -158,11 +158,7 @@ public final class ReadIndexQueue {
                     from.reply(read.number(), Outcome.BUSY);
                 } else if (from.connection.isOpen()) {
                     ReplySlot slot = ReplySlot.ofRead(
-                            from.session,
-                            read.number(),
-                            serials++,
-                            results,
-                            outcome -> ran(read, outcome));
+                            from.session, read.number(), serials++, results, outcome -> ran(read, outcome));
                     sequencer.sequenceRead(slot, read.type(), read.body(), from.caller, stalls::blocks);
                 }
             }

@@ -1,10 +1,10 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.log.LogRecord;
-import dev.rookery.internal.dispatch.CommandTask;
 
 import dev.rookery.internal.consensus.EngineListener;
+import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.divergence.DivergenceDetector;
 import dev.rookery.internal.leader.LeaderState;
+import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.release.ReleaseState;
 import dev.rookery.internal.sequencer.Sequencer;

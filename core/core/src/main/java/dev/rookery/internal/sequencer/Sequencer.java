@@ -1,5 +1,4 @@
 package dev.rookery.internal.sequencer;
-import java.util.BitSet;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -17,6 +16,7 @@ import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.scheduling.Footprint;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -124,13 +124,14 @@ public final class Sequencer {
         if (record instanceof LogRecord.Submit submit) {
             withSession(
                     submit.session(),
-                    session ->
-                            commands.submit(session, submit, state.activeBuild().admits(checkedInRelease), slots, flipped));
+                    session -> commands.submit(
+                            session, submit, state.activeBuild().admits(checkedInRelease), slots, flipped));
         } else if (record instanceof LogRecord.Rerun rerun) {
             leader.rerunRead(rerun);
             withSession(
                     rerun.session(),
-                    session -> commands.rerun(session, rerun, state.activeBuild().admits(checkedInRelease), slots));
+                    session ->
+                            commands.rerun(session, rerun, state.activeBuild().admits(checkedInRelease), slots));
         } else if (record instanceof LogRecord.OfDigests digests) {
             observer.digestsRead(digests);
         } else if (record instanceof LogRecord.PartitionMessages messages) {

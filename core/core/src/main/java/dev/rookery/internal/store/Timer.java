@@ -27,7 +27,6 @@ public final class Timer extends PRObject {
     /** A firing that is not exclusive drops a timer that has been widened so often, and needs more keys again. */
     public static final int MAX_SHARED_WIDENINGS = 8;
 
-
     static final String WIRE_NAME = "rookery.Timer";
 
     private static final ByteSlice LABEL = new Encoder().text(WIRE_NAME).done();

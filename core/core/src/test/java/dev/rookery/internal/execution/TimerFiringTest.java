@@ -29,7 +29,8 @@ class TimerFiringTest {
 
     private int firingsUntilGone(boolean mayBeExclusive) {
         LocalView setter = new LocalView(store);
-        setter.set("key", Timer.PREFIX, new Timer(0, 0, new Envelope("Take", Footprint.of(), ByteSlice.EMPTY)).encode());
+        setter.set(
+                "key", Timer.PREFIX, new Timer(0, 0, new Envelope("Take", Footprint.of(), ByteSlice.EMPTY)).encode());
         setter.commit();
         int firings = 0;
         for (; firings < MAX_FIRINGS && stored() != null; firings++) {

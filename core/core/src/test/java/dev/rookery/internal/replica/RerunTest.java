@@ -4,22 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.Command;
-import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.environment.FixedGroupStorage;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.LogRecord;
-import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.replica.Books.Sum;
 import dev.rookery.internal.replica.Books.Take;
 import dev.rookery.internal.replica.Books.TakeLater;
 import dev.rookery.internal.replica.Books.Trespass;
+import dev.rookery.internal.session.ByteBudget;
+import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.snapshot.SnapshotBlocks;
 import dev.rookery.internal.state.ReplicatedState;
-import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -95,17 +94,18 @@ class RerunTest {
 
     @Test
     void aReadThatSkipsTheLogRunsAgainWithoutTheLog() {
-        trio = new ThreeReplicas(replica -> new Books(), new FixedGroupStorage(() -> trio.log().size()) {
-            @Override
-            public Stored openSnapshot(long minPosition) {
-                return null;
-            }
+        trio = new ThreeReplicas(
+                replica -> new Books(), new FixedGroupStorage(() -> trio.log().size()) {
+                    @Override
+                    public Stored openSnapshot(long minPosition) {
+                        return null;
+                    }
 
-            @Override
-            public void keep(SnapshotBlocks snapshot, LogPosition at) {
-                throw new AssertionError("The log is too short for a snapshot.");
-            }
-        });
+                    @Override
+                    public void keep(SnapshotBlocks snapshot, LogPosition at) {
+                        throw new AssertionError("The log is too short for a snapshot.");
+                    }
+                });
         trio.call(new Take("book"));
         trio.tasks().clear();
 
@@ -133,28 +133,32 @@ class RerunTest {
     @Test
     void whileACommandWaitsLongTakersDoNotRunAloneBehindIt() {
         takeTogether("book");
-        for (int replica = 0; replica < 3; replica++) {
-            parkForGood(trio.replica(replica).state());
-        }
+        List<CommandTask> held = IntStream.range(0, 3)
+                .mapToObj(replica -> dispatchHeld(trio.replica(replica).state()))
+                .toList();
         trio.pass(2);
+        trio.tasks().clear();
 
         assertThat(takeTogether("book")).hasSize(TAKERS).contains(2L * TAKERS);
-        trio.call(new TakeLater("book", 4));
+        trio.call(new TakeLater("book", 12));
         trio.pass(1);
-        assertThat(call(new Take("book"))).isEqualTo(2L * TAKERS + 5);
+        assertThat(trio.tasks()).noneMatch(task -> task.footprint().coversEverything());
+
+        held.forEach(CommandTask::release);
+        trio.pass(3);
+        assertThat(call(new Take("book"))).isEqualTo(2L * TAKERS + 13);
     }
 
-    /** As a command does that waits for a partition that is down. */
-    private static void parkForGood(ReplicatedState state) {
-        Envelope command = new Envelope("Transfer", Footprint.writes("elsewhere"), ByteSlice.EMPTY);
-        Invocation invocation = new Invocation(command, 0, 7, Invocation.NO_CALLER);
-        state.dispatcher()
-                .dispatch(new CommandTask(state.dispatcher().taskContext(), state.placement(), invocation, null) {
-                    @Override
-                    protected Status attempt(Resumer resumer) {
-                        return Status.PARKED;
-                    }
-                });
+    /** The task stands for one that awaits the signal of a partition that is down. */
+    private static CommandTask dispatchHeld(ReplicatedState state) {
+        CommandTask task = CommandTask.local(
+                state.dispatcher().taskContext(),
+                state.placement(),
+                new Invocation(CommandType.of(Sum.class).envelope(new Sum("other", 0)), 0, 7, Invocation.NO_CALLER),
+                ReplySlot.withoutSession(outcome -> {}));
+        task.hold(new ByteBudget(1 << 20));
+        state.dispatcher().dispatch(task);
+        return task;
     }
 
     private List<Long> takeTogether(String book) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.log.LogRecord;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +18,7 @@ import dev.rookery.internal.environment.DurableStorage;
 import dev.rookery.internal.environment.InLineScheduler;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.log.Batch;
+import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;

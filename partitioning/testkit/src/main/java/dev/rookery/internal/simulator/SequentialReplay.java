@@ -61,7 +61,7 @@ final class SequentialReplay {
         this.releases = new ReleaseReplay(plan, store);
         this.history = context.history();
         this.borrows = config.execution() == Execution.BORROW;
-        
+
         history.orders()
                 .forEach(order -> order.forEach(run -> runsByCommand
                         .computeIfAbsent(run.invocation.seed(), unused -> new ArrayList<>())
@@ -166,7 +166,10 @@ final class SequentialReplay {
             return views.get(views.size() - 1);
         };
         Outcome outcome = wayOf(invocation) == CommandType.ExecutionKind.ATOMIC
-                ? executor.execute(invocation, GrowthGuard.ifNeeded(next.get(), invocation, placement::holds), placement.reachOf(invocation.envelope()))
+                ? executor.execute(
+                        invocation,
+                        GrowthGuard.ifNeeded(next.get(), invocation, placement::holds),
+                        placement.reachOf(invocation.envelope()))
                 : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), next);
         for (LocalView view : views) {
             view.commit();
@@ -210,7 +213,8 @@ final class SequentialReplay {
     /** Contention cannot starve an exclusive command, since each of its misses adds a destination or the first write. */
     private void checkMiss(Invocation invocation, Outcome outcome) {
         if (outcome.kind() == Outcome.Kind.NEEDS && invocation.envelope().isExclusive()) {
-            Placement placement = requireNonNull(runsByCommand.get(invocation.seed())).get(0).placement;
+            Placement placement =
+                    requireNonNull(runsByCommand.get(invocation.seed())).get(0).placement;
             Footprint listed = invocation.envelope().footprint();
             Footprint wider = listed.and(outcome.needed());
             require(

@@ -1,6 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import java.util.List;
-import java.util.ArrayList;
 
 import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -13,6 +11,8 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
