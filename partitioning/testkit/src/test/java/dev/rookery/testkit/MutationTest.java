@@ -19,9 +19,12 @@ class MutationTest {
     @Test
     void signallingACommandBeforeItsPredecessorsHaveSettledIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
-                        directory, 3, "UNCACHED", MULTI_PARTITION + "settlement/SettleRule.java",
+                        directory,
+                        3,
+                        "UNCACHED",
+                        MULTI_PARTITION + "settlement/SettleRule.java",
                         "task.isBackupMark() ? List.of() : predecessors(node.footprint(), null);",
-"List.of();"))
+                        "List.of();"))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
     }
 
@@ -31,7 +34,8 @@ class MutationTest {
         assertThat(Mutant.firstFailure(
                         directory,
                         3,
-                        "UNCACHED", MULTI_PARTITION + "settlement/SignalWindow.java",
+                        "UNCACHED",
+                        MULTI_PARTITION + "settlement/SignalWindow.java",
                         "|| !destinations.get(partition)",
                         ""))
                 .containsAnyOf("not linearizable", "ahead of an earlier event", "other events");
@@ -41,7 +45,9 @@ class MutationTest {
     void forwardingAValueThatALocalCommandHasOverwrittenIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory,
-                        2, "UNCACHED", MULTI_PARTITION + "settlement/SettleRule.java",
+                        2,
+                        "UNCACHED",
+                        MULTI_PARTITION + "settlement/SettleRule.java",
                         "return writer == null ? null : writer.task;",
                         "return writer == null || writer.roots == null || writer.roots.isEmpty() ? null"
                                 + " : writer.roots.get(0).task;"))
