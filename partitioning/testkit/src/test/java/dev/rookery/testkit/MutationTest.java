@@ -78,6 +78,18 @@ class MutationTest {
     }
 
     @Test
+    void answeringACallOfASeriesBeforeItsHeadHasSettledIsCaught() throws Exception {
+        assertThat(Mutant.firstFailure(
+                        directory,
+                        2,
+                        "STATIC",
+                        MULTI_PARTITION + "SeriesTable.java",
+                        "settleRule.addLocalBehind(headNode, task);",
+                        ""))
+                .containsAnyOf("could still be overtaken", "not linearizable", "ahead of an earlier event", "other events");
+    }
+
+    @Test
     void runningARepeatedCommandAgainIsCaught() throws Exception {
         assertThat(Mutant.firstFailure(
                         directory,

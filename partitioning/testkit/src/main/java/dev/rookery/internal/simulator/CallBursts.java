@@ -10,12 +10,13 @@ import java.util.stream.IntStream;
  * series. Users alone seldom cause one, since each has only one call open.
  */
 final class CallBursts {
-    static final int MAX_CALLS = 12;
-
     private static final int MIN_CALLS = 6;
+    private static final int MAX_CALLS = 11;
+    private static final int MAX_BURSTS = 5;
 
     private final SimulationContext context;
     private final EventQueue events;
+    private int bursts;
 
     CallBursts(SimulationContext context) {
         this.context = context;
@@ -23,15 +24,16 @@ final class CallBursts {
     }
 
     boolean isDue(SimulatedClient client) {
-        return client.ordered && context.plan().isAllFeatures() && events.oneIn(3);
+        return client.ordered && context.plan().isAllFeatures() && bursts < MAX_BURSTS && events.oneIn(6);
     }
 
-    /** Sends at most {@link #MAX_CALLS} calls, and returns them. */
+    /** Sends one burst, and returns its calls. They do not count among the run's commands, which a release rations. */
     List<SimulatedCall> send(SimulatedClient client, Consumer<SimulatedCall> onEnd) {
+        bursts++;
         int keyCount = Math.max(2, context.scenario().config().initialPartitions());
         // Neighbouring keys start on different partitions.
         List<String> keys = IntStream.iterate(events.random.nextInt(keyCount), key -> key + (events.oneIn(8) ? 0 : 1))
-                .limit(events.random.nextInt(MIN_CALLS, MAX_CALLS))
+                .limit(events.random.nextInt(MIN_CALLS, MAX_CALLS + 1))
                 .mapToObj(key -> "k" + key % keyCount)
                 .toList();
         List<Command<?>> commands = keys.stream().map(this::commandOn).toList();

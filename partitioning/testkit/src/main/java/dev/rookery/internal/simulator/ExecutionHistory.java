@@ -118,6 +118,9 @@ final class ExecutionHistory {
     /** The sends and results, in real-time order. */
     final List<Moment> moments = new ArrayList<>();
 
+    /** For each command, how many {@link #moments} had passed when the first replica sequenced it. */
+    final Map<Long, Integer> momentsBeforeSequencing = new HashMap<>();
+
     /** All calls. Each client's calls are in the order in which it made them. */
     final List<SimulatedCall> requests = new ArrayList<>();
 

@@ -32,6 +32,7 @@ final class ReplicaRecorder {
     void sequenced(ReplicatedState state, CommandTask task, boolean counts) {
         SequencedCommand command = new SequencedCommand(state, task);
         unfinished.put(task, command);
+        history.momentsBeforeSequencing.putIfAbsent(task.id(), history.moments.size());
         if (!task.isLogged()) {
             history.readSequenced(command);
         } else if (counts) {

@@ -85,6 +85,7 @@ final class SequentialReplay {
     /** Checks a run that has become quiescent. */
     void check(List<ReplicatedState> replicas) {
         history.orders().forEach(order -> BuildChecker.checkOrder(plan, order));
+        ClientOrderChecker.check(history);
         for (Invocation invocation : commands()) {
             List<Event> events = new ArrayList<>();
             Outcome outcome = execute(invocation, events);

@@ -110,16 +110,9 @@ final class UserLoad {
                 waiting.add(this);
                 return;
             }
-            if (allowed - sent > CallBursts.MAX_CALLS && bursts.isDue(client)) {
-                List<SimulatedCall> burst = bursts.send(
-                        client,
-                        request -> client.process.execute(() -> {
-                            ended++;
-                            requireAnswer(request);
-                        }));
-                sent += burst.size();
-                burst.forEach(
-                        request -> onSent.accept(requireNonNull(request.command).footprint()));
+            if (bursts.isDue(client)) {
+                bursts.send(client, this::requireAnswer)
+                        .forEach(request -> onSent.accept(requireNonNull(request.command).footprint()));
             }
             sent++;
             if (!workload.equals(newest) && index < newest.users() && events.oneIn(2)) {
