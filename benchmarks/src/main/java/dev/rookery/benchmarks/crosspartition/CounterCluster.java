@@ -35,6 +35,10 @@ final class CounterCluster {
         return cluster.load().rate(commands(mix), sizes.outstanding(), sizes.turn());
     }
 
+    double steadyRate(CounterWorkload mix) throws InterruptedException {
+        return cluster.load().steadyRate(commands(mix), sizes.outstanding(), sizes.turn());
+    }
+
     double singlePartitionMicros(GenepiWorkload mix, double perSecond) throws InterruptedException {
         return cluster.load()
                 .latency(

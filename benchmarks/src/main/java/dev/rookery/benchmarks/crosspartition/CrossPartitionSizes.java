@@ -30,15 +30,13 @@ record CrossPartitionSizes(
         return spans.get(spans.size() - 1);
     }
 
-    /** These sizes for a cluster of two partitions, whose replicas do not mostly wait for a core. */
+    /**
+     * These sizes for a cluster of two partitions, whose replicas do not mostly wait for a core. It has as many keys as
+     * the large cluster, so that its commands conflict as often.
+     */
     CrossPartitionSizes onTwoPartitions() {
-        return new CrossPartitionSizes(List.of(2), replicas, keys, outstanding, jitWarmUp, turn, warmUpRounds, rounds);
-    }
-
-    /** These sizes with turns half as long, and twice as many rounds and one more, for a ratio that is close to 1. */
-    CrossPartitionSizes withShorterTurns() {
         return new CrossPartitionSizes(
-                spans, replicas, keys, outstanding, jitWarmUp, turn.dividedBy(2), 2 * warmUpRounds, 2 * rounds + 1);
+                List.of(2), replicas, keys * partitions() / 2, outstanding, jitWarmUp, turn, warmUpRounds, rounds);
     }
 
     Comparison.Medians measure(Comparison comparison) throws Exception {

@@ -18,13 +18,14 @@ final class TenPercent {
 
     static void measure(CaseRun run, CrossPartitionSizes all, Testbed testbed, @Nullable Duration delay)
             throws Exception {
-        CrossPartitionSizes sizes = all.onTwoPartitions().withShorterTurns();
+        CrossPartitionSizes sizes = all.onTwoPartitions();
         CounterCluster cluster = new CounterCluster(testbed, sizes, ClusterConfig.builder(), delay);
 
         Comparison throughput = new Comparison(run, "commands/s");
-        throughput.add("0%", () -> cluster.rate(NONE));
-        MIXES.forEach(mix -> throughput.add(mix.label(), () -> cluster.rate(mix)));
-        Comparison.Medians rates = throughput.measure(2 * sizes.warmUpRounds(), 2 * sizes.rounds());
+        throughput.add("0%", () -> cluster.steadyRate(NONE));
+        MIXES.forEach(mix -> throughput.add(mix.label(), () -> cluster.steadyRate(mix)));
+        // The ratios are close to 1, and so need more rounds than other cases.
+        Comparison.Medians rates = throughput.measure(sizes.warmUpRounds(), 2 * sizes.rounds() + 1);
         for (GenepiWorkload mix : MIXES) {
             run.report("throughput lost, " + mix.kind(), 100 * (1 - rates.ratio(mix.label(), "0%")), "%");
         }

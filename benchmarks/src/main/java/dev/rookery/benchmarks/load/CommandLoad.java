@@ -41,6 +41,27 @@ public final class CommandLoad<C> {
         return rate(rest::next, outstanding, rest::hasNext);
     }
 
+    /**
+     * A closed loop whose start and end do not count. Gives the commands per second over a turn that begins when the
+     * first requests have been answered. Each request from then on is sent in place of one that has been answered.
+     */
+    public double steadyRate(Supplier<C> commands, int outstanding, Duration turn) throws InterruptedException {
+        RequestWindow window = new RequestWindow(outstanding);
+        for (int i = 0; i < 2 * outstanding; i++) {
+            window.send(() -> client.apply(commands.get()), result -> {});
+        }
+        long startNanos = System.nanoTime();
+        long sent = 0;
+        long nanos;
+        do {
+            window.send(() -> client.apply(commands.get()), result -> {});
+            sent++;
+            nanos = System.nanoTime() - startNanos;
+        } while (nanos < turn.toNanos());
+        window.drain();
+        return sent * 1e9 / nanos;
+    }
+
     private double rate(Supplier<C> commands, int outstanding, BooleanSupplier goesOn) throws InterruptedException {
         RequestWindow window = new RequestWindow(outstanding);
         long startNanos = System.nanoTime();
