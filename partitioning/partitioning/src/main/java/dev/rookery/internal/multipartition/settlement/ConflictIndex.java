@@ -48,8 +48,11 @@ final class ConflictIndex<T extends ConflictIndex.Member> {
 
     private final long seed;
 
-    /** Two numbers for each slot: the key's hash, and the serial of its last user. Most searches read no more. */
+    /** Two numbers for each slot: the key's hash, and the serial of its last user. */
     private long[] slots = new long[2 * MIN_SLOTS];
+
+    /** Eight bits for each slot, of which each hash in the table sets one. Most searches read nothing larger. */
+    private long[] filter = new long[MIN_SLOTS / Byte.SIZE];
 
     private @Nullable Member[] writers = new Member[MIN_SLOTS];
     private @Nullable Readers[] readers = new Readers[MIN_SLOTS];
@@ -93,7 +96,11 @@ final class ConflictIndex<T extends ConflictIndex.Member> {
             readersOfAll.forEach(reader -> note(reader, found));
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            int slot = slotOf(hash(footprint.key(i)));
+            long hash = hash(footprint.key(i));
+            if ((filter[filterWordOf(hash)] & filterBitOf(hash)) == 0) {
+                continue;
+            }
+            int slot = slotOf(hash);
             if (slots[2 * slot + 1] >= firstSerial) {
                 note(writers[slot], found);
                 if (footprint.writesKey(i) && readers[slot] != null) {
@@ -235,6 +242,7 @@ final class ConflictIndex<T extends ConflictIndex.Member> {
 
     private void allocate(int count) {
         slots = new long[2 * count];
+filter = new long[count / Byte.SIZE];
         writers = new Member[count];
         readers = new Readers[count];
         used = 0;
@@ -245,7 +253,16 @@ final class ConflictIndex<T extends ConflictIndex.Member> {
         used += slots[2 * slot] == FREE ? 1 : 0;
         slots[2 * slot] = hash;
         slots[2 * slot + 1] = serial;
+        filter[filterWordOf(hash)] |= filterBitOf(hash);
         return slot;
+    }
+
+    private int filterWordOf(long hash) {
+        return (int) (hash >>> Integer.SIZE) & (filter.length - 1);
+    }
+
+    private static long filterBitOf(long hash) {
+        return 1L << (hash >>> (Long.SIZE - 6));
     }
 
     /** The slot that has the hash, or else the free one that would take it. */

@@ -65,7 +65,7 @@ public final class SettleRule {
 
         
 
-        private Node(CommandTask task, Footprint footprint, @Nullable Long session) {
+        Node(@Nullable CommandTask task, Footprint footprint, @Nullable Long session) {
             super(footprint);
 this.task = task;
             this.session = session;
