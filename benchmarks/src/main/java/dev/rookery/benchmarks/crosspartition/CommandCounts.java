@@ -1,5 +1,4 @@
 package dev.rookery.benchmarks.crosspartition;
-import java.time.Duration;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -10,6 +9,7 @@ import dev.rookery.internal.simulator.Scenario;
 import dev.rookery.internal.simulator.SimulationRun;
 import dev.rookery.internal.simulator.Traffic;
 import dev.rookery.testkit.Workload;
+import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;

@@ -31,13 +31,15 @@ final class TenPercent {
         }
 
         // All subjects get the same rate: half of the lowest that any of them has reached.
-        double perSecond = rates.bySubject().values().stream().min(Double::compare).orElseThrow() / 2;
+        double perSecond =
+                rates.bySubject().values().stream().min(Double::compare).orElseThrow() / 2;
         Comparison latency = new Comparison(run, "us");
         latency.add("latency beside 0%", () -> cluster.singlePartitionMicros(NONE, perSecond));
         MIXES.forEach(mix -> latency.add(beside(mix), () -> cluster.singlePartitionMicros(mix, perSecond)));
         Comparison.Medians latencies = sizes.measure(latency);
         for (GenepiWorkload mix : MIXES) {
-            run.report("latency over that of 0%, " + mix.kind(), latencies.ratio(beside(mix), "latency beside 0%"), "x");
+            run.report(
+                    "latency over that of 0%, " + mix.kind(), latencies.ratio(beside(mix), "latency beside 0%"), "x");
         }
         cluster.requireEachUpdateOnce();
     }

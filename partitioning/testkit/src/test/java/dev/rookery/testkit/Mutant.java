@@ -1,10 +1,10 @@
 package dev.rookery.testkit;
-import dev.rookery.Settling;
-import dev.rookery.Caching;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rookery.Caching;
 import dev.rookery.PlacementKind;
+import dev.rookery.Settling;
 import dev.rookery.internal.simulator.AllFeaturesReleases;
 import dev.rookery.internal.simulator.AllFeaturesService;
 import dev.rookery.internal.simulator.AllFeaturesWorkload;

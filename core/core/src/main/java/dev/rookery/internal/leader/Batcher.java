@@ -113,7 +113,8 @@ public final class Batcher {
         this.idleCheck = new CoalescingTask(context.loop(), IDLE_MILLIS / 2, this::checkIdle);
         this.commands = new RecordQueue(send::request, record -> send.request());
         this.urgent = new RecordQueue(send::request, this::deferred);
-        this.lastRecords = new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 8, this::checkLastRecords);
+        this.lastRecords =
+                new CoalescingTask(context.loop(), context.leaderTimeoutMillis() / 8, this::checkLastRecords);
         this.id = environment.nonce();
         this.lastReadMillis = context.loop().monotonicMillis();
         this.clockDeadlineMillis = lastReadMillis + context.leaderTimeoutMillis() / 2;
@@ -303,7 +304,7 @@ public final class Batcher {
             }
         }
         owesIdleBatch &= !urgent.isEmpty();
-owesTick = false;
+        owesTick = false;
         propose(epoch == 0, stampMillis, records, taken);
     }
 

@@ -1,7 +1,7 @@
 package dev.rookery.internal.store;
-import java.util.ArrayList;
 
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 

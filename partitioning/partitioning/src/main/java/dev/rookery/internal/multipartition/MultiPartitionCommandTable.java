@@ -1,9 +1,9 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.Settling;
-import dev.rookery.internal.multipartition.message.CommandMap;
+import dev.rookery.internal.placement.PlacementChange;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rookery.Settling;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -13,18 +13,17 @@ import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
 import dev.rookery.internal.multipartition.channel.ReliableChannels;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.execution.MultiPartitionTask;
+import dev.rookery.internal.multipartition.message.CommandMap;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.routing.LeadershipListener;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.transport.Mailbox;
 import dev.rookery.internal.util.Invariant;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -118,14 +117,8 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         this.tasks = tasks;
         this.budget = budget;
         this.made = new Mailbox<>(context.loop(), Runnable::run);
-        this.forwarder = new ValueForwarder(
-                context.self().partition(),
-                
-                channels,
-                settleRule,
-                unlogged,
-                made,
-                this::inboxOf);
+        this.forwarder =
+                new ValueForwarder(context.self().partition(), channels, settleRule, unlogged, made, this::inboxOf);
     }
 
     /** Starts tracking a command. No value can arrive earlier, because its sender needs this partition's vote first. */
@@ -202,7 +195,9 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
             return;
         }
         entry.largeIn = entry.largeIn.isEmpty() ? new LinkedHashMap<>() : entry.largeIn;
-        if (entry.largeIn.putIfAbsent(new Inbox.Key(from, value.id().index()), value.content().length()) == null) {
+        if (entry.largeIn.putIfAbsent(
+                        new Inbox.Key(from, value.id().index()), value.content().length())
+                == null) {
             loggedBytes += value.content().length();
         }
     }
@@ -279,7 +274,7 @@ public final class MultiPartitionCommandTable implements MultiPartitionTask.Port
         long command = in.number();
         if (in.flag()) {
             receive(
-                    in.integer(),
+                    PlacementChange.readPartition(in),
                     new PartitionMessage.Value(new PartitionMessage.MessageId(command, in.integer()), in.rest()));
         } else {
             open(command, sessions.find(in.number(), in.number()));

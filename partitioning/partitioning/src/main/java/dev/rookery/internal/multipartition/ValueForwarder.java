@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.protocol.PollFrame;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.multipartition.channel.LeaderChannelTransport;
@@ -10,6 +9,7 @@ import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
+import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.internal.transport.Mailbox;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ValueForwarder {
     private final int self;
-    
+
     private final ReliableChannels channels;
     private final SettleRule settleRule;
     private final UnloggedValues unlogged;
@@ -38,14 +38,13 @@ final class ValueForwarder {
      */
     ValueForwarder(
             int self,
-            
             ReliableChannels channels,
             SettleRule settleRule,
             UnloggedValues unlogged,
             Mailbox<Runnable> toLoop,
             LongFunction<@Nullable Inbox> inboxes) {
         this.self = self;
-        
+
         this.channels = channels;
         this.settleRule = settleRule;
         this.unlogged = unlogged;
@@ -82,9 +81,7 @@ final class ValueForwarder {
         }
         Inbox.Key key = new Inbox.Key(owner, PartitionMessage.MessageId.SHARE);
         earlier.computed.whenKnown(known -> {
-            ByteSlice share = inbox.get(key) == null
-                    ? PrefetchedObjects.packKnown(notice.objects(), known)
-                    : null;
+            ByteSlice share = inbox.get(key) == null ? PrefetchedObjects.packKnown(notice.objects(), known) : null;
             if (share != null) {
                 // The loop hears of the share first, so that the log has it before the digest of the command's run.
                 toLoop.post(() -> log(notice.command(), key, share));
@@ -103,10 +100,10 @@ final class ValueForwarder {
     }
 
     /** Null if the last writer has run, since the share itself can then leave at once. */
-private @Nullable MultiPartitionTask lastWriter(MultiPartitionTask task) {
+    private @Nullable MultiPartitionTask lastWriter(MultiPartitionTask task) {
         return settleRule.lastWriter(task.footprint()) instanceof MultiPartitionTask earlier
                         && earlier.state() != PollFrame.State.FINISHED
-&& !earlier.footprint().coversEverything()
+                        && !earlier.footprint().coversEverything()
                         && !task.footprint().coversEverything()
                         && storesWhatOthersCompute(earlier)
                         && storesWhatOthersCompute(task)

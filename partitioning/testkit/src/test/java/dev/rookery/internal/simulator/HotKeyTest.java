@@ -83,7 +83,8 @@ class HotKeyTest {
     @ParameterizedTest
     @EnumSource(Way.class)
     void aRunOfCommandsOnHotKeysDoesNotTakeAHopEach(Way way) {
-        Duration bound = time(way, (random, cold) -> way.on("a" + cold, "b" + cold)).multipliedBy(3);
+        Duration bound =
+                time(way, (random, cold) -> way.on("a" + cold, "b" + cold)).multipliedBy(3);
 
         assertThat(time(way, (random, cold) -> way.on("b", (random.nextBoolean() ? "a" : "c") + cold)))
                 .as("one hot key, with a key of either other partition")
@@ -103,7 +104,8 @@ class HotKeyTest {
                 .workers(1)
                 .nodes(Scenario.nodes(3, 1))
                 .build();
-        Scenario scenario = new Scenario(1, config, new Scenario.Pace(3000, 100, 5, 64 << 10), 16_384, 1, USERS, 256, 0);
+        Scenario scenario =
+                new Scenario(1, config, new Scenario.Pace(3000, 100, 5, 64 << 10), 16_384, 1, USERS, 256, 0);
         return SimulationRun.run(scenario, Counters::new, new Users(commands)).duration();
     }
 

@@ -1,8 +1,6 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.multipartition.message.CommandMap;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import dev.rookery.internal.multipartition.message.CommandMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import java.util.BitSet;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

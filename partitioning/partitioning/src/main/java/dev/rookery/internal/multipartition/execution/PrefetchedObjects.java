@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition.execution;
-import java.util.ArrayList;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,12 +11,12 @@ import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.TaskContext;
 import dev.rookery.internal.store.ObjectId;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,9 +68,8 @@ public final class PrefetchedObjects {
      * What {@link #pack} gives at an owner that has no cache, and whose objects have these encodings. Null if one of
      * them is not known, or they are large.
      */
-    public static @Nullable ByteSlice packKnown(
-            List<ObjectId> objectIds, Map<ObjectId, ByteSlice> known) {
-        
+    public static @Nullable ByteSlice packKnown(List<ObjectId> objectIds, Map<ObjectId, ByteSlice> known) {
+
         Encoder out = new Encoder();
         for (ObjectId objectId : objectIds) {
             ByteSlice value = known.get(objectId);

@@ -1,9 +1,8 @@
 package dev.rookery.internal.multipartition.multicast;
-import dev.rookery.internal.multipartition.message.CommandMap;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
-import java.util.LinkedHashMap;
+import dev.rookery.internal.multipartition.message.CommandMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;

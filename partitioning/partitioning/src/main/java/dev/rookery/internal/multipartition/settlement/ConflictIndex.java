@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the latest unsettled commands that conflict with a footprint. Every other one that conflicts precedes one of
- * those. Conflicting commands must be removed in the order in which they were added. For the event loop only.
+ * those. A command must not be removed before those that were found for it. For the event loop only.
  *
  * <p>Each local command looks its keys up here, so the index is a table of seeded 64-bit hashes that reads no stored
  * key. Two keys with one hash would count as one, which only adds a predecessor. A command that is removed leaves its
@@ -242,7 +242,7 @@ final class ConflictIndex<T extends ConflictIndex.Member> {
 
     private void allocate(int count) {
         slots = new long[2 * count];
-filter = new long[count / Byte.SIZE];
+        filter = new long[count / Byte.SIZE];
         writers = new Member[count];
         readers = new Readers[count];
         used = 0;

@@ -46,7 +46,7 @@ public final class SettleRule {
         /** Null once the command has settled. */
         private @Nullable CommandTask task;
 
-/** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
+        /** The session, if its client is in ordered mode. The session's previous command is then a predecessor too. */
         private final @Nullable Long session;
 
         /** Null for a local command, which settles as soon as its predecessors have. */
@@ -63,11 +63,9 @@ public final class SettleRule {
         private List<SignalWindow.Signal> heldSignals = List.of();
         private int unsettledPredecessors;
 
-        
-
         Node(@Nullable CommandTask task, Footprint footprint, @Nullable Long session) {
             super(footprint);
-this.task = task;
+            this.task = task;
             this.session = session;
         }
 
@@ -82,7 +80,7 @@ this.task = task;
 
         private void clear() {
             task = null;
-            
+
             signals = null;
             roots = null;
             successors = List.of();

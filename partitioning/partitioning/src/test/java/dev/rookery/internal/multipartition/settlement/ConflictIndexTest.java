@@ -80,9 +80,9 @@ class ConflictIndexTest {
         if (random.nextInt(100) == 0) {
             return random.nextBoolean() ? Footprint.everything() : Footprint.readsEverything();
         }
-        return Footprint.of(Stream.generate(
-                        () -> new Footprint.Entry("k" + random.nextInt(keys), null, random.nextBoolean()))
-                .limit(random.nextInt(8))
-                .toArray(Footprint.Entry[]::new));
+        return Footprint.of(
+                Stream.generate(() -> new Footprint.Entry("k" + random.nextInt(keys), null, random.nextBoolean()))
+                        .limit(random.nextInt(8))
+                        .toArray(Footprint.Entry[]::new));
     }
 }
