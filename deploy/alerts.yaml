@@ -16,3 +16,8 @@ groups:
         for: 5m
         annotations:
           summary: "{{ $labels.node }} has a problem, which rookery status names."
+      - alert: VoleryGatewayNotReady
+        expr: rookery_volery_ready == 0
+        for: 2m
+        annotations:
+          summary: "{{ $labels.instance }} can start no session: a partition is down, or the gateway takes no more connections."

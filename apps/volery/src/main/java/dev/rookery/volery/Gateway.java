@@ -1,5 +1,7 @@
 package dev.rookery.volery;
 
+import dev.rookery.Health;
+import io.micrometer.core.instrument.MeterRegistry;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -47,6 +49,24 @@ public final class Gateway implements AutoCloseable {
                 address().getAddress().getHostAddress(), address().getPort());
     }
 
+    /**
+     * For liveness and readiness checks. It reads from every partition, and so can block for three seconds. The gateway
+     * is {@link Health#READY} if they all answer and it accepts connections, and {@link Health#DOWN} if it is closed or
+     * its thread has not responded for ten seconds.
+     */
+    public Health health() {
+        return server.health();
+    }
+
+    /**
+     * Publishes meters named {@code rookery.volery.*} in the registry, until the gateway is closed.
+     *
+     * @throws IllegalStateException if the gateway is closed, or already publishes to a registry
+     */
+    public void publishMetrics(MeterRegistry registry) {
+        server.publishMetrics(requireNonNull(registry));
+    }
+
     /** Closes all connections. Their sessions stay alive until they time out. */
     @Override
     public void close() {
@@ -62,6 +82,7 @@ public final class Gateway implements AutoCloseable {
         private int maxConnections = DEFAULT_MAX_CONNECTIONS;
         private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
+        private boolean listsClients;
         private @Nullable Path certificate;
         private @Nullable Path clientAuthority;
 
@@ -130,6 +151,15 @@ public final class Gateway implements AutoCloseable {
         }
 
         /**
+         * Whether the four-letter words {@code stat} and {@code cons}, which show the clients' addresses and sessions,
+         * are answered to other hosts too. Default: only to loopback.
+         */
+        public Builder listClients(boolean toAnyHost) {
+            this.listsClients = toAnyHost;
+            return this;
+        }
+
+        /**
          * Starts listening, and returns the gateway. The cluster need not be up yet.
          *
          * @throws IllegalArgumentException if a certificate cannot be used, or the gateway would listen beyond loopback
@@ -145,6 +175,7 @@ public final class Gateway implements AutoCloseable {
                             (int) maxTimeout.toMillis(),
                             maxConnections,
                             maxHeldBytes,
+                            listsClients,
                             security())));
         }
 

@@ -1,5 +1,8 @@
 package dev.rookery.volery;
 
+import dev.rookery.internal.volery.tree.AnnounceGateway;
+import dev.rookery.internal.volery.tree.ReadShardStats;
+import dev.rookery.internal.volery.tree.MeasureShard;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -40,6 +43,7 @@ public final class Volery extends StateMachine {
         List.of(Znode.class, LargeData.class, IndexEntry.class, ShardStats.class, SessionEpoch.class)
                 .forEach(this::stores);
         emits(ShardChanges.class);
+        emits(AnnounceGateway.Presence.class);
 
         StateAccess state = new Access();
         on(CallBatch.class, batch -> batch.run(state));
@@ -47,6 +51,10 @@ public final class Volery extends StateMachine {
         onVoid(ExpireNode.class, expire -> expire.run(state));
         onEachKey(CountNodes.class, (count, key) -> count.step(state, key));
         onEachKey(CountDescendants.class, (descendants, key) -> descendants.step(state, key));
+
+        on(ReadShardStats.class, stats -> stats.run(state));
+        on(MeasureShard.class, measure -> measure.run(state));
+        onVoid(AnnounceGateway.class, announce -> announce.run(state));
 
         on(SessionCommands.Attach.class, attach -> attach.run(state));
         on(SessionCommands.Renew.class, renew -> renew.run(state));

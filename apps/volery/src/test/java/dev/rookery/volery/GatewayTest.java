@@ -385,17 +385,6 @@ class GatewayTest {
     }
 
     @Test
-    void fourLetterWordsAreAnswered() throws Exception {
-        assertThat(RawZooKeeperConnection.word(one, "ruok")).isEqualTo("imok");
-        assertThat(RawZooKeeperConnection.word(one, "srvr"))
-                .startsWith("Zookeeper version: 3.9")
-                .containsPattern("Mode: standalone\nNode count: \\d+\n");
-        assertThat(RawZooKeeperConnection.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
-        assertThat(RawZooKeeperConnection.word(one, "envi")).contains("zookeeper.version=3.9");
-        assertThat(RawZooKeeperConnection.word(one, "dump")).startsWith("dump is not executed");
-    }
-
-    @Test
     void zooKeepersShellWorks() throws Exception {
         Process shell = JavaCommand.of(
                         List.of("-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off"),

@@ -57,9 +57,11 @@ final class RawZooKeeperConnection implements AutoCloseable {
                 .connect(new ConnectRequest(0, 0, timeoutMillis, 0, new byte[16], false));
     }
 
+    /** Ends the sending side after the word, as netcat does. */
     static String word(Gateway gateway, String word) throws IOException {
         try (RawZooKeeperConnection connection = new RawZooKeeperConnection(gateway)) {
-            connection.write(word.getBytes(US_ASCII));
+            connection.write((word + "\n").getBytes(US_ASCII));
+            connection.socket.shutdownOutput();
             return new String(connection.in.readAllBytes(), US_ASCII);
         }
     }

@@ -48,6 +48,11 @@ final class GatewayOptions {
     @Nullable
     Path clientAuthority;
 
+    @Option(
+            names = "--list-clients",
+            description = "Answers the words stat and cons, which list the clients, also beyond loopback.")
+    boolean listClients;
+
     /** Starts a gateway, and prints its address. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
@@ -67,6 +72,7 @@ final class GatewayOptions {
             Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)
+.listClients(listClients)
                     .start());
             err.println("Volery listens on " + gateway.connectString() + ".");
             return gateway;

@@ -1,5 +1,10 @@
 package dev.rookery.internal.cli;
 
+import dev.rookery.volery.Gateway;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -24,7 +29,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** A server's HTTP port: {@code /metrics} for Prometheus, {@code /live} and {@code /ready}. */
+/** A server's or a gateway's HTTP port: {@code /metrics} for Prometheus, {@code /live} and {@code /ready}. */
 final class MetricsHttpServer implements AutoCloseable {
     private static final String TEXT = "text/plain; charset=utf-8";
     private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
@@ -38,8 +43,14 @@ final class MetricsHttpServer implements AutoCloseable {
             Executors.newCachedThreadPool(new DefaultThreadFactory("rookery-http", true));
     private final HttpServer http;
 
-    /** Null while the server loads its snapshot. The process counts as live meanwhile, so that it is not restarted. */
-    private volatile @Nullable Server server;
+    private record Checked(Supplier<Health> health, Supplier<Optional<String>> problem) {}
+
+    /**
+     * By the prefix of their paths. While a server loads its snapshot, the process counts as live, so that it is not
+     * restarted.
+     */
+    private final Map<String, Checked> checked =
+            new ConcurrentHashMap<>(Map.of("", new Checked(() -> Health.NOT_READY, Optional::empty)));
 
     MetricsHttpServer(String host, int port) {
         // The JDK's server has no other way to be given limits, and by default has none.
@@ -66,7 +77,13 @@ final class MetricsHttpServer implements AutoCloseable {
 
     void watch(Server started) {
         started.publishMetrics(registry);
-        server = started;
+        checked.put("", new Checked(started::health, started::problem));
+    }
+
+    /** Publishes the gateway's meters, and serves its checks at {@code /live} and {@code /ready} after the prefix. */
+    void watch(Gateway started, String prefix) {
+        started.publishMetrics(registry);
+        checked.put(prefix, new Checked(started::health, Optional::empty));
     }
 
     @Override
@@ -83,21 +100,23 @@ final class MetricsHttpServer implements AutoCloseable {
                 send(exchange, HttpURLConnection.HTTP_BAD_METHOD, TEXT, "Use GET.\n");
                 return;
             }
-            switch (exchange.getRequestURI().getPath()) {
-                case "/metrics" -> send(exchange, HttpURLConnection.HTTP_OK, PROMETHEUS, registry.scrape());
-                case "/live" -> check(exchange, List.of(Health.READY, Health.NOT_READY));
-                case "/ready" -> check(exchange, List.of(Health.READY));
-                default -> send(exchange, HttpURLConnection.HTTP_NOT_FOUND, TEXT, "Use /metrics, /live or /ready.\n");
+            String path = exchange.getRequestURI().getPath();
+            Checked subject = checked.get(path.substring(0, Math.max(0, path.lastIndexOf('/'))));
+            if (path.equals("/metrics")) {
+                send(exchange, HttpURLConnection.HTTP_OK, PROMETHEUS, registry.scrape());
+            } else if (subject != null && path.endsWith("/live")) {
+                check(exchange, subject, List.of(Health.READY, Health.NOT_READY));
+            } else if (subject != null && path.endsWith("/ready")) {
+                check(exchange, subject, List.of(Health.READY));
+            } else {
+                send(exchange, HttpURLConnection.HTTP_NOT_FOUND, TEXT, "Use /metrics, /live or /ready.\n");
             }
         }
     }
 
-    private void check(HttpExchange exchange, List<Health> good) throws IOException {
-        Server started = server;
-        Health health = started == null ? Health.NOT_READY : started.health();
-        String problem = started == null
-                ? ""
-                : started.problem().map(text -> text + "\n").orElse("");
+    private static void check(HttpExchange exchange, Checked subject, List<Health> good) throws IOException {
+        Health health = subject.health().get();
+        String problem = subject.problem().get().map(text -> text + "\n").orElse("");
         send(
                 exchange,
                 good.contains(health) ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,

@@ -40,19 +40,8 @@ final class ServerCommand implements Callable<Integer> {
     @Mixin
     final ServiceFinder services = new ServiceFinder();
 
-    @Option(
-            names = "--metrics-port",
-            paramLabel = "N",
-            description = "Serves /metrics, /live and /ready over HTTP, on this port.")
-    @Nullable
-    Integer metricsPort;
-
-    @Option(
-            names = "--metrics-bind",
-            paramLabel = "HOST",
-            description =
-                    "The address for --metrics-port. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
-    String metricsHost = ClusterFile.DEFAULT_HOST;
+    @Mixin
+    final MetricsOptions metrics = new MetricsOptions();
 
     @Option(
             names = "--volery-port",
@@ -77,18 +66,11 @@ final class ServerCommand implements Callable<Integer> {
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));
         StateMachine service = services.serviceOf(config, file);
 
-        if (metricsPort != null && !BindPolicy.allowsPlaintext(config, metricsHost)) {
-            throw new UsageException("The metrics would show the hottest keys to anyone who reaches "
-                    + MessageText.line(metricsHost) + "; on a private network, set allow-plaintext.");
-        }
         // A node's host has no certificate but the node's.
         ClusterConfig asGateway = config.toBuilder()
                 .identity(config.identity().orElse(node.name()))
                 .build();
-        try (MetricsHttpServer metricsServer = metricsPort == null
-                        ? null
-                        : new MetricsHttpServer(
-                                metricsHost, ArgumentChecks.inRange("--metrics-port", metricsPort, 1, 65_535));
+        try (MetricsHttpServer metricsServer = metrics.start(config, "the hottest keys");
                 Gateway gateway = voleryPort == null
                         ? null
                         : gatewayOptions.start(
@@ -97,6 +79,9 @@ final class ServerCommand implements Callable<Integer> {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
             if (metricsServer != null) {
                 metricsServer.watch(server);
+                if (gateway != null) {
+                    metricsServer.watch(gateway, "/volery");
+                }
             }
             server.stopped().join();
             return 0;

@@ -1,5 +1,6 @@
 package dev.rookery.internal.cli;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.volery.Gateway;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -24,14 +25,21 @@ final class VoleryCommand implements Callable<Integer> {
     @Mixin
     final GatewayOptions options = new GatewayOptions();
 
+    @Mixin
+    final MetricsOptions metrics = new MetricsOptions();
+
     @Spec
     CommandSpec spec;
 
     /** A gateway has nothing to save, so a signal may simply end the process. */
     @Override
     public Integer call() throws InterruptedException {
-        try (Gateway gateway = options.start(
-                ArgumentChecks.config(file), file, port, spec.commandLine().getErr())) {
+        ClusterConfig config = ArgumentChecks.config(file);
+        try (MetricsHttpServer metricsServer = metrics.start(config, "the gateway's load");
+                Gateway gateway = options.start(config, file, port, spec.commandLine().getErr())) {
+            if (metricsServer != null) {
+                metricsServer.watch(gateway, "");
+            }
             new CountDownLatch(1).await();
             return 0;
         }

@@ -1,5 +1,10 @@
 package dev.rookery.internal.cli;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import dev.rookery.Node;
+import dev.rookery.internal.netty.LoopbackNodes;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -31,19 +36,22 @@ class VoleryTest {
             Files.move(directory.resolve("tls/client.pem"), directory.resolve("tls/east.pem"));
             Path east = Files.writeString(
                     directory.resolve("east.yaml"), Files.readString(servers.file) + "identity: east\n");
-            servers.rookery("alone", "volery", "--config", east.toString(), "--port", "0");
+            // The ports of a node that never starts are free.
+            Node free = LoopbackNodes.nodes(0, 1, 1).get(0);
+            servers.rookery("alone", "volery", "--config", east.toString(), "--port", "0", "--metrics-port", "" + free.port());
             servers.rookery(
-                    "inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0");
+                    "inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0", "--metrics-port", "" + free.enginePort());
 
-            for (String name : List.of("alone", "inside")) {
-                Matcher listens =
-                        await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
-                try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(listens.group(1)))) {
-                    socket.getOutputStream().write("srvr".getBytes(US_ASCII));
-                    assertThat(new String(socket.getInputStream().readAllBytes(), US_ASCII))
-                            .contains("Node count: 4");
-                }
-            }
+            int alone = portOf(servers, "alone");
+            int inside = portOf(servers, "inside");
+            await().atMost(Servers.PATIENCE).ignoreExceptions().untilAsserted(() -> {
+                assertThat(word(alone, "srvr") + word(inside, "srvr"))
+                        .contains("Mode: leader\nNode count: 4", "Mode: follower\nNode count: 4");
+                assertThat(get(free.port(), "/ready") + get(free.enginePort(), "/volery/ready"))
+                        .isEqualTo("ready\nready\n");
+                assertThat(List.of(get(free.port(), "/metrics"), get(free.enginePort(), "/metrics")))
+                        .allMatch(text -> text.contains("rookery_volery_calls_seconds_count{"));
+            });
         }
     }
 
@@ -71,6 +79,24 @@ class VoleryTest {
                     .extracting(CliCall::err)
                     .asString()
                     .contains("choose another port");
+        }
+    }
+
+    private static int portOf(Servers servers, String name) {
+        Matcher listens = await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
+        return Integer.parseInt(listens.group(1));
+    }
+
+    private static String word(int port, String word) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write(word.getBytes(US_ASCII));
+            return new String(socket.getInputStream().readAllBytes(), US_ASCII);
+        }
+    }
+
+    private static String get(int port, String path) throws IOException {
+        try (InputStream body = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+            return new String(body.readAllBytes(), US_ASCII);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.rookery.internal.volery.gateway;
 
+import io.netty.channel.ChannelOption;
+import io.netty.util.NetUtil;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.internal.volery.tree.AuthInfo;
@@ -48,6 +50,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private final GatewayServer server;
     private final Channel channel;
     private final InetSocketAddress address;
+    private final ConnectionStats stats;
     private final ZooKeeperFrameDecoder decoder = new ZooKeeperFrameDecoder();
 
     /** Frames that arrived before the handshake finished. The socket is not read while there are any. */
@@ -68,6 +71,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         this.server = server;
         this.channel = channel;
         this.address = (InetSocketAddress) channel.remoteAddress();
+        this.stats = new ConnectionStats(server.latencies);
         if (server.settings.tls() != null) {
             channel.pipeline().addLast(server.settings.tls().newHandler());
         }
@@ -81,8 +85,11 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         }
         lastActivityMillis = GatewayServer.millis();
         server.received++;
+        stats.received++;
         if (message instanceof String word) {
-            FourLetterCommands.answer(server, word, text -> {
+            // Tools such as netcat end their sending side after the word, and then wait for the answer.
+            channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+            server.words.answer(word, address.getAddress(), text -> {
                 out().writeCharSequence(text, US_ASCII);
                 closeAfterFlush();
             });
@@ -157,7 +164,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         try {
             // Pings overtake pending calls, so that the client stays connected while a partition elects a leader.
             for (; pings > 0 && isWritable(); pings--) {
-                reply(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
+                write(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
             }
             pipeline.run();
             flush();
@@ -209,11 +216,19 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
 
     void send(byte[] frame) {
         server.sent++;
+        stats.sent++;
         out().writeInt(frame.length).writeBytes(frame);
     }
 
+    /** Answers the oldest open call. */
     void reply(int xid, long zxid, ErrorCode code, byte[] body) {
+        stats.callAnswered(xid, zxid);
+        write(xid, zxid, code, body);
+    }
+
+    private void write(int xid, long zxid, ErrorCode code, byte[] body) {
         server.sent++;
+        stats.sent++;
         out().writeInt(REPLY_HEADER_BYTES + body.length)
                 .writeInt(xid)
                 .writeLong(zxid)
@@ -222,7 +237,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     }
 
     void event(Change change) {
-        reply(
+        write(
                 EVENT_XID,
                 change.zxid(),
                 ErrorCode.OK,
@@ -259,6 +274,13 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         return String.valueOf(cause.getMessage()).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
     }
 
+    /** The connection's line for {@code stat} or {@code cons}. The number in brackets is 1 while the socket is read. */
+    String describe(boolean withSession) {
+        return " /" + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort())
+                + (channel.config().isAutoRead() ? "[1](" : "[0](") + stats.counts()
+                + (withSession && lease != null ? "," + stats.session(lease) : "") + ")";
+    }
+
     @Override
     public String toString() {
         return "the connection from " + address.getAddress().getHostAddress() + ":" + address.getPort();
@@ -272,6 +294,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (op == OpCode.PING) {
             pings++;
         } else {
+            stats.callArrived(op);
             calls.add(xid, new CallBatch.Call(op, Arrays.copyOfRange(frame, REQUEST_HEADER_BYTES, frame.length)));
         }
         if (calls.isFull()) {

@@ -1,5 +1,14 @@
 package dev.rookery.internal.volery.gateway;
 
+import dev.rookery.Health;
+import dev.rookery.internal.volery.tree.CountNodes;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import dev.rookery.ClusterConfig;
 import dev.rookery.internal.volery.tree.Shards;
 import io.netty.bootstrap.ServerBootstrap;
@@ -34,6 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class GatewayServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayServer.class);
     private static final long CHECK_INTERVAL_MILLIS = 100;
+    private static final long HEALTH_TIMEOUT_MILLIS = 10_000;
     private static final int SESSION_CLIENT_THREADS = 8;
 
     /**
@@ -45,6 +55,10 @@ public final class GatewayServer implements AutoCloseable {
     final GatewaySettings settings;
     final ShardLocality locality;
     final ChangeFeed feed;
+    final ClusterProbe probe;
+    final GatewayRoster roster;
+    final FourLetterCommands words;
+    final Latencies latencies = new Latencies();
     final SecureRandom random = new SecureRandom();
 
     /** Sends the clients' calls. This client never subscribes, so its reads can skip the log. */
@@ -55,12 +69,18 @@ public final class GatewayServer implements AutoCloseable {
 
     long received;
     long sent;
+    long refused;
+
+    /** Reads for monitoring. It is apart, so that a busy gateway does not look like a cluster that is down. */
+    private final NonBlockingClient monitorClient;
 
     private final EventLoopGroup group =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
     private final Set<GatewayConnection> connections = new HashSet<>();
     private final Map<Long, GatewayConnection> bySession = new HashMap<>();
     private final InetSocketAddress address;
+    private final String clusterName;
+    private @Nullable GatewayMeters meters;
     private long zxid;
     private String lastRefusal = "";
 
@@ -72,10 +92,17 @@ public final class GatewayServer implements AutoCloseable {
         this.callClient = new NonBlockingClient(config, loop, 1, maxWaiting);
         this.sessionClient = new NonBlockingClient(config, loop, SESSION_CLIENT_THREADS, maxWaiting);
         this.feed = new ChangeFeed(sessionClient, loop, locality);
+        this.monitorClient = new NonBlockingClient(config, loop, 1, 2 * Shards.COUNT);
+        this.probe = new ClusterProbe(monitorClient, loop);
+        this.roster = new GatewayRoster(sessionClient, loop);
+        this.words = new FourLetterCommands(this, new DataSize(monitorClient, loop));
+        this.clusterName = config.name();
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
+                // No connection is accepted before this constructor has set every field.
+                .option(ChannelOption.AUTO_READ, false)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -95,6 +122,29 @@ public final class GatewayServer implements AutoCloseable {
         this.address = (InetSocketAddress) bound.channel().localAddress();
         loop.scheduleWithFixedDelay(
                 this::checkConnections, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        roster.start();
+        bound.channel().config().setAutoRead(true);
+    }
+
+    /** See {@link dev.rookery.volery.Gateway#health}. Any thread but the event loop's may call it. */
+    public Health health() {
+        CompletableFuture<Health> health = new CompletableFuture<>();
+        try {
+            group.execute(() -> probe.ask(totals -> health.complete(isReady(totals) ? Health.READY : Health.NOT_READY)));
+        } catch (RejectedExecutionException closed) {
+            return Health.DOWN;
+        }
+        return health.completeOnTimeout(Health.DOWN, HEALTH_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS).join();
+    }
+
+    /** Any thread may call it. */
+    public synchronized void publishMetrics(MeterRegistry registry) {
+        if (meters != null || group.isShuttingDown()) {
+            throw new IllegalStateException("The gateway is closed, or already publishes its meters.");
+        }
+        meters = new GatewayMeters(
+                registry, Tags.of("cluster", clusterName, "port", Integer.toString(address.getPort())));
+        meters.start(this, group.next());
     }
 
     public InetSocketAddress address() {
@@ -102,10 +152,15 @@ public final class GatewayServer implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+        roster.leave();
         callClient.close();
         sessionClient.close();
+        monitorClient.close();
+        if (meters != null) {
+            meters.close();
+        }
     }
 
     static long millis() {
@@ -147,6 +202,23 @@ public final class GatewayServer implements AutoCloseable {
         return connections.size();
     }
 
+    /** Whether a new session could start, given the answer of the {@link ClusterProbe}. */
+    boolean isReady(Optional<CountNodes.Totals> totals) {
+        return totals.isPresent() && refusal().isEmpty();
+    }
+
+    long heldBytes() {
+        return connections.stream().mapToLong(GatewayConnection::bytes).sum();
+    }
+
+    /** A line for each connection. With sessions, those that have none are left out. */
+    String describeConnections(boolean withSessions) {
+        return connections.stream()
+                .filter(connection -> !withSessions || connection.lease() != null)
+                .map(connection -> connection.describe(withSessions) + "\n")
+                .collect(Collectors.joining());
+    }
+
     long sum(ToLongFunction<Pipeline> measure) {
         return connections.stream()
                 .flatMap(connection -> connection.pipeline().stream())
@@ -161,6 +233,7 @@ public final class GatewayServer implements AutoCloseable {
         }
         lastRefusal = refusal;
         if (!refusal.isEmpty()) {
+            refused++;
             channel.close();
         } else {
             connections.add(new GatewayConnection(this, channel));
@@ -182,8 +255,7 @@ public final class GatewayServer implements AutoCloseable {
     private void checkConnections() {
         long nowMillis = millis();
         List.copyOf(connections).forEach(connection -> connection.checkTimeout(nowMillis));
-        long heldBytes =
-                connections.stream().mapToLong(GatewayConnection::bytes).sum();
+        long heldBytes = heldBytes();
         while (heldBytes > settings.maxHeldBytes()) {
             GatewayConnection largest =
                     Collections.max(connections, Comparator.comparingLong(GatewayConnection::bytes));

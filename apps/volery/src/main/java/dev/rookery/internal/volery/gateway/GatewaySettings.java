@@ -11,4 +11,5 @@ public record GatewaySettings(
         int maxTimeoutMillis,
         int maxConnections,
         long maxHeldBytes,
+        boolean listsClients,
         @Nullable GatewayTls tls) {}

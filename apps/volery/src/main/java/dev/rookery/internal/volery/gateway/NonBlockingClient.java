@@ -45,6 +45,18 @@ final class NonBlockingClient implements AutoCloseable {
         start(() -> client.submit(command), onResult, onFailure);
     }
 
+    /** Sends a command whose outcome does not matter, and waits for it at most this long. Not for the event loop. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback does not fail.
+    void sendAndWait(Command<?> command, long timeoutMillis) {
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        try {
+            senders.execute(() -> client.submit(command).whenComplete((result, failure) -> ended.complete(null)));
+        } catch (RejectedExecutionException closedOrBusy) {
+            return;
+        }
+        ended.completeOnTimeout(null, timeoutMillis, TimeUnit.MILLISECONDS).join();
+    }
+
     /** Like {@link #send}, for any action that may block. */
     @SuppressWarnings("FutureReturnValueIgnored") // The future fails only after the loop has stopped.
     <R> void start(Supplier<CompletableFuture<R>> step, Consumer<R> onResult, Consumer<Throwable> onFailure) {

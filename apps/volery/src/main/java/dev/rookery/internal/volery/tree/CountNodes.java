@@ -1,5 +1,6 @@
 package dev.rookery.internal.volery.tree;
 
+import java.util.Collection;
 import dev.rookery.Independent;
 import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
@@ -9,7 +10,15 @@ import java.util.SortedMap;
 @WireName("Census")
 public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.Totals> {
     /** The cluster's totals. No client has seen a zxid higher than {@code zxid}. */
-    public record Totals(long zxid, long nodes, long ephemerals) {}
+    public record Totals(long zxid, long nodes, long ephemerals) {
+        /** The totals of a cluster whose shards have these. */
+        public static Totals of(Collection<Totals> shards) {
+            return shards.stream()
+                    .reduce(
+                            new Totals(0, Tree.BUILT_IN.size(), 0),
+                            (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
+        }
+    }
 
     @Override
     public Footprint footprint() {
@@ -23,9 +32,6 @@ public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.
 
     @Override
     public Totals combine(SortedMap<String, Totals> parts) {
-        return parts.values().stream()
-                .reduce(
-                        new Totals(0, Tree.BUILT_IN.size(), 0),
-                        (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
+        return Totals.of(parts.values());
     }
 }
