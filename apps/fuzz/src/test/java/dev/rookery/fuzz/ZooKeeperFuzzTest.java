@@ -62,12 +62,14 @@ class ZooKeeperFuzzTest extends FuzzTarget {
 
     private static final byte[] DATA = {1, 2, 3};
     private static final List<AuthInfo> IDENTITIES =
-            List.of(new AuthInfo(AuthInfo.IP, "127.0.0.1"), new AuthInfo(AuthInfo.DIGEST, "u:h"));
+            List.of(AuthInfo.ANYONE, new AuthInfo(AuthInfo.IP, "127.0.0.1"), new AuthInfo(AuthInfo.DIGEST, "u:h"));
 
     private static final List<ACL> ACLS = List.of(
             new ACL(31, new Id("auth", "")),
             new ACL(1, new Id("world", "anyone")),
             new ACL(2, new Id("digest", "u:x")),
+            new ACL(2, new Id("sasl", "u/host@REALM")),
+            new ACL(2, new Id("x509", "CN=u")),
             new ACL(4, new Id("ip", "127.0.0.0/8")),
             new ACL(8, new Id("ip", "::1/64")));
 

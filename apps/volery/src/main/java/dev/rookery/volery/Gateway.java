@@ -1,5 +1,10 @@
 package dev.rookery.volery;
 
+import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.gateway.SaslAcceptor;
+import java.util.Set;
+import java.util.HashSet;
+import javax.security.auth.x500.X500Principal;
 import dev.rookery.Health;
 import io.micrometer.core.instrument.MeterRegistry;
 import static java.util.Objects.requireNonNull;
@@ -85,6 +90,10 @@ public final class Gateway implements AutoCloseable {
         private boolean listsClients;
         private @Nullable Path certificate;
         private @Nullable Path clientAuthority;
+        private @Nullable Path jaasFile;
+        private boolean removesHost;
+        private boolean removesRealm;
+        private final Set<AuthInfo> superusers = new HashSet<>();
 
         private Builder(ClusterConfig config) {
             this.config = config;
@@ -105,9 +114,50 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** With {@link #tls}, accepts only clients with a certificate issued by an authority in this PEM file. */
+        /**
+         * With {@link #tls}, accepts only clients with a certificate issued by an authority in this PEM file. The
+         * certificate's subject is the client's identity in the scheme {@code x509}.
+         */
         public Builder requireClientsOf(Path authority) {
             this.clientAuthority = requireNonNull(authority);
+            return this;
+        }
+
+        /**
+         * Lets clients log in by SASL, with DIGEST-MD5 or Kerberos, as the section {@code Server} of this JAAS file
+         * says. The file has the form that ZooKeeper takes. Default: SASL fails.
+         */
+        public Builder sasl(Path jaasFile) {
+            this.jaasFile = requireNonNull(jaasFile);
+            return this;
+        }
+
+        /**
+         * Which parts of a Kerberos principal such as {@code kafka/host@REALM} are left out of a client's identity. It
+         * applies only to the gateway's own realm. Default: none.
+         */
+        public Builder shortenPrincipals(boolean removeHost, boolean removeRealm) {
+            this.removesHost = removeHost;
+            this.removesRealm = removeRealm;
+            return this;
+        }
+
+        /**
+         * Adds an identity that passes every ACL at this gateway. Default: none.
+         *
+         * @param identity as in an ACL: {@code digest:NAME:HASH}, {@code sasl:NAME} or {@code x509:SUBJECT}
+         */
+        public Builder superuser(String identity) {
+            String[] parts = identity.split(":", 2);
+            AuthInfo named = new AuthInfo(parts[0], parts.length == 2 ? parts[1] : "");
+            if (named.id().isBlank() || !named.isAuthenticated() || !named.isValid()
+                    || (named.scheme().equals(AuthInfo.DIGEST) && !named.id().matches(".*:[A-Za-z0-9+/]{27}="))) {
+                throw new IllegalArgumentException("A superuser is sasl:NAME, x509:SUBJECT, or digest:NAME:HASH with"
+                        + " the SHA-1 of NAME:PASSWORD in Base64.");
+            }
+            superusers.add(named.scheme().equals(AuthInfo.X509)
+                    ? new AuthInfo(AuthInfo.X509, new X500Principal(named.id()).getName())
+                    : named);
             return this;
         }
 
@@ -162,8 +212,8 @@ public final class Gateway implements AutoCloseable {
         /**
          * Starts listening, and returns the gateway. The cluster need not be up yet.
          *
-         * @throws IllegalArgumentException if a certificate cannot be used, or the gateway would listen beyond loopback
-         *     in plain text and the cluster's settings do not allow that
+         * @throws IllegalArgumentException if a certificate or the JAAS file cannot be used, or the gateway would listen
+         *     beyond loopback in plain text and the cluster's settings do not allow that
          * @throws java.io.UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
@@ -176,7 +226,9 @@ public final class Gateway implements AutoCloseable {
                             maxConnections,
                             maxHeldBytes,
                             listsClients,
-                            security())));
+                            security(),
+jaasFile == null ? null : new SaslAcceptor(jaasFile, removesHost, removesRealm),
+Set.copyOf(superusers))));
         }
 
         private @Nullable GatewayTls security() {

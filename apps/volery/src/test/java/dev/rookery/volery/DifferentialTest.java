@@ -1,5 +1,8 @@
 package dev.rookery.volery;
 
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -14,6 +17,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code -Drookery.seed=N} picks other calls, and {@code -Dvolery.steps=N} more. */
 @Execution(ExecutionMode.CONCURRENT)
 class DifferentialTest {
+    private static final String SUPERUSER = "digest:" + RealZooKeeper.SUPER_DIGEST;
+    private static final ZKClientConfig ANONYMOUS = new ZKClientConfig();
+
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void voleryAnswersAsZooKeeperDoes(int partitions, @TempDir Path directory) throws Exception {
@@ -26,13 +32,55 @@ class DifferentialTest {
         }
     }
 
+    /** Every client has a certificate, and two of three log in by SASL. */
+    @Test
+    void voleryAnswersAuthenticatedClientsAsZooKeeperDoes(@TempDir Path directory) throws Exception {
+        try (VoleryCluster volery = new VoleryCluster(2, 1)) {
+            compareAuthenticated(volery, directory, Long.getLong("rookery.seed", 2), Integer.getInteger("volery.steps", 100));
+        }
+    }
+
     static void compare(VoleryCluster volery, Path directory, long seed, int steps) throws Exception {
         List<String> expected;
         try (RealZooKeeper real = new RealZooKeeper(directory)) {
-            expected = RandomCalls.transcript(real.connectString(), seed, steps);
+            expected = RandomCalls.transcript(session -> connect(real.connectString(), ANONYMOUS), seed, steps);
         }
-        List<String> actual = RandomCalls.transcript(volery.gateway().connectString(), seed, steps);
+        String gateway = volery.gateway(builder -> builder.superuser(SUPERUSER)).connectString();
+        assertAlike(RandomCalls.transcript(session -> connect(gateway, ANONYMOUS), seed, steps), expected, seed);
+    }
 
+    static void compareAuthenticated(VoleryCluster volery, Path directory, long seed, int steps) throws Exception {
+        List<ZKClientConfig> logins = List.of(Logins.digest("ann", "ann's"), Logins.digest("bob", "bob's"), ANONYMOUS);
+        List<String> expected;
+        try (RealZooKeeper real = new RealZooKeeper(directory)) {
+            RandomCalls.Clients clients = session -> {
+                ZooKeeper client = connect(real.connectString(), logins.get(session % logins.size()));
+                real.certify(client.getSessionId(), CertifiedClient.SUBJECT);
+                return client;
+            };
+            expected = RandomCalls.transcript(clients, seed, steps);
+        }
+        assertThat(expected).anyMatch(line -> line.contains("whoAmI") && line.contains("'sasl,") && line.contains("'x509,"));
+
+        Path jaas = Logins.serverFile(directory);
+        try (CertifiedClient certified = new CertifiedClient(directory)) {
+            String gateway = certified.forwardTo(volery.gateway(builder ->
+                    builder.superuser(SUPERUSER).sasl(jaas).tls(certified.pem).requireClientsOf(certified.pem)));
+            assertAlike(
+                    RandomCalls.transcript(session -> connect(gateway, logins.get(session % logins.size())), seed, steps),
+                    expected,
+                    seed);
+        }
+    }
+
+    /** Returns when the client has its session. */
+    private static ZooKeeper connect(String connectString, ZKClientConfig login) throws Exception {
+        ZooKeeper client = new ZooKeeper(connectString, 30_000, event -> {}, login);
+        client.exists("/", false);
+        return client;
+    }
+
+    private static void assertAlike(List<String> actual, List<String> expected, long seed) {
         assertThat(expected)
                 .anyMatch(line -> line.contains("event NodeDeleted"))
                 .anyMatch(line -> line.contains("multi null OK"));

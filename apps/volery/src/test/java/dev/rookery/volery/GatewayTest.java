@@ -271,8 +271,7 @@ class GatewayTest {
     void whatIsUnknownOrMalformedIsRefusedWithNoEffect() throws Exception {
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
             int reconfig = 16;
-            int sasl = 102;
-            for (int op : new int[] {reconfig, sasl, 999}) {
+            for (int op : new int[] {reconfig, 999}) {
                 assertThat(connection.call(op).error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
             }
             RawZooKeeperConnection.Answer multi = connection.call(

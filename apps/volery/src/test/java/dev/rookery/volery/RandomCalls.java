@@ -43,19 +43,24 @@ final class RandomCalls {
     private static final Pattern ZXID = Pattern.compile("zxid (\\d+)");
     private static final Id ANYONE = ZooDefs.Ids.ANYONE_ID_UNSAFE;
 
-    private final String connectString;
+    /** Connects the client of a new session. The sessions are numbered from 0. */
+    interface Clients {
+        ZooKeeper connect(int session) throws Exception;
+    }
+
+    private final Clients clients;
     private final Random random;
     private final List<User> users = new ArrayList<>();
     private final Map<Long, Integer> owners = new ConcurrentHashMap<>(Map.of(0L, 0));
 
-    private RandomCalls(String connectString, long seed) {
-        this.connectString = connectString;
+    private RandomCalls(Clients clients, long seed) {
+        this.clients = clients;
         this.random = new Random(seed);
     }
 
     /** Each session's replies and events, in the order of their coming. Zxids are given by rank, and times are left out. */
-    static List<String> transcript(String connectString, long seed, int steps) throws Exception {
-        RandomCalls calls = new RandomCalls(connectString, seed);
+    static List<String> transcript(Clients clients, long seed, int steps) throws Exception {
+        RandomCalls calls = new RandomCalls(clients, seed);
         List<String> lines = new ArrayList<>();
         try {
             while (calls.users.size() < SESSIONS) {
@@ -80,7 +85,7 @@ final class RandomCalls {
             users.set(actor, new User());
         } else if (random.nextInt(30) == 0) {
             // Not within a burst, since ZooKeeper lets it overtake the calls before it.
-            users.get(actor).zk.addAuthInfo("digest", credential().getBytes(UTF_8));
+            users.get(actor).zk.addAuthInfo("digest", pick(credential(), credential(), RealZooKeeper.SUPER_LOGIN).getBytes(UTF_8));
         } else {
             for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
                 users.get(actor).call();
@@ -150,12 +155,17 @@ final class RandomCalls {
                     new Id("ip", "host"),
                     new Id("ip", "10.0.0.0/33"),
                     new Id("world", "all"),
+                    new Id("sasl", "a@b@c"),
+                    new Id("x509", "app"),
+                    new Id("super", ""),
                     new Id("x", "y"));
             Id ip = new Id(
                     "ip", pick("127.0.0.1", "127.0.0.0/8", "127.0.0.2", "10.0.0.0/8", "0.0.0.0/0", "127.0.0.2/30"));
+            Id sasl = new Id("sasl", pick("ann", "bob", "ann/host@REALM"));
+            Id x509 = new Id("x509", pick(CertifiedClient.SUBJECT, "CN=app, O=Shop", "CN=other"));
             acl.add(new ACL(
                     pick(31, 31, random.nextInt(32)),
-                    pick(ANYONE, ANYONE, ZooDefs.Ids.AUTH_IDS, digest, digest, ip, ip, pick(invalid, ip))));
+                    pick(ANYONE, ANYONE, ZooDefs.Ids.AUTH_IDS, digest, digest, ip, ip, sasl, sasl, x509, pick(invalid, ip))));
         }
         return acl;
     }
@@ -229,11 +239,10 @@ final class RandomCalls {
     }
 
     private final class User implements Watcher {
-        final ZooKeeper zk = new ZooKeeper(connectString, 30_000, event -> {});
+        final ZooKeeper zk = clients.connect(owners.size() - 1);
         final Queue<String> heard = new ConcurrentLinkedQueue<>();
 
         User() throws Exception {
-            zk.exists("/", false);
             owners.put(zk.getSessionId(), owners.size());
         }
 
@@ -332,7 +341,12 @@ final class RandomCalls {
         }
 
         private void rareCall() throws Exception {
-            switch (random.nextInt(6)) {
+            switch (random.nextInt(7)) {
+                case 6 -> {
+                    // The reply to this call must not be noted before those to the earlier ones.
+                    heard.addAll(drain().toList());
+                    heard.add("whoAmI " + show(sorted(zk.whoAmI())));
+                }
                 case 0 ->
                     zk.addWatch(path(), this, pick(AddWatchMode.values()), (rc, p, x) -> note("addWatch", rc, p), null);
                 case 1, 2 ->

@@ -28,7 +28,11 @@ class VolerySoak {
                 settings -> settings.placement(PlacementKind.DYNAMIC).execution(Execution.BORROW);
         try (VoleryCluster volery =
                 seed % 4 == 3 ? new VoleryCluster(3, 1, dynamic) : new VoleryCluster(seed % 2 == 0 ? 1 : 3, 1)) {
-            DifferentialTest.compare(volery, directory, seed, 1000);
+            if (seed % 3 == 0) {
+                DifferentialTest.compareAuthenticated(volery, directory, seed, 1000);
+            } else {
+                DifferentialTest.compare(volery, directory, seed, 1000);
+            }
         }
     }
 

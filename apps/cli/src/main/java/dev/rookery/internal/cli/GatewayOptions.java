@@ -1,5 +1,7 @@
 package dev.rookery.internal.cli;
 
+import java.util.List;
+import java.util.ArrayList;
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
 import dev.rookery.volery.Gateway;
@@ -49,6 +51,26 @@ final class GatewayOptions {
     Path clientAuthority;
 
     @Option(
+            names = "--jaas",
+            paramLabel = "FILE",
+            defaultValue = "${sys:java.security.auth.login.config}",
+            description = "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has one.")
+    @Nullable
+    Path jaasFile;
+
+    @Option(names = "--kerberos-remove-host", description = "Leaves the host out of a Kerberos client's identity.")
+    boolean removeHost;
+
+    @Option(names = "--kerberos-remove-realm", description = "Leaves the realm out of a Kerberos client's identity.")
+    boolean removeRealm;
+
+    @Option(
+            names = "--superuser",
+            paramLabel = "SCHEME:ID",
+            description = "An identity that passes every ACL: digest:NAME:HASH, sasl:NAME or x509:SUBJECT. Repeatable.")
+    List<String> superusers = new ArrayList<>();
+
+    @Option(
             names = "--list-clients",
             description = "Answers the words stat and cons, which list the clients, also beyond loopback.")
     boolean listClients;
@@ -68,6 +90,10 @@ final class GatewayOptions {
         if (clientAuthority != null) {
             builder.requireClientsOf(clientAuthority);
         }
+        if (jaasFile != null) {
+            builder.sasl(jaasFile).shortenPrincipals(removeHost, removeRealm);
+        }
+        superusers.forEach(identity -> ArgumentChecks.checked(() -> builder.superuser(identity)));
         try {
             Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)

@@ -1,5 +1,8 @@
 package dev.rookery.internal.volery.gateway;
 
+import io.netty.handler.ssl.SslHandler;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.security.auth.x500.X500Principal;
 import io.netty.channel.ChannelOption;
 import io.netty.util.NetUtil;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -139,7 +142,8 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (!open) {
             return;
         }
-        Pipeline made = new Pipeline(server, this, granted, AuthInfo.of(address.getAddress()), seenZxid);
+        Authenticator authenticator = new Authenticator(server.settings, address.getAddress(), certifiedName());
+        Pipeline made = new Pipeline(server, this, granted, authenticator, seenZxid);
         lease = granted;
         pipeline = made;
         lastActivityMillis = GatewayServer.millis();
@@ -284,6 +288,16 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     @Override
     public String toString() {
         return "the connection from " + address.getAddress().getHostAddress() + ":" + address.getPort();
+    }
+
+    /** The subject of the client's certificate, or null if it has shown none. */
+    private @Nullable X500Principal certifiedName() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        try {
+            return tls != null && tls.engine().getSession().getPeerPrincipal() instanceof X500Principal name ? name : null;
+        } catch (SSLPeerUnverifiedException e) {
+            return null;
+        }
     }
 
     private void enqueue(Pipeline calls, byte[] frame) throws ErrorCodeException {

@@ -1,5 +1,7 @@
 package dev.rookery.internal.volery.gateway;
 
+import dev.rookery.internal.volery.tree.AuthInfo;
+import java.util.Set;
 import dev.rookery.internal.tls.GatewayTls;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -12,4 +14,6 @@ public record GatewaySettings(
         int maxConnections,
         long maxHeldBytes,
         boolean listsClients,
-        @Nullable GatewayTls tls) {}
+        @Nullable GatewayTls tls,
+        @Nullable SaslAcceptor sasl,
+        Set<AuthInfo> superusers) {}

@@ -39,13 +39,11 @@ import org.slf4j.LoggerFactory;
  */
 final class Pipeline implements ChangeFeed.Listener {
     static final int MAX_CALLS = 1000;
-    static final int MAX_IDENTITIES = 32;
 
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
     private static final int MAX_QUEUED_BYTES = 1 << 20;
     private static final int MAX_BATCH_CALLS = 256;
     private static final int MAX_BATCH_BYTES = 256 << 10;
-    private static final int MAX_CREDENTIAL_BYTES = 1024;
 
     private record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
 
@@ -67,7 +65,8 @@ final class Pipeline implements ChangeFeed.Listener {
     private final GatewayConnection connection;
     private final SessionLease lease;
     private final Watches watches;
-    private final List<AuthInfo> identities = new ArrayList<>();
+    private final Authenticator authenticator;
+    private final List<AuthInfo> identities;
     private final Queue<Pending> queue = new ArrayDeque<>();
     private long queuedBytes;
     private @Nullable InFlightCommand inFlight;
@@ -81,13 +80,14 @@ final class Pipeline implements ChangeFeed.Listener {
     /** The shards whose subscriptions the next calls are waiting for. */
     private long awaitedShards;
 
-    Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, AuthInfo address, long seenZxid) {
+    Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, Authenticator authenticator, long seenZxid) {
         this.server = server;
         this.connection = connection;
         this.lease = lease;
         this.zxid = seenZxid;
         this.watches = new Watches(server.feed, this);
-        identities.add(address);
+        this.authenticator = authenticator;
+        this.identities = authenticator.identities();
     }
 
     void add(int xid, CallBatch.Call call) {
@@ -319,16 +319,10 @@ final class Pipeline implements ChangeFeed.Listener {
     private void answer(ZooKeeperRequest.Local request) {
         if (request instanceof ZooKeeperRequest.Refused refused) {
             reply(refused.code());
-        } else if (request instanceof ZooKeeperRequest.WhoAmI) {
-            reply(
-                    ErrorCode.OK,
-                    Jute.bytes(new WhoAmIResponse(identities.stream()
-                            .map(own -> new ClientInfo(own.scheme(), own.user()))
-                            .toList())));
-        } else if (request instanceof ZooKeeperRequest.Auth auth) {
-            boolean accepted = authenticate(auth);
-            reply(accepted ? ErrorCode.OK : ErrorCode.AUTH_FAILED);
-            if (!accepted) {
+        } else if (request instanceof ZooKeeperRequest.Authentication authentication) {
+            Authenticator.Answer answer = authenticator.answer(authentication);
+            reply(answer.accepted() ? ErrorCode.OK : ErrorCode.AUTH_FAILED, answer.body());
+            if (!answer.accepted()) {
                 connection.closeAfterFlush();
             }
         } else {
@@ -336,14 +330,6 @@ final class Pipeline implements ChangeFeed.Listener {
             lease.release();
             end();
         }
-    }
-
-    private boolean authenticate(ZooKeeperRequest.Auth auth) {
-        if (!auth.scheme().equals(AuthInfo.DIGEST) || auth.credential().length > MAX_CREDENTIAL_BYTES) {
-            return auth.scheme().equals(AuthInfo.IP);
-        }
-        AuthInfo identity = AuthInfo.ofDigest(auth.credential());
-        return identities.contains(identity) || (identities.size() < MAX_IDENTITIES && identities.add(identity));
     }
 
     private void end() {

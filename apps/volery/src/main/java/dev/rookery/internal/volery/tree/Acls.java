@@ -33,13 +33,14 @@ public final class Acls {
     /** Whether the list grants any of these permissions to any of these identities. */
     public static boolean allows(byte[] acl, int permissions, List<AuthInfo> identities) {
         return acl.length == 0
+                || identities.contains(AuthInfo.SUPER)
                 || entries(acl).stream()
                         .anyMatch(entry -> (entry.getPerms() & permissions) != 0
                                 && (entry.getId().equals(ANYONE)
                                         || identities.stream().anyMatch(own -> own.isWithin(identity(entry)))));
     }
 
-    /** Validates a client's ACL, and expands the scheme {@code auth} to the client's digest identities. */
+    /** Validates a client's ACL, and expands the scheme {@code auth} to the client's authenticated identities. */
     static byte[] resolve(List<ACL> asked, List<AuthInfo> identities) throws ErrorCodeException {
         ErrorCode.INVALID_ACL.unless(!asked.isEmpty() && asked.size() <= MAX_BYTES / Integer.BYTES);
         for (ACL entry : asked) {
@@ -51,14 +52,14 @@ public final class Acls {
         for (ACL entry : new LinkedHashSet<>(asked)) {
             if (entry.getId().getScheme().equals("auth")) {
                 List<ACL> own = identities.stream()
-                        .filter(identity -> identity.scheme().equals(AuthInfo.DIGEST))
+                        .filter(AuthInfo::isAuthenticated)
                         .map(identity -> new ACL(entry.getPerms(), new Id(identity.scheme(), identity.id())))
                         .toList();
                 ErrorCode.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
                 entries.addAll(own);
             } else {
                 ErrorCode.INVALID_ACL.unless(
-                        entry.getId().equals(ANYONE) || identity(entry).isValid());
+                        entry.getId().equals(ANYONE) || isValid(identity(entry), identities));
                 entries.add(entry);
             }
         }
@@ -80,6 +81,11 @@ public final class Acls {
 
     static byte[] forAnyone(int permissions) {
         return encode(List.of(new ACL(permissions, ANYONE)));
+    }
+
+    private static boolean isValid(AuthInfo named, List<AuthInfo> identities) {
+        boolean inFirstRelease = named.scheme().equals(AuthInfo.DIGEST) || named.scheme().equals(AuthInfo.IP);
+        return (inFirstRelease || identities.contains(AuthInfo.ANYONE)) && named.isValid();
     }
 
     private static byte[] encode(List<ACL> entries) {

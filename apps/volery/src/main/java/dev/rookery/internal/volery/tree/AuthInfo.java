@@ -1,5 +1,6 @@
 package dev.rookery.internal.volery.tree;
 
+import javax.security.auth.x500.X500Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.util.NetUtil;
@@ -10,10 +11,21 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** An authenticated identity of a connection, in the scheme {@code ip} or {@code digest}. */
+/** An identity of a connection, or one that an ACL names. */
 public record AuthInfo(String scheme, String id) {
     public static final String IP = "ip";
     public static final String DIGEST = "digest";
+    public static final String SASL = "sasl";
+    public static final String X509 = "x509";
+
+    /** A superuser has this identity besides its own. It passes every ACL, and no ACL can name it. */
+    public static final AuthInfo SUPER = new AuthInfo("super", "");
+
+    /**
+     * Every connection has this identity. The commands that the first release logged lack it, which shows that their
+     * ACLs must be refused the schemes {@code sasl} and {@code x509}, as they were then.
+     */
+    public static final AuthInfo ANYONE = new AuthInfo("world", "anyone");
 
     public static AuthInfo of(InetAddress address) {
         return new AuthInfo(IP, address.getHostAddress().replaceFirst("%.*", ""));
@@ -40,14 +52,21 @@ public record AuthInfo(String scheme, String id) {
         return scheme.equals(DIGEST) ? user(id) : id;
     }
 
+    /** Whether the client has proved this identity with a secret. The scheme {@code auth} stands for those. */
+    public boolean isAuthenticated() {
+        return scheme.equals(DIGEST) || scheme.equals(SASL) || scheme.equals(X509);
+    }
+
     /**
      * Whether an ACL may contain this identity. For {@code ip}, the id must be an address with an optional prefix
      * length.
      */
-    boolean isValid() {
+    public boolean isValid() {
         return switch (scheme) {
             case DIGEST -> id.matches("[^:]*:[^:]+");
             case IP -> Network.parse(id) != null;
+            case SASL -> id.indexOf('@') < 0 || id.matches("[^/@]*(/[^/@]*)?@[^/@]*");
+            case X509 -> id.length() <= Acls.MAX_BYTES && isDistinguishedName(id);
             default -> false;
         };
     }
@@ -63,6 +82,15 @@ public record AuthInfo(String scheme, String id) {
 
     private static String user(String credential) {
         return credential.split(":", 2)[0];
+    }
+
+    private static boolean isDistinguishedName(String text) {
+        try {
+            var unused = new X500Principal(text);
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
     }
 
     private record Network(BigInteger address, int addressBits, int prefixBits) {

@@ -1,5 +1,7 @@
 package dev.rookery.internal.volery.wire;
 
+import dev.rookery.internal.volery.wire.ZooKeeperRequest.Sasl;
+import org.apache.zookeeper.proto.GetSASLRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rookery.internal.volery.wire.Watch.Kind;
@@ -138,6 +140,7 @@ public final class RequestParser {
                 AuthPacket r = in.read(new AuthPacket());
                 yield new Auth(text(r.getScheme()), requireNonNullElse(r.getAuth(), new byte[0]));
             }
+            case OpCode.SASL -> new Sasl(requireNonNullElse(in.read(new GetSASLRequest()).getToken(), new byte[0]));
             case OpCode.WHO_AM_I -> new WhoAmI();
             case OpCode.CLOSE -> new Close();
             default -> throw new ErrorCodeException(ErrorCode.UNIMPLEMENTED);

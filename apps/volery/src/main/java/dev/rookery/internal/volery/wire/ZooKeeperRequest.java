@@ -135,9 +135,15 @@ public sealed interface ZooKeeperRequest {
     /** A request that the gateway handles without a call on the tree. */
     sealed interface Local extends ZooKeeperRequest {}
 
-    record Auth(String scheme, byte[] credential) implements Local {}
+    /** A request that adds to the connection's identities, or asks for them. */
+    sealed interface Authentication extends Local {}
 
-    record WhoAmI() implements Local {}
+    record Auth(String scheme, byte[] credential) implements Authentication {}
+
+    /** One step of a SASL exchange. */
+    record Sasl(byte[] token) implements Authentication {}
+
+    record WhoAmI() implements Authentication {}
 
     record Close() implements Local {}
 
