@@ -1,24 +1,24 @@
 package dev.rookery.volery;
 
-import dev.rookery.internal.volery.tree.AuthInfo;
-import dev.rookery.internal.volery.gateway.SaslAcceptor;
-import java.util.Set;
-import java.util.HashSet;
-import javax.security.auth.x500.X500Principal;
-import dev.rookery.Health;
-import io.micrometer.core.instrument.MeterRegistry;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
+import dev.rookery.Health;
 import dev.rookery.internal.tls.GatewayTls;
 import dev.rookery.internal.volery.gateway.GatewayServer;
 import dev.rookery.internal.volery.gateway.GatewaySettings;
+import dev.rookery.internal.volery.gateway.SaslAcceptor;
+import dev.rookery.internal.volery.tree.AuthInfo;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,14 +150,17 @@ public final class Gateway implements AutoCloseable {
         public Builder superuser(String identity) {
             String[] parts = identity.split(":", 2);
             AuthInfo named = new AuthInfo(parts[0], parts.length == 2 ? parts[1] : "");
-            if (named.id().isBlank() || !named.isAuthenticated() || !named.isValid()
+            if (named.id().isBlank()
+                    || !named.isAuthenticated()
+                    || !named.isValid()
                     || (named.scheme().equals(AuthInfo.DIGEST) && !named.id().matches(".*:[A-Za-z0-9+/]{27}="))) {
                 throw new IllegalArgumentException("A superuser is sasl:NAME, x509:SUBJECT, or digest:NAME:HASH with"
                         + " the SHA-1 of NAME:PASSWORD in Base64.");
             }
-            superusers.add(named.scheme().equals(AuthInfo.X509)
-                    ? new AuthInfo(AuthInfo.X509, new X500Principal(named.id()).getName())
-                    : named);
+            superusers.add(
+                    named.scheme().equals(AuthInfo.X509)
+                            ? new AuthInfo(AuthInfo.X509, new X500Principal(named.id()).getName())
+                            : named);
             return this;
         }
 
@@ -227,8 +230,8 @@ public final class Gateway implements AutoCloseable {
                             maxHeldBytes,
                             listsClients,
                             security(),
-jaasFile == null ? null : new SaslAcceptor(jaasFile, removesHost, removesRealm),
-Set.copyOf(superusers))));
+                            jaasFile == null ? null : new SaslAcceptor(jaasFile, removesHost, removesRealm),
+                            Set.copyOf(superusers))));
         }
 
         private @Nullable GatewayTls security() {

@@ -1,20 +1,20 @@
 package dev.rookery.volery;
 
-import dev.rookery.internal.volery.tree.AnnounceGateway;
-import dev.rookery.internal.volery.tree.ReadShardStats;
-import dev.rookery.internal.volery.tree.MeasureShard;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.volery.tree.AdvanceClock;
+import dev.rookery.internal.volery.tree.AnnounceGateway;
 import dev.rookery.internal.volery.tree.CallBatch;
 import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.ExpireNode;
 import dev.rookery.internal.volery.tree.IndexEntry;
 import dev.rookery.internal.volery.tree.LargeData;
+import dev.rookery.internal.volery.tree.MeasureShard;
+import dev.rookery.internal.volery.tree.ReadShardStats;
 import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.SessionEpoch;
 import dev.rookery.internal.volery.tree.ShardChanges;

@@ -1,26 +1,35 @@
 package dev.rookery.volery;
 
-import org.apache.jute.Record;
-import static org.awaitility.Awaitility.await;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import dev.rookery.internal.volery.wire.ErrorCode;
-import dev.rookery.internal.volery.wire.OpCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.rookery.Client;
 import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CallBatch;
 import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.Shards;
+import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.OpCode;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.NameCallback;
+import javax.security.auth.callback.PasswordCallback;
+import javax.security.sasl.RealmCallback;
+import javax.security.sasl.Sasl;
+import javax.security.sasl.SaslClient;
+import org.apache.jute.Record;
 import org.apache.kerby.kerberos.kerb.server.SimpleKdcServer;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
@@ -32,21 +41,12 @@ import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.GetSASLRequest;
 import org.apache.zookeeper.proto.SetSASLResponse;
 import org.apache.zookeeper.proto.WhoAmIResponse;
-import javax.security.auth.callback.Callback;
-import javax.security.auth.callback.CallbackHandler;
-import javax.security.auth.callback.NameCallback;
-import javax.security.auth.callback.PasswordCallback;
-import javax.security.sasl.RealmCallback;
-import javax.security.sasl.Sasl;
-import javax.security.sasl.SaslClient;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import java.net.ServerSocket;
-import java.net.InetAddress;
 
 /** What {@link DifferentialTest} does not cover: Kerberos, refusals, and the settings. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -83,22 +83,39 @@ class AuthenticationTest {
         try {
             Path keytab = directory.resolve("keytab");
             kdc.createAndExportPrincipals(keytab.toFile(), "zookeeper/localhost", "kafka/broker1");
-            String section = "Server { %s required isInitiator=false useKeyTab=true storeKey=true keyTab=\"%s\" principal=\"%s@EXAMPLE.COM\"; };";
-            Path jaas = Files.writeString(directory.resolve("jaas.conf"), section.formatted(KERBEROS_MODULE, keytab, "zookeeper/localhost"));
+            String section =
+                    "Server { %s required isInitiator=false useKeyTab=true storeKey=true keyTab=\"%s\" principal=\"%s@EXAMPLE.COM\"; };";
+            Path jaas = Files.writeString(
+                    directory.resolve("jaas.conf"), section.formatted(KERBEROS_MODULE, keytab, "zookeeper/localhost"));
             ZKClientConfig login = Logins.client(
                     KERBEROS_MODULE,
-                    Map.of("useKeyTab", "true", "keyTab", keytab.toString(), "principal", "kafka/broker1@EXAMPLE.COM", "refreshKrb5Config", "true"));
+                    Map.of(
+                            "useKeyTab",
+                            "true",
+                            "keyTab",
+                            keytab.toString(),
+                            "principal",
+                            "kafka/broker1@EXAMPLE.COM",
+                            "refreshKrb5Config",
+                            "true"));
             login.setProperty(ZKClientConfig.ZOOKEEPER_SERVER_PRINCIPAL, "zookeeper/localhost@EXAMPLE.COM");
 
-            ZooKeeper whole = connect(volery.gateway(builder -> builder.sasl(jaas)).connectString(), login);
+            ZooKeeper whole =
+                    connect(volery.gateway(builder -> builder.sasl(jaas)).connectString(), login);
             whole.create("/kerberos", EMPTY, CREATOR_ALL_ACL, PERSISTENT);
-            assertThat(whole.getACL("/kerberos", null)).containsExactly(new ACL(31, new Id("sasl", "kafka/broker1@EXAMPLE.COM")));
+            assertThat(whole.getACL("/kerberos", null))
+                    .containsExactly(new ACL(31, new Id("sasl", "kafka/broker1@EXAMPLE.COM")));
 
-            ZooKeeper brief = connect(volery.gateway(builder -> builder.sasl(jaas).shortenPrincipals(true, true)).connectString(), login);
+            ZooKeeper brief = connect(
+                    volery.gateway(builder -> builder.sasl(jaas).shortenPrincipals(true, true))
+                            .connectString(),
+                    login);
             assertThat(brief.whoAmI()).anyMatch(own -> own.getUser().equals("kafka"));
-            assertThatThrownBy(() -> brief.getData("/kerberos", false, null)).isInstanceOf(KeeperException.NoAuthException.class);
+            assertThatThrownBy(() -> brief.getData("/kerberos", false, null))
+                    .isInstanceOf(KeeperException.NoAuthException.class);
 
-            assertRefused(section.formatted(KERBEROS_MODULE, keytab, "absent/localhost"), "no Kerberos principal with keys");
+            assertRefused(
+                    section.formatted(KERBEROS_MODULE, keytab, "absent/localhost"), "no Kerberos principal with keys");
         } finally {
             kdc.stop();
         }
@@ -132,20 +149,24 @@ class AuthenticationTest {
     void aSaslClientCannotActAsAnotherUser() throws Exception {
         Path jaas = Logins.serverFile(directory);
         Gateway gateway = volery.gateway(builder -> builder.sasl(jaas).superuser("sasl:bob"));
-        SaslClient sasl = Sasl.createSaslClient(new String[] {"DIGEST-MD5"}, "bob", "zookeeper", "zk-sasl-md5", null, callbacks -> {
-            for (Callback callback : callbacks) {
-                if (callback instanceof NameCallback name) {
-                    name.setName("ann");
-                } else if (callback instanceof PasswordCallback password) {
-                    password.setPassword("ann's".toCharArray());
-                } else if (callback instanceof RealmCallback realm) {
-                    realm.setText(realm.getDefaultText());
-                }
-            }
-        });
+        SaslClient sasl = Sasl.createSaslClient(
+                new String[] {"DIGEST-MD5"}, "bob", "zookeeper", "zk-sasl-md5", null, callbacks -> {
+                    for (Callback callback : callbacks) {
+                        if (callback instanceof NameCallback name) {
+                            name.setName("ann");
+                        } else if (callback instanceof PasswordCallback password) {
+                            password.setPassword("ann's".toCharArray());
+                        } else if (callback instanceof RealmCallback realm) {
+                            realm.setText(realm.getDefaultText());
+                        }
+                    }
+                });
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(gateway, 60_000)) {
             for (byte[] token = EMPTY; !sasl.isComplete(); ) {
-                token = sasl.evaluateChallenge(connection.call(OpCode.SASL, new GetSASLRequest(token)).as(new SetSASLResponse()).getToken());
+                token = sasl.evaluateChallenge(connection
+                        .call(OpCode.SASL, new GetSASLRequest(token))
+                        .as(new SetSASLResponse())
+                        .getToken());
             }
             assertThat(connection.call(OpCode.WHO_AM_I).as(new WhoAmIResponse()).getClientInfo())
                     .map(own -> own.getAuthScheme() + ":" + own.getUser())
@@ -160,16 +181,23 @@ class AuthenticationTest {
         owner.addAuthInfo("digest", "app:lost".getBytes(UTF_8));
         owner.create("/locked", new byte[1], CREATOR_ALL_ACL, PERSISTENT);
 
-        ZooKeeper ordinary = connect(volery.gateway(builder -> builder.sasl(jaas)).connectString(), Logins.digest("bob", "bob's"));
+        ZooKeeper ordinary =
+                connect(volery.gateway(builder -> builder.sasl(jaas)).connectString(), Logins.digest("bob", "bob's"));
         ordinary.addAuthInfo("digest", RealZooKeeper.SUPER_LOGIN.getBytes(UTF_8));
-        assertThatThrownBy(() -> ordinary.getData("/locked", false, null)).isInstanceOf(KeeperException.NoAuthException.class);
+        assertThatThrownBy(() -> ordinary.getData("/locked", false, null))
+                .isInstanceOf(KeeperException.NoAuthException.class);
 
-        ZooKeeper bySasl = connect(volery.gateway(builder -> builder.sasl(jaas).superuser("sasl:bob")).connectString(), Logins.digest("bob", "bob's"));
+        ZooKeeper bySasl = connect(
+                volery.gateway(builder -> builder.sasl(jaas).superuser("sasl:bob"))
+                        .connectString(),
+                Logins.digest("bob", "bob's"));
         assertThat(bySasl.getData("/locked", false, null)).hasSize(1);
 
         try (CertifiedClient certified = new CertifiedClient(directory);
                 ZooKeeper byCertificate = new ZooKeeper(
-                        certified.forwardTo(volery.gateway(builder -> builder.tls(certified.pem).requireClientsOf(certified.pem).superuser("x509:CN=app, O=Shop"))),
+                        certified.forwardTo(volery.gateway(builder -> builder.tls(certified.pem)
+                                .requireClientsOf(certified.pem)
+                                .superuser("x509:CN=app, O=Shop"))),
                         30_000,
                         event -> {})) {
             byCertificate.addAuthInfo("x509", EMPTY);
@@ -179,8 +207,10 @@ class AuthenticationTest {
 
     @Test
     void wrongSettingsAreRefusedAtTheStart() throws Exception {
-        for (String identity : List.of("", "sasl:", "ip:127.0.0.1", "world:anyone", "x509:app", "digest:root:password")) {
-            assertThatIllegalArgumentException().isThrownBy(() -> Gateway.of(volery.cluster.config()).superuser(identity));
+        for (String identity :
+                List.of("", "sasl:", "ip:127.0.0.1", "world:anyone", "x509:app", "digest:root:password")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> Gateway.of(volery.cluster.config()).superuser(identity));
         }
         assertRefused("Client { a.B required; };", "has no section Server");
         assertRefused("Server { a.DigestLoginModule required; };", "has no user");
@@ -193,8 +223,10 @@ class AuthenticationTest {
         Client client = volery.own(Client.connect(volery.cluster.config()));
         long epoch = client.call(new SessionCommands.Attach(7, "secret", 60_000, true));
         CallBatch.Call create = new CallBatch.Call(
-                OpCode.CREATE, Jute.bytes(new CreateRequest("/old", EMPTY, List.of(new ACL(31, new Id("sasl", "ann"))), 0)));
-        CallBatch batch = new CallBatch(7, epoch, List.of(new AuthInfo("ip", "127.0.0.1")), Shards.ALL, 0, false, List.of(create));
+                OpCode.CREATE,
+                Jute.bytes(new CreateRequest("/old", EMPTY, List.of(new ACL(31, new Id("sasl", "ann"))), 0)));
+        CallBatch batch = new CallBatch(
+                7, epoch, List.of(new AuthInfo("ip", "127.0.0.1")), Shards.ALL, 0, false, List.of(create));
 
         assertThat(client.call(batch).list().get(0).code()).isEqualTo(ErrorCode.INVALID_ACL);
     }

@@ -44,11 +44,17 @@ final class CertifiedClient implements AutoCloseable {
         Instant now = Instant.now();
         X509Certificate certificate = new JcaX509CertificateConverter()
                 .getCertificate(new JcaX509v3CertificateBuilder(
-                                name, BigInteger.ONE, Date.from(now.minus(Duration.ofDays(1))), Date.from(now.plus(Duration.ofDays(30))), name, keys.getPublic())
+                                name,
+                                BigInteger.ONE,
+                                Date.from(now.minus(Duration.ofDays(1))),
+                                Date.from(now.plus(Duration.ofDays(30))),
+                                name,
+                                keys.getPublic())
                         .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
         pem = Files.writeString(
                 Files.createTempFile(directory, "app", ".pem"),
-                block("CERTIFICATE", certificate.getEncoded()) + block("PRIVATE KEY", keys.getPrivate().getEncoded()));
+                block("CERTIFICATE", certificate.getEncoded())
+                        + block("PRIVATE KEY", keys.getPrivate().getEncoded()));
         tls = ((JdkSslContext) SslContextBuilder.forClient()
                         .sslProvider(SslProvider.JDK)
                         .keyManager(keys.getPrivate(), certificate)
@@ -62,7 +68,10 @@ final class CertifiedClient implements AutoCloseable {
         inBackground(() -> {
             while (true) {
                 Socket plain = port.accept();
-                Socket secure = tls.getSocketFactory().createSocket(gateway.address().getAddress(), gateway.address().getPort());
+                Socket secure = tls.getSocketFactory()
+                        .createSocket(
+                                gateway.address().getAddress(),
+                                gateway.address().getPort());
                 copy(plain, secure);
                 copy(secure, plain);
             }
@@ -101,6 +110,7 @@ final class CertifiedClient implements AutoCloseable {
     }
 
     private static String block(String label, byte[] bytes) {
-        return "-----BEGIN " + label + "-----\n" + Base64.getMimeEncoder().encodeToString(bytes) + "\n-----END " + label + "-----\n";
+        return "-----BEGIN " + label + "-----\n" + Base64.getMimeEncoder().encodeToString(bytes) + "\n-----END " + label
+                + "-----\n";
     }
 }

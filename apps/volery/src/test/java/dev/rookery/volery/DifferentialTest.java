@@ -1,13 +1,13 @@
 package dev.rookery.volery;
 
-import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.client.ZKClientConfig;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -36,7 +36,8 @@ class DifferentialTest {
     @Test
     void voleryAnswersAuthenticatedClientsAsZooKeeperDoes(@TempDir Path directory) throws Exception {
         try (VoleryCluster volery = new VoleryCluster(2, 1)) {
-            compareAuthenticated(volery, directory, Long.getLong("rookery.seed", 2), Integer.getInteger("volery.steps", 100));
+            compareAuthenticated(
+                    volery, directory, Long.getLong("rookery.seed", 2), Integer.getInteger("volery.steps", 100));
         }
     }
 
@@ -60,14 +61,16 @@ class DifferentialTest {
             };
             expected = RandomCalls.transcript(clients, seed, steps);
         }
-        assertThat(expected).anyMatch(line -> line.contains("whoAmI") && line.contains("'sasl,") && line.contains("'x509,"));
+        assertThat(expected)
+                .anyMatch(line -> line.contains("whoAmI") && line.contains("'sasl,") && line.contains("'x509,"));
 
         Path jaas = Logins.serverFile(directory);
         try (CertifiedClient certified = new CertifiedClient(directory)) {
             String gateway = certified.forwardTo(volery.gateway(builder ->
                     builder.superuser(SUPERUSER).sasl(jaas).tls(certified.pem).requireClientsOf(certified.pem)));
             assertAlike(
-                    RandomCalls.transcript(session -> connect(gateway, logins.get(session % logins.size())), seed, steps),
+                    RandomCalls.transcript(
+                            session -> connect(gateway, logins.get(session % logins.size())), seed, steps),
                     expected,
                     seed);
         }

@@ -3,6 +3,7 @@ package dev.rookery.volery;
 import static dev.rookery.volery.RawZooKeeperConnection.word;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import dev.rookery.Client;
 import dev.rookery.Health;
 import dev.rookery.ListKeys;
@@ -14,16 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.proto.GetDataRequest;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.awaitility.core.ConditionFactory;
 
 @Execution(ExecutionMode.CONCURRENT)
 class GatewayMonitoringTest {
@@ -47,7 +48,8 @@ class GatewayMonitoringTest {
                     .contains("clientPort=" + gateway.address().getPort() + "\n", "maxSessionTimeout=60000\n");
             String line = " /127\\.0\\.0\\.1:\\d+\\[1]\\(queued=0,recved=3,sent=3";
             assertThat(word(gateway, "cons"))
-                    .matches(line + ",sid=0x%x,lop=GETD,est=\\d+,to=60000,lcxid=0x2,lzxid=0x%x,"
+                    .matches(line
+                            + ",sid=0x%x,lop=GETD,est=\\d+,to=60000,lcxid=0x2,lzxid=0x%x,"
                                     .formatted(client.session.getSessionId(), client.zxid)
                             + "lresp=\\d+,llat=\\d+,minlat=\\d+,avglat=\\d+,maxlat=[1-9]\\d*\\)\n\n");
             patiently().until(() -> word(gateway, "isro").equals("rw"));
@@ -59,18 +61,23 @@ class GatewayMonitoringTest {
                         .matches("Zookeeper version: " + VERSION + "\nClients:\n( /.*\n)+\n" + figures)
                         .containsPattern(line + "\\)\n");
                 assertThat(mntr(gateway))
-                        .containsAllEntriesOf(Map.of("zk_znode_count", "5", "zk_ephemerals_count", "1", "zk_watch_count", "1"))
+                        .containsAllEntriesOf(
+                                Map.of("zk_znode_count", "5", "zk_ephemerals_count", "1", "zk_watch_count", "1"))
                         .containsKeys("zk_avg_latency", "zk_uptime", "zk_open_file_descriptor_count");
                 assertThat(Stream.of("ready", "connections", "watches", "nodes", "ephemerals")
-                                .map(name -> meters.get("rookery.volery." + name).gauge().value()))
+                                .map(name -> meters.get("rookery.volery." + name)
+                                        .gauge()
+                                        .value()))
                         .containsExactly(1.0, 1.0, 1.0, 5.0, 1.0);
-                assertThat(meters.get("rookery.volery.calls").functionTimer().count()).isEqualTo(2);
+                assertThat(meters.get("rookery.volery.calls").functionTimer().count())
+                        .isEqualTo(2);
             });
 
             // These share a shard, and are more than one page of it.
             volery.client(gateway)
                     .multi(IntStream.range(0, 1100)
-                            .mapToObj(i -> Op.create("/q", new byte[8], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL))
+                            .mapToObj(i -> Op.create(
+                                    "/q", new byte[8], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL))
                             .toList());
             String size = Integer.toString("/".length() + "/mine".length() + 1100 * ("/q0000000001".length() + 8));
             patiently().untilAsserted(() -> assertThat(mntr(gateway)).containsEntry("zk_approximate_data_size", size));
@@ -88,12 +95,15 @@ class GatewayMonitoringTest {
             patiently().until(() -> oldest.health() == Health.READY);
             List<Gateway> others = List.of(volery.gateway(), volery.gateway());
             patiently().untilAsserted(() -> {
-                assertThat(mntr(oldest)).containsEntry("zk_server_state", "leader").containsEntry("zk_synced_followers", "2");
+                assertThat(mntr(oldest))
+                        .containsEntry("zk_server_state", "leader")
+                        .containsEntry("zk_synced_followers", "2");
                 for (Gateway other : others) {
                     assertThat(word(other, "srvr")).contains("Mode: follower\n");
                 }
             });
-            assertThat(volery.own(Client.connect(volery.cluster.config())).call(new ListKeys("", 1))).isEmpty();
+            assertThat(volery.own(Client.connect(volery.cluster.config())).call(new ListKeys("", 1)))
+                    .isEmpty();
 
             oldest.close();
             others.get(0).close();
@@ -113,7 +123,9 @@ class GatewayMonitoringTest {
                     .toList();
             answers.forEach(answer -> new Thread(answer).start());
             assertThat(gateway.health()).isEqualTo(Health.NOT_READY);
-            assertThat(answers).map(FutureTask::get).containsExactly("imok", "null", NOT_SERVING, NOT_SERVING, NOT_SERVING);
+            assertThat(answers)
+                    .map(FutureTask::get)
+                    .containsExactly("imok", "null", NOT_SERVING, NOT_SERVING, NOT_SERVING);
 
             volery.cluster.restart("p1r0");
             patiently().until(() -> word(gateway, "isro").equals("rw"));

@@ -85,7 +85,12 @@ final class RandomCalls {
             users.set(actor, new User());
         } else if (random.nextInt(30) == 0) {
             // Not within a burst, since ZooKeeper lets it overtake the calls before it.
-            users.get(actor).zk.addAuthInfo("digest", pick(credential(), credential(), RealZooKeeper.SUPER_LOGIN).getBytes(UTF_8));
+            users.get(actor)
+                    .zk
+                    .addAuthInfo(
+                            "digest",
+                            pick(credential(), credential(), RealZooKeeper.SUPER_LOGIN)
+                                    .getBytes(UTF_8));
         } else {
             for (int calls = 1 + random.nextInt(MAX_BURST); calls > 0; calls--) {
                 users.get(actor).call();
@@ -165,7 +170,18 @@ final class RandomCalls {
             Id x509 = new Id("x509", pick(CertifiedClient.SUBJECT, "CN=app, O=Shop", "CN=other"));
             acl.add(new ACL(
                     pick(31, 31, random.nextInt(32)),
-                    pick(ANYONE, ANYONE, ZooDefs.Ids.AUTH_IDS, digest, digest, ip, ip, sasl, sasl, x509, pick(invalid, ip))));
+                    pick(
+                            ANYONE,
+                            ANYONE,
+                            ZooDefs.Ids.AUTH_IDS,
+                            digest,
+                            digest,
+                            ip,
+                            ip,
+                            sasl,
+                            sasl,
+                            x509,
+                            pick(invalid, ip))));
         }
         return acl;
     }

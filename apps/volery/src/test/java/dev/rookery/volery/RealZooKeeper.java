@@ -1,23 +1,25 @@
 package dev.rookery.volery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rookery.internal.volery.tree.AuthInfo;
-import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.server.auth.SASLAuthenticationProvider;
-import org.apache.zookeeper.server.auth.X509AuthenticationProvider;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.auth.SASLAuthenticationProvider;
+import org.apache.zookeeper.server.auth.X509AuthenticationProvider;
 
 /** One server of Apache ZooKeeper, in this JVM. */
 final class RealZooKeeper implements AutoCloseable {
     /** The credential of the superuser, and its identity in the scheme {@code digest}. */
     static final String SUPER_LOGIN = "root:master";
 
-    static final String SUPER_DIGEST = AuthInfo.ofDigest(SUPER_LOGIN.getBytes(UTF_8)).id();
+    static final String SUPER_DIGEST =
+            AuthInfo.ofDigest(SUPER_LOGIN.getBytes(UTF_8)).id();
 
     static {
         Logins.install();

@@ -1,7 +1,5 @@
 package dev.rookery.internal.cli;
 
-import java.util.List;
-import java.util.ArrayList;
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
 import dev.rookery.volery.Gateway;
@@ -10,6 +8,8 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -54,7 +54,8 @@ final class GatewayOptions {
             names = "--jaas",
             paramLabel = "FILE",
             defaultValue = "${sys:java.security.auth.login.config}",
-            description = "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has one.")
+            description =
+                    "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has one.")
     @Nullable
     Path jaasFile;
 
@@ -98,7 +99,7 @@ final class GatewayOptions {
             Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)
-.listClients(listClients)
+                    .listClients(listClients)
                     .start());
             err.println("Volery listens on " + gateway.connectString() + ".");
             return gateway;

@@ -1,10 +1,5 @@
 package dev.rookery.internal.cli;
 
-import dev.rookery.volery.Gateway;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -13,6 +8,7 @@ import dev.rookery.Health;
 import dev.rookery.Server;
 import dev.rookery.internal.config.EnumNames;
 import dev.rookery.internal.util.MessageText;
+import dev.rookery.volery.Gateway;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -25,9 +21,12 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** A server's or a gateway's HTTP port: {@code /metrics} for Prometheus, {@code /live} and {@code /ready}. */
 final class MetricsHttpServer implements AutoCloseable {

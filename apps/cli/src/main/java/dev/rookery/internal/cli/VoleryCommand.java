@@ -36,7 +36,8 @@ final class VoleryCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         ClusterConfig config = ArgumentChecks.config(file);
         try (MetricsHttpServer metricsServer = metrics.start(config, "the gateway's load");
-                Gateway gateway = options.start(config, file, port, spec.commandLine().getErr())) {
+                Gateway gateway =
+                        options.start(config, file, port, spec.commandLine().getErr())) {
             if (metricsServer != null) {
                 metricsServer.watch(gateway, "");
             }

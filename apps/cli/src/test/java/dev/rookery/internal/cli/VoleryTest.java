@@ -1,19 +1,19 @@
 package dev.rookery.internal.cli;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import dev.rookery.Node;
-import dev.rookery.internal.netty.LoopbackNodes;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Node;
+import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.volery.Volery;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,9 +38,19 @@ class VoleryTest {
                     directory.resolve("east.yaml"), Files.readString(servers.file) + "identity: east\n");
             // The ports of a node that never starts are free.
             Node free = LoopbackNodes.nodes(0, 1, 1).get(0);
-            servers.rookery("alone", "volery", "--config", east.toString(), "--port", "0", "--metrics-port", "" + free.port());
             servers.rookery(
-                    "inside", "server", "--config", servers.file.toString(), "--node", "p0r0", "--volery-port", "0", "--metrics-port", "" + free.enginePort());
+                    "alone", "volery", "--config", east.toString(), "--port", "0", "--metrics-port", "" + free.port());
+            servers.rookery(
+                    "inside",
+                    "server",
+                    "--config",
+                    servers.file.toString(),
+                    "--node",
+                    "p0r0",
+                    "--volery-port",
+                    "0",
+                    "--metrics-port",
+                    "" + free.enginePort());
 
             int alone = portOf(servers, "alone");
             int inside = portOf(servers, "inside");
@@ -83,7 +93,8 @@ class VoleryTest {
     }
 
     private static int portOf(Servers servers, String name) {
-        Matcher listens = await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
+        Matcher listens =
+                await().atMost(Servers.PATIENCE).until(() -> LISTENS.matcher(servers.log(name)), Matcher::find);
         return Integer.parseInt(listens.group(1));
     }
 
@@ -95,7 +106,8 @@ class VoleryTest {
     }
 
     private static String get(int port, String path) throws IOException {
-        try (InputStream body = URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+        try (InputStream body =
+                URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
             return new String(body.readAllBytes(), US_ASCII);
         }
     }

@@ -1,8 +1,8 @@
 package dev.rookery.internal.volery.gateway;
 
 import dev.rookery.internal.volery.tree.AuthInfo;
-import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import dev.rookery.internal.volery.wire.Jute;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -69,7 +69,8 @@ final class Authenticator {
             case AuthInfo.DIGEST ->
                 auth.credential().length <= MAX_CREDENTIAL_BYTES && add(AuthInfo.ofDigest(auth.credential()));
             // The connection has had these from its start, or cannot get them.
-            case AuthInfo.IP, AuthInfo.X509 -> identities.stream().anyMatch(own -> own.scheme().equals(auth.scheme()));
+            case AuthInfo.IP, AuthInfo.X509 ->
+                identities.stream().anyMatch(own -> own.scheme().equals(auth.scheme()));
             default -> false;
         };
     }
@@ -91,7 +92,8 @@ final class Authenticator {
             throw new SaslException("The gateway has no JAAS file.");
         }
         if (token.length > MAX_TOKEN_BYTES) {
-            throw new SaslException("Its token has " + token.length + " bytes, and the limit is " + MAX_TOKEN_BYTES + ".");
+            throw new SaslException(
+                    "Its token has " + token.length + " bytes, and the limit is " + MAX_TOKEN_BYTES + ".");
         }
         SaslServer server = exchange == null ? acceptor.newServer(token) : exchange;
         exchange = server;

@@ -40,8 +40,8 @@ final class ClusterProbe {
         waiting.add(answer);
         loop.schedule(
                 () -> {
-                    waiting.remove(answer);
                     answer.complete(Optional.empty());
+                    waiting.removeIf(CompletableFuture::isDone);
                 },
                 TIMEOUT_MILLIS,
                 TimeUnit.MILLISECONDS);

@@ -2,8 +2,8 @@ package dev.rookery.internal.volery.gateway;
 
 import dev.rookery.internal.volery.wire.OpCode;
 import java.util.ArrayDeque;
-import java.util.Queue;
 import java.util.Locale;
+import java.util.Queue;
 
 /** What the four-letter commands {@code stat} and {@code cons} show of one connection. */
 final class ConnectionStats {

@@ -1,18 +1,17 @@
 package dev.rookery.internal.volery.gateway;
 
-import java.net.URL;
-import dev.rookery.internal.volery.tree.CountNodes.Totals;
 import com.sun.management.UnixOperatingSystemMXBean;
+import dev.rookery.internal.volery.tree.CountNodes.Totals;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
+import java.net.URL;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;

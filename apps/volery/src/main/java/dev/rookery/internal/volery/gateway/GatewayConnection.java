@@ -1,13 +1,7 @@
 package dev.rookery.internal.volery.gateway;
 
-import io.netty.handler.ssl.SslHandler;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.security.auth.x500.X500Principal;
-import io.netty.channel.ChannelOption;
-import io.netty.util.NetUtil;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CallBatch;
 import dev.rookery.internal.volery.tree.ShardChanges.Change;
 import dev.rookery.internal.volery.wire.ErrorCode;
@@ -20,6 +14,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -27,6 +24,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.security.auth.x500.X500Principal;
 import org.apache.zookeeper.proto.WatcherEvent;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -294,7 +293,9 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private @Nullable X500Principal certifiedName() {
         SslHandler tls = channel.pipeline().get(SslHandler.class);
         try {
-            return tls != null && tls.engine().getSession().getPeerPrincipal() instanceof X500Principal name ? name : null;
+            return tls != null && tls.engine().getSession().getPeerPrincipal() instanceof X500Principal name
+                    ? name
+                    : null;
         } catch (SSLPeerUnverifiedException e) {
             return null;
         }

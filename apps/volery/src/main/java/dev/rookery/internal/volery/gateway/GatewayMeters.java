@@ -21,7 +21,14 @@ final class GatewayMeters implements AutoCloseable {
     private static final long PROBE_INTERVAL_MILLIS = 5000;
 
     private record Sample(
-            long connections, long openCalls, long watches, long heldBytes, long gateways, long refused, long calls, double callNanos) {}
+            long connections,
+            long openCalls,
+            long watches,
+            long heldBytes,
+            long gateways,
+            long refused,
+            long calls,
+            double callNanos) {}
 
     private final MeterRegistry registry;
     private final Tags tags;
@@ -46,7 +53,11 @@ final class GatewayMeters implements AutoCloseable {
                 .tags(tags)
                 .register(registry));
         meters.add(FunctionTimer.builder(
-                        PREFIX + "calls", this, own -> own.sample.calls(), own -> own.sample.callNanos(), TimeUnit.NANOSECONDS)
+                        PREFIX + "calls",
+                        this,
+                        own -> own.sample.calls(),
+                        own -> own.sample.callNanos(),
+                        TimeUnit.NANOSECONDS)
                 .description("Calls, from their arrival to their replies")
                 .tags(tags)
                 .register(registry));

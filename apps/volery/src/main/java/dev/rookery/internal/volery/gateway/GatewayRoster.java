@@ -6,11 +6,8 @@ import io.netty.channel.EventLoop;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The cluster's running gateways, as this one has heard of them. Monitoring tools expect an ensemble to have one

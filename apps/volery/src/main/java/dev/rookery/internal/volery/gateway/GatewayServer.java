@@ -1,16 +1,11 @@
 package dev.rookery.internal.volery.gateway;
 
+import dev.rookery.ClusterConfig;
 import dev.rookery.Health;
 import dev.rookery.internal.volery.tree.CountNodes;
+import dev.rookery.internal.volery.tree.Shards;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import dev.rookery.ClusterConfig;
-import dev.rookery.internal.volery.tree.Shards;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -32,9 +27,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -130,11 +130,13 @@ public final class GatewayServer implements AutoCloseable {
     public Health health() {
         CompletableFuture<Health> health = new CompletableFuture<>();
         try {
-            group.execute(() -> probe.ask(totals -> health.complete(isReady(totals) ? Health.READY : Health.NOT_READY)));
+            group.execute(
+                    () -> probe.ask(totals -> health.complete(isReady(totals) ? Health.READY : Health.NOT_READY)));
         } catch (RejectedExecutionException closed) {
             return Health.DOWN;
         }
-        return health.completeOnTimeout(Health.DOWN, HEALTH_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS).join();
+        return health.completeOnTimeout(Health.DOWN, HEALTH_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Any thread may call it. */

@@ -1,9 +1,9 @@
 package dev.rookery.internal.volery.gateway;
 
-import dev.rookery.internal.volery.tree.AuthInfo;
-import java.util.Set;
 import dev.rookery.internal.tls.GatewayTls;
+import dev.rookery.internal.volery.tree.AuthInfo;
 import java.net.InetSocketAddress;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** See {@link dev.rookery.volery.Gateway.Builder}. */

@@ -14,7 +14,6 @@ import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.ShardChanges.Change;
 import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.ErrorCode;
-import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.Watch;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import java.util.ArrayDeque;
@@ -22,8 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.stream.Stream;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,7 +77,12 @@ final class Pipeline implements ChangeFeed.Listener {
     /** The shards whose subscriptions the next calls are waiting for. */
     private long awaitedShards;
 
-    Pipeline(GatewayServer server, GatewayConnection connection, SessionLease lease, Authenticator authenticator, long seenZxid) {
+    Pipeline(
+            GatewayServer server,
+            GatewayConnection connection,
+            SessionLease lease,
+            Authenticator authenticator,
+            long seenZxid) {
         this.server = server;
         this.connection = connection;
         this.lease = lease;

@@ -1,8 +1,5 @@
 package dev.rookery.internal.volery.gateway;
 
-import javax.security.auth.kerberos.KerberosKey;
-import javax.security.auth.kerberos.KeyTab;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
@@ -18,7 +15,9 @@ import javax.security.auth.Subject;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.NameCallback;
 import javax.security.auth.callback.PasswordCallback;
+import javax.security.auth.kerberos.KerberosKey;
 import javax.security.auth.kerberos.KerberosPrincipal;
+import javax.security.auth.kerberos.KeyTab;
 import javax.security.auth.login.AppConfigurationEntry;
 import javax.security.auth.login.Configuration;
 import javax.security.auth.login.LoginContext;
@@ -166,19 +165,25 @@ public final class SaslAcceptor {
         try {
             new LoginContext(SECTION, subject, null, configuration).login();
         } catch (LoginException e) {
-            throw new IllegalArgumentException("The login with the section Server of " + file + " failed ("
-                    + GatewayConnection.printable(e).strip() + "); check its principal and keytab.", e);
+            throw new IllegalArgumentException(
+                    "The login with the section Server of " + file + " failed ("
+                            + GatewayConnection.printable(e).strip() + "); check its principal and keytab.",
+                    e);
         }
-        KerberosPrincipal own = subject.getPrincipals(KerberosPrincipal.class).stream().findFirst().orElse(null);
+        KerberosPrincipal own = subject.getPrincipals(KerberosPrincipal.class).stream()
+                .findFirst()
+                .orElse(null);
         if (own == null || !hasKeys(own)) {
-            throw new IllegalArgumentException("The section Server of " + file
-                    + " gives no Kerberos principal with keys; set principal, keyTab, useKeyTab=true and storeKey=true.");
+            throw new IllegalArgumentException(
+                    "The section Server of " + file
+                            + " gives no Kerberos principal with keys; set principal, keyTab, useKeyTab=true and storeKey=true.");
         }
         return own;
     }
 
     private boolean hasKeys(KerberosPrincipal own) {
         return !subject.getPrivateCredentials(KerberosKey.class).isEmpty()
-                || subject.getPrivateCredentials(KeyTab.class).stream().anyMatch(keytab -> keytab.getKeys(own).length > 0);
+                || subject.getPrivateCredentials(KeyTab.class).stream()
+                        .anyMatch(keytab -> keytab.getKeys(own).length > 0);
     }
 }

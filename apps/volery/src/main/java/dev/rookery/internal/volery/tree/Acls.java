@@ -58,8 +58,7 @@ public final class Acls {
                 ErrorCode.INVALID_ACL.unless(!own.isEmpty() && entries.size() < MAX_BYTES);
                 entries.addAll(own);
             } else {
-                ErrorCode.INVALID_ACL.unless(
-                        entry.getId().equals(ANYONE) || isValid(identity(entry), identities));
+                ErrorCode.INVALID_ACL.unless(entry.getId().equals(ANYONE) || isValid(identity(entry), identities));
                 entries.add(entry);
             }
         }
@@ -84,7 +83,8 @@ public final class Acls {
     }
 
     private static boolean isValid(AuthInfo named, List<AuthInfo> identities) {
-        boolean inFirstRelease = named.scheme().equals(AuthInfo.DIGEST) || named.scheme().equals(AuthInfo.IP);
+        boolean inFirstRelease =
+                named.scheme().equals(AuthInfo.DIGEST) || named.scheme().equals(AuthInfo.IP);
         return (inFirstRelease || identities.contains(AuthInfo.ANYONE)) && named.isValid();
     }
 

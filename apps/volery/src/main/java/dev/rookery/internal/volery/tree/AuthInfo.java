@@ -1,6 +1,5 @@
 package dev.rookery.internal.volery.tree;
 
-import javax.security.auth.x500.X500Principal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.util.NetUtil;
@@ -9,6 +8,7 @@ import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /** An identity of a connection, or one that an ACL names. */

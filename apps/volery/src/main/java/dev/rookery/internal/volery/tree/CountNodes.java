@@ -1,9 +1,9 @@
 package dev.rookery.internal.volery.tree;
 
-import java.util.Collection;
 import dev.rookery.Independent;
 import dev.rookery.WireName;
 import dev.rookery.scheduling.Footprint;
+import java.util.Collection;
 import java.util.SortedMap;
 
 /** Sums the {@link ShardStats} of all shards. */
@@ -16,7 +16,8 @@ public record CountNodes() implements Independent<CountNodes.Totals, CountNodes.
             return shards.stream()
                     .reduce(
                             new Totals(0, Tree.BUILT_IN.size(), 0),
-                            (a, b) -> new Totals(Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
+                            (a, b) -> new Totals(
+                                    Math.max(a.zxid, b.zxid), a.nodes + b.nodes, a.ephemerals + b.ephemerals));
         }
     }
 

@@ -2,7 +2,6 @@ package dev.rookery.internal.volery.tree;
 
 import dev.rookery.Command;
 import dev.rookery.scheduling.Footprint;
-import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.util.SortedMap;
 
 /**

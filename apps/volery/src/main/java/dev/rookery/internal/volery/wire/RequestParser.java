@@ -1,7 +1,5 @@
 package dev.rookery.internal.volery.wire;
 
-import dev.rookery.internal.volery.wire.ZooKeeperRequest.Sasl;
-import org.apache.zookeeper.proto.GetSASLRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.rookery.internal.volery.wire.Watch.Kind;
@@ -18,6 +16,7 @@ import dev.rookery.internal.volery.wire.ZooKeeperRequest.Multi;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.MultiRead;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.Read;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.Refused;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest.Sasl;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.SetAcl;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.SetData;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest.Sync;
@@ -37,6 +36,7 @@ import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.CreateTTLRequest;
 import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.proto.GetSASLRequest;
 import org.apache.zookeeper.proto.MultiHeader;
 import org.apache.zookeeper.proto.SetACLRequest;
 import org.apache.zookeeper.proto.SetDataRequest;
@@ -140,7 +140,8 @@ public final class RequestParser {
                 AuthPacket r = in.read(new AuthPacket());
                 yield new Auth(text(r.getScheme()), requireNonNullElse(r.getAuth(), new byte[0]));
             }
-            case OpCode.SASL -> new Sasl(requireNonNullElse(in.read(new GetSASLRequest()).getToken(), new byte[0]));
+            case OpCode.SASL ->
+                new Sasl(requireNonNullElse(in.read(new GetSASLRequest()).getToken(), new byte[0]));
             case OpCode.WHO_AM_I -> new WhoAmI();
             case OpCode.CLOSE -> new Close();
             default -> throw new ErrorCodeException(ErrorCode.UNIMPLEMENTED);

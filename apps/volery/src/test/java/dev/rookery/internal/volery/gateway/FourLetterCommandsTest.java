@@ -2,6 +2,7 @@ package dev.rookery.internal.volery.gateway;
 
 import static dev.rookery.internal.volery.gateway.FourLetterCommands.isAllowed;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.net.InetAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
