@@ -76,12 +76,15 @@ final class GatewayOptions {
             description = "Answers the words stat and cons, which list the clients, also beyond loopback.")
     boolean listClients;
 
+    static void requireVolery(ClusterConfig config, Path file) {
+        config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
+            throw new UsageException("The cluster of " + file + " runs " + app.id() + "; name one that runs volery.");
+        });
+    }
+
     /** Starts a gateway, and prints its address. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
-        config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
-            throw new UsageException(
-                    "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
-        });
+        requireVolery(config, file);
         InetSocketAddress address =
                 new InetSocketAddress(host, ArgumentChecks.inRange("The gateway's port", port, 0, 65_535));
         Gateway.Builder builder = ArgumentChecks.checked(() -> Gateway.of(config));

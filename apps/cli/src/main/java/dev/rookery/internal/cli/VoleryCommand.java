@@ -1,5 +1,6 @@
 package dev.rookery.internal.cli;
 
+import org.jspecify.annotations.Nullable;
 import dev.rookery.ClusterConfig;
 import dev.rookery.volery.Gateway;
 import java.nio.file.Path;
@@ -14,9 +15,12 @@ import picocli.CommandLine.Spec;
 @CommandLine.Command(
         name = "volery",
         description = "Runs a gateway that speaks ZooKeeper's protocol, until it gets a signal.",
+        subcommands = VoleryImportCommand.class,
         sortOptions = false)
 final class VoleryCommand implements Callable<Integer> {
-    @Option(names = "--config", required = true, paramLabel = "FILE", description = "The cluster's cluster.yaml.")
+    /** Not required for picocli, which would then demand it before a subcommand too. */
+    @Option(names = "--config", paramLabel = "FILE", description = "The cluster's cluster.yaml. Required.")
+    @Nullable
     Path file;
 
     @Option(names = "--port", paramLabel = "N", description = "For ZooKeeper's clients. Default: ${DEFAULT-VALUE}.")
@@ -34,6 +38,9 @@ final class VoleryCommand implements Callable<Integer> {
     /** A gateway has nothing to save, so a signal may simply end the process. */
     @Override
     public Integer call() throws InterruptedException {
+        if (file == null) {
+            throw new CommandLine.ParameterException(spec.commandLine(), "Missing required option: '--config=FILE'");
+        }
         ClusterConfig config = ArgumentChecks.config(file);
         try (MetricsHttpServer metricsServer = metrics.start(config, "the gateway's load");
                 Gateway gateway =

@@ -78,6 +78,17 @@ public final class Acls {
         return entries;
     }
 
+    /** Encodes an ACL that ZooKeeper has stored, whatever its schemes. ZooKeeper treats an empty one as open. */
+    static byte[] imported(List<ACL> entries) {
+        return entries.isEmpty()
+                ? OPEN
+                : encode(entries.stream()
+                        .map(entry -> new ACL(
+                                entry.getPerms(),
+                                new Id(entry.getId().getScheme(), Objects.requireNonNullElse(entry.getId().getId(), ""))))
+                        .toList());
+    }
+
     static byte[] forAnyone(int permissions) {
         return encode(List.of(new ACL(permissions, ANYONE)));
     }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  * multi that fails has no effect.
  */
 final class PendingTxn {
-    /** How long an emptied container stays, in case it gets another child. */
-    private static final long CONTAINER_GRACE_MILLIS = 5000;
-
     private final StateAccess state;
     private final ZxidClock clock;
     private final long zxid;
@@ -82,9 +79,7 @@ final class PendingTxn {
         nodes.forEach((path, node) -> {
             state.set(Shards.key(path), Shards.nodeName(path), node);
             if (node != null && node.isIdle()) {
-                long dueMillis =
-                        node.ttlMillis > 0 ? node.mtime + node.ttlMillis : state.nowMillis() + CONTAINER_GRACE_MILLIS;
-                state.schedule(Shards.key(path), path, dueMillis, new ExpireNode(path));
+                state.schedule(Shards.key(path), path, node.expiryMillis(state.nowMillis()), new ExpireNode(path));
             }
         });
     }

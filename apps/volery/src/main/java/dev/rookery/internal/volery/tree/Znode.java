@@ -23,6 +23,9 @@ public final class Znode extends PRObject {
 
     static final int MAX_SMALL_BYTES = 2048;
 
+    /** How long an emptied container stays, in case it gets another child. */
+    private static final long CONTAINER_GRACE_MILLIS = 5000;
+
     long czxid;
     long mzxid;
     long pzxid;
@@ -94,6 +97,11 @@ public final class Znode extends PRObject {
     /** Whether the node expires unless it is changed. A container expires only after it has had a child. */
     boolean isIdle() {
         return children == 0 && (ttlMillis > 0 || (ttlMillis == CONTAINER && births != 0));
+    }
+
+    /** When a node that is idle from now on expires. */
+    long expiryMillis(long nowMillis) {
+        return ttlMillis > 0 ? mtime + ttlMillis : nowMillis + CONTAINER_GRACE_MILLIS;
     }
 
     static final class Format implements Codec<Znode> {
