@@ -97,6 +97,21 @@
       <artifactId>kerb-simplekdc</artifactId>
       <version>2.0.3</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- Only its remote administration needs these, and ZooKeeper's shell would pick up JLine. -->
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.jcraft</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jboss.xnio</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -1,5 +1,6 @@
 package dev.rookery.volery;
 
+import dev.rookery.internal.volery.tree.ChildListing;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -51,6 +52,10 @@ public final class Volery extends StateMachine {
         onVoid(ExpireNode.class, expire -> expire.run(state));
         onEachKey(CountNodes.class, (count, key) -> count.step(state, key));
         onEachKey(CountDescendants.class, (descendants, key) -> descendants.step(state, key));
+
+        on(ChildListing.CopyChildren.class, copy -> copy.run(state));
+        on(ChildListing.ReadListing.class, page -> page.run(state));
+        onVoid(ChildListing.DropListing.class, drop -> drop.run(state));
 
         on(ReadShardStats.class, stats -> stats.run(state));
         on(MeasureShard.class, measure -> measure.run(state));

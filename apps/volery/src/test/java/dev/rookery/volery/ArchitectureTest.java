@@ -1,5 +1,7 @@
 package dev.rookery.volery;
 
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.ConnectResponse;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -26,6 +28,12 @@ class ArchitectureTest {
                         .and(not(resideInAPackage("dev.rookery.internal.volery..")))
                         .and(not(equivalentTo(GatewayTls.class))))
                 .check(VOLERY);
+    }
+
+    /** Their fields differ between ZooKeeper 3.8 and 3.9, and an embedded gateway must run with either. */
+    @Test
+    void theGatewayDoesNotUseTheRecordsOfTheHandshake() {
+        noClasses().should().dependOnClassesThat().belongToAnyOf(ConnectRequest.class, ConnectResponse.class).check(VOLERY);
     }
 
     @Test

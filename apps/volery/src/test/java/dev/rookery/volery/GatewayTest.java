@@ -1,5 +1,11 @@
 package dev.rookery.volery;
 
+import dev.rookery.Client;
+import dev.rookery.internal.volery.tree.ChildListing;
+import dev.rookery.internal.volery.tree.Shards;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetChildrenResponse;
+import org.apache.zookeeper.proto.GetChildren2Response;
 import static org.apache.zookeeper.CreateMode.CONTAINER;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
@@ -249,21 +255,35 @@ class GatewayTest {
                             .call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            for (int first = 0; first < 1100; first += 220) {
-                zk.multi(IntStream.range(first, first + 220)
-                        .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
-                        .toList());
-            }
-            assertThat(connection
-                            .call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
-                            .error())
-                    .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            assertThat(connection
-                            .call(OpCode.EXISTS, new ExistsRequest("/wide", false))
-                            .as(new ExistsResponse())
-                            .getStat()
-                            .getNumChildren())
-                    .isEqualTo(1100);
+            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/wide", false)).error()).isZero();
+        }
+    }
+
+    @Test
+    void childrenWhoseNamesAreLargerThanAResultAreListedAndWatched() throws Exception {
+        List<String> names = IntStream.range(1000, 2100).mapToObj(i -> i + "é".repeat(2000)).toList();
+        zk.create("/broad", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+        for (int first = 0; first < names.size(); first += 220) {
+            zk.multi(names.subList(first, first + 220).stream().map(name -> creation("/broad/" + name)).toList());
+        }
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG);
+                Client client = Client.connect(volery.cluster.config())) {
+            connection.send(OpCode.GET_CHILDREN, new GetChildrenRequest("/broad", true));
+            connection.send(OpCode.DELETE, new DeleteRequest("/broad/" + names.get(0), -1));
+            connection.send(OpCode.GET_CHILDREN2, new GetChildrenRequest("/broad", false));
+
+            assertThat(connection.answer().as(new GetChildrenResponse()).getChildren()).isEqualTo(names);
+            assertThat(connection.answer().error()).isZero();
+            assertThat(connection.events).containsExactly("CHILDREN_CHANGED /broad");
+            GetChildren2Response rest = connection.answer().as(new GetChildren2Response());
+            assertThat(rest.getChildren()).isEqualTo(names.subList(1, names.size()));
+            assertThat(rest.getStat()).isEqualTo(zk.exists("/broad", false));
+
+            int shard = Shards.of("/broad");
+            int pages = client.call(new ChildListing.CopyChildren(1, "/broad", List.of(), 0)).pages();
+            assertThat(client.call(new ChildListing.ReadListing(shard, 1, pages - 1))).isNotEmpty();
+            client.call(new ChildListing.DropListing(shard, 1, pages));
+            assertThatThrownBy(() -> client.call(new ChildListing.ReadListing(shard, 1, pages - 1))).hasMessageContaining("has expired");
         }
     }
 

@@ -56,9 +56,7 @@ final class ServerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        // Before any logger exists. Other commands log only warnings.
-        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
-
+        logInfo();
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));
@@ -100,6 +98,11 @@ final class ServerCommand implements Callable<Integer> {
             throw new CliException(node.name() + " stopped on a fault (" + e.getCause()
                     + "); remove its cause, and start the node again.");
         }
+    }
+
+    /** Must be called before any logger exists. Other commands log only warnings. */
+    static void logInfo() {
+        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
     }
 
     /**

@@ -15,16 +15,18 @@ import picocli.CommandLine.Spec;
 @CommandLine.Command(
         name = "volery",
         description = "Runs a gateway that speaks ZooKeeper's protocol, until it gets a signal.",
-        subcommands = VoleryImportCommand.class,
+        subcommands = {VoleryStartCommand.class, VoleryImportCommand.class},
         sortOptions = false)
 final class VoleryCommand implements Callable<Integer> {
+    static final int DEFAULT_PORT = 2181;
+
     /** Not required for picocli, which would then demand it before a subcommand too. */
     @Option(names = "--config", paramLabel = "FILE", description = "The cluster's cluster.yaml. Required.")
     @Nullable
     Path file;
 
     @Option(names = "--port", paramLabel = "N", description = "For ZooKeeper's clients. Default: ${DEFAULT-VALUE}.")
-    int port = 2181;
+    int port = DEFAULT_PORT;
 
     @Mixin
     final GatewayOptions options = new GatewayOptions();

@@ -1,5 +1,6 @@
 package dev.rookery.internal.zkimport;
 
+import org.xerial.snappy.SnappyError;
 import java.util.Set;
 import java.util.HashSet;
 import org.apache.jute.BinaryInputArchive;
@@ -93,7 +94,7 @@ final class ZooKeeperData {
         ZooKeeperSnapshot snapshot;
         try {
             snapshot = ZooKeeperSnapshot.load(file, tree, timeouts);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | SnappyError e) {
             throw unreadable(file, e, "move it away to start from the snapshot before it, or " + ANOTHER_COPY);
         }
         sessions.addAll(timeouts.keySet());
@@ -164,7 +165,7 @@ final class ZooKeeperData {
         return Util.getZxidFromName(String.valueOf(file.getFileName()), prefix);
     }
 
-    private static IllegalArgumentException unreadable(Path file, Exception cause, String advice) {
+    private static IllegalArgumentException unreadable(Path file, Throwable cause, String advice) {
         if (!Files.isReadable(file)) {
             return new IllegalArgumentException("Cannot read " + file + "; run the import as a user who can.", cause);
         }

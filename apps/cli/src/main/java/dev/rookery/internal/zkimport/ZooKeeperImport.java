@@ -89,6 +89,8 @@ public final class ZooKeeperImport {
                 Files.deleteIfExists(backup);
                 Files.delete(scratch);
             }
+        } catch (OutOfMemoryError e) {
+            throw new IllegalStateException("The tree does not fit in the heap; raise -Xmx in ROOKERY_JAVA_OPTS.", e);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot use the temporary directory: " + DurableFiles.reason(e) + ".", e);
         }

@@ -128,7 +128,7 @@ class VoleryImportTest {
     /** Returns the last zxid. The session still leads a latch and holds a lock. */
     private static long fill(CuratorFramework curator, SourceZooKeeper source) throws Exception {
         ZooKeeper zk = curator.getZookeeperClient().getZooKeeper();
-        for (String path : List.of("/lock", "/latch", EXPIRING, "/zookeeper/own", "/zookeeper/quota/lock", "/zookeeper/quota/lock/zookeeper_limits")) {
+        for (String path : List.of("/lock", "/latch", EXPIRING, "/zookeeper/own", "/zookeeper/quota/lock", "/zookeeper/quota/lock/zookeeper_stats", "/zookeeper/quota/lock/zookeeper_limits")) {
             zk.create(path, "count=99,bytes=-1".getBytes(UTF_8), OPEN_ACL_UNSAFE, PERSISTENT);
         }
         SimpleDistributedQueue queue = new SimpleDistributedQueue(curator, "/queue");

@@ -1,5 +1,9 @@
 package dev.rookery.internal.cli;
 
+import java.net.BindException;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.CreateMode;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -36,7 +40,6 @@ class VoleryTest {
             Files.move(directory.resolve("tls/client.pem"), directory.resolve("tls/east.pem"));
             Path east = Files.writeString(
                     directory.resolve("east.yaml"), Files.readString(servers.file) + "identity: east\n");
-            // The ports of a node that never starts are free.
             Node free = LoopbackNodes.nodes(0, 1, 1).get(0);
             servers.rookery(
                     "alone", "volery", "--config", east.toString(), "--port", "0", "--metrics-port", "" + free.port());
@@ -62,6 +65,32 @@ class VoleryTest {
                 assertThat(List.of(get(free.port(), "/metrics"), get(free.enginePort(), "/metrics")))
                         .allMatch(text -> text.contains("rookery_volery_calls_seconds_count{"));
             });
+        }
+    }
+
+    @Test
+    void oneCommandStartsAVoleryThatOutlivesAKill() throws Exception {
+        Path home = directory.resolve("zk");
+        try (Servers servers = new Servers(directory, 1, 2)) {
+            servers.set("app", "volery");
+            CliCall.rookery("volery", "start", directory).assertFailed(2, "has 2 nodes");
+            CliCall.rookery("volery").assertFailed(2, "--config");
+
+            // The first start writes the settings. It gets no further here, so that they can be given free ports.
+            try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                assertThat(CliCall.rookery("volery", "start", home, "--port", taken.getLocalPort()).err())
+                        .contains("Wrote", "choose another port");
+            }
+            Path file = home.resolve("cluster.yaml");
+            Files.writeString(file, Servers.withAddress(Files.readString(file), LoopbackNodes.nodes(1, 1).get(0)));
+
+            for (String expected : List.of("/item0000000000", "/item0000000001")) {
+                // Starting a process of the same name kills the last one.
+                servers.rookery("zk", "volery", "start", home.toString(), "--port", "0");
+                try (ZooKeeper zk = new ZooKeeper("127.0.0.1:" + portOf(servers, "zk"), 40_000, event -> {})) {
+                    assertThat(zk.create("/item", null, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL)).isEqualTo(expected);
+                }
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.rookery.internal.volery.gateway;
 
+import dev.rookery.internal.volery.wire.Connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +30,7 @@ public final class GatewayFormats {
                 List.of(CorruptedFrameException.class, ErrorCodeException.class),
                 input -> {
                     if (frames(input, input.length()).stream().findFirst().orElse("") instanceof ByteSlice first) {
-                        new Jute(first.toArray()).read(new ConnectRequest());
+                        Connect.parse(first.toArray());
                     }
                     return input;
                 },

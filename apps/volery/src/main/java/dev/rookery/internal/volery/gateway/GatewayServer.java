@@ -55,6 +55,7 @@ public final class GatewayServer implements AutoCloseable {
     final GatewaySettings settings;
     final ShardLocality locality;
     final ChangeFeed feed;
+    final LargeListings listings = new LargeListings(this);
     final ClusterProbe probe;
     final GatewayRoster roster;
     final FourLetterCommands words;

@@ -1,5 +1,6 @@
 package dev.rookery.internal.volery.gateway;
 
+import dev.rookery.internal.volery.wire.Connect;
 import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.SessionCommands;
@@ -22,30 +23,25 @@ final class SessionHandshake {
     private final long seenZxid;
     private final byte[] password;
     private final SessionCommands.Attach attach;
-
-    /**
-     * Whether the request has the last field, the read-only flag. Clients that omit it expect no flag in the response.
-     */
-    private final boolean hasFlag;
+    private final Connect request;
 
     SessionHandshake(GatewayServer server, GatewayConnection connection, byte[] frame) throws ErrorCodeException {
         this.server = server;
         this.connection = connection;
 
-        ConnectRequest request = new Jute(Arrays.copyOf(frame, frame.length + 1)).read(new ConnectRequest());
-        hasFlag = Jute.bytes(request).length <= frame.length;
-        boolean fresh = request.getSessionId() == 0;
-        seenZxid = Math.max(0, request.getLastZxidSeen());
-        password = fresh ? new byte[PASSWORD_BYTES] : Objects.requireNonNullElse(request.getPasswd(), new byte[0]);
+        request = Connect.parse(frame);
+        boolean fresh = request.session() == 0;
+        seenZxid = Math.max(0, request.lastZxidSeen());
+        password = fresh ? new byte[PASSWORD_BYTES] : request.password();
         if (fresh) {
             server.random.nextBytes(password);
         }
         attach = new SessionCommands.Attach(
-                fresh ? server.random.nextLong(1, Long.MAX_VALUE) : request.getSessionId(),
+                fresh ? server.random.nextLong(1, Long.MAX_VALUE) : request.session(),
                 AuthInfo.hash("SHA-256", password),
                 Math.max(
                         server.settings.minTimeoutMillis(),
-                        Math.min(server.settings.maxTimeoutMillis(), request.getTimeOut())),
+                        Math.min(server.settings.maxTimeoutMillis(), request.timeoutMillis())),
                 fresh);
     }
 
@@ -112,7 +108,6 @@ final class SessionHandshake {
     }
 
     private void respond(int timeoutMillis, long session, byte[] sessionPassword) {
-        byte[] response = Jute.bytes(new ConnectResponse(0, timeoutMillis, session, sessionPassword, false));
-        connection.send(hasFlag ? response : Arrays.copyOf(response, response.length - 1));
+        connection.send(request.response(timeoutMillis, session, sessionPassword));
     }
 }

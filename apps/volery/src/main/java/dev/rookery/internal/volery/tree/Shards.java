@@ -95,6 +95,11 @@ public final class Shards implements PartitioningOracle {
         return "c" + parent + '\0' + child;
     }
 
+    /** A page of a {@link ChildListing}. */
+    static String listingName(long listing, int page) {
+        return "l" + Long.toHexString(listing) + "/" + page;
+    }
+
     /** An upper bound for all names that start with the prefix. */
     static String after(String prefix) {
         return prefix + Character.MAX_VALUE;

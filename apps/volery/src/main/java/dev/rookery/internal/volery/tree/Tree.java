@@ -26,7 +26,7 @@ record Tree(StateAccess state) {
             QUOTA,
             List.of());
 
-    /** More names than these would not fit in any reply. */
+    /** More names than these would not fit in a result, so the call fails and {@link ChildListing} takes over. */
     private static final int MAX_LISTED = 1 << 20;
 
     private static final int PAGE = 4096;
@@ -52,6 +52,14 @@ record Tree(StateAccess state) {
             names(Shards.key(path), prefix, MAX_LISTED).forEach(name -> children.add(name.substring(prefix.length())));
         }
         return children;
+    }
+
+    /** The names that follow the given one, without the built-in children. */
+    List<String> storedChildren(String path, String after, int limit) {
+        String prefix = Shards.childName(path, "");
+        return state.scan(IndexEntry.class, Shards.key(path), prefix + after + '\0', Shards.after(prefix), limit).keySet().stream()
+                .map(name -> name.substring(prefix.length()))
+                .toList();
     }
 
     List<String> ephemerals(long session, String prefix) {

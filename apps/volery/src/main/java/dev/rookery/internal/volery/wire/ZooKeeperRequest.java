@@ -90,10 +90,13 @@ public sealed interface ZooKeeperRequest {
 
     /** A read of one node: whether it exists, or its data, children or ACL. */
     record Read(int op, String path, boolean watch) implements ZooKeeperRequest {
+        public boolean listsChildren() {
+            return op == OpCode.GET_CHILDREN || op == OpCode.GET_CHILDREN2;
+        }
+
         @Override
         public List<Watch> watches() {
-            boolean children = op == OpCode.GET_CHILDREN || op == OpCode.GET_CHILDREN2;
-            return watch ? List.of(new Watch(path, children ? Watch.Kind.CHILDREN : Watch.Kind.DATA)) : List.of();
+            return watch ? List.of(new Watch(path, listsChildren() ? Watch.Kind.CHILDREN : Watch.Kind.DATA)) : List.of();
         }
     }
 
