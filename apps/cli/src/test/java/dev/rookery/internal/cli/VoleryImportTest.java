@@ -1,5 +1,7 @@
 package dev.rookery.internal.cli;
 
+import java.nio.ByteBuffer;
+import java.util.zip.Adler32;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,6 +42,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class VoleryImportTest {
     private static final byte[] EMPTY = {};
+    private static final int LOG_HEADER_BYTES = 16;
+    private static final int TXN_HEADER_BYTES = 12;
 
     /** Its children go when their time is up, so it is left out of comparisons. */
     private static final String EXPIRING = "/expiring";
@@ -109,15 +113,25 @@ class VoleryImportTest {
             importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(bytes, 40))).assertFailed(2, "cut off or torn");
             importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(Arrays.copyOf(bytes, 40), 999))).assertFailed(2, "cut off or torn");
             importing(servers, changed(whole, "log", bytes -> {
-                        Arrays.fill(bytes, 16, 28, (byte) 0);
+                        Arrays.fill(bytes, LOG_HEADER_BYTES, LOG_HEADER_BYTES + TXN_HEADER_BYTES, (byte) 0);
                         return bytes;
                     }))
                     .assertFailed(2, "cut off or torn");
 
+            importing(servers, changed(whole, "log", bytes -> withChecksum(flip(bytes, "last data")))).assertFailed(2, "does not match the digest");
+
+            // A snapshot can show transactions after the zxid in its name, and then the logs must reach them.
+            Path early = SourceZooKeeper.copy(whole, directory.resolve("early"));
+            Files.move(early.resolve("snapshot.3"), early.resolve("snapshot.2"));
+            for (String name : List.of("snapshot.2.gz", "log.3", "log.4")) {
+                Files.delete(early.resolve(name));
+            }
+            importing(servers, early).assertFailed(2, "shows the zxid 0x3, but the transaction logs end at 0x2");
+
             // Without the newest snapshot, the compressed one needs both logs after it.
-            Files.delete(files(whole, "snapshot").get(2));
+            Files.delete(whole.resolve("snapshot.3"));
             Path gap = SourceZooKeeper.copy(whole, directory.resolve("gap"));
-            Files.delete(files(gap, "log").get(1));
+            Files.delete(gap.resolve("log.3"));
             importing(servers, gap).assertFailed(2, "between 0x2 and 0x4 are missing");
 
             assertThat(client.call(new ListKeys("", 1))).isEmpty();
@@ -210,6 +224,14 @@ class VoleryImportTest {
     private static byte[] flip(byte[] bytes, String text) {
         bytes[new String(bytes, ISO_8859_1).indexOf(text)] ^= 1;
         return bytes;
+    }
+
+    /** Makes the checksum of a log's first transaction fit its bytes again. */
+    private static byte[] withChecksum(byte[] log) {
+        ByteBuffer buffer = ByteBuffer.wrap(log);
+        Adler32 checksum = new Adler32();
+        checksum.update(log, LOG_HEADER_BYTES + TXN_HEADER_BYTES, buffer.getInt(LOG_HEADER_BYTES + Long.BYTES));
+        return buffer.putLong(LOG_HEADER_BYTES, checksum.getValue()).array();
     }
 
     /** In the order of their zxids, if those have one digit. */
