@@ -40,7 +40,8 @@ final class Authenticator {
         this.settings = settings;
         this.address = address;
         add(AuthInfo.of(address));
-        if (certified != null) {
+        // An empty subject would be one identity for all the certificates that lack one.
+        if (certified != null && !certified.getName().isEmpty()) {
             add(new AuthInfo(AuthInfo.X509, certified.getName()));
         }
     }
