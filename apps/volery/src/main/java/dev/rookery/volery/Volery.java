@@ -1,6 +1,5 @@
 package dev.rookery.volery;
 
-import dev.rookery.internal.volery.tree.ChildListing;
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -9,6 +8,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.volery.tree.AdvanceClock;
 import dev.rookery.internal.volery.tree.AnnounceGateway;
 import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.ChildListing;
 import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.ExpireNode;

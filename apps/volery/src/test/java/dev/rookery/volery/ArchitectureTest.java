@@ -1,7 +1,5 @@
 package dev.rookery.volery;
 
-import org.apache.zookeeper.proto.ConnectRequest;
-import org.apache.zookeeper.proto.ConnectResponse;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -12,6 +10,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.rookery.internal.tls.GatewayTls;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.ConnectResponse;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -33,7 +33,11 @@ class ArchitectureTest {
     /** Their fields differ between ZooKeeper 3.8 and 3.9, and an embedded gateway must run with either. */
     @Test
     void theGatewayDoesNotUseTheRecordsOfTheHandshake() {
-        noClasses().should().dependOnClassesThat().belongToAnyOf(ConnectRequest.class, ConnectResponse.class).check(VOLERY);
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ConnectRequest.class, ConnectResponse.class)
+                .check(VOLERY);
     }
 
     @Test

@@ -1,11 +1,5 @@
 package dev.rookery.volery;
 
-import dev.rookery.Client;
-import dev.rookery.internal.volery.tree.ChildListing;
-import dev.rookery.internal.volery.tree.Shards;
-import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
-import org.apache.zookeeper.proto.GetChildren2Response;
 import static org.apache.zookeeper.CreateMode.CONTAINER;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
@@ -17,7 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.Client;
 import dev.rookery.internal.testsupport.JavaCommand;
+import dev.rookery.internal.volery.tree.ChildListing;
+import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.OpCode;
@@ -43,9 +40,11 @@ import org.apache.zookeeper.proto.AddWatchRequest;
 import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.ExistsRequest;
-import org.apache.zookeeper.proto.ExistsResponse;
+import org.apache.zookeeper.proto.GetChildren2Response;
 import org.apache.zookeeper.proto.GetChildrenRequest;
+import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.GetEphemeralsRequest;
@@ -255,16 +254,22 @@ class GatewayTest {
                             .call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            assertThat(connection.call(OpCode.EXISTS, new ExistsRequest("/wide", false)).error()).isZero();
+            assertThat(connection
+                            .call(OpCode.EXISTS, new ExistsRequest("/wide", false))
+                            .error())
+                    .isZero();
         }
     }
 
     @Test
     void childrenWhoseNamesAreLargerThanAResultAreListedAndWatched() throws Exception {
-        List<String> names = IntStream.range(1000, 2100).mapToObj(i -> i + "é".repeat(2000)).toList();
+        List<String> names =
+                IntStream.range(1000, 2100).mapToObj(i -> i + "é".repeat(2000)).toList();
         zk.create("/broad", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
         for (int first = 0; first < names.size(); first += 220) {
-            zk.multi(names.subList(first, first + 220).stream().map(name -> creation("/broad/" + name)).toList());
+            zk.multi(names.subList(first, first + 220).stream()
+                    .map(name -> creation("/broad/" + name))
+                    .toList());
         }
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG);
                 Client client = Client.connect(volery.cluster.config())) {
@@ -272,7 +277,8 @@ class GatewayTest {
             connection.send(OpCode.DELETE, new DeleteRequest("/broad/" + names.get(0), -1));
             connection.send(OpCode.GET_CHILDREN2, new GetChildrenRequest("/broad", false));
 
-            assertThat(connection.answer().as(new GetChildrenResponse()).getChildren()).isEqualTo(names);
+            assertThat(connection.answer().as(new GetChildrenResponse()).getChildren())
+                    .isEqualTo(names);
             assertThat(connection.answer().error()).isZero();
             assertThat(connection.events).containsExactly("CHILDREN_CHANGED /broad");
             GetChildren2Response rest = connection.answer().as(new GetChildren2Response());
@@ -280,10 +286,13 @@ class GatewayTest {
             assertThat(rest.getStat()).isEqualTo(zk.exists("/broad", false));
 
             int shard = Shards.of("/broad");
-            int pages = client.call(new ChildListing.CopyChildren(1, "/broad", List.of(), 0)).pages();
-            assertThat(client.call(new ChildListing.ReadListing(shard, 1, pages - 1))).isNotEmpty();
+            int pages = client.call(new ChildListing.CopyChildren(1, "/broad", List.of(), 0))
+                    .pages();
+            assertThat(client.call(new ChildListing.ReadListing(shard, 1, pages - 1)))
+                    .isNotEmpty();
             client.call(new ChildListing.DropListing(shard, 1, pages));
-            assertThatThrownBy(() -> client.call(new ChildListing.ReadListing(shard, 1, pages - 1))).hasMessageContaining("has expired");
+            assertThatThrownBy(() -> client.call(new ChildListing.ReadListing(shard, 1, pages - 1)))
+                    .hasMessageContaining("has expired");
         }
     }
 

@@ -1,11 +1,11 @@
 package dev.rookery.internal.cli;
 
-import org.jspecify.annotations.Nullable;
 import dev.rookery.ClusterConfig;
 import dev.rookery.volery.Gateway;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;

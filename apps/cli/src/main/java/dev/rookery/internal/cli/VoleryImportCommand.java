@@ -34,12 +34,14 @@ final class VoleryImportCommand implements Callable<Integer> {
             cluster.progress("Volery has no quotas; left out: " + report.droppedQuotas() + ".");
         }
         if (report.nodesWithUnknownSchemes() > 0) {
-            cluster.progress("Some ACLs have a scheme that Volery lacks, whose entries match no client; nodes with such an ACL: "
-                    + report.nodesWithUnknownSchemes() + ".");
+            cluster.progress(
+                    "Some ACLs have a scheme that Volery lacks, whose entries match no client; nodes with such an ACL: "
+                            + report.nodesWithUnknownSchemes() + ".");
         }
         return cluster.print(
                 report,
-                "Imported " + report.nodes() + " nodes, up to the zxid " + report.zxid() + ". Sessions that have ended: "
-                        + report.droppedSessions() + ", with ephemeral nodes: " + report.droppedEphemerals() + ".");
+                "Imported " + report.nodes() + " nodes, up to the zxid " + report.zxid()
+                        + ". Sessions that have ended: " + report.droppedSessions() + ", with ephemeral nodes: "
+                        + report.droppedEphemerals() + ".");
     }
 }

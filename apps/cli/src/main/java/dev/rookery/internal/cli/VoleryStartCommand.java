@@ -19,7 +19,9 @@ import picocli.CommandLine.Spec;
         description = "Runs a durable Volery of one node with its gateway, for development, until it gets a signal.",
         sortOptions = false)
 final class VoleryStartCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "DIR", description = "Holds cluster.yaml and the data. Both are created at the first start.")
+    @Parameters(
+            paramLabel = "DIR",
+            description = "Holds cluster.yaml and the data. Both are created at the first start.")
     Path directory;
 
     @Option(names = "--port", paramLabel = "N", description = "For ZooKeeper's clients. Default: ${DEFAULT-VALUE}.")
@@ -71,7 +73,13 @@ final class VoleryStartCommand implements Callable<Integer> {
                 .setExpandAtFiles(false)
                 .setOut(nowhere)
                 .setErr(nowhere)
-                .parseArgs("--app", App.VOLERY.id(), "--replicas=1", "--base-port=" + basePort, "--", directory.toString());
+                .parseArgs(
+                        "--app",
+                        App.VOLERY.id(),
+                        "--replicas=1",
+                        "--base-port=" + basePort,
+                        "--",
+                        directory.toString());
         init.call();
     }
 }

@@ -1,12 +1,12 @@
 package dev.rookery.internal.zkimport;
 
-import java.util.Arrays;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.EOFException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.zip.Adler32;
 import org.apache.jute.BinaryInputArchive;
@@ -22,6 +22,7 @@ import org.apache.zookeeper.server.util.SerializeUtils;
  */
 final class TransactionLog {
     private static final byte END_OF_RECORD = 'B';
+    private static final int BLOCK_BYTES = 1 << 16;
 
     private TransactionLog() {}
 
@@ -63,7 +64,7 @@ final class TransactionLog {
     }
 
     private static boolean hasOnlyZeros(InputStream bytes) throws IOException {
-        for (byte[] block; (block = bytes.readNBytes(1 << 16)).length > 0; ) {
+        for (byte[] block = bytes.readNBytes(BLOCK_BYTES); block.length > 0; block = bytes.readNBytes(BLOCK_BYTES)) {
             if (!isZero(block)) {
                 return false;
             }

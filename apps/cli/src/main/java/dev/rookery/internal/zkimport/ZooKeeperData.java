@@ -1,21 +1,19 @@
 package dev.rookery.internal.zkimport;
 
-import org.xerial.snappy.SnappyError;
-import java.util.Set;
-import java.util.HashSet;
-import org.apache.jute.BinaryInputArchive;
 import dev.rookery.internal.storage.DurableFiles;
 import dev.rookery.internal.util.MessageText;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.jute.BinaryInputArchive;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.TxnLogEntry;
@@ -25,6 +23,7 @@ import org.apache.zookeeper.server.util.ZxidUtils;
 import org.apache.zookeeper.txn.TxnDigest;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.SnappyError;
 
 /**
  * The tree and the sessions of a stopped ZooKeeper server: its newest snapshot, and the transactions after it. Reading
@@ -58,8 +57,8 @@ final class ZooKeeperData {
             throw new IllegalArgumentException(dataDirectory + " has no snapshot; name ZooKeeper's dataDir.");
         }
         if (logs.isEmpty()) {
-            throw new IllegalArgumentException(logDirectory
-                    + " has no transaction log; if ZooKeeper has a dataLogDir, name it with --log-dir.");
+            throw new IllegalArgumentException(
+                    logDirectory + " has no transaction log; if ZooKeeper has a dataLogDir, name it with --log-dir.");
         }
         ZooKeeperData data = new ZooKeeperData();
         ZooKeeperSnapshot snapshot = data.load(snapshots.get(snapshots.size() - 1));
@@ -111,7 +110,9 @@ final class ZooKeeperData {
             }
         } catch (MissingTransactionsException e) {
             throw new IllegalArgumentException(
-                    "The transactions between " + hex(zxid) + " and " + hex(e.nextZxid) + " are missing; " + ANOTHER_COPY, e);
+                    "The transactions between " + hex(zxid) + " and " + hex(e.nextZxid) + " are missing; "
+                            + ANOTHER_COPY,
+                    e);
         } catch (IOException | RuntimeException e) {
             throw unreadable(file, e, ANOTHER_COPY);
         }

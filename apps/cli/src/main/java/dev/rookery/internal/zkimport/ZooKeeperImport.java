@@ -1,24 +1,21 @@
 package dev.rookery.internal.zkimport;
 
-import org.apache.zookeeper.Quotas;
-import dev.rookery.internal.util.MessageText;
-import dev.rookery.internal.admin.backup.BackupFile;
-import dev.rookery.internal.storage.SnapshotFile;
-import dev.rookery.internal.snapshot.SnapshotWriter;
-import dev.rookery.internal.consensus.LogPosition;
-import dev.rookery.internal.codec.TypeCodec;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.storage.DurableFiles;
-import dev.rookery.internal.store.Timer;
 import dev.rookery.Admin;
 import dev.rookery.Command;
 import dev.rookery.PRObject;
-import dev.rookery.volery.Volery;
-import dev.rookery.internal.volery.tree.ImportedTree;
+import dev.rookery.internal.admin.backup.BackupFile;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.TypeCodec;
+import dev.rookery.internal.consensus.LogPosition;
+import dev.rookery.internal.snapshot.SnapshotWriter;
+import dev.rookery.internal.storage.DurableFiles;
+import dev.rookery.internal.storage.SnapshotFile;
+import dev.rookery.internal.store.Timer;
+import dev.rookery.internal.util.MessageText;
 import dev.rookery.internal.volery.tree.AuthInfo;
+import dev.rookery.internal.volery.tree.ImportedTree;
 import dev.rookery.internal.volery.wire.ZnodePaths;
+import dev.rookery.volery.Volery;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,7 +25,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
-import java.util.Objects;
+import org.apache.zookeeper.Quotas;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.StatPersisted;
 import org.apache.zookeeper.server.DataNode;
@@ -39,12 +36,19 @@ import org.apache.zookeeper.server.DataNode;
  */
 public final class ZooKeeperImport {
     /**
+     * What an import has loaded, and what it has left out.
+     *
      * @param zxid ZooKeeper's last transaction
      * @param nodes those that were imported, with the root and {@code /zookeeper}
      * @param nodesWithUnknownSchemes those whose ACLs have entries that no client of Volery can match
      */
     public record Report(
-            String zxid, long nodes, long droppedSessions, long droppedEphemerals, long droppedQuotas, long nodesWithUnknownSchemes) {}
+            String zxid,
+            long nodes,
+            long droppedSessions,
+            long droppedEphemerals,
+            long droppedQuotas,
+            long nodesWithUnknownSchemes) {}
 
     private static final Set<String> SCHEMES =
             Set.of(AuthInfo.ANYONE.scheme(), AuthInfo.IP, AuthInfo.DIGEST, AuthInfo.SASL, AuthInfo.X509);
@@ -82,7 +86,8 @@ public final class ZooKeeperImport {
             scratch.toFile().deleteOnExit();
             backup.toFile().deleteOnExit();
             try {
-                Report report = new ZooKeeperImport(ZooKeeperData.read(dataDirectory, logDirectory)).write(scratch, backup);
+                Report report =
+                        new ZooKeeperImport(ZooKeeperData.read(dataDirectory, logDirectory)).write(scratch, backup);
                 admin.restore(backup, new Volery());
                 return report;
             } finally {
@@ -112,13 +117,20 @@ public final class ZooKeeperImport {
             writer.end();
             blocks.commit(backup);
         }
-        return new Report(ZooKeeperData.hex(data.zxid), nodes, data.sessions.size(), ephemerals, quotas(), nodesWithUnknownSchemes);
+        return new Report(
+                ZooKeeperData.hex(data.zxid),
+                nodes,
+                data.sessions.size(),
+                ephemerals,
+                quotas(),
+                nodesWithUnknownSchemes);
     }
 
     /** The same for the same data, so that an interrupted import can be run again. */
     private long token() {
         long token = data.zxid;
-        for (long part : new long[] {data.tree.getNodeCount(), data.tree.approximateDataSize(), data.tree.getTreeDigest()}) {
+        for (long part :
+                new long[] {data.tree.getNodeCount(), data.tree.approximateDataSize(), data.tree.getTreeDigest()}) {
             token = token * 0x9E3779B97F4A7C15L + part;
         }
         return token << 1 | 1;
@@ -152,11 +164,14 @@ public final class ZooKeeperImport {
         try {
             tree.add(path, node.getData(), acl, stat, ttlMillis(stat.getEphemeralOwner()), children);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("Volery cannot hold the node " + MessageText.quote(path) + ", since "
-                    + e.getMessage() + "; change it in ZooKeeper first.", e);
+            throw new IllegalArgumentException(
+                    "Volery cannot hold the node " + MessageText.quote(path) + ", since " + e.getMessage()
+                            + "; change it in ZooKeeper first.",
+                    e);
         }
         nodes++;
-        nodesWithUnknownSchemes += acl.stream().allMatch(entry -> SCHEMES.contains(entry.getId().getScheme())) ? 0 : 1;
+        nodesWithUnknownSchemes +=
+                acl.stream().allMatch(entry -> SCHEMES.contains(entry.getId().getScheme())) ? 0 : 1;
         return children;
     }
 
@@ -164,8 +179,10 @@ public final class ZooKeeperImport {
         try {
             return data.tree.getACL(node);
         } catch (RuntimeException e) {
-            throw new IllegalArgumentException("The snapshot lacks the ACL of " + MessageText.quote(path)
-                    + "; use the directory of another server.", e);
+            throw new IllegalArgumentException(
+                    "The snapshot lacks the ACL of " + MessageText.quote(path)
+                            + "; use the directory of another server.",
+                    e);
         }
     }
 
@@ -201,7 +218,8 @@ public final class ZooKeeperImport {
 
         @Override
         public void timer(String key, String name, long dueMillis, Command<?> command) {
-            Timer timer = new Timer(dueMillis, 0, CommandType.of(command.getClass()).envelope(command));
+            Timer timer =
+                    new Timer(dueMillis, 0, CommandType.of(command.getClass()).envelope(command));
             writer.object(key, Timer.PREFIX + name, timer.encode());
         }
     }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.zip.Adler32;
 import java.util.zip.CheckedInputStream;
 import org.apache.jute.BinaryInputArchive;
@@ -23,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param endZxid the last such transaction, or 0 if the file does not say
  * @param digest of the tree at {@code digestZxid}
  */
-record ZooKeeperSnapshot(long endZxid, long digestZxid, @Nullable TxnDigest digest) {
+record ZooKeeperSnapshot(
+        long endZxid, long digestZxid, @Nullable TxnDigest digest) {
     /** A checksum, and the string "/". */
     private static final int SEAL_BYTES = Long.BYTES + Integer.BYTES + 1;
 

@@ -1,30 +1,30 @@
 package dev.rookery.internal.cli;
 
-import java.nio.ByteBuffer;
-import java.util.zip.Adler32;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
-import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
-import static org.apache.zookeeper.CreateMode.PERSISTENT;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rookery.Client;
 import dev.rookery.ListKeys;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import java.util.zip.Adler32;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.atomic.DistributedAtomicLong;
@@ -73,9 +73,11 @@ class VoleryImportTest {
 
         try (Servers servers = volery(2)) {
             importing(servers, copy.getParent()).assertFailed(2, "has no transaction log", "--log-dir");
-            JsonNode report = importing(servers, copy.getParent(), "--log-dir", logs, "--json").json();
+            JsonNode report = importing(servers, copy.getParent(), "--log-dir", logs, "--json")
+                    .json();
             assertThat(report.get("zxid").asText()).isEqualTo("0x" + Long.toHexString(lastZxid));
-            assertThat(Stream.of("droppedSessions", "droppedEphemerals", "droppedQuotas").map(name -> report.get(name).asInt()))
+            assertThat(Stream.of("droppedSessions", "droppedEphemerals", "droppedQuotas")
+                            .map(name -> report.get(name).asInt()))
                     .containsExactly(1, 2, 1);
             importing(servers, copy, "--log-dir", logs).assertFailed(2, "not empty");
 
@@ -106,19 +108,26 @@ class VoleryImportTest {
             importing(servers, directory.resolve("absent")).assertFailed(2, "Cannot read");
             importing(servers, directory).assertFailed(2, "has no snapshot");
             importing(servers, directory.resolve("long")).assertFailed(2, "cannot hold the node", "4096");
-            importing(servers, changed(whole, "snapshot", bytes -> flip(bytes, "some data"))).assertFailed(2, "is damaged (CRC");
-            importing(servers, changed(whole, "snapshot", bytes -> Arrays.copyOf(bytes, bytes.length / 2))).assertFailed(2, "cut off");
-            importing(servers, changed(whole, "snapshot", bytes -> Arrays.copyOf(bytes, bytes.length - 1))).assertFailed(2, "cut off");
-            importing(servers, changed(whole, "log", bytes -> flip(bytes, "last data"))).assertFailed(2, "fails its checksum");
-            importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(bytes, 40))).assertFailed(2, "cut off or torn");
-            importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(Arrays.copyOf(bytes, 40), 999))).assertFailed(2, "cut off or torn");
+            importing(servers, changed(whole, "snapshot", bytes -> flip(bytes, "some data")))
+                    .assertFailed(2, "is damaged (CRC");
+            importing(servers, changed(whole, "snapshot", bytes -> Arrays.copyOf(bytes, bytes.length / 2)))
+                    .assertFailed(2, "cut off");
+            importing(servers, changed(whole, "snapshot", bytes -> Arrays.copyOf(bytes, bytes.length - 1)))
+                    .assertFailed(2, "cut off");
+            importing(servers, changed(whole, "log", bytes -> flip(bytes, "last data")))
+                    .assertFailed(2, "fails its checksum");
+            importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(bytes, 40)))
+                    .assertFailed(2, "cut off or torn");
+            importing(servers, changed(whole, "log", bytes -> Arrays.copyOf(Arrays.copyOf(bytes, 40), 999)))
+                    .assertFailed(2, "cut off or torn");
             importing(servers, changed(whole, "log", bytes -> {
                         Arrays.fill(bytes, LOG_HEADER_BYTES, LOG_HEADER_BYTES + TXN_HEADER_BYTES, (byte) 0);
                         return bytes;
                     }))
                     .assertFailed(2, "cut off or torn");
 
-            importing(servers, changed(whole, "log", bytes -> withChecksum(flip(bytes, "last data")))).assertFailed(2, "does not match the digest");
+            importing(servers, changed(whole, "log", bytes -> withChecksum(flip(bytes, "last data"))))
+                    .assertFailed(2, "does not match the digest");
 
             // A snapshot can show transactions after the zxid in its name, and then the logs must reach them.
             Path early = SourceZooKeeper.copy(whole, directory.resolve("early"));
@@ -135,14 +144,24 @@ class VoleryImportTest {
             importing(servers, gap).assertFailed(2, "between 0x2 and 0x4 are missing");
 
             assertThat(client.call(new ListKeys("", 1))).isEmpty();
-            assertThat(importing(servers, whole).lines()).singleElement().asString().startsWith("Imported 5 nodes, up to the zxid 0x4.");
+            assertThat(importing(servers, whole).lines())
+                    .singleElement()
+                    .asString()
+                    .startsWith("Imported 5 nodes, up to the zxid 0x4.");
         }
     }
 
     /** Returns the last zxid. The session still leads a latch and holds a lock. */
     private static long fill(CuratorFramework curator, SourceZooKeeper source) throws Exception {
         ZooKeeper zk = curator.getZookeeperClient().getZooKeeper();
-        for (String path : List.of("/lock", "/latch", EXPIRING, "/zookeeper/own", "/zookeeper/quota/lock", "/zookeeper/quota/lock/zookeeper_stats", "/zookeeper/quota/lock/zookeeper_limits")) {
+        for (String path : List.of(
+                "/lock",
+                "/latch",
+                EXPIRING,
+                "/zookeeper/own",
+                "/zookeeper/quota/lock",
+                "/zookeeper/quota/lock/zookeeper_stats",
+                "/zookeeper/quota/lock/zookeeper_limits")) {
             zk.create(path, "count=99,bytes=-1".getBytes(UTF_8), OPEN_ACL_UNSAFE, PERSISTENT);
         }
         SimpleDistributedQueue queue = new SimpleDistributedQueue(curator, "/queue");
@@ -166,7 +185,8 @@ class VoleryImportTest {
         }
         zk.delete(EXPIRING + "/box/item", -1);
         zk.setACL("/null", CREATOR_ALL_ACL, -1);
-        zk.multi(List.of(Op.create("/été", new byte[3000], OPEN_ACL_UNSAFE, PERSISTENT), Op.setData("/été", new byte[5], 0)));
+        zk.multi(List.of(
+                Op.create("/été", new byte[3000], OPEN_ACL_UNSAFE, PERSISTENT), Op.setData("/été", new byte[5], 0)));
         new InterProcessMutex(curator, "/lock").acquire();
         return zk.setData("/", new byte[1], -1).getMzxid();
     }
@@ -174,13 +194,16 @@ class VoleryImportTest {
     private static void goOn(CuratorFramework curator, long lastZxid) throws Exception {
         SimpleDistributedQueue queue = new SimpleDistributedQueue(curator, "/queue");
         queue.offer(new byte[] {10});
-        assertThat(curator.checkExists().forPath("/queue/qn-0000000010").getCzxid()).isGreaterThan(lastZxid);
+        assertThat(curator.checkExists().forPath("/queue/qn-0000000010").getCzxid())
+                .isGreaterThan(lastZxid);
         for (byte i = 7; i <= 10; i++) {
             assertThat(queue.take()).containsExactly(i);
         }
         assertThat(counter(curator).increment().postValue()).isEqualTo(8);
-        assertThat(new InterProcessMutex(curator, "/lock").acquire(1, TimeUnit.MINUTES)).isTrue();
-        await().atMost(Servers.PATIENCE).until(() -> curator.getChildren().forPath(EXPIRING).isEmpty());
+        assertThat(new InterProcessMutex(curator, "/lock").acquire(1, TimeUnit.MINUTES))
+                .isTrue();
+        await().atMost(Servers.PATIENCE)
+                .until(() -> curator.getChildren().forPath(EXPIRING).isEmpty());
         assertThat(curator.getChildren().forPath("/")).contains("unused", "lasting");
     }
 
@@ -193,7 +216,8 @@ class VoleryImportTest {
             if (!List.of(EXPIRING, "/zookeeper/quota", "/zookeeper/config").contains(path)) {
                 Stat stat = new Stat();
                 byte[] data = curator.getData().storingStatIn(stat).forPath(path);
-                List<String> children = curator.getChildren().forPath(path).stream().sorted().toList();
+                List<String> children =
+                        curator.getChildren().forPath(path).stream().sorted().toList();
                 nodes.put(path, Arrays.hashCode(data) + " " + curator.getACL().forPath(path) + children + stat);
                 children.forEach(child -> paths.add((path.equals("/") ? "/" : path + "/") + child));
             }
@@ -209,7 +233,9 @@ class VoleryImportTest {
     }
 
     private static CliCall importing(Servers servers, Object... arguments) {
-        return CliCall.rookery(Stream.concat(Stream.of("volery", "import", "--config", servers.file), Stream.of(arguments)).toArray());
+        return CliCall.rookery(
+                Stream.concat(Stream.of("volery", "import", "--config", servers.file), Stream.of(arguments))
+                        .toArray());
     }
 
     /** A copy of the directory, in which the newest file of that kind is changed. */
@@ -237,7 +263,9 @@ class VoleryImportTest {
     /** In the order of their zxids, if those have one digit. */
     private static List<Path> files(Path directory, String kind) throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(file -> file.getFileName().toString().startsWith(kind)).sorted().toList();
+            return files.filter(file -> file.getFileName().toString().startsWith(kind))
+                    .sorted()
+                    .toList();
         }
     }
 

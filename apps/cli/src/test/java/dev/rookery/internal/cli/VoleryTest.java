@@ -1,9 +1,5 @@
 package dev.rookery.internal.cli;
 
-import java.net.BindException;
-import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.ZooDefs;
-import org.apache.zookeeper.CreateMode;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -23,6 +19,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -78,17 +77,22 @@ class VoleryTest {
 
             // The first start writes the settings. It gets no further here, so that they can be given free ports.
             try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                assertThat(CliCall.rookery("volery", "start", home, "--port", taken.getLocalPort()).err())
+                assertThat(CliCall.rookery("volery", "start", home, "--port", taken.getLocalPort())
+                                .err())
                         .contains("Wrote", "choose another port");
             }
             Path file = home.resolve("cluster.yaml");
-            Files.writeString(file, Servers.withAddress(Files.readString(file), LoopbackNodes.nodes(1, 1).get(0)));
+            Files.writeString(
+                    file,
+                    Servers.withAddress(
+                            Files.readString(file), LoopbackNodes.nodes(1, 1).get(0)));
 
             for (String expected : List.of("/item0000000000", "/item0000000001")) {
                 // Starting a process of the same name kills the last one.
                 servers.rookery("zk", "volery", "start", home.toString(), "--port", "0");
                 try (ZooKeeper zk = new ZooKeeper("127.0.0.1:" + portOf(servers, "zk"), 40_000, event -> {})) {
-                    assertThat(zk.create("/item", null, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL)).isEqualTo(expected);
+                    assertThat(zk.create("/item", null, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL))
+                            .isEqualTo(expected);
                 }
             }
         }

@@ -1,6 +1,7 @@
 package dev.rookery.internal.zkimport;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,8 @@ class ZooKeeperDataTest {
         assertThat(data.zxid).isEqualTo(0x200000007L);
         assertThat(data.sessions).isEmpty();
         DataNode queue = data.tree.getNode("/q");
-        assertThat(queue.getChildren()).containsExactlyInAnyOrder("item-0000000000", "item-0000000001", "item-0000000003", "item-0000000004");
+        assertThat(queue.getChildren())
+                .containsExactlyInAnyOrder("item-0000000000", "item-0000000001", "item-0000000003", "item-0000000004");
         assertThat(queue.stat.getCversion()).isEqualTo(6);
     }
 }

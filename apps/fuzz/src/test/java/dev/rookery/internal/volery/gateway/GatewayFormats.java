@@ -1,20 +1,18 @@
 package dev.rookery.internal.volery.gateway;
 
-import dev.rookery.internal.volery.wire.Connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.fuzz.FuzzedParser;
 import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.volery.wire.Connect;
 import dev.rookery.internal.volery.wire.ErrorCodeException;
-import dev.rookery.internal.volery.wire.Jute;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.CorruptedFrameException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.zookeeper.proto.ConnectRequest;
 
 /** Lends this package's parser to the fuzz targets. */
 public final class GatewayFormats {

@@ -36,8 +36,17 @@ final class LargeListings {
     }
 
     /** Passes on the call's reply, whose zxid is at least the floor, or closes the connection. */
-    void fetch(GatewayConnection connection, ZooKeeperRequest.Read read, List<AuthInfo> identities, long floor, Consumer<Reply> onReply) {
-        waiting.add(new Fetch(connection, read, new ChildListing.CopyChildren(server.random.nextLong(), read.path(), List.copyOf(identities), floor), onReply));
+    void fetch(
+            GatewayConnection connection,
+            ZooKeeperRequest.Read read,
+            List<AuthInfo> identities,
+            long floor,
+            Consumer<Reply> onReply) {
+        waiting.add(new Fetch(
+                connection,
+                read,
+                new ChildListing.CopyChildren(server.random.nextLong(), read.path(), List.copyOf(identities), floor),
+                onReply));
         startNext();
     }
 
@@ -62,7 +71,11 @@ final class LargeListings {
         private final Consumer<Reply> onReply;
         private final List<byte[]> pages = new ArrayList<>();
 
-        Fetch(GatewayConnection connection, ZooKeeperRequest.Read read, ChildListing.CopyChildren command, Consumer<Reply> onReply) {
+        Fetch(
+                GatewayConnection connection,
+                ZooKeeperRequest.Read read,
+                ChildListing.CopyChildren command,
+                Consumer<Reply> onReply) {
             this.connection = connection;
             this.read = read;
             this.command = command;
@@ -112,7 +125,8 @@ final class LargeListings {
             if (read.op() == OpCode.GET_CHILDREN2) {
                 pages.add(copy.stat());
             }
-            ByteBuffer body = ByteBuffer.allocate(Integer.BYTES + pages.stream().mapToInt(page -> page.length).sum());
+            ByteBuffer body = ByteBuffer.allocate(
+                    Integer.BYTES + pages.stream().mapToInt(page -> page.length).sum());
             body.putInt(copy.children());
             pages.forEach(body::put);
             pages.clear();

@@ -270,9 +270,16 @@ final class Pipeline implements ChangeFeed.Listener {
             inFlight = null;
             watches.expectNone();
             connection.resume();
-        } else if (!queue.isEmpty() && queue.element().request() instanceof ZooKeeperRequest.Read read && read.listsChildren()) {
+        } else if (!queue.isEmpty()
+                && queue.element().request() instanceof ZooKeeperRequest.Read read
+                && read.listsChildren()) {
             open.written = 0;
-            server.listings.fetch(connection, read, identities, Math.max(zxid, watches.highestZxid()), reply -> arrived(open, List.of(reply)));
+            server.listings.fetch(
+                    connection,
+                    read,
+                    identities,
+                    Math.max(zxid, watches.highestZxid()),
+                    reply -> arrived(open, List.of(reply)));
         } else {
             boolean full = failure instanceof StoreFullException;
             if (!full) {

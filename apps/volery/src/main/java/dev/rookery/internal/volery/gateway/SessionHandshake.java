@@ -1,15 +1,10 @@
 package dev.rookery.internal.volery.gateway;
 
-import dev.rookery.internal.volery.wire.Connect;
 import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.SessionCommands;
+import dev.rookery.internal.volery.wire.Connect;
 import dev.rookery.internal.volery.wire.ErrorCodeException;
-import dev.rookery.internal.volery.wire.Jute;
-import java.util.Arrays;
-import java.util.Objects;
-import org.apache.zookeeper.proto.ConnectRequest;
-import org.apache.zookeeper.proto.ConnectResponse;
 
 /**
  * Answers a connection's first frame: creates a session, resumes the session that the frame names, or reports that the

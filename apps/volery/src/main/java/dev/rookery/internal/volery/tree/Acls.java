@@ -85,7 +85,9 @@ public final class Acls {
                 : encode(entries.stream()
                         .map(entry -> new ACL(
                                 entry.getPerms(),
-                                new Id(entry.getId().getScheme(), Objects.requireNonNullElse(entry.getId().getId(), ""))))
+                                new Id(
+                                        entry.getId().getScheme(),
+                                        Objects.requireNonNullElse(entry.getId().getId(), ""))))
                         .toList());
     }
 

@@ -1,6 +1,7 @@
 package dev.rookery.internal.volery.tree;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rookery.Command;
 import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.ErrorCodeException;
@@ -29,7 +30,8 @@ public final class ChildListing {
     public record Copy(long zxid, ErrorCode code, int children, int pages, byte[] stat) {}
 
     /** Fails if the names are over the limit. It advances the shard's clock to its zxid, as a call that sets a watch must. */
-    public record CopyChildren(long listing, String path, List<AuthInfo> identities, long floor) implements Command<Copy> {
+    public record CopyChildren(long listing, String path, List<AuthInfo> identities, long floor)
+            implements Command<Copy> {
         @Override
         public Footprint footprint() {
             return Footprint.writes(Shards.key(path));
@@ -60,7 +62,11 @@ public final class ChildListing {
                 names.forEach(pages::add);
             }
             pages.endPage();
-            state.schedule(Shards.key(shard), Shards.listingName(listing, 0), state.nowMillis() + LIFETIME_MILLIS, new DropListing(shard, listing, pages.count));
+            state.schedule(
+                    Shards.key(shard),
+                    Shards.listingName(listing, 0),
+                    state.nowMillis() + LIFETIME_MILLIS,
+                    new DropListing(shard, listing, pages.count));
             return new Copy(clock.zxid(), ErrorCode.OK, node.children, pages.count, Jute.bytes(node.stat()));
         }
     }
@@ -122,7 +128,10 @@ public final class ChildListing {
             if (count == MAX_PAGES) {
                 throw new IllegalStateException("The names of the node's children take over " + MAX_PAGES + " MiB.");
             }
-            state.set(key, Shards.listingName(listing, count++), LargeData.of(Arrays.copyOf(page.array(), page.position())));
+            state.set(
+                    key,
+                    Shards.listingName(listing, count++),
+                    LargeData.of(Arrays.copyOf(page.array(), page.position())));
             page.clear();
         }
     }

@@ -6,7 +6,6 @@ import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.ZnodePaths;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.StatPersisted;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,13 @@ public final class ImportedTree {
      * @param ttlMillis the time to live, {@link #CONTAINER}, or 0
      * @param children the paths of the children that are added too
      */
-    public void add(String path, byte @Nullable [] data, List<ACL> acl, StatPersisted stat, long ttlMillis, List<String> children) {
+    public void add(
+            String path,
+            byte @Nullable [] data,
+            List<ACL> acl,
+            StatPersisted stat,
+            long ttlMillis,
+            List<String> children) {
         Znode node = new Znode();
         node.czxid = stat.getCzxid();
         node.mzxid = stat.getMzxid();

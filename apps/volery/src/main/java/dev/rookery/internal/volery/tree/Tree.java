@@ -57,7 +57,10 @@ record Tree(StateAccess state) {
     /** The names that follow the given one, without the built-in children. */
     List<String> storedChildren(String path, String after, int limit) {
         String prefix = Shards.childName(path, "");
-        return state.scan(IndexEntry.class, Shards.key(path), prefix + after + '\0', Shards.after(prefix), limit).keySet().stream()
+        return state
+                .scan(IndexEntry.class, Shards.key(path), prefix + after + '\0', Shards.after(prefix), limit)
+                .keySet()
+                .stream()
                 .map(name -> name.substring(prefix.length()))
                 .toList();
     }

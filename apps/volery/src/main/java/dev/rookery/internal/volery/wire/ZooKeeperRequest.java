@@ -96,7 +96,9 @@ public sealed interface ZooKeeperRequest {
 
         @Override
         public List<Watch> watches() {
-            return watch ? List.of(new Watch(path, listsChildren() ? Watch.Kind.CHILDREN : Watch.Kind.DATA)) : List.of();
+            return watch
+                    ? List.of(new Watch(path, listsChildren() ? Watch.Kind.CHILDREN : Watch.Kind.DATA))
+                    : List.of();
         }
     }
 
