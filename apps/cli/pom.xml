@@ -16,6 +16,11 @@
     <module.name>dev.rookery.cli</module.name>
     <!-- picocli sets the fields that it annotates. -->
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.*</errorprone>
+    <!-- The least versions that docs/compatibility.md and LibraryVersions name. -->
+    <oldest.netty>4.1.100.Final</oldest.netty>
+    <oldest.slf4j>1.7.30</oldest.slf4j>
+    <oldest.jackson>2.17.0</oldest.jackson>
+    <oldest.micrometer>1.12.0</oldest.micrometer>
   </properties>
 
   <dependencies>
@@ -122,8 +127,46 @@
         <configuration>
           <systemPropertyVariables>
             <rookery.test.class-archive>${project.build.directory}/class-archive</rookery.test.class-archive>
+            <rookery.test.oldest-libraries>${project.build.directory}/oldest-libraries</rookery.test.oldest-libraries>
           </systemPropertyVariables>
         </configuration>
+      </plugin>
+      <!-- For OldestLibrariesTest. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>oldest-libraries</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <outputDirectory>${project.build.directory}/oldest-libraries</outputDirectory>
+              <artifactItems>
+                <item><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>io.netty</groupId><artifactId>netty-transport-native-unix-common</artifactId><version>${oldest.netty}</version></item>
+                <item><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${oldest.slf4j}</version></item>
+                <item><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>${oldest.slf4j}</version></item>
+                <item><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>com.fasterxml.jackson.dataformat</groupId><artifactId>jackson-dataformat-cbor</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>com.fasterxml.jackson.datatype</groupId><artifactId>jackson-datatype-jsr310</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>com.fasterxml.jackson.datatype</groupId><artifactId>jackson-datatype-jdk8</artifactId><version>${oldest.jackson}</version></item>
+                <item><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId><version>2.0</version></item>
+                <item><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>${oldest.micrometer}</version></item>
+                <item><groupId>io.micrometer</groupId><artifactId>micrometer-commons</artifactId><version>${oldest.micrometer}</version></item>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

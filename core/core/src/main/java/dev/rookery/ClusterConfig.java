@@ -1,4 +1,5 @@
 package dev.rookery;
+import dev.rookery.internal.config.LibraryVersions;
 
 import static java.util.Objects.requireNonNull;
 
@@ -43,6 +44,7 @@ public final class ClusterConfig {
     }
 
     public static Builder builder() {
+        LibraryVersions.requireFit();
         return new Builder(new ClusterSettings());
     }
 
@@ -54,6 +56,7 @@ public final class ClusterConfig {
      * @throws java.io.UncheckedIOException if the file cannot be read
      */
     public static ClusterConfig load(Path file) {
+        LibraryVersions.requireFit();
         return load(file, System.getenv());
     }
 

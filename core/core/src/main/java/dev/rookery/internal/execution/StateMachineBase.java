@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.config.LibraryVersions;
 
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
@@ -7,12 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The library's fields in a {@link StateMachine}, hidden from users. */
 public abstract class StateMachineBase {
-    final TypeRegistry declarations = new TypeRegistry();
+    final TypeRegistry declarations;
 
     @SuppressWarnings("ThreadLocalUsage") // One for each instance, so that replicas in one JVM stay apart.
     final ThreadLocal<@Nullable Transaction> transaction = new ThreadLocal<>();
 
-    protected StateMachineBase() {}
+    protected StateMachineBase() {
+        LibraryVersions.requireFit();
+        declarations = new TypeRegistry();
+    }
 
     public abstract PartitioningOracle oracle();
 

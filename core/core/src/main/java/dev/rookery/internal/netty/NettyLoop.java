@@ -5,7 +5,7 @@ import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.socket.SocketLoop;
-import dev.rookery.internal.socket.ThreadHandoffEventLoop;
+import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
@@ -36,7 +36,7 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     }
 
     /** A loop on the given one, which it shuts down with itself. */
-    public NettyLoop(ThreadHandoffEventLoop loop, @Nullable Tls tls, Consumer<Throwable> onFailure) {
+    public NettyLoop(ClientLoop loop, @Nullable Tls tls, Consumer<Throwable> onFailure) {
         super(loop, SizeLimits.HANDSHAKE_FRAME_BYTES, onFailure);
         this.tls = tls;
     }

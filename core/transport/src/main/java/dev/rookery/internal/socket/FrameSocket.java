@@ -21,7 +21,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
+
 
 /**
  * One TCP connection that carries frames, each after its length in four bytes. For its loop's thread only. The system
@@ -168,8 +168,12 @@ public final class FrameSocket {
 
     /** Breaks the connection because the other end is misconfigured or misbehaves, and logs a rate-limited warning. */
     public void refuse(String cause) {
-        LOG.atLevel(loop.mayWarn(cause) ? Level.WARN : Level.DEBUG)
-                .log("Closed the connection with {}: {}", channel == null ? "a peer" : channel.remoteAddress(), cause);
+        String message = "Closed the connection with " + (channel == null ? "a peer" : channel.remoteAddress()) + ": " + cause;
+        if (loop.mayWarn(cause)) {
+            LOG.warn(message);
+        } else {
+            LOG.debug(message);
+        }
         refused = true;
         breakOff(cause);
     }

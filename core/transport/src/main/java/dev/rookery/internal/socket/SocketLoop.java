@@ -1,4 +1,5 @@
 package dev.rookery.internal.socket;
+import java.util.concurrent.ThreadFactory;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -9,8 +10,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
+
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -73,8 +73,8 @@ public class SocketLoop implements Executor, AutoCloseable {
     }
 
     /** A loop on the given one, which it shuts down with itself. */
-    public SocketLoop(ThreadHandoffEventLoop loop, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
-        this(loop, null, initialMaxFrameBytes, onFailure);
+    public SocketLoop(ClientLoop loop, int initialMaxFrameBytes, Consumer<Throwable> onFailure) {
+        this(loop.group(), null, initialMaxFrameBytes, onFailure);
     }
 
     private SocketLoop(
@@ -232,8 +232,12 @@ public class SocketLoop implements Executor, AutoCloseable {
     }
 
     private static EventLoopGroup nioThreads(int count, String name, boolean daemon) {
-        return new MultiThreadIoEventLoopGroup(
-                count, new DefaultThreadFactory(name, daemon), NioIoHandler.newFactory());
+        return nioThreads(count, new DefaultThreadFactory(name, daemon));
+    }
+
+    @SuppressWarnings("deprecation") // Netty 4.1 lacks the class that replaces it.
+    public static EventLoopGroup nioThreads(int count, ThreadFactory threads) {
+        return new io.netty.channel.nio.NioEventLoopGroup(count, threads);
     }
 
     private void endThreads() {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * it. If that code does block, a new thread takes the loop over. Netty's own loops keep their thread for life; this
  * one changes it only between two passes, when none of Netty's code is running.
  */
-public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor implements IoEventLoop {
+public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor implements IoEventLoop, ClientLoop {
     /** So that tasks which keep coming cannot keep the sockets waiting. */
     private static final int MAX_TASKS_PER_PASS = 64;
 
@@ -53,12 +53,13 @@ public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor
         ownership.start();
     }
 
-    /**
-     * Has the loop's thread leave the loop after this pass and run the task, unless recent runs have been too long or
-     * the watcher cannot start. For the loop's thread.
-     *
-     * @param ifReplaced runs on the loop's new thread if that has to take over before the task ends
-     */
+    @Override
+    public IoEventLoopGroup group() {
+        return this;
+    }
+
+    /** Declines if recent runs have been too long, or the watcher cannot start. */
+    @Override
     public boolean tryRunInline(Runnable task, Runnable ifReplaced) {
         boolean accepted = nextRun == null && ownership.prepareInlineRun();
         if (accepted) {
@@ -67,7 +68,7 @@ public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor
         return accepted;
     }
 
-    /** Says that this thread is about to block. If it is in an inline run, a new thread takes over at once. */
+    @Override
     public void beforeBlocking() {
         ownership.replaceIfInline();
     }

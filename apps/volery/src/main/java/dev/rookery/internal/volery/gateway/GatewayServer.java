@@ -13,8 +13,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
+
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -75,8 +74,9 @@ public final class GatewayServer implements AutoCloseable {
     /** Reads for monitoring. It is apart, so that a busy gateway does not look like a cluster that is down. */
     private final NonBlockingClient monitorClient;
 
-    private final EventLoopGroup group =
-            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
+    @SuppressWarnings("deprecation") // Netty 4.1 lacks the class that replaces it.
+    private final EventLoopGroup group = new io.netty.channel.nio.NioEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"));
+
     private final Set<GatewayConnection> connections = new HashSet<>();
     private final Map<Long, GatewayConnection> bySession = new HashMap<>();
     private final InetSocketAddress address;

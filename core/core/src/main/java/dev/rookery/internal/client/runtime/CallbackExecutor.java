@@ -30,7 +30,7 @@ final class CallbackExecutor {
     }
 
     /**
-     * As {@link dev.rookery.internal.socket.ThreadHandoffEventLoop#tryRunInline}. The thread must be a
+     * As {@link dev.rookery.internal.socket.ClientLoop#tryRunInline}. The thread must be a
      * {@link ClientThread}.
      */
     interface InlineExecutor {

@@ -20,7 +20,7 @@ import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.socket.ThreadHandoffEventLoop;
+import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Signer;
@@ -52,7 +52,7 @@ public final class ClientRuntime {
     private final boolean isByzantine;
     private final InFlightLimiter limiter;
     private final ResultBacklog backlog;
-    private final ThreadHandoffEventLoop handoffLoop;
+    private final ClientLoop handoffLoop;
     private final NettyLoop loop;
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
@@ -73,7 +73,7 @@ public final class ClientRuntime {
         ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
         Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
-        this.handoffLoop = new ThreadHandoffEventLoop(task -> new ClientThread(task, "rookery-client"));
+        this.handoffLoop = ClientLoop.start(task -> new ClientThread(task, "rookery-client"));
         try {
             this.loop = new NettyLoop(handoffLoop, tls, this::loopFailed);
             this.callbacks = new CallbackExecutor(loop, handoffLoop::tryRunInline, this::wakeOthers);
