@@ -6,6 +6,6 @@ package dev.rookery;
  */
 public final class BrokenRuleException extends CommandFailedException {
     public BrokenRuleException(String reason) {
-        super(BrokenRuleException.class.getName(), reason, reason);
+        super(reason);
     }
 }

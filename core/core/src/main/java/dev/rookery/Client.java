@@ -45,6 +45,11 @@ public final class Client implements AutoCloseable {
         return host.call(command);
     }
 
+    /** As {@link #call(Command)}, with this timeout in place of {@linkplain Builder#timeout the client's}. */
+    public <R extends @Nullable Object> R call(Command<R> command, Duration timeout) {
+        return host.call(command, ClientRuntime.checkedTimeout(timeout).toMillis());
+    }
+
     /**
      * Sends a command, and blocks only while too many calls are open. The future fails with a {@link RookeryException}
      * if there is no result. Its callbacks may block, throw, or use this client. Cancelling the future does not stop
@@ -52,6 +57,11 @@ public final class Client implements AutoCloseable {
      */
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
         return host.submit(command);
+    }
+
+    /** As {@link #submit(Command)}, with this timeout in place of {@linkplain Builder#timeout the client's}. */
+    public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command, Duration timeout) {
+        return host.submit(command, ClientRuntime.checkedTimeout(timeout).toMillis());
     }
 
     /**

@@ -6,6 +6,6 @@ package dev.rookery;
  */
 public final class StoreFullException extends CommandFailedException {
     public StoreFullException(String reason) {
-        super(StoreFullException.class.getName(), reason, reason);
+        super(reason);
     }
 }

@@ -54,7 +54,7 @@ class ArchitectureTest {
             Schema.class,
             Server.class);
     private static final Set<Class<?>> SERVICE_BASES =
-            Set.of(PRObject.class, Ref.class, StateMachine.class, Table.class);
+            Set.of(CommandContext.class, PRObject.class, Ref.class, StateMachine.class, Table.class);
 
     @Test
     void internalPackagesHaveNoCycles() {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One encoded command in flight. It ends exactly once, on the loop, with {@link #answered} or {@link #gaveUp}. */
 public abstract class Call {
-    final long deadlineMillis;
+    public final long deadlineMillis;
     final boolean dataDependent;
     Envelope envelope;
     int bodyLength;

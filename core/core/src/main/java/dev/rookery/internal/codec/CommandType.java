@@ -1,7 +1,7 @@
 package dev.rookery.internal.codec;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Audit;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param result the codec of the result; for an independent command or an audit, that of a partial result
  */
-public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind executionKind, boolean isDataDependent) {
+public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind executionKind, boolean isDataDependent, DeclaredExceptions exceptions) {
     /** How a command runs. */
     public enum ExecutionKind {
         ATOMIC,
@@ -103,7 +103,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
             return sent.combine(values);
         } catch (RuntimeException e) {
             CommandFailedException failed =
-                    new CommandFailedException(e.getClass().getName(), requireNonNullElse(e.getMessage(), ""));
+                    exceptionOf(Failure.of(e.getClass(), e, null));
             failed.initCause(e);
             throw failed;
         }
@@ -114,7 +114,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 ? new BrokenRuleException(failure.message())
                 : failure.exceptionClass().equals(StoreFullException.class.getName())
                         ? new StoreFullException(failure.message())
-                        : new CommandFailedException(failure.exceptionClass(), failure.message());
+                        : new CommandFailedException(failure.exceptionClass(), failure.superclasses(), failure.message());
         failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.location()), Stream.of(failed.getStackTrace()))
                 .toArray(StackTraceElement[]::new));
         return failed;
@@ -123,7 +123,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
     private @Nullable Object valueOf(Outcome outcome) {
         return switch (outcome.kind()) {
             case DONE -> result.decode(outcome.body());
-            case FAILED -> throw exceptionOf(Failure.read(outcome.body()));
+            case FAILED -> throw exceptions.exceptionOf(Failure.read(outcome.body()));
             default -> throw new NotRunException(outcome.reason());
         };
     }
@@ -166,7 +166,8 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 new TypeCodec(command, Use.COMMAND, type.getSimpleName()),
                 new TypeCodec(parameters[0], Use.RESULT, "The result of " + type.getSimpleName()),
                 way,
-                kind == DataDependent.class);
+                kind == DataDependent.class,
+ new DeclaredExceptions(type));
         if (inspected.name().length() > MAX_NAME_CHARS) {
             throw new IllegalArgumentException(
                     type.getName() + " has a wire name of over " + MAX_NAME_CHARS + " characters; shorten it.");

@@ -72,7 +72,7 @@ public final class TypeGraphBuilder {
         return new Built(new TypeGraph(graph), relabel);
     }
 
-    WireType define(ValueCodec codec, Class<?> type, Supplier<TypeDefinition> definition) {
+    WireType define(Object codec, Class<?> type, Supplier<TypeDefinition> definition) {
         return define(codec, labelOf(type), definition);
     }
 

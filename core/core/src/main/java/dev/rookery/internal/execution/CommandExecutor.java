@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import dev.rookery.ListKeys;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
@@ -379,6 +380,14 @@ public final class CommandExecutor {
                         + ", which may have been acknowledged."
                         + " Start a version that can, and stop it cleanly before you go on. " + cause.getMessage(),
                 cause);
+    }
+
+    /** Runs code that is no declared command as a handler, and ignores its result. For the test kit. */
+    public Outcome executeCode(Invocation invocation, TransactionView view, Runnable code) {
+        return run(CommandType.of(ListKeys.class), new Transaction(this, invocation, view, key -> true), () -> {
+            code.run();
+            return null;
+        });
     }
 
     private Outcome run(CommandType type, Transaction transaction, Supplier<@Nullable Object> handler) {

@@ -182,9 +182,8 @@ public final class Transaction {
 
     public void need(Footprint more) {
         guarded(() -> {
-            CommandType type =
-                    requireNonNull(declarations.command(invocation.envelope().type()));
-            if (!type.isDataDependent()) {
+            CommandType type = declarations.command(invocation.envelope().type());
+            if (type != null && !type.isDataDependent()) {
                 throw new IllegalStateException(type.name() + " calls need(...), so it must implement DataDependent.");
             }
             boolean covered = more.coversEverything()
@@ -310,10 +309,12 @@ public final class Transaction {
             return Outcome.needs(needed);
         }
         Exception cause = fatal == null ? thrown : fatal;
-        return Outcome.failed(Failure.of(
+        Failure failure = Failure.of(
                 fatal == null || fatal instanceof StoreFullException ? cause.getClass() : BrokenRuleException.class,
                 cause,
-                UserStackFrame.sourceLocationOf(cause)));
+                UserStackFrame.sourceLocationOf(cause));
+        CommandType type = fatal == null ? declarations.command(commandType()) : null;
+        return Outcome.failed(type == null ? failure : type.exceptions().withFields(failure, cause));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {

@@ -174,6 +174,7 @@ public final class TypeRegistry {
         commandClasses.values().stream()
                 .map(CommandType::of)
                 .forEach(type -> messages.addAll(List.of(type.command(), type.result())));
+        commandTypes.values().forEach(type -> messages.addAll(type.exceptions().fieldCodecs()));
         eventClasses.values().forEach(event -> messages.add(TypeCodec.event(event)));
         linked = LinkedClasses.of(
                 service,
@@ -220,6 +221,15 @@ public final class TypeRegistry {
         eventClasses.forEach((name, event) -> declared.add(
                 new Declaration(Declaration.Kind.EVENT, name, List.of(types.add(TypeCodec.event(event))))));
         return ServiceSchema.of(types, declared, tables.describe());
+    }
+
+    /** The classes of the service's own commands. */
+    public List<Class<?>> commands() {
+        return commandClasses.keySet().stream()
+                .filter(name -> !name.startsWith(SystemCommand.PREFIX))
+                .sorted()
+                .<Class<?>>map(name -> requireNonNull(commandClasses.get(name)))
+                .toList();
     }
 
     /** The declared classes and handlers. */

@@ -112,12 +112,21 @@ public final class ClientRuntime {
     }
 
     public <R extends @Nullable Object> R call(Command<R> command) {
+        return call(command, timeoutMillis);
+    }
+
+    public <R extends @Nullable Object> R call(Command<R> command, long millis) {
         CommandType type = typeOf(command);
-        return type.resultOf(command, waitFor(blockingCall(command.getClass(), encode(type, command), null)));
+        BlockingCall call = new BlockingCall(shared, command.getClass(), encode(type, command), loop.monotonicMillis() + millis, null);
+        return type.resultOf(command, waitFor(call));
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
-        return start(command, null);
+        return submit(command, timeoutMillis);
+    }
+
+    public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command, long millis) {
+        return start(command, millis, null);
     }
 
     /**
@@ -131,14 +140,14 @@ public final class ClientRuntime {
         } catch (InterruptedException e) {
             return CompletableFuture.failedFuture(interruptedBeforeSending());
         }
-        return start(command, consumer);
+        return start(command, timeoutMillis, consumer);
     }
 
-    private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, @Nullable Executor consumer) {
+    private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, long millis, @Nullable Executor consumer) {
         CompletableFuture<R> future = new ResultFuture<>();
         try {
             CommandType type = typeOf(command);
-            post(new FutureCall<>(shared, command, type, encode(type, command), deadlineMillis(), future, consumer));
+            post(new FutureCall<>(shared, command, type, encode(type, command), loop.monotonicMillis() + millis, future, consumer));
             if (!callbacks.willFlush()) {
                 inbox.flush();
             }
@@ -217,11 +226,7 @@ public final class ClientRuntime {
     }
 
     private BlockingCall blockingCall(Class<?> commandClass, Envelope envelope, @Nullable Subscriber subscriber) {
-        return new BlockingCall(shared, commandClass, envelope, deadlineMillis(), subscriber);
-    }
-
-    private long deadlineMillis() {
-        return loop.monotonicMillis() + timeoutMillis;
+        return new BlockingCall(shared, commandClass, envelope, loop.monotonicMillis() + timeoutMillis, subscriber);
     }
 
     private Outcome waitFor(BlockingCall call) {
@@ -268,7 +273,7 @@ public final class ClientRuntime {
             return false;
         }
         beforeBlocking();
-        return limiter.enter(call.weight, timeoutMillis);
+        return limiter.enter(call.weight, call.deadlineMillis - loop.monotonicMillis());
     }
 
     /** Admits the call and adds it to the inbox, which the caller must then flush. */
