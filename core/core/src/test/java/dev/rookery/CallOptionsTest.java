@@ -161,7 +161,12 @@ class CallOptionsTest {
         @FailsWith(Vague.class)
         record OfVague() implements Command<Void> {}
         @FailsWith(Frozen.class)
-        record InSteps(Footprint footprint) implements Independent<Void, Void> {
+        record InSteps() implements Independent<Void, Void> {
+            @Override
+            public Footprint footprint() {
+                return Footprint.reads("a");
+            }
+
             @Override
             public Void combine(SortedMap<String, Void> parts) {
                 return null;

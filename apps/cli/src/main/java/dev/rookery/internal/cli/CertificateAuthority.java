@@ -52,7 +52,9 @@ final class CertificateAuthority {
         ADMIN(KeyPurposeId.id_kp_clientAuth),
         REPLICA(KeyPurposeId.id_kp_clientAuth, KeyPurposeId.id_kp_serverAuth),
 
-        /** Volery's port. The cluster itself does not accept it. */
+        /** An HTTP gateway's connections to the cluster, on which it acts for its clients. */
+        PROXY(KeyPurposeId.id_kp_clientAuth),
+        /** A gateway's own port. The cluster itself does not accept it. */
         GATEWAY(KeyPurposeId.id_kp_serverAuth);
 
         @SuppressWarnings("ImmutableEnumChecker") // Nothing changes it.

@@ -33,7 +33,7 @@ final class CertificateCommand implements Callable<Integer> {
     @Option(
             names = "--role",
             paramLabel = "ROLE",
-            description = "client, admin, replica or gateway. Default: ${DEFAULT-VALUE}.")
+            description = "client, admin, replica, proxy or gateway. Default: ${DEFAULT-VALUE}.")
     String roleName = "client";
 
     @Option(

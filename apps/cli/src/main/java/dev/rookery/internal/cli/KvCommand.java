@@ -6,7 +6,7 @@ import dev.rookery.Command;
 import dev.rookery.ListKeys;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
-import dev.rookery.apps.App;
+
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.util.MessageText;
@@ -214,23 +214,14 @@ final class KvCommand {
     }
 
     private ClusterConfig config() {
-        ClusterConfig config = ArgumentChecks.config(file);
-        config.app().flatMap(App::named).filter(app -> app != App.KV).ifPresent(app -> {
-            throw new UsageException(
-                    "The cluster of " + file + " runs " + app.id() + "; this command needs one that runs kv.");
-        });
-        return config;
+        return ArgumentChecks.config(file);
     }
 
     private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
-        Duration chosen = Objects.requireNonNullElse(timeout, usualTimeout);
+        Duration chosen = ArgumentChecks.checked(() -> ClientRuntime.checkedTimeout(Objects.requireNonNullElse(timeout, usualTimeout)));
+        KvServiceCheck.require(config, file, chosen);
         return ArgumentChecks.checked(() -> new ClientRuntime(
-                config,
-                PartitioningOracle.byHash(),
-                ClientRuntime.checkedTimeout(chosen),
-                KvPipe.MAX_OPEN_REQUESTS,
-                false,
-                false));
+                config, PartitioningOracle.byHash(), chosen, KvPipe.MAX_OPEN_REQUESTS, false, false));
     }
 
     private static SortedMap<String, String> entries(List<String> pairs) {

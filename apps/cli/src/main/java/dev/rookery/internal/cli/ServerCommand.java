@@ -1,4 +1,6 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.gateway.HttpGateway;
+import dev.rookery.internal.gateway.HttpGatewaySettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -48,6 +50,10 @@ final class ServerCommand implements Callable<Integer> {
     @Nullable
     Integer voleryPort;
 
+    @Option(names = "--gateway-port", paramLabel = "N", description = "Also runs an HTTP gateway, on this port.")
+    @Nullable
+    Integer gatewayPort;
+
     @Mixin
     final GatewayOptions gatewayOptions = new GatewayOptions();
 
@@ -71,8 +77,9 @@ final class ServerCommand implements Callable<Integer> {
                         ? null
                         : gatewayOptions.start(
                                 asGateway, file, voleryPort, spec.commandLine().getErr());
+                HttpGateway http = gatewayPort == null ? null : startHttpGateway(asGateway, service, gatewayPort);
                 Server server = ArgumentChecks.checked(() -> Server.start(config, node.name(), service))) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, http), "rookery-shutdown"));
             if (metricsServer != null) {
                 metricsServer.watch(server);
                 if (gateway != null) {
@@ -120,8 +127,26 @@ final class ServerCommand implements Callable<Integer> {
         }
     }
 
-    private static void stop(Server server) {
+    private HttpGateway startHttpGateway(ClusterConfig config, StateMachine service, int port) {
+        return GatewayCommand.start(
+                config,
+                service,
+                () -> new HttpGatewaySettings(
+                        gatewayOptions.host,
+                        port,
+                        gatewayOptions.certificate,
+                        gatewayOptions.clientAuthority,
+                        gatewayOptions.maxConnections,
+                        HttpGatewaySettings.DEFAULT_TIMEOUT),
+                spec.commandLine().getErr());
+    }
+
+    /** The gateway's open calls may need this replica, so they end first. */
+    private static void stop(Server server, @Nullable HttpGateway http) {
         try (server) {
+            if (http != null) {
+                http.close();
+            }
             server.drain();
         }
     }

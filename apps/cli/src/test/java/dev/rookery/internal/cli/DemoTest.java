@@ -1,4 +1,9 @@
 package dev.rookery.internal.cli;
+import dev.rookery.PRObject;
+import java.util.List;
+import dev.rookery.testkit.Workload;
+import dev.rookery.Command;
+import dev.rookery.StateMachine;
 
 import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -151,7 +156,7 @@ class DemoTest {
 
             servers.rookery("p0r0", "server", "--config", file, "--node", "p0r0", "--classpath", classes.toString());
             servers.awaitAgreement();
-            rookery("kv", "--config", file, "get", "k").assertFailed(1, "Get");
+            rookery("kv", "--config", file, "get", "k").assertFailed(2, "runs shop.Counter");
         }
     }
 

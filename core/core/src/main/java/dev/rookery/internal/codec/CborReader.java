@@ -23,6 +23,9 @@ final class CborReader {
     /** Set where this replica alone decides whether a command is refused. See {@link HashCollisions}. */
     boolean limitsCollisions;
 
+    /** Set for bytes that were made from JSON, which no annotation has given another form. See {@link MigratingCodec}. */
+    boolean hasOnlyPlainFields;
+
     private final @Nullable ReferenceResolver references;
     private final UnknownFields unknownFields;
     private final boolean limitsNumbers;

@@ -55,6 +55,19 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
         return KNOWN.get(type);
     }
 
+    /**
+     * The codec of what a caller gets from a command of this class. For an independent command or an audit that is what
+     * {@code combine} returns, which a cluster never encodes; an {@link IllegalArgumentException} says why it cannot be.
+     */
+    public static TypeCodec combinedResult(Class<?> type) {
+        return of(type).executionKind() == ExecutionKind.ATOMIC
+                ? of(type).result()
+                : new TypeCodec(
+                        CodecBuilder.resolve(type).findTypeParameters(Command.class)[0],
+                        Use.RESULT,
+                        "The result of " + type.getSimpleName());
+    }
+
     public String name() {
         return command.name();
     }

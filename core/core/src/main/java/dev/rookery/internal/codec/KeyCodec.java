@@ -31,7 +31,7 @@ final class KeyCodec extends ValueCodec {
      * Alone, it is the null key. Before hex digits, it is a string that CBOR's text cannot hold, or that starts with
      * it.
      */
-    private static final String ESCAPE = "\uFFFF";
+    static final String ESCAPE = "\uFFFF";
 
     private static final byte[] NULL_KEY = CborWriter.bytesOf(out -> out.text(ESCAPE));
 

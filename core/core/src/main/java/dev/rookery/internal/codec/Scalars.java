@@ -1,4 +1,5 @@
 package dev.rookery.internal.codec;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -34,6 +35,13 @@ final class Scalars {
 
     static @Nullable ValueCodec of(Class<?> type) {
         return CODECS.get(type);
+    }
+
+    /** The codecs of the types that are not primitive, by the names that they have in a schema. */
+    static Map<String, ValueCodec> byName() {
+        return CODECS.keySet().stream()
+                .filter(type -> !type.isPrimitive() && !type.getSimpleName().startsWith("Atomic"))
+                .collect(Collectors.toUnmodifiableMap(Class::getSimpleName, CODECS::get));
     }
 
     private static Map<Class<?>, ValueCodec> all() {
@@ -127,7 +135,7 @@ final class Scalars {
         return value;
     }
 
-    private static boolean parseFlag(String text) {
+    static boolean parseFlag(String text) {
         if (!text.equals("true") && !text.equals("false")) {
             throw ValueException.holds("text where a boolean belongs");
         }

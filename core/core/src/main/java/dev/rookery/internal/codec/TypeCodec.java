@@ -157,6 +157,15 @@ public final class TypeCodec {
         return decode(in);
     }
 
+    /** As {@link #decodeUnlogged}, for what {@link JsonToCbor} has made. */
+    @Nullable
+    Object decodeConverted(ByteSlice bytes) {
+        CborReader in = new CborReader(bytes, null, unknownFields, limitsNumbers);
+        in.limitsCollisions = true;
+        in.hasOnlyPlainFields = true;
+        return decode(in);
+    }
+
     /** Whether the bytes are one value in CBOR, and not null. No version of any command can decode any other bytes. */
     public static boolean isWellFormed(ByteSlice bytes) {
         CborReader in = new CborReader(bytes, null, UnknownFields.KEEP, true);

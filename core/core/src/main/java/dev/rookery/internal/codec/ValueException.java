@@ -37,6 +37,10 @@ final class ValueException extends RuntimeException {
         return new ValueException("it", problem, null);
     }
 
+    static ValueException of(String subject, String problem) {
+        return new ValueException(subject, problem, null);
+    }
+
     /** A fault of what the innermost field holds. */
     static ValueException holds(String what) {
         return new ValueException(null, "holds " + what, null);

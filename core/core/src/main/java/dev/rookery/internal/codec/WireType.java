@@ -79,7 +79,7 @@ public record WireType(String name, List<WireType> arguments) {
         return name.equals(written.name) || (name.equals(LIST) && written.name.endsWith(SET));
     }
 
-    boolean isPrimitive() {
+    public boolean isPrimitive() {
         return BOXES.containsKey(name);
     }
 

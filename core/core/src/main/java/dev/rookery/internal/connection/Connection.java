@@ -28,6 +28,7 @@ public final class Connection implements Link {
     private final Link link;
     private final List<Runnable> onEnd = new ArrayList<>();
     private Link.@Nullable Listener listener;
+    private @Nullable PeerIdentity proxiedPeer;
     /** Counted in heartbeats, not by the clock, so that a pause of this process is not taken for the peer's silence. */
     private int silentBeats;
 
@@ -93,7 +94,12 @@ public final class Connection implements Link {
 
     @Override
     public PeerIdentity peer() {
-        return link.peer();
+        return proxiedPeer == null ? link.peer() : proxiedPeer;
+    }
+
+    /** Replaces the identity in a proxy's certificate by that of the client for which it acts. */
+    public void setPeer(PeerIdentity client) {
+        proxiedPeer = client;
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.rookery.internal.netty;
+import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.SizeLimits;
@@ -44,13 +45,17 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     @Override
     public Link connect(Node node, Link.Listener listener) {
         Tls secure = tls;
-        return new NettyLink(
+        Link link = new NettyLink(
                 this,
                 dial(
                         node.host(),
                         node.port(),
                         secure == null ? null : () -> secure.clientEngine(node.name()),
                         socket -> new NettyLink(this, socket).receiver(listener)));
+        if (secure != null) {
+            secure.proxiedClient().ifPresent(client -> link.send(new AdminFrame.ActFor(client)));
+        }
+        return link;
     }
 
     /** Listens on the address, and makes a listener for each incoming connection. Not for the loop's thread. */

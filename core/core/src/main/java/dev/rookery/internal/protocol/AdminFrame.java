@@ -33,6 +33,9 @@ public sealed interface AdminFrame extends Frame {
             case 49 -> new SnapshotSaved(in.number());
             case 58 -> new AskKeySlots();
             case 59 -> new KeySlots(in.number(), in.rest());
+            case 60 -> new AskSchema();
+            case 61 -> new ActiveSchema(in.text());
+            case 62 -> new ActFor(in.text());
             default -> throw new MalformedException("unknown frame " + tag);
         };
     }
@@ -193,6 +196,29 @@ public sealed interface AdminFrame extends Frame {
         @Override
         public void write(Encoder out) {
             out.number(59).number(build).raw(keys);
+        }
+    }
+
+    record AskSchema() implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(60);
+        }
+    }
+
+    /** The text of the schema of the partition's active build, or of the replica's own if the log names none. */
+    record ActiveSchema(String text) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(61).text(text);
+        }
+    }
+
+    /** A proxy sends this before its {@link Frame.Hello}. The connection then counts as that of a client with this name. */
+    record ActFor(String client) implements AdminFrame {
+        @Override
+        public void write(Encoder out) {
+            out.number(62).text(client);
         }
     }
 

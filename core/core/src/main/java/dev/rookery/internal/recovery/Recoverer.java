@@ -37,7 +37,13 @@ public final class Recoverer {
     private Recoverer() {}
 
     public static RecoveryReport plan(ClusterConfig config, List<Path> directories, StateMachine machine) {
-        return with(config, directories, survivors -> replay(config, machine, survivors, (key, name, encoded) -> {}));
+        return read(config, directories, machine, (key, name, encoded) -> {});
+    }
+
+    /** Passes the sink what a recovery would save, and changes nothing. */
+    public static RecoveryReport read(
+            ClusterConfig config, List<Path> directories, StateMachine machine, SnapshotSink objects) {
+        return with(config, directories, survivors -> replay(config, machine, survivors, objects));
     }
 
     public static RecoveryReport recover(

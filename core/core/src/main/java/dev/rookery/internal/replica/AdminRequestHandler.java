@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -58,6 +59,8 @@ final class AdminRequestHandler {
             saveSnapshot(connection);
         } else if (request instanceof AdminFrame.AskKeySlots) {
             sendKeySlots(connection);
+        } else if (request instanceof AdminFrame.AskSchema) {
+            sendSchema(connection);
         } else if (request instanceof AdminFrame.AskPartitions) {
             connection.finish(new AdminFrame.Partitions(context.book().layout()));
         } else if (request instanceof AdminFrame.Members members) {
@@ -69,6 +72,12 @@ final class AdminRequestHandler {
         } else {
             throw MalformedException.unexpected(request);
         }
+    }
+
+    private void sendSchema(Connection connection) {
+        ServiceSchema active = replica.isRestoring() ? ServiceSchema.EMPTY : replica.state().activeBuild().schema();
+        ServiceSchema shown = active.equals(ServiceSchema.EMPTY) ? replica.state().executor().serviceSchema() : active;
+        connection.finish(new AdminFrame.ActiveSchema(shown.toString()));
     }
 
     private void sendKeySlots(Connection connection) {

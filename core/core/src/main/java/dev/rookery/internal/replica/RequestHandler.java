@@ -1,4 +1,6 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.transport.PeerIdentity;
+import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -62,6 +64,10 @@ final class RequestHandler {
     }
 
     private void handshake(Connection connection, Frame frame) {
+        if (frame instanceof AdminFrame.ActFor proxied) {
+            actFor(connection, proxied.client());
+            return;
+        }
         if (!(frame instanceof Frame.Hello hello)) {
             throw MalformedException.unexpected(frame);
         }
@@ -71,6 +77,21 @@ final class RequestHandler {
             connection.listen(request -> admit(connection, request));
         } else {
             connection.finish(new Frame.Refused(refusal));
+        }
+    }
+
+    /** The connection is then a client's, so it cannot change its name again. */
+    private void actFor(Connection connection, String client) {
+        if (client.isEmpty() || client.length() > PeerIdentity.MAX_NAME_CHARS) {
+            throw new MalformedException("it acts for a client without a valid name");
+        }
+        String denial = frontEnd == null
+                ? AccessControl.refusalToActForClients(connection.peer())
+                : "In Byzantine mode nobody may act for a client.";
+        if (denial == null) {
+            connection.setPeer(new PeerIdentity(PeerIdentity.Role.CLIENT, client));
+        } else {
+            connection.finish(new Frame.Refused(denial));
         }
     }
 

@@ -1,4 +1,5 @@
 package dev.rookery.internal.schema;
+import java.util.Collections;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -95,6 +96,18 @@ public final class ServiceSchema {
                 .getLong();
     }
 
+    /** The type of the command with this wire name, or null. */
+    public @Nullable WireType commandType(String name) {
+        Declaration declared = find(Group.COMMANDS, name);
+        return declared == null ? null : declared.type();
+    }
+
+    /** The type of the objects or rows with this wire name, or null. */
+    public @Nullable WireType storedType(String name) {
+        Declaration declared = find(Group.OBJECTS, name);
+        return declared == null ? null : declared.type();
+    }
+
     /** Null if the service has no such command. */
     public CommandType.@Nullable ExecutionKind executionKind(String command) {
         Declaration declared = find(Group.COMMANDS, command);
@@ -184,7 +197,7 @@ public final class ServiceSchema {
         return history.contains(code.fingerprint());
     }
 
-    List<Declaration> declarations() {
+    public List<Declaration> declarations() {
         return declarations;
     }
 
@@ -193,11 +206,11 @@ public final class ServiceSchema {
         return byName.getOrDefault(group, Map.of()).get(name);
     }
 
-    SortedMap<String, TableSchema> tables() {
-        return tables;
+    public SortedMap<String, TableSchema> tables() {
+        return Collections.unmodifiableSortedMap(tables);
     }
 
-    TypeGraph types() {
+    public TypeGraph types() {
         return types;
     }
 

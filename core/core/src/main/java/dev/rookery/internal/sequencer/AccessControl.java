@@ -22,7 +22,8 @@ public final class AccessControl {
             case UNKNOWN -> true;
             case REPLICA ->
                 isAllowedForReplica(purpose, NodeName.parse(peer.name()).partition(), self);
-            case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
+            case PROXY -> false;
+ case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
         return allowed ? null : denial(peer);
@@ -32,10 +33,18 @@ public final class AccessControl {
     static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN, REPLICA -> true;
-            case ADMIN -> !(type instanceof SystemCommand.Placement);
+            case PROXY -> false;
+ case ADMIN -> !(type instanceof SystemCommand.Placement);
             case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE;
         };
         return allowed ? null : denial(peer);
+    }
+
+    /** Why this caller may not act for clients, or null. */
+    public static @Nullable String refusalToActForClients(PeerIdentity peer) {
+        return peer.role() == PeerIdentity.Role.PROXY || peer.role() == PeerIdentity.Role.REPLICA
+                ? null
+                : "Only a certificate of the role proxy or replica may act for clients.";
     }
 
     /** The part of the status that this caller may see. */
@@ -60,6 +69,7 @@ public final class AccessControl {
     private static boolean isForClients(Frame purpose) {
         return carriesCommands(purpose)
                 || purpose instanceof AdminFrame.AskStatus
+                || purpose instanceof AdminFrame.AskSchema
                 || purpose instanceof AdminFrame.AskPartitions;
     }
 

@@ -1,4 +1,6 @@
 package dev.rookery.internal.table;
+import java.util.ArrayList;
+import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -63,33 +65,38 @@ public final class RowNames {
 
     /** Null if the name is not that of a row. A client can put any text into a footprint. */
     private static @Nullable String componentsOf(String name) {
-        Matcher header = HEADER.matcher(name);
-        if (name.length() > MAX_READ_CHARS || !header.lookingAt()) {
+        List<Object> values = name.length() > MAX_READ_CHARS ? null : valuesOf(name);
+        if (values == null) {
             return null;
         }
+        StringJoiner shown = values.size() == 1 ? new StringJoiner("") : new StringJoiner(", ", "(", ")");
+        values.forEach(value -> shown.add(value instanceof String text ? MessageText.quote(text) : MessageText.line(value.toString())));
+        return MessageText.truncate(shown.toString(), MAX_SHOWN_CHARS);
+    }
+
+    /** The components of a row's name, each as the widest class of its kind; null if the name is not that of a row. */
+    public static @Nullable List<Object> valuesOf(String name) {
+        Matcher header = HEADER.matcher(name);
         try {
-            return MessageText.truncate(components(name, header), MAX_SHOWN_CHARS);
+            return header.lookingAt() ? values(name, header) : null;
         } catch (RuntimeException notARow) {
             return null;
         }
     }
 
-    private static String components(String name, Matcher header) {
+    private static List<Object> values(String name, Matcher header) {
         String codes = header.group(2);
-        boolean single = codes.length() == 1;
-        NameReader in = new NameReader(name, header.end() + (single ? 0 : CHECKSUM_CHARS));
-        StringJoiner shown = single ? new StringJoiner("") : new StringJoiner(", ", "(", ")");
+        NameReader in = new NameReader(name, header.end() + (codes.length() == 1 ? 0 : CHECKSUM_CHARS));
+        List<Object> values = new ArrayList<>();
         boolean descending = false;
         for (int index = 0; index < codes.length(); index++) {
             if (Character.isUpperCase(codes.charAt(index)) != descending) {
                 descending = !descending;
                 in.invert();
             }
-            Object value = ScalarType.withCode(Character.toLowerCase(codes.charAt(index)))
-                    .read(in);
-            shown.add(value instanceof String text ? MessageText.quote(text) : MessageText.line(value.toString()));
+            values.add(ScalarType.withCode(Character.toLowerCase(codes.charAt(index))).read(in));
         }
         in.expectEnd();
-        return shown.toString();
+        return values;
     }
 }

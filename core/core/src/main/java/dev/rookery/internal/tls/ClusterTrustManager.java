@@ -28,7 +28,7 @@ final class ClusterTrustManager extends X509ExtendedTrustManager {
     }
 
     private static final List<PeerIdentity.Role> ROLES =
-            List.of(PeerIdentity.Role.CLIENT, PeerIdentity.Role.ADMIN, PeerIdentity.Role.REPLICA);
+            List.of(PeerIdentity.Role.CLIENT, PeerIdentity.Role.ADMIN, PeerIdentity.Role.REPLICA, PeerIdentity.Role.PROXY);
 
     private final X509TrustManager authority;
     private final String cluster;

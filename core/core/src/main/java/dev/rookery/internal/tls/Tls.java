@@ -33,10 +33,24 @@ public final class Tls {
     private final PeerIdentity self;
     private final Instant expiry;
     private final ClusterTrustManager trust;
+    private final @Nullable String proxiedClient;
+
+    private Tls(Tls proxy, String client) {
+        cluster = proxy.cluster;
+        own = proxy.own;
+        chain = proxy.chain;
+        keys = proxy.keys;
+        authority = proxy.authority;
+        self = proxy.self;
+        expiry = proxy.expiry;
+        trust = proxy.trust;
+        proxiedClient = client;
+    }
 
     private Tls(String cluster, PemFile own, PemFile trusted) {
         this.cluster = cluster;
         this.own = own;
+        proxiedClient = null;
         chain = own.certificates().toArray(X509Certificate[]::new);
         keys = own.keyManager();
         authority = new TrustedAuthorities(trusted);
@@ -63,6 +77,16 @@ public final class Tls {
 
     public static Path file(Path directory, String identity) {
         return directory.resolve(identity + ".pem");
+    }
+
+    /** The same certificate, for connections that are to count as those of the client with this name. */
+    public Tls actingFor(String client) {
+        return new Tls(this, client);
+    }
+
+    /** See {@link #actingFor}. */
+    public Optional<String> proxiedClient() {
+        return Optional.ofNullable(proxiedClient);
     }
 
     public PeerIdentity self() {

@@ -11,7 +11,9 @@ public record PeerIdentity(Role role, String name) {
         UNKNOWN,
         CLIENT,
         ADMIN,
-        REPLICA
+        REPLICA,
+        /** May only act for clients, whose certificates it has checked itself. */
+        PROXY
     }
 
     public static final PeerIdentity UNKNOWN = new PeerIdentity(Role.UNKNOWN, "");

@@ -68,10 +68,20 @@ public final class ClientRuntime {
             int maxOpenCalls,
             boolean ordered,
             boolean followerReads) {
+        this(config, Tls.of(config), oracle, timeout, maxOpenCalls, ordered, followerReads);
+    }
 
+    /** @param tls null if the cluster has no TLS */
+    public ClientRuntime(
+            ClusterConfig config,
+            @Nullable Tls tls,
+            PartitioningOracle oracle,
+            Duration timeout,
+            int maxOpenCalls,
+            boolean ordered,
+            boolean followerReads) {
         this.isByzantine = config.faults() == Faults.BYZANTINE;
         ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
-        Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
         this.handoffLoop = ClientLoop.start(task -> new ClientThread(task, "rookery-client"));
         try {
