@@ -2,6 +2,7 @@ package com.example.library;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
+import dev.rookery.FailsWith;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.ReadOnly;
@@ -39,6 +40,16 @@ public final class Library extends StateMachine {
         }
     }
 
+    public static final class NotLent extends RuntimeException {
+        public final List<String> loans;
+
+        NotLent(String message, List<String> loans) {
+            super(message);
+            this.loans = loans;
+        }
+    }
+
+    @FailsWith(NotLent.class)
     public record GiveBack(String member, String book) implements Command<Void> {
         @Override
         public Footprint footprint() {
@@ -96,8 +107,9 @@ public final class Library extends StateMachine {
 
     private void giveBack(GiveBack back) {
         write(Book.class, back.book()).onShelf++;
-        if (!write(Member.class, back.member()).loans.remove(back.book())) {
-            throw new IllegalArgumentException(back.member() + " does not have " + back.book());
+        List<String> loans = write(Member.class, back.member()).loans;
+        if (!loans.remove(back.book())) {
+            throw new NotLent(back.member() + " does not have " + back.book(), loans);
         }
     }
 

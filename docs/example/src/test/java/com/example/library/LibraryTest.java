@@ -10,11 +10,13 @@ import com.example.library.Library.Buy;
 import com.example.library.Library.Count;
 import com.example.library.Library.GiveBack;
 import com.example.library.Library.IsSequelIn;
+import com.example.library.Library.NotLent;
 import com.example.library.Library.SetSequel;
 import dev.rookery.Client;
 import dev.rookery.CommandFailedException;
 import dev.rookery.LocalCluster;
 import dev.rookery.Schema;
+import dev.rookery.testkit.ServiceTester;
 import dev.rookery.testkit.Simulation;
 import dev.rookery.testkit.Workload;
 import java.nio.file.Path;
@@ -49,6 +51,16 @@ class LibraryTest {
             assertThrows(CommandFailedException.class, () -> client.call(new GiveBack("north/bob", "south/odyssey")));
             assertFalse(client.call(new IsSequelIn("north/iliad")));
         }
+    }
+
+    @Test
+    void onlyALentBookComesBack() {
+        ServiceTester library = ServiceTester.of(new Library());
+        library.call(new Buy("north/emma", 1));
+        library.call(new Borrow("north/ann", "north/emma"));
+        GiveBack wrong = new GiveBack("north/ann", "north/iliad");
+        CommandFailedException failed = assertThrows(CommandFailedException.class, () -> library.call(wrong));
+        assertEquals(List.of("north/emma"), failed.as(NotLent.class).orElseThrow().loans);
     }
 
     @Test

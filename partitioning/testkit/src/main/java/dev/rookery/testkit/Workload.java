@@ -83,7 +83,8 @@ public interface Workload {
                         ArrayIndexOutOfBoundsException.class,
                         StringIndexOutOfBoundsException.class,
                         UnsupportedOperationException.class)
-                .anyMatch(failure::is);
+                .map(Class::getName)
+                .anyMatch(failure.exceptionClass()::equals);
     }
 
     /** Returns the same workload, except that failures of that class are expected and do not count as bugs. */

@@ -1,4 +1,8 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.connection.OneShotRpc;
+import dev.rookery.internal.gateway.HttpGatewaySettings;
+import dev.rookery.internal.gateway.HttpGateway;
+import java.net.http.HttpClient;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -102,6 +106,7 @@ class TlsTest {
         servers = new Servers(directory.resolve("own"), 2, 2, "dynamic", "--tls");
         servers.set("app", GuestBook.class.getName());
         CliCall.rookery("certificate", "--config", servers.file, "ann@shop").lines();
+        CliCall.rookery("certificate", "--config", servers.file, "relay", "--role", "proxy").lines();
         servers.startAllHere();
     }
 
@@ -128,6 +133,34 @@ class TlsTest {
         CliCall.rookery("repartition", "--config", servers.file).lines();
         CliCall.rookery("member", "transfer", "--config", servers.file, "--to", "p1r1")
                 .lines();
+    }
+
+    @Test
+    void aHandlerSeesTheNameOfAGatewaysClient() throws Exception {
+        CliCall.rookery("certificate", "--config", servers.file, "web", "--role", "gateway", "--host", "127.0.0.1").lines();
+        HttpGatewaySettings settings = new HttpGatewaySettings("127.0.0.1", 0, file("web"), file("ca"), 9, Servers.PATIENCE);
+        String key = "{\"key\":\"a\"}";
+
+        try (HttpGateway gateway = new HttpGateway(as("relay"), new GuestBook(), settings)) {
+            assertThat(JsonCommandsTest.post(https("ann@shop"), gateway, "SignIn", "{\"keys\":[\"a\",\"b\",\"c\"]}"))
+                    .isEqualTo("200 {\"result\":null}");
+            assertThat(JsonCommandsTest.post(https("client"), gateway, "Visitors", key))
+                    .isEqualTo("200 {\"result\":\"ann@shop, seen by client\"}");
+            assertThat(JsonCommandsTest.post(https("relay"), gateway, "Visitors", key)).startsWith("403");
+            assertThatThrownBy(() -> JsonCommandsTest.post(https(null), gateway, "Visitors", key)).isInstanceOf(IOException.class);
+        }
+        assertThatThrownBy(() -> new HttpGateway(as("client"), new GuestBook(), settings)).hasMessageContaining("--role proxy");
+    }
+
+    @Test
+    void onlyAProxyOrAReplicaActsForAClientAndAProxyDoesNothingElse() throws InterruptedException {
+        assertDenied("relay", "p0r0", new Frame.Attach(Frame.Attach.NEW));
+        assertDenied("relay", "p0r0", new AdminFrame.AskStatus(false));
+
+        assertThat(answerFor("admin", new AdminFrame.AskSchema()).toString()).contains("may act for clients");
+        assertThat(answerFor("client", new AdminFrame.AskSchema()).toString()).contains("may act for clients");
+        assertThat(answerFor("p1r0", new AdminFrame.AskSchema())).isInstanceOf(AdminFrame.ActiveSchema.class);
+        assertThat(answerFor("relay", new AdminFrame.AskBackup(1)).toString()).contains("client certificate of \"ann@shop\"");
     }
 
     @Test
@@ -436,6 +469,31 @@ class TlsTest {
                 .name(config.name())
                 .placement(config.placement())
                 .nodes(config.nodes());
+    }
+
+    /** A client of a gateway, with that certificate or with none. */
+    private static HttpClient https(String identity) throws IOException, GeneralSecurityException {
+        KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
+        authorities.load(null, null);
+        authorities.setCertificateEntry("ca", PemFile.read(file("ca"), "").certificates().get(0));
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(authorities);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(
+                identity == null ? null : new KeyManager[] {Tls.of(as(identity)).engineCredentials(0).own()},
+                trust.getTrustManagers(),
+                null);
+        return HttpClient.newBuilder().sslContext(context).build();
+    }
+
+    /** The answer to a caller with that certificate, which acts for ann@shop. */
+    private static Frame answerFor(String identity, Frame purpose) {
+        ClusterConfig config = as(identity);
+        CompletableFuture<Frame> answer = new CompletableFuture<>();
+        try (NettyLoop loop = new NettyLoop("probe", true, Tls.of(config).actingFor("ann@shop"), answer::completeExceptionally)) {
+            loop.execute(() -> OneShotRpc.ask(loop, config, config.node("p0r0"), purpose, answer::complete));
+            return answer.join();
+        }
     }
 
     private static ClusterConfig as(String identity) {
