@@ -1,10 +1,10 @@
 package dev.rookery;
-import dev.rookery.internal.config.LibraryVersions;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.config.LibraryVersions;
 import dev.rookery.internal.config.NodeGroups;
 import dev.rookery.internal.config.SettingRanges;
 import dev.rookery.internal.util.MessageText;

@@ -86,11 +86,12 @@ public final class CommandContext {
         return service.scan(type, key);
     }
 
-    public <T extends PRObject> SortedMap<String, T> scan(Class<T> type, String key, String from, @Nullable String to, int limit) {
+    public <T extends PRObject> SortedMap<String, T> scan(
+            Class<T> type, String key, String from, @Nullable String to, int limit) {
         return service.scan(type, key, from, to, limit);
     }
 
-    public <N, R> Rows<N, R> rows(Table<N,R> table, String key) {
+    public <N, R> Rows<N, R> rows(Table<N, R> table, String key) {
         return service.rows(table, key);
     }
 

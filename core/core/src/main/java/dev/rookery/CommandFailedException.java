@@ -1,4 +1,5 @@
 package dev.rookery;
+
 import java.util.List;
 import java.util.Optional;
 

@@ -1,5 +1,4 @@
 package dev.rookery;
-import dev.rookery.scheduling.Footprint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Footprint;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -180,16 +180,21 @@ class CallOptionsTest {
 
     @Test
     void aCallsOwnTimeoutEndsItWhileOthersWait() {
-        ClusterConfig down = cluster.config().toBuilder().nodes(LoopbackNodes.nodes(0, 1, 1)).build();
+        ClusterConfig down =
+                cluster.config().toBuilder().nodes(LoopbackNodes.nodes(0, 1, 1)).build();
         Duration brief = Duration.ofMillis(30);
-        try (Client patient = Client.builder(down).timeout(Duration.ofDays(1)).maxOpenCalls(2).connect()) {
+        try (Client patient =
+                Client.builder(down).timeout(Duration.ofDays(1)).maxOpenCalls(2).connect()) {
             CompletableFuture<Void> waiting = patient.submit(new Throw(""));
 
             assertThatThrownBy(() -> patient.call(new Throw(""), brief)).hasMessageContaining("did not answer in time");
-            assertThatThrownBy(() -> patient.submit(new Throw(""), brief).join()).hasCauseInstanceOf(NotRunException.class);
+            assertThatThrownBy(() -> patient.submit(new Throw(""), brief).join())
+                    .hasCauseInstanceOf(NotRunException.class);
             CompletableFuture<Void> filling = patient.submit(new Throw(""));
-            assertThatThrownBy(() -> patient.call(new Throw(""), brief)).hasMessageContaining("Too many calls are open");
-            assertThatThrownBy(() -> patient.call(new Throw(""), Duration.ZERO)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> patient.call(new Throw(""), brief))
+                    .hasMessageContaining("Too many calls are open");
+            assertThatThrownBy(() -> patient.call(new Throw(""), Duration.ZERO))
+                    .isInstanceOf(IllegalArgumentException.class);
             assertThat(List.of(waiting, filling)).noneMatch(CompletableFuture::isDone);
         }
     }

@@ -78,15 +78,18 @@ class HttpFuzzTest extends FuzzTarget {
                 HttpFormats.streams(
                         service,
                         Inputs.texts(
-                                post + "Content-Length: " + JSON.length() + "\r\n\r\n" + JSON + "GET /openapi.json HTTP/1.0\r\n\r\n",
-                                post + "Expect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n")),
+                                post + "Content-Length: " + JSON.length() + "\r\n\r\n" + JSON
+                                        + "GET /openapi.json HTTP/1.0\r\n\r\n",
+                                post
+                                        + "Expect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n")),
                 new FuzzedParser<>(
                         "json",
                         List.of(IllegalArgumentException.class),
                         input -> echo.parse(new String(input.toArray(), UTF_8), MAX_COMMAND_BYTES),
                         command -> {
                             String json = echo.resultToJson(command);
-                            assertThat(echo.resultToJson(echo.parse(json, MAX_COMMAND_BYTES))).isEqualTo(json);
+                            assertThat(echo.resultToJson(echo.parse(json, MAX_COMMAND_BYTES)))
+                                    .isEqualTo(json);
                         },
                         Inputs.texts(JSON).toList()),
                 shown(echo, echo.result()),
@@ -98,7 +101,9 @@ class HttpFuzzTest extends FuzzTarget {
                 "encoding of " + type,
                 List.of(CodecException.class),
                 input -> echo.mapping().toJson(type, input),
-                json -> assertThat(json.chars().allMatch(next -> next >= ' ' && next < 0x80)).isTrue(),
-                Stream.of(echo.resultCodec().encode(echo.parse(JSON, MAX_COMMAND_BYTES))).toList());
+                json -> assertThat(json.chars().allMatch(next -> next >= ' ' && next < 0x80))
+                        .isTrue(),
+                Stream.of(echo.resultCodec().encode(echo.parse(JSON, MAX_COMMAND_BYTES)))
+                        .toList());
     }
 }

@@ -156,7 +156,8 @@ public final class ServiceTester {
             Timer timer = requireNonNull(store.reader().timer(due));
             requireDone(execute(timer.fire(due.key(), due.name()), this::runHandler));
         }
-        throw new IllegalStateException("Over " + MAX_FIRINGS + " timers are due; one may set itself again without end.");
+        throw new IllegalStateException(
+                "Over " + MAX_FIRINGS + " timers are due; one may set itself again without end.");
     }
 
     /** Sets the name that {@code caller()} gives from now on; with null, it is empty again. */

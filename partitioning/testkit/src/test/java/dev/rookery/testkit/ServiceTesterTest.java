@@ -93,7 +93,11 @@ class ServiceTesterTest {
             on(Stray.class, stray -> accounts.book("b", 1));
             onVoid(
                     BookLater.class,
-                    later -> setTimer(later.book().key(), "t" + later.seconds(), now().plusSeconds(later.seconds()), later.book()));
+                    later -> setTimer(
+                            later.book().key(),
+                            "t" + later.seconds(),
+                            now().plusSeconds(later.seconds()),
+                            later.book()));
         }
     }
 
@@ -104,7 +108,8 @@ class ServiceTesterTest {
     void aFailedCommandIsUndoneAndItsExceptionArrivesWithItsFields() {
         assertThat(bank.call(new Book("a", 5))).isEqualTo(5);
 
-        CommandFailedException failed = catchThrowableOfType(CommandFailedException.class, () -> bank.call(new Book("a", -7)));
+        CommandFailedException failed =
+                catchThrowableOfType(CommandFailedException.class, () -> bank.call(new Book("a", -7)));
 
         assertThat(failed.as(Overdrawn.class).orElseThrow().missing).isEqualTo(2);
         assertThat(centsOf("a")).isEqualTo(5);
@@ -121,7 +126,8 @@ class ServiceTesterTest {
         assertThat(bank.call(new ListKeys("", 9))).containsExactly("a", "b");
         assertThatThrownBy(() -> bank.call(new Stray()))
                 .isInstanceOf(BrokenRuleException.class)
-                .satisfies(broken -> assertThat(broken.getStackTrace()[0].getClassName()).isEqualTo(Accounts.class.getName()));
+                .satisfies(broken ->
+                        assertThat(broken.getStackTrace()[0].getClassName()).isEqualTo(Accounts.class.getName()));
         assertThatThrownBy(() -> bank.call(new Undeclared())).isInstanceOf(NotRunException.class);
     }
 
@@ -145,7 +151,8 @@ class ServiceTesterTest {
 
     @Test
     void whatATestsCodeThrowsUndoesItAndIsThrownOn() {
-        assertThatThrownBy(() -> bank.run(state -> new Accounts(state).book("a", -1))).isInstanceOf(Overdrawn.class);
+        assertThatThrownBy(() -> bank.run(state -> new Accounts(state).book("a", -1)))
+                .isInstanceOf(Overdrawn.class);
         assertThatThrownBy(() -> bank.run(state -> bank.call(new Book("a", 1)))).hasMessageContaining("within another");
 
         assertThat(bank.call(new ListKeys("", 9))).isEmpty();

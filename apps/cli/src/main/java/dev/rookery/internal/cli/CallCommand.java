@@ -48,7 +48,10 @@ final class CallCommand implements Callable<Integer> {
             description = "The command's fields, or - to read them from standard input. Default: {}.")
     String fields = "{}";
 
-    @Option(names = "--timeout", paramLabel = "DURATION", description = "How long the command is retried. Default: 30s.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            description = "How long the command is retried. Default: 30s.")
     Duration timeout = Duration.ofSeconds(30);
 
     @Option(names = "--json", description = "Prints one JSON object, as the gateway would.")
@@ -69,7 +72,8 @@ final class CallCommand implements Callable<Integer> {
         String text = fields.equals("-") ? readInput(JsonCommand.maxJsonBytes(config.maxCommandBytes())) : argument();
         Command<?> command = ArgumentChecks.checked(() -> type.parse(text, config.maxCommandBytes()));
         PrintWriter out = spec.commandLine().getOut();
-        try (Client client = ArgumentChecks.checked(() -> Client.builder(config).oracle(service.oracle()).timeout(timeout).connect())) {
+        try (Client client = ArgumentChecks.checked(() ->
+                Client.builder(config).oracle(service.oracle()).timeout(timeout).connect())) {
             String result = type.resultToJson(client.call(command));
             out.println(json ? "{\"result\":" + result + "}" : result);
             return 0;
@@ -84,7 +88,8 @@ final class CallCommand implements Callable<Integer> {
     /** The JVM replaces bytes that it cannot decode with U+FFFD. Sending that would silently corrupt the value. */
     private String argument() {
         if (fields.indexOf('\uFFFD') >= 0) {
-            throw new UsageException("The JSON is not text in this locale's encoding; give it on standard input, with -.");
+            throw new UsageException(
+                    "The JSON is not text in this locale's encoding; give it on standard input, with -.");
         }
         return fields;
     }

@@ -40,7 +40,10 @@ final class GatewayCommand implements Callable<Integer> {
             description = "Beyond loopback it needs --tls-clients, or allow-plaintext. Default: ${DEFAULT-VALUE}.")
     String host = ClusterFile.DEFAULT_HOST;
 
-    @Option(names = "--tls-certificate", paramLabel = "FILE", description = "Enables TLS, with the certificate and key in this PEM file.")
+    @Option(
+            names = "--tls-certificate",
+            paramLabel = "FILE",
+            description = "Enables TLS, with the certificate and key in this PEM file.")
     @Nullable
     Path certificate;
 
@@ -75,7 +78,8 @@ final class GatewayCommand implements Callable<Integer> {
     }
 
     /** Starts a gateway, and prints its address. */
-    static HttpGateway start(ClusterConfig config, StateMachine service, Supplier<HttpGatewaySettings> settings, PrintWriter err) {
+    static HttpGateway start(
+            ClusterConfig config, StateMachine service, Supplier<HttpGatewaySettings> settings, PrintWriter err) {
         try {
             HttpGateway gateway = ArgumentChecks.checked(() -> new HttpGateway(config, service, settings.get()));
             err.println("The gateway listens on " + gateway.uri() + ".");

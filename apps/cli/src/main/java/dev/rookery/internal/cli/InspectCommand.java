@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -37,7 +38,8 @@ import picocli.CommandLine.Spec;
 
 @CommandLine.Command(
         name = "inspect",
-        description = "Shows objects, timers or the schema as JSON: of a running cluster, of data directories, or of a backup.",
+        description =
+                "Shows objects, timers or the schema as JSON: of a running cluster, of data directories, or of a backup.",
         sortOptions = false)
 final class InspectCommand implements Callable<Integer> {
     enum Subject {
@@ -86,7 +88,8 @@ final class InspectCommand implements Callable<Integer> {
     public Integer call() {
         Subject subject = ArgumentChecks.checked(() -> EnumNames.constant("subject", what, Subject.class));
         if ((file == null) == (backup == null) || (backup != null && !directories.isEmpty())) {
-            throw new UsageException("Name one source: --config for a running cluster, --config with --data, or --backup.");
+            throw new UsageException(
+                    "Name one source: --config for a running cluster, --config with --data, or --backup.");
         } else if (subject == Subject.SCHEMA && (onlyKey != null || !prefix.isEmpty())) {
             throw new UsageException("A schema has no keys; leave out --key and --prefix.");
         }
@@ -149,7 +152,8 @@ final class InspectCommand implements Callable<Integer> {
         PrintWriter err = spec.commandLine().getErr();
         for (RecoveryReport.Partition partition : report.partitions()) {
             if (partition.survivor() == null) {
-                err.println("No directory has data of partition " + partition.partition() + ", so its keys are missing.");
+                err.println(
+                        "No directory has data of partition " + partition.partition() + ", so its keys are missing.");
             } else if (!partition.complete()) {
                 err.println("Partition " + partition.partition()
                         + " may lack its latest commands, since a majority of its directories was not read.");
@@ -189,7 +193,8 @@ final class InspectCommand implements Callable<Integer> {
                     print(stored.timer(key, name, timer));
                 }
             } catch (CodecException e) {
-                throw new CliException("Cannot show what is at " + Transaction.describe(key, name) + ". " + e.getMessage());
+                throw new CliException(
+                        "Cannot show what is at " + Transaction.describe(key, name) + ". " + e.getMessage());
             }
         }
 
@@ -205,7 +210,10 @@ final class InspectCommand implements Callable<Integer> {
         }
 
         private void print(ObjectNode entry) {
-            out.print(json ? (hasPrinted ? "," : opening()) + JsonNodes.write(entry) : JsonNodes.write(entry) + System.lineSeparator());
+            out.print(
+                    json
+                            ? (hasPrinted ? "," : opening()) + JsonNodes.write(entry)
+                            : JsonNodes.write(entry) + System.lineSeparator());
             hasPrinted = true;
             if (out.checkError()) {
                 throw new CliException("Cannot write to standard output, so the rest is not shown.");

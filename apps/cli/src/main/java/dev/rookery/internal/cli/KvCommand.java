@@ -6,7 +6,6 @@ import dev.rookery.Command;
 import dev.rookery.ListKeys;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
-
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.util.MessageText;
@@ -218,10 +217,11 @@ final class KvCommand {
     }
 
     private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
-        Duration chosen = ArgumentChecks.checked(() -> ClientRuntime.checkedTimeout(Objects.requireNonNullElse(timeout, usualTimeout)));
+        Duration chosen = ArgumentChecks.checked(
+                () -> ClientRuntime.checkedTimeout(Objects.requireNonNullElse(timeout, usualTimeout)));
         KvServiceCheck.require(config, file, chosen);
-        return ArgumentChecks.checked(() -> new ClientRuntime(
-                config, PartitioningOracle.byHash(), chosen, KvPipe.MAX_OPEN_REQUESTS, false, false));
+        return ArgumentChecks.checked(() ->
+                new ClientRuntime(config, PartitioningOracle.byHash(), chosen, KvPipe.MAX_OPEN_REQUESTS, false, false));
     }
 
     private static SortedMap<String, String> entries(List<String> pairs) {

@@ -26,7 +26,8 @@ final class KvServiceCheck {
         }
         ServiceSchema schema;
         try {
-            schema = ArgumentChecks.checked(() -> SchemaProbe.ask(config, bundled.isPresent() ? Duration.ZERO : timeout));
+            schema = ArgumentChecks.checked(
+                    () -> SchemaProbe.ask(config, bundled.isPresent() ? Duration.ZERO : timeout));
         } catch (IllegalStateException e) {
             if (bundled.isPresent()) {
                 return;
@@ -36,7 +37,8 @@ final class KvServiceCheck {
         if (!Stream.of(KeyValueStore.class.getClasses())
                 .filter(Command.class::isAssignableFrom)
                 .allMatch(command -> declares(schema, command))) {
-            throw refusal(file, bundled.isPresent() ? "another service" : config.app().orElse("another service"));
+            throw refusal(
+                    file, bundled.isPresent() ? "another service" : config.app().orElse("another service"));
         }
     }
 

@@ -1,6 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.gateway.HttpGateway;
-import dev.rookery.internal.gateway.HttpGatewaySettings;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -8,6 +6,8 @@ import dev.rookery.Server;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.gateway.HttpGateway;
+import dev.rookery.internal.gateway.HttpGatewaySettings;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.gateway;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
@@ -118,7 +119,8 @@ final class CallerClients implements HttpRoutes.Sender, AutoCloseable {
         if (taken == null) {
             String idle = byName.size() < maxCallers ? null : leastRecentlyUsedIdle();
             Tls own = tls == null || name.equals(SELF) ? tls : tls.actingFor(name);
-            taken = new CallerClient(new ClientRuntime(config, own, oracle, settings.timeout(), MAX_OPEN_CALLS, false, false));
+            taken = new CallerClient(
+                    new ClientRuntime(config, own, oracle, settings.timeout(), MAX_OPEN_CALLS, false, false));
             if (idle != null) {
                 evicted.add(requireNonNull(byName.remove(idle)).client);
             }
@@ -133,6 +135,7 @@ final class CallerClients implements HttpRoutes.Sender, AutoCloseable {
                 .filter(entry -> entry.getValue().openCalls == 0)
                 .map(Map.Entry::getKey)
                 .findFirst()
-                .orElseThrow(() -> new NotRunException("The gateway has open calls of " + maxCallers + " callers; try again."));
+                .orElseThrow(() ->
+                        new NotRunException("The gateway has open calls of " + maxCallers + " callers; try again."));
     }
 }

@@ -1,16 +1,15 @@
 package dev.rookery.internal.gateway;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.buffer.Unpooled;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObject;
@@ -32,6 +31,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One client's connection. It gathers requests within the limits, and answers them one at a time and in order. For the
@@ -67,7 +68,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private boolean ignoresInput;
 
     private HttpConnection(
-            Channel channel, int maxBodyBytes, BufferBudget budget, Function<HttpCall, CompletableFuture<HttpReply>> routes) {
+            Channel channel,
+            int maxBodyBytes,
+            BufferBudget budget,
+            Function<HttpCall, CompletableFuture<HttpReply>> routes) {
         this.channel = channel;
         this.maxBodyBytes = maxBodyBytes;
         this.budget = budget;
@@ -76,7 +80,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     /** @param routes must not block, and its futures must not fail */
     static void serve(
-            Channel channel, int maxBodyBytes, BufferBudget budget, Function<HttpCall, CompletableFuture<HttpReply>> routes) {
+            Channel channel,
+            int maxBodyBytes,
+            BufferBudget budget,
+            Function<HttpCall, CompletableFuture<HttpReply>> routes) {
         HttpConnection connection = new HttpConnection(channel, maxBodyBytes, budget, routes);
         channel.pipeline().addLast(new HttpServerCodec(MAX_LINE_BYTES, MAX_HEADER_BYTES, MAX_CHUNK_BYTES), connection);
         connection.closeAfter(PATIENCE_SECONDS);
@@ -117,7 +124,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             head = request;
             if (HttpUtil.is100ContinueExpected(request) && !isAnswering) {
                 // Written as bytes, since some versions of the codec would take it for the reply to this request.
-                channel.pipeline().context(HttpServerCodec.class).writeAndFlush(Unpooled.copiedBuffer("HTTP/1.1 100 Continue\r\n\r\n", US_ASCII));
+                channel.pipeline()
+                        .context(HttpServerCodec.class)
+                        .writeAndFlush(Unpooled.copiedBuffer("HTTP/1.1 100 Continue\r\n\r\n", US_ASCII));
             }
         }
     }
@@ -225,15 +234,18 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     private static HttpReply shortOfMemory() {
         return HttpReply.notRun(
-                HttpResponseStatus.SERVICE_UNAVAILABLE, "The gateway holds too many bytes of requests and replies; try again.");
+                HttpResponseStatus.SERVICE_UNAVAILABLE,
+                "The gateway holds too many bytes of requests and replies; try again.");
     }
 
     private static HttpReply malformed(Throwable cause) {
         if (cause instanceof TooLongHttpLineException) {
-            return HttpReply.notRun(HttpResponseStatus.REQUEST_URI_TOO_LONG, "A line can have " + MAX_LINE_BYTES + " bytes.");
+            return HttpReply.notRun(
+                    HttpResponseStatus.REQUEST_URI_TOO_LONG, "A line can have " + MAX_LINE_BYTES + " bytes.");
         } else if (cause instanceof TooLongHttpHeaderException) {
             return HttpReply.notRun(
-                    HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, "The headers can have " + MAX_HEADER_BYTES + " bytes.");
+                    HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
+                    "The headers can have " + MAX_HEADER_BYTES + " bytes.");
         }
         return HttpReply.notRun(HttpResponseStatus.BAD_REQUEST, "The request is not valid HTTP/1.1.");
     }

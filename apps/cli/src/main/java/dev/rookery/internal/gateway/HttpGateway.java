@@ -1,6 +1,4 @@
 package dev.rookery.internal.gateway;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
@@ -30,6 +28,8 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A running gateway. One event loop reads and writes its connections. Each open call has a thread, which parses the command,
@@ -72,13 +72,20 @@ public final class HttpGateway implements AutoCloseable {
         this.settings = settings;
         this.tls = certificate == null ? null : new GatewayTls(certificate, settings.clientAuthority());
         this.maxBodyBytes = JsonCommand.maxJsonBytes(config.maxCommandBytes());
-        this.budget = new BufferBudget(Math.max(2L * maxBodyBytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR));
+        this.budget = new BufferBudget(
+                Math.max(2L * maxBodyBytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR));
         this.clients = new CallerClients(config, service.oracle(), settings, MAX_CALLERS);
         this.threads = new ThreadPoolExecutor(
-                0, MAX_OPEN_CALLS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), new DefaultThreadFactory("rookery-gateway-call", true));
+                0,
+                MAX_OPEN_CALLS,
+                1,
+                TimeUnit.MINUTES,
+                new SynchronousQueue<>(),
+                new DefaultThreadFactory("rookery-gateway-call", true));
         // With TLS, a browser already refuses a name that the certificate lacks.
         boolean takesOnlyLocalHosts = tls == null && address.getAddress().isLoopbackAddress();
-        this.routes = new HttpRoutes(new JsonService(service), config.maxCommandBytes(), takesOnlyLocalHosts, threads, clients);
+        this.routes = new HttpRoutes(
+                new JsonService(service), config.maxCommandBytes(), takesOnlyLocalHosts, threads, clients);
         this.loop = SocketLoop.nioThreads(1, new DefaultThreadFactory("rookery-gateway"));
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
@@ -96,8 +103,8 @@ public final class HttpGateway implements AutoCloseable {
         if (!bound.isSuccess()) {
             close();
             throw new UncheckedIOException(
-                    "Cannot listen on " + settings.host() + ":" + settings.port() + " (" + bound.cause().getMessage()
-                            + "); choose another port.",
+                    "Cannot listen on " + settings.host() + ":" + settings.port() + " ("
+                            + bound.cause().getMessage() + "); choose another port.",
                     new IOException(bound.cause()));
         }
     }
@@ -127,13 +134,15 @@ public final class HttpGateway implements AutoCloseable {
     private static InetSocketAddress checkedAddress(ClusterConfig config, HttpGatewaySettings settings) {
         InetSocketAddress address = new InetSocketAddress(settings.host(), settings.port());
         if (config.faults() == Faults.BYZANTINE) {
-            throw new IllegalArgumentException("Byzantine mode has no gateway, since its clients trust no single process.");
-        } else if (address.isUnresolved()) {
             throw new IllegalArgumentException(
-                    "The gateway cannot listen on " + MessageText.quote(settings.host()) + ", since that name does not resolve here.");
+                    "Byzantine mode has no gateway, since its clients trust no single process.");
+        } else if (address.isUnresolved()) {
+            throw new IllegalArgumentException("The gateway cannot listen on " + MessageText.quote(settings.host())
+                    + ", since that name does not resolve here.");
         } else if (settings.clientAuthority() == null && !BindPolicy.allowsPlaintext(config, settings.host())) {
-            throw new IllegalArgumentException("The gateway would let anyone who reaches " + settings.host()
-                    + " send commands; add --tls-certificate and --tls-clients, or on a private network set allow-plaintext.");
+            throw new IllegalArgumentException(
+                    "The gateway would let anyone who reaches " + settings.host()
+                            + " send commands; add --tls-certificate and --tls-clients, or on a private network set allow-plaintext.");
         }
         return address;
     }

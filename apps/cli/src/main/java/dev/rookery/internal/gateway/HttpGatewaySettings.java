@@ -1,6 +1,6 @@
 package dev.rookery.internal.gateway;
-import dev.rookery.internal.client.runtime.ClientRuntime;
 
+import dev.rookery.internal.client.runtime.ClientRuntime;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,8 @@ public record HttpGatewaySettings(
         } else if (maxConnections < 1) {
             throw new IllegalArgumentException("The gateway's limit on connections must be at least 1.");
         } else if (clientAuthority != null && certificate == null) {
-            throw new IllegalArgumentException("Clients can show certificates only with TLS; give the gateway a certificate too.");
+            throw new IllegalArgumentException(
+                    "Clients can show certificates only with TLS; give the gateway a certificate too.");
         }
         ClientRuntime.checkedTimeout(timeout);
     }

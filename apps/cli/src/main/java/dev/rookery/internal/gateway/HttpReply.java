@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allowed the method that the path takes, if the request had another
  */
-record HttpReply(HttpResponseStatus status, ByteSlice body, @Nullable HttpMethod allowed) {
+record HttpReply(
+        HttpResponseStatus status, ByteSlice body, @Nullable HttpMethod allowed) {
     /** @param json in ASCII */
     static HttpReply ok(String json) {
         return of(HttpResponseStatus.OK, json);

@@ -1,6 +1,4 @@
 package dev.rookery.internal.gateway;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,6 +21,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checks a request, and answers it. Thread-safe. */
 final class HttpRoutes {
@@ -80,15 +80,17 @@ final class HttpRoutes {
             return CompletableFuture.completedFuture(immediate);
         }
         try {
-            return CompletableFuture.supplyAsync(() -> runCommand(call), threads).exceptionally(fault -> {
-                LOG.error("A call has failed in the gateway", fault);
-                return HttpReply.of(
-                        HttpResponseStatus.INTERNAL_SERVER_ERROR,
-                        CallOutcome.UNKNOWN.toJson("The call has failed in the gateway, whose log says why."));
-            });
+            return CompletableFuture.supplyAsync(() -> runCommand(call), threads)
+                    .exceptionally(fault -> {
+                        LOG.error("A call has failed in the gateway", fault);
+                        return HttpReply.of(
+                                HttpResponseStatus.INTERNAL_SERVER_ERROR,
+                                CallOutcome.UNKNOWN.toJson("The call has failed in the gateway, whose log says why."));
+                    });
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
             return CompletableFuture.completedFuture(HttpReply.notRun(
-                    HttpResponseStatus.SERVICE_UNAVAILABLE, "The gateway has too many open calls, or is stopping; try again."));
+                    HttpResponseStatus.SERVICE_UNAVAILABLE,
+                    "The gateway has too many open calls, or is stopping; try again."));
         }
     }
 
@@ -98,15 +100,19 @@ final class HttpRoutes {
         HttpMethod method = call.head().method();
         String path = call.head().uri();
         // A browser adds Origin to every POST. It says "none" where its user has typed the address.
-        if (headers.contains(HttpHeaderNames.ORIGIN) || !headers.get("sec-fetch-site", "none").equals("none")) {
+        if (headers.contains(HttpHeaderNames.ORIGIN)
+                || !headers.get("sec-fetch-site", "none").equals("none")) {
             return HttpReply.notRun(HttpResponseStatus.FORBIDDEN, "The gateway takes no requests from web pages.");
-        } else if (takesOnlyLocalHosts && !headers.getAll(HttpHeaderNames.HOST).stream().allMatch(LOCAL_HOST.asMatchPredicate())) {
-            return HttpReply.notRun(HttpResponseStatus.FORBIDDEN, "The header Host must be localhost or an IP address.");
+        } else if (takesOnlyLocalHosts
+                && !headers.getAll(HttpHeaderNames.HOST).stream().allMatch(LOCAL_HOST.asMatchPredicate())) {
+            return HttpReply.notRun(
+                    HttpResponseStatus.FORBIDDEN, "The header Host must be localhost or an IP address.");
         } else if (path.equals(DESCRIPTION)) {
             return method.equals(HttpMethod.GET) ? description : HttpReply.wrongMethod(HttpMethod.GET);
         } else if (!path.startsWith(COMMANDS) || path.contains("?")) {
             return HttpReply.notRun(
-                    HttpResponseStatus.NOT_FOUND, "The paths are " + COMMANDS + "NAME and " + DESCRIPTION + ", with no query.");
+                    HttpResponseStatus.NOT_FOUND,
+                    "The paths are " + COMMANDS + "NAME and " + DESCRIPTION + ", with no query.");
         } else if (!method.equals(HttpMethod.POST)) {
             return HttpReply.wrongMethod(HttpMethod.POST);
         } else if (headers.contains("idempotency-key")) {
@@ -115,7 +121,8 @@ final class HttpRoutes {
                     "The gateway does not support Idempotency-Key, so a repeated request would run again; leave that header out.");
         } else if (!JSON.matcher(headers.get(HttpHeaderNames.CONTENT_TYPE, "")).matches()) {
             // No form can send this type, and no script on another site without the gateway's consent.
-            return HttpReply.notRun(HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "The Content-Type must be application/json, in UTF-8.");
+            return HttpReply.notRun(
+                    HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "The Content-Type must be application/json, in UTF-8.");
         }
         return null;
     }
@@ -124,7 +131,8 @@ final class HttpRoutes {
         JsonCommand type;
         Command<?> command;
         try {
-            type = service.command(new QueryStringDecoder("/" + call.head().uri().substring(COMMANDS.length()).replace("#", "%23"))
+            type = service.command(new QueryStringDecoder(
+                            "/" + call.head().uri().substring(COMMANDS.length()).replace("#", "%23"))
                     .path()
                     .substring(1));
         } catch (IllegalArgumentException e) {
@@ -148,7 +156,8 @@ final class HttpRoutes {
 
     private static String textOf(HttpCall call) throws CharacterCodingException {
         return UTF_8.newDecoder()
-                .decode(ByteBuffer.wrap(call.body().array(), call.body().offset(), call.body().length()))
+                .decode(ByteBuffer.wrap(
+                        call.body().array(), call.body().offset(), call.body().length()))
                 .toString();
     }
 }

@@ -59,9 +59,17 @@ final class OpenApi {
         ObjectNode responses = operation.putObject("responses");
         respond(responses, "200", "The command has run.", schemas.define(command.name() + "Response", answer));
         respond(responses, "400", "The request is invalid. The command did not run.", error);
-        respond(responses, statusOf(CallOutcome.FAILED), "The command failed, and has changed nothing.", failure(command));
+        respond(
+                responses,
+                statusOf(CallOutcome.FAILED),
+                "The command failed, and has changed nothing.",
+                failure(command));
         if (command.type().executionKind() == CommandType.ExecutionKind.PER_KEY) {
-            respond(responses, statusOf(CallOutcome.PARTIAL), "Some steps have no result; the others took effect.", error);
+            respond(
+                    responses,
+                    statusOf(CallOutcome.PARTIAL),
+                    "Some steps have no result; the others took effect.",
+                    error);
         }
         respond(responses, statusOf(CallOutcome.NOT_RUN), "The command did not run, and may be sent again.", error);
         respond(responses, statusOf(CallOutcome.UNKNOWN), "The command may have run, or may yet run.", error);
@@ -76,7 +84,11 @@ final class OpenApi {
         ObjectNode cases = JsonNodes.object();
         command.exceptions().forEach((name, type) -> cases.set(name, schemas.of(type)));
         ObjectNode declared = JsonNodes.object();
-        declared.set("declared", schemas.define(command.name() + "Exceptions", JsonSchemas.closedObject(cases).put("maxProperties", 1)));
+        declared.set(
+                "declared",
+                schemas.define(
+                        command.name() + "Exceptions",
+                        JsonSchemas.closedObject(cases).put("maxProperties", 1)));
         return schemas.define(command.name() + "Error", errorWith(declared));
     }
 

@@ -1,18 +1,18 @@
 package dev.rookery.internal.json;
-import dev.rookery.internal.config.EnumNames;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rookery.CommandFailedException;
 import dev.rookery.NotRunException;
 import dev.rookery.RookeryException;
 import dev.rookery.StepFailedException;
+import dev.rookery.internal.config.EnumNames;
 
 /** How a call without a result has ended. */
 public enum CallOutcome {
     FAILED,
- NOT_RUN,
- UNKNOWN,
- PARTIAL;
+    NOT_RUN,
+    UNKNOWN,
+    PARTIAL;
 
     public static CallOutcome of(RookeryException failure) {
         if (failure instanceof CommandFailedException) {
@@ -23,9 +23,10 @@ public enum CallOutcome {
         return failure instanceof StepFailedException ? PARTIAL : UNKNOWN;
     }
 
-    
-
     public ObjectNode toJson(String message) {
-        return JsonNodes.object().put("outcome", EnumNames.of(this)).put("mayHaveRun", this == UNKNOWN || this == PARTIAL).put("message", message);
+        return JsonNodes.object()
+                .put("outcome", EnumNames.of(this))
+                .put("mayHaveRun", this == UNKNOWN || this == PARTIAL)
+                .put("message", message);
     }
 }

@@ -49,7 +49,8 @@ public record JsonCommand(
             throw new IllegalArgumentException(e.getMessage(), e);
         }
         try {
-            refusal = new SizeLimits(maxCommandBytes).refusal(type.envelope(command).bodyLength());
+            refusal = new SizeLimits(maxCommandBytes)
+                    .refusal(type.envelope(command).bodyLength());
         } catch (RuntimeException e) {
             refusal = name() + " cannot be sent, as when a field that names a key is missing: "
                     + MessageText.line(MessageText.truncate(e.toString(), 300));
@@ -79,7 +80,8 @@ public record JsonCommand(
             ExceptionCodec codec = cause == null ? null : type.exceptions().codecOf(cause);
             WireType declared = codec == null ? null : exceptions.get(codec.name());
             if (cause != null && codec != null && declared != null) {
-                json.putObject("declared").putRawValue(codec.name(), new RawValue(mapping.toJson(declared, codec.encode(cause))));
+                json.putObject("declared")
+                        .putRawValue(codec.name(), new RawValue(mapping.toJson(declared, codec.encode(cause))));
             }
         }
         return json;

@@ -53,10 +53,18 @@ public final class JsonService {
         UnaryOperator<WireType> label = built.labels();
         results.forEach((type, result) -> {
             SortedMap<String, WireType> exceptions = new TreeMap<>();
-            type.exceptions().all().forEach(exception -> exceptions.put(exception.name(), label.apply(exception.describe(builder))));
+            type.exceptions()
+                    .all()
+                    .forEach(exception -> exceptions.put(exception.name(), label.apply(exception.describe(builder))));
             commands.put(
                     type.name(),
-                    new JsonCommand(type, result, mapping, label.apply(builder.add(type.command())), label.apply(builder.add(result)), exceptions));
+                    new JsonCommand(
+                            type,
+                            result,
+                            mapping,
+                            label.apply(builder.add(type.command())),
+                            label.apply(builder.add(result)),
+                            exceptions));
         });
     }
 

@@ -65,7 +65,10 @@ public final class StoredJson {
         ObjectNode json = JsonNodes.object();
         ArrayNode declarations = json.putArray("declarations");
         for (Declaration declared : schema.declarations()) {
-            ObjectNode entry = declarations.addObject().put("kind", EnumNames.of(declared.kind())).put("name", declared.name());
+            ObjectNode entry = declarations
+                    .addObject()
+                    .put("kind", EnumNames.of(declared.kind()))
+                    .put("name", declared.name());
             entry.set("type", types.of(declared.types().get(0)));
             if (declared.types().size() > 1) {
                 entry.set("result", types.nullable(declared.types().get(1)));
@@ -76,10 +79,12 @@ public final class StoredJson {
             ObjectNode entry = tables.addObject().put("name", table.name());
             table.rows().forEach(entry.putArray("rows")::add);
             ArrayNode components = entry.putArray("components");
-            table.components().forEach(part -> components.addObject()
-                    .put("path", part.path())
-                    .put("type", part.type())
-                    .put("descending", part.isDescending()));
+            table.components()
+                    .forEach(part -> components
+                            .addObject()
+                            .put("path", part.path())
+                            .put("type", part.type())
+                            .put("descending", part.isDescending()));
         }
         json.set("types", types.definitions());
         return json.put("text", schema.toString());

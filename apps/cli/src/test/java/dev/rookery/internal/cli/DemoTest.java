@@ -1,9 +1,5 @@
 package dev.rookery.internal.cli;
-import dev.rookery.PRObject;
-import java.util.List;
-import dev.rookery.testkit.Workload;
-import dev.rookery.Command;
-import dev.rookery.StateMachine;
+
 
 import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -46,9 +46,11 @@ class JsonCommandsTest {
 
     @Test
     void callPrintsTheResultOrSaysWhyThereIsNone() {
-        assertThat(run("call", "Pay", "{\"account\":\"c\",\"cents\":\"9007199254740993\"}").lines())
+        assertThat(run("call", "Pay", "{\"account\":\"c\",\"cents\":\"9007199254740993\"}")
+                        .lines())
                 .containsExactly("\"9007199254740993\"");
-        assertThat(CliCall.withInput("{\"accounts\":[\"c\"]}", "call", "--config", servers.file, "Sum", "-", "--json").lines())
+        assertThat(CliCall.withInput("{\"accounts\":[\"c\"]}", "call", "--config", servers.file, "Sum", "-", "--json")
+                        .lines())
                 .containsExactly("{\"result\":\"90071992547409.93\"}");
 
         CliCall failed = run("call", "Pay", "{\"account\":\"poor\",\"cents\":-5}", "--json");
@@ -63,28 +65,34 @@ class JsonCommandsTest {
         run("kv", "get", "k").assertFailed(2, "runs " + Shop.class.getName());
         for (String app : List.of("app: kv", "")) {
             Path other = Files.writeString(
-                    directory.resolve("other.yaml"), Files.readString(servers.file).replaceFirst("(?m)^app: .*", app));
+                    directory.resolve("other.yaml"),
+                    Files.readString(servers.file).replaceFirst("(?m)^app: .*", app));
             rookery("kv", "--config", other, "get", "k").assertFailed(2, "runs another service");
-            CliCall.withInput("{\"op\":\"get\",\"key\":\"k\"}", "kv", "--config", other, "pipe").assertFailed(2, "another service");
+            CliCall.withInput("{\"op\":\"get\",\"key\":\"k\"}", "kv", "--config", other, "pipe")
+                    .assertFailed(2, "another service");
         }
     }
 
     @Test
     void aClusterItsBackupAndItsDirectoriesShowTheSame() {
         run("call", "Pay", "{\"account\":\"i/a\",\"cents\":150}").lines();
-        run("call", "PayLater", "{\"pay\":{\"account\":\"i/a\",\"cents\":1},\"at\":\"2999-01-01T00:00:00Z\"}").lines();
+        run("call", "PayLater", "{\"pay\":{\"account\":\"i/a\",\"cents\":1},\"at\":\"2999-01-01T00:00:00Z\"}")
+                .lines();
         Path backup = directory.resolve("backup");
         Path data = directory.resolve("data");
         run("backup", backup).lines();
 
         assertShows("--config", servers.file);
         assertShows("--backup", backup);
-        assertThat(rookery("inspect", "timers", "--backup", backup, "--key", "i/", "--json").lines()).containsExactly("{\"timers\":[]}");
+        assertThat(rookery("inspect", "timers", "--backup", backup, "--key", "i/", "--json")
+                        .lines())
+                .containsExactly("{\"timers\":[]}");
         run("inspect", "objects", "--data", data).assertFailed(2, "is in use");
         servers.close();
         try {
             assertShows("--config", servers.file, "--data", data);
-            assertThat(run("inspect", "objects", "--data", data.resolve("p0r0")).err()).contains("partition 1", "missing");
+            assertThat(run("inspect", "objects", "--data", data.resolve("p0r0")).err())
+                    .contains("partition 1", "missing");
             run("inspect", "schema", "--timeout", "1ms").assertFailed(1, "no node tells");
         } finally {
             servers.startAllHere();
@@ -111,13 +119,18 @@ class JsonCommandsTest {
                     .contains("\"steps\":{\"absent\":");
 
             JsonNode api = CliCall.parse(HTTP.send(
-                            HttpRequest.newBuilder(gateway.uri().resolve("/openapi.json")).build(),
+                            HttpRequest.newBuilder(gateway.uri().resolve("/openapi.json"))
+                                    .build(),
                             HttpResponse.BodyHandlers.ofString())
                     .body());
             assertThat(api.findValuesAsText("operationId")).containsExactly("Get", "Pay", "PayLater", "Sum");
-            assertThat(api.findValuesAsText("$ref")).noneMatch(name -> api.at(name.substring(1)).isMissingNode());
-            assertThat(api.at("/components/schemas/SumResponse/properties/result/format").asText()).isEqualTo("decimal");
-            assertThat(api.at("/components/schemas/Overdrawn/properties").has("missing")).isTrue();
+            assertThat(api.findValuesAsText("$ref"))
+                    .noneMatch(name -> api.at(name.substring(1)).isMissingNode());
+            assertThat(api.at("/components/schemas/SumResponse/properties/result/format")
+                            .asText())
+                    .isEqualTo("decimal");
+            assertThat(api.at("/components/schemas/Overdrawn/properties").has("missing"))
+                    .isTrue();
         }
     }
 
@@ -150,21 +163,28 @@ class JsonCommandsTest {
                 .containsExactly("{\"timers\":[{\"key\":\"i/a\",\"name\":\"due\",\"due\":\"2999-01-01T00:00:00Z\","
                         + "\"command\":\"Pay\",\"value\":{\"account\":\"i/a\",\"cents\":\"1\"}}]}");
         JsonNode schema = inspect(source, "schema").json();
-        assertThat(schema.get("text").textValue()).isEqualTo(rookery("schema", Shop.class.getName()).out());
-        assertThat(schema.at("/types/Account/properties/cents/format").textValue()).isEqualTo("int64");
+        assertThat(schema.get("text").textValue())
+                .isEqualTo(rookery("schema", Shop.class.getName()).out());
+        assertThat(schema.at("/types/Account/properties/cents/format").textValue())
+                .isEqualTo("int64");
     }
 
     private static CliCall inspect(Object[] source, Object... args) {
-        return rookery(Stream.of(new Object[] {"inspect"}, args, source).flatMap(Stream::of).toArray());
+        return rookery(Stream.of(new Object[] {"inspect"}, args, source)
+                .flatMap(Stream::of)
+                .toArray());
     }
 
     private static CliCall run(String command, Object... args) {
-        return rookery(Stream.concat(Stream.of(command, "--config", servers.file), Stream.of(args)).toArray());
+        return rookery(Stream.concat(Stream.of(command, "--config", servers.file), Stream.of(args))
+                .toArray());
     }
 
     private static HttpGateway gateway(int maxConnections) {
         return new HttpGateway(
-                servers.config(), new Shop(), new HttpGatewaySettings("127.0.0.1", 0, null, null, maxConnections, Duration.ofMinutes(1)));
+                servers.config(),
+                new Shop(),
+                new HttpGatewaySettings("127.0.0.1", 0, null, null, maxConnections, Duration.ofMinutes(1)));
     }
 
     private static String post(HttpGateway gateway, String command, String json) throws Exception {

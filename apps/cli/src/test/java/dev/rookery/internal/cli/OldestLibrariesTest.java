@@ -66,7 +66,8 @@ class OldestLibrariesTest {
                 } catch (SocketException reset) {
                     // The node has closed the connection either way.
                 }
-                System.out.println("value " + client.submit(new KeyValueStore.Append("k", "b")).join() + ", ready "
+                System.out.println("value "
+                        + client.submit(new KeyValueStore.Append("k", "b")).join() + ", ready "
                         + (server.health() == Health.READY));
             }
         }
@@ -112,7 +113,8 @@ class OldestLibrariesTest {
         }
 
         assertThat(references).contains("org/slf4j/Logger", "io/netty/channel/nio/NioEventLoopGroup");
-        try (URLClassLoader oldest = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+        try (URLClassLoader oldest =
+                new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             assertThat(references.stream().filter(reference -> !resolves(reference.split(" ", -1), oldest)))
                     .isEmpty();
         }
@@ -125,7 +127,9 @@ class OldestLibrariesTest {
                             Stream.of(Servers.CLASSPATH.split(File.pathSeparator))
                                     .map(Path::of)
                                     .filter(entry -> Files.exists(entry)
-                                            && !REPLACED_JAR.matcher(entry.getFileName().toString()).matches()))
+                                            && !REPLACED_JAR
+                                                    .matcher(entry.getFileName().toString())
+                                                    .matches()))
                     .toList();
         }
     }
@@ -133,10 +137,14 @@ class OldestLibrariesTest {
     /** A reference is a class, or a class with a member's name and descriptor. */
     private static void collectReferences(Path root, Set<String> references) throws IOException {
         try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.filter(each -> each.toString().endsWith(".class")).toList()) {
+            for (Path file :
+                    files.filter(each -> each.toString().endsWith(".class")).toList()) {
                 ClassReader reader = new ClassReader(Files.readAllBytes(file));
                 char[] buffer = new char[reader.getMaxStringLength()];
-                for (int item = 1; item < reader.getItemCount() && !EXEMPT_CLASS.matcher(reader.getClassName()).matches(); item++) {
+                for (int item = 1;
+                        item < reader.getItemCount()
+                                && !EXEMPT_CLASS.matcher(reader.getClassName()).matches();
+                        item++) {
                     int at = reader.getItem(item);
                     int tag = at == 0 ? 0 : reader.readByte(at - 1);
                     String reference = tag == CLASS ? reader.readUTF8(at, buffer) : "";
@@ -156,8 +164,7 @@ class OldestLibrariesTest {
     private static boolean resolves(String[] reference, ClassLoader loader) {
         try {
             Class<?> owner = Class.forName(reference[0].replace('/', '.'), false, loader);
-            return reference.length == 1
-                    || members(owner).anyMatch((reference[1] + " " + reference[2])::equals);
+            return reference.length == 1 || members(owner).anyMatch((reference[1] + " " + reference[2])::equals);
         } catch (ClassNotFoundException e) {
             return false;
         }

@@ -1,8 +1,4 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.connection.OneShotRpc;
-import dev.rookery.internal.gateway.HttpGatewaySettings;
-import dev.rookery.internal.gateway.HttpGateway;
-import java.net.http.HttpClient;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,9 +19,12 @@ import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.config.SharedSettings;
+import dev.rookery.internal.connection.OneShotRpc;
 import dev.rookery.internal.consensus.Credentials;
 import dev.rookery.internal.consensus.FreePorts;
 import dev.rookery.internal.consensus.GroupConfiguration;
+import dev.rookery.internal.gateway.HttpGateway;
+import dev.rookery.internal.gateway.HttpGatewaySettings;
 import dev.rookery.internal.netty.NettyLoop;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Envelope;
@@ -45,6 +44,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.http.HttpClient;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,7 +106,8 @@ class TlsTest {
         servers = new Servers(directory.resolve("own"), 2, 2, "dynamic", "--tls");
         servers.set("app", GuestBook.class.getName());
         CliCall.rookery("certificate", "--config", servers.file, "ann@shop").lines();
-        CliCall.rookery("certificate", "--config", servers.file, "relay", "--role", "proxy").lines();
+        CliCall.rookery("certificate", "--config", servers.file, "relay", "--role", "proxy")
+                .lines();
         servers.startAllHere();
     }
 
@@ -137,8 +138,10 @@ class TlsTest {
 
     @Test
     void aHandlerSeesTheNameOfAGatewaysClient() throws Exception {
-        CliCall.rookery("certificate", "--config", servers.file, "web", "--role", "gateway", "--host", "127.0.0.1").lines();
-        HttpGatewaySettings settings = new HttpGatewaySettings("127.0.0.1", 0, file("web"), file("ca"), 9, Servers.PATIENCE);
+        CliCall.rookery("certificate", "--config", servers.file, "web", "--role", "gateway", "--host", "127.0.0.1")
+                .lines();
+        HttpGatewaySettings settings =
+                new HttpGatewaySettings("127.0.0.1", 0, file("web"), file("ca"), 9, Servers.PATIENCE);
         String key = "{\"key\":\"a\"}";
 
         try (HttpGateway gateway = new HttpGateway(as("relay"), new GuestBook(), settings)) {
@@ -146,10 +149,13 @@ class TlsTest {
                     .isEqualTo("200 {\"result\":null}");
             assertThat(JsonCommandsTest.post(https("client"), gateway, "Visitors", key))
                     .isEqualTo("200 {\"result\":\"ann@shop, seen by client\"}");
-            assertThat(JsonCommandsTest.post(https("relay"), gateway, "Visitors", key)).startsWith("403");
-            assertThatThrownBy(() -> JsonCommandsTest.post(https(null), gateway, "Visitors", key)).isInstanceOf(IOException.class);
+            assertThat(JsonCommandsTest.post(https("relay"), gateway, "Visitors", key))
+                    .startsWith("403");
+            assertThatThrownBy(() -> JsonCommandsTest.post(https(null), gateway, "Visitors", key))
+                    .isInstanceOf(IOException.class);
         }
-        assertThatThrownBy(() -> new HttpGateway(as("client"), new GuestBook(), settings)).hasMessageContaining("--role proxy");
+        assertThatThrownBy(() -> new HttpGateway(as("client"), new GuestBook(), settings))
+                .hasMessageContaining("--role proxy");
     }
 
     @Test
@@ -160,7 +166,8 @@ class TlsTest {
         assertThat(answerFor("admin", new AdminFrame.AskSchema()).toString()).contains("may act for clients");
         assertThat(answerFor("client", new AdminFrame.AskSchema()).toString()).contains("may act for clients");
         assertThat(answerFor("p1r0", new AdminFrame.AskSchema())).isInstanceOf(AdminFrame.ActiveSchema.class);
-        assertThat(answerFor("relay", new AdminFrame.AskBackup(1)).toString()).contains("client certificate of \"ann@shop\"");
+        assertThat(answerFor("relay", new AdminFrame.AskBackup(1)).toString())
+                .contains("client certificate of \"ann@shop\"");
     }
 
     @Test
@@ -475,12 +482,17 @@ class TlsTest {
     private static HttpClient https(String identity) throws IOException, GeneralSecurityException {
         KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
         authorities.load(null, null);
-        authorities.setCertificateEntry("ca", PemFile.read(file("ca"), "").certificates().get(0));
+        authorities.setCertificateEntry(
+                "ca", PemFile.read(file("ca"), "").certificates().get(0));
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(authorities);
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(
-                identity == null ? null : new KeyManager[] {Tls.of(as(identity)).engineCredentials(0).own()},
+                identity == null
+                        ? null
+                        : new KeyManager[] {
+                            Tls.of(as(identity)).engineCredentials(0).own()
+                        },
                 trust.getTrustManagers(),
                 null);
         return HttpClient.newBuilder().sslContext(context).build();
@@ -490,7 +502,8 @@ class TlsTest {
     private static Frame answerFor(String identity, Frame purpose) {
         ClusterConfig config = as(identity);
         CompletableFuture<Frame> answer = new CompletableFuture<>();
-        try (NettyLoop loop = new NettyLoop("probe", true, Tls.of(config).actingFor("ann@shop"), answer::completeExceptionally)) {
+        try (NettyLoop loop =
+                new NettyLoop("probe", true, Tls.of(config).actingFor("ann@shop"), answer::completeExceptionally)) {
             loop.execute(() -> OneShotRpc.ask(loop, config, config.node("p0r0"), purpose, answer::complete));
             return answer.join();
         }

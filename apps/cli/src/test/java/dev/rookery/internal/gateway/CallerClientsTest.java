@@ -1,5 +1,4 @@
 package dev.rookery.internal.gateway;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +45,8 @@ class CallerClientsTest {
             assertThatThrownBy(() -> clients.call(second, get))
                     .isInstanceOf(NotRunException.class)
                     .hasMessageContaining("open calls of 1 callers");
-            assertThatThrownBy(() -> clients.call(certificate("ca"), get)).isInstanceOf(HttpRoutes.ForbiddenException.class);
+            assertThatThrownBy(() -> clients.call(certificate("ca"), get))
+                    .isInstanceOf(HttpRoutes.ForbiddenException.class);
             assertThat(open.isDone()).isFalse();
         }
         assertThatThrownBy(open::get).hasCauseInstanceOf(NotRunException.class);
@@ -60,7 +61,8 @@ class CallerClientsTest {
 
         try (CallerClients clients = new CallerClients(config, PartitioningOracle.byHash(), settings, 1)) {
             for (String name : List.of("client", "admin", "client")) {
-                assertThatThrownBy(() -> clients.call(certificate(name), new Shop.Get("a"))).hasMessageContaining("did not answer in time");
+                assertThatThrownBy(() -> clients.call(certificate(name), new Shop.Get("a")))
+                        .hasMessageContaining("did not answer in time");
             }
         }
     }

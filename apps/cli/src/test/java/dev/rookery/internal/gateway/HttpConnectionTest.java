@@ -1,5 +1,4 @@
 package dev.rookery.internal.gateway;
-import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A connection and its routes, on a virtual clock and with no cluster. */
+@SuppressWarnings("FutureReturnValueIgnored") // An embedded channel closes at once.
 class HttpConnectionTest {
     private static final JsonService SHOP = new JsonService(new Shop());
     private static final int MAX_BODY_BYTES = 100;
@@ -60,7 +61,9 @@ class HttpConnectionTest {
             Content-Length: 1                 | 400 | not valid HTTP
             """)
     void aRequestWithThisHeaderNeverRuns(String header, int status, String words) {
-        assertThat(exchange(pay("a", header + "\r\n"))).startsWith("HTTP/1.1 " + status).contains(words, "\"mayHaveRun\":false");
+        assertThat(exchange(pay("a", header + "\r\n")))
+                .startsWith("HTTP/1.1 " + status)
+                .contains(words, "\"mayHaveRun\":false");
         assertThat(sent).isEmpty();
     }
 
@@ -83,7 +86,8 @@ class HttpConnectionTest {
                 .contains("\"outcome\":\"not-run\"")
                 .doesNotContainIgnoringCase("access-control");
         assertThat(sent).isEmpty();
-        assertThat(exchange(pay("a", "Host: [::1]:80\r\nSec-Fetch-Mode: cors\r\n"))).startsWith("HTTP/1.1 200");
+        assertThat(exchange(pay("a", "Host: [::1]:80\r\nSec-Fetch-Mode: cors\r\n")))
+                .startsWith("HTTP/1.1 200");
     }
 
     @Test
@@ -102,7 +106,8 @@ class HttpConnectionTest {
 
         assertThat(tasks).hasSize(1);
         assertThat(channel.config().isAutoRead()).isFalse();
-        assertThat(replies(channel)).containsSubsequence("{\"result\":\"1\"}", "{\"result\":\"2\"}", "503", "connection: close");
+        assertThat(replies(channel))
+                .containsSubsequence("{\"result\":\"1\"}", "{\"result\":\"2\"}", "503", "connection: close");
         assertThat(sent).hasSize(33).startsWith(new Shop.Pay("a", 0), new Shop.Pay("b", 0));
     }
 
@@ -111,7 +116,8 @@ class HttpConnectionTest {
         assertThat(exchange(START + "Transfer-Encoding: chunked\r\nExpect: 100-continue\r\nConnection: close\r\n\r\n"))
                 .isEqualTo("HTTP/1.1 100 Continue\r\n\r\n");
 
-        assertThat(exchange("b\r\n{\"account\":\r\n4\r\n\"a\"}\r\n0\r\n\r\n" + pay("b", ""))).startsWith("HTTP/1.1 200");
+        assertThat(exchange("b\r\n{\"account\":\r\n4\r\n\"a\"}\r\n0\r\n\r\n" + pay("b", "")))
+                .startsWith("HTTP/1.1 200");
         assertThat(sent).containsExactly(new Shop.Pay("a", 0));
         assertThat(channel.isOpen()).isFalse();
     }

@@ -254,7 +254,8 @@ class JsonServiceTest {
 
     @Test
     void formerNamesAreReadAndDroppedFieldsAreSkipped() {
-        assertThat(((All) ALL.parse("{\"gone\":[{}],\"yes\":true}", MAX_COMMAND_BYTES)).flag).isTrue();
+        assertThat(((All) ALL.parse("{\"gone\":[{}],\"yes\":true}", MAX_COMMAND_BYTES)).flag)
+                .isTrue();
     }
 
     @Test
@@ -297,7 +298,8 @@ class JsonServiceTest {
 
         assertThat(JsonNodes.write(new StoredJson(ServiceSchema.EMPTY)
                         .object("a", "", TypeCodec.stored(Shop.Account.class).encodeNamed(account))))
-                .isEqualTo("{\"key\":\"a\",\"name\":\"\",\"class\":\"Account\",\"value\":{\"cents\":\"1152921504606846976\"}}");
+                .isEqualTo(
+                        "{\"key\":\"a\",\"name\":\"\",\"class\":\"Account\",\"value\":{\"cents\":\"1152921504606846976\"}}");
     }
 
     private static JsonNode tree(String json) throws IOException {

@@ -51,7 +51,8 @@ public final class Shop extends StateMachine {
 
         @Override
         public BigDecimal combine(SortedMap<String, Long> parts) {
-            return BigDecimal.valueOf(parts.values().stream().mapToLong(cents -> cents).sum(), 2);
+            return BigDecimal.valueOf(
+                    parts.values().stream().mapToLong(cents -> cents).sum(), 2);
         }
     }
 
@@ -72,7 +73,8 @@ public final class Shop extends StateMachine {
         if (account.cents < 0) {
             throw new Overdrawn(-account.cents);
         }
-        rows(ENTRIES, pay.account()).put(new EntryName(2030, account.cents), new Entry(BigDecimal.valueOf(pay.cents(), 2)));
+        rows(ENTRIES, pay.account())
+                .put(new EntryName(2030, account.cents), new Entry(BigDecimal.valueOf(pay.cents(), 2)));
         return account.cents;
     }
 }

@@ -41,7 +41,8 @@ public final class HttpFormats {
         HttpConnection.serve(channel, MAX_BYTES, budget, routes::answer);
         for (int at = 0; at < input.length() && channel.isOpen(); at += pieceBytes) {
             boolean isFaultless = true;
-            channel.writeInbound(Unpooled.copiedBuffer(input.array(), input.offset() + at, Math.min(pieceBytes, input.length() - at)));
+            channel.writeInbound(Unpooled.copiedBuffer(
+                    input.array(), input.offset() + at, Math.min(pieceBytes, input.length() - at)));
             for (ByteBuf part = channel.readOutbound(); part != null; part = channel.readOutbound()) {
                 isFaultless &= !part.toString(ISO_8859_1).startsWith("HTTP/1.1 500");
                 part.release();

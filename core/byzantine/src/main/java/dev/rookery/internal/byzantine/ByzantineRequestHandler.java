@@ -47,7 +47,9 @@ final class ByzantineRequestHandler {
     /** As {@link ByzantineFrontEnd#tryServe}. */
     boolean tryServe(Connection connection, Frame purpose) {
         PeerIdentity peer = connection.peer();
-        if (purpose instanceof AdminFrame.AskStatus || purpose instanceof AdminFrame.AskSchema || purpose instanceof AdminFrame.AskDigest) {
+        if (purpose instanceof AdminFrame.AskStatus
+                || purpose instanceof AdminFrame.AskSchema
+                || purpose instanceof AdminFrame.AskDigest) {
             return false;
         }
         if (purpose instanceof ByzantineFrame.ClientHello clientHello && ProofVerifier.isClient(peer)) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.admin;
-import org.slf4j.LoggerFactory;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -16,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.LoggerFactory;
 
 /** Asks a running cluster for its service's schema. */
 public final class SchemaProbe {
@@ -27,7 +27,10 @@ public final class SchemaProbe {
      */
     public static ServiceSchema ask(ClusterConfig config, Duration timeout) {
         try (NettyLoop loop = new NettyLoop(
-                "rookery-admin", true, Tls.of(config), cause -> LoggerFactory.getLogger(SchemaProbe.class).error("The call has failed", cause))) {
+                "rookery-admin",
+                true,
+                Tls.of(config),
+                cause -> LoggerFactory.getLogger(SchemaProbe.class).error("The call has failed", cause))) {
             AdminClient admin = new AdminClient(loop, config, loop::isStopped);
             return admin.retry(timeout, () -> schemaIn(admin.await(askOnce(loop, config))));
         }

@@ -59,9 +59,11 @@ final class CborToJson {
             case OBJECT, CLASS -> fields(definition, false);
             case ENUM -> out.writeString(currentName(definition, ScalarCodec.text(in)));
             case SEALED -> sealedCase(definition);
-            case VERSIONS -> value(graph.versionsOf(type).getOrDefault(VersionedCodec.readVersion(in), WireType.UNKNOWN));
+            case VERSIONS ->
+                value(graph.versionsOf(type).getOrDefault(VersionedCodec.readVersion(in), WireType.UNKNOWN));
             case VALUE -> value(typeOf(definition, definition.members().firstKey()));
-            case CODEC -> out.writeString(Base64.getEncoder().encodeToString(in.bytes().toArray()));
+            case CODEC ->
+                out.writeString(Base64.getEncoder().encodeToString(in.bytes().toArray()));
         }
     }
 

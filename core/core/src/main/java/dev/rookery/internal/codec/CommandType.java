@@ -2,7 +2,6 @@ package dev.rookery.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
-
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Audit;
 import dev.rookery.BrokenRuleException;
@@ -31,7 +30,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param result the codec of the result; for an independent command or an audit, that of a partial result
  */
-public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind executionKind, boolean isDataDependent, DeclaredExceptions exceptions) {
+public record CommandType(
+        TypeCodec command,
+        TypeCodec result,
+        ExecutionKind executionKind,
+        boolean isDataDependent,
+        DeclaredExceptions exceptions) {
     /** How a command runs. */
     public enum ExecutionKind {
         ATOMIC,
@@ -115,8 +119,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
         try {
             return sent.combine(values);
         } catch (RuntimeException e) {
-            CommandFailedException failed =
-                    exceptionOf(Failure.of(e.getClass(), e, null));
+            CommandFailedException failed = exceptionOf(Failure.of(e.getClass(), e, null));
             failed.initCause(e);
             throw failed;
         }
@@ -127,7 +130,8 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 ? new BrokenRuleException(failure.message())
                 : failure.exceptionClass().equals(StoreFullException.class.getName())
                         ? new StoreFullException(failure.message())
-                        : new CommandFailedException(failure.exceptionClass(), failure.superclasses(), failure.message());
+                        : new CommandFailedException(
+                                failure.exceptionClass(), failure.superclasses(), failure.message());
         failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.location()), Stream.of(failed.getStackTrace()))
                 .toArray(StackTraceElement[]::new));
         return failed;
@@ -180,7 +184,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 new TypeCodec(parameters[0], Use.RESULT, "The result of " + type.getSimpleName()),
                 way,
                 kind == DataDependent.class,
- new DeclaredExceptions(type));
+                new DeclaredExceptions(type));
         if (inspected.name().length() > MAX_NAME_CHARS) {
             throw new IllegalArgumentException(
                     type.getName() + " has a wire name of over " + MAX_NAME_CHARS + " characters; shorten it.");

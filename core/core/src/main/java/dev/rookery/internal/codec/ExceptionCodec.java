@@ -27,7 +27,8 @@ public final class ExceptionCodec {
         this.type = type;
         this.ofMessage = constructorOfMessage(type);
         for (Field field : FieldSchema.instanceFields(type)) {
-            if (Modifier.isTransient(field.getModifiers()) || field.getDeclaringClass().getName().matches("javax?\\..*")) {
+            if (Modifier.isTransient(field.getModifiers())
+                    || field.getDeclaringClass().getName().matches("javax?\\..*")) {
                 continue;
             }
             String where = type.getSimpleName() + "." + field.getName();
@@ -60,7 +61,10 @@ public final class ExceptionCodec {
         for (Map.Entry<String, Member> member : members.entrySet()) {
             out.text(member.getKey());
             try {
-                out.raw(member.getValue().codec().encode(member.getValue().field().get(exception)).toArray());
+                out.raw(member.getValue()
+                        .codec()
+                        .encode(member.getValue().field().get(exception))
+                        .toArray());
             } catch (IllegalAccessException e) {
                 throw new LinkageError("The fields of " + type.getName() + " cannot be read.", e);
             }
@@ -90,7 +94,8 @@ public final class ExceptionCodec {
     public WireType describe(TypeGraphBuilder graph) {
         return graph.define(this, type, () -> {
             Map<String, TypeDefinition.Member> fields = new HashMap<>();
-            members.forEach((name, member) -> fields.put(name, TypeDefinition.Member.current(graph.add(member.codec()))));
+            members.forEach(
+                    (name, member) -> fields.put(name, TypeDefinition.Member.current(graph.add(member.codec()))));
             return TypeDefinition.of(TypeDefinition.Kind.CLASS, fields);
         });
     }
@@ -103,7 +108,10 @@ public final class ExceptionCodec {
         try {
             Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
             return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                    .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, Exception.class.getConstructor(String.class));
+                    .invoke(
+                            factory.getMethod("getReflectionFactory").invoke(null),
+                            type,
+                            Exception.class.getConstructor(String.class));
         } catch (ReflectiveOperationException e) {
             throw new IllegalArgumentException(
                     type.getName() + " cannot be made for a caller; add the module jdk.unsupported to the JVM.", e);

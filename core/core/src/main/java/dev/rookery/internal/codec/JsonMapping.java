@@ -48,7 +48,9 @@ public final class JsonMapping {
     /** Whether a map with such keys is a JSON object. Any other is an array of objects with a key and a value. */
     public static boolean hasTextKeys(TypeGraph graph, WireType keys) {
         WireType type = graph.resolve(keys);
-        return graph.definitionOf(type) == null ? JsonScalar.of(type) != null : graph.is(type, TypeDefinition.Kind.ENUM);
+        return graph.definitionOf(type) == null
+                ? JsonScalar.of(type) != null
+                : graph.is(type, TypeDefinition.Kind.ENUM);
     }
 
     /** The JSON of an encoded value, on one line. With {@link WireType#UNKNOWN} it shows the items as they are. */
@@ -80,9 +82,11 @@ public final class JsonMapping {
         } catch (ValueException e) {
             problem = e.reason();
         } catch (StreamConstraintsException e) {
-            problem = "it is nested over " + MAX_INPUT_DEPTH + " deep, or has a number of over " + Cbor.MAX_NUMBER_LENGTH + " digits.";
+            problem = "it is nested over " + MAX_INPUT_DEPTH + " deep, or has a number of over "
+                    + Cbor.MAX_NUMBER_LENGTH + " digits.";
         } catch (JsonProcessingException e) {
-            problem = "it is malformed (" + MessageText.line(MessageText.truncate(requireNonNull(e.getOriginalMessage()), 200)) + ").";
+            problem = "it is malformed ("
+                    + MessageText.line(MessageText.truncate(requireNonNull(e.getOriginalMessage()), 200)) + ").";
         } catch (IOException e) {
             throw new CodecException("A string cannot be read: " + e.getMessage(), e);
         }

@@ -81,15 +81,14 @@ final class JsonToCbor {
     private void scalar(JsonScalar form) throws IOException {
         JsonToken token = in.currentToken();
         boolean isString = token == JsonToken.VALUE_STRING;
-        boolean fits =
-                switch (form) {
-                    case BOOLEAN -> token.isBoolean();
-                    case INT32 -> token == JsonToken.VALUE_NUMBER_INT;
-                    case INT64, BIG_INTEGER -> isString || isSafeInteger();
-                    case DECIMAL -> isString || token.isNumeric();
-                    case FLOAT, DOUBLE -> isString ? JsonScalar.isNotFinite(in.getText()) : token.isNumeric();
-                    case BINARY, DATE, TEXT, VOID -> isString;
-                };
+        boolean fits = switch (form) {
+            case BOOLEAN -> token.isBoolean();
+            case INT32 -> token == JsonToken.VALUE_NUMBER_INT;
+            case INT64, BIG_INTEGER -> isString || isSafeInteger();
+            case DECIMAL -> isString || token.isNumeric();
+            case FLOAT, DOUBLE -> isString ? JsonScalar.isNotFinite(in.getText()) : token.isNumeric();
+            case BINARY, DATE, TEXT, VOID -> isString;
+        };
         require(fits && form.tryWrite(in.getText(), out), form.expected);
     }
 
@@ -207,7 +206,9 @@ final class JsonToCbor {
     }
 
     private static List<String> currentMembers(TypeDefinition owner) {
-        return owner.members().keySet().stream().filter(name -> owner.has(name, Role.CURRENT)).toList();
+        return owner.members().keySet().stream()
+                .filter(name -> owner.has(name, Role.CURRENT))
+                .toList();
     }
 
     private static WireType typeOf(TypeDefinition owner, String name) {

@@ -1,5 +1,4 @@
 package dev.rookery.internal.codec;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -29,7 +29,8 @@ public final class LibraryVersions {
             new Library(NETTY, "netty-transport", "io/netty/channel/Channel.class", LEAST_NETTY),
             new Library(NETTY, "netty-handler", "io/netty/handler/ssl/SslHandler.class", LEAST_NETTY),
             new Library("org.slf4j", "slf4j-api", "org/slf4j/Logger.class", "1.7.30"),
-            new Library(JACKSON, "jackson-annotations", "com/fasterxml/jackson/annotation/JsonAlias.class", LEAST_JACKSON),
+            new Library(
+                    JACKSON, "jackson-annotations", "com/fasterxml/jackson/annotation/JsonAlias.class", LEAST_JACKSON),
             new Library(JACKSON, "jackson-databind", "com/fasterxml/jackson/databind/JavaType.class", LEAST_JACKSON),
             new Library("org.yaml", "snakeyaml", "org/yaml/snakeyaml/Yaml.class", "2.0"));
 
@@ -54,8 +55,9 @@ public final class LibraryVersions {
                 continue;
             }
             if (Arrays.compare(numbers(found.version(), 3), numbers(library.least(), 3)) < 0) {
-                return "Rookery needs " + library.artifact() + " " + library.least() + " or later, but the class path has "
-                        + found.version() + "; raise that version in your build.";
+                return "Rookery needs " + library.artifact() + " " + library.least()
+                        + " or later, but the class path has " + found.version()
+                        + "; raise that version in your build.";
             }
             if (library.group().equals(NETTY)) {
                 // A merged jar may also hold the versions of the relocated copy of Netty that Ratis brings.
@@ -78,7 +80,8 @@ public final class LibraryVersions {
         if (!location.endsWith(library.classFile())) {
             return null;
         }
-        String jar = location.substring(0, location.length() - library.classFile().length());
+        String jar =
+                location.substring(0, location.length() - library.classFile().length());
         String file = jar + "META-INF/maven/" + library.group() + "/" + library.artifact() + "/pom.properties";
         try (InputStream in = URI.create(file).toURL().openStream()) {
             Properties properties = new Properties();

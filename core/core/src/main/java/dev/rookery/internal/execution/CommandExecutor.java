@@ -1,8 +1,8 @@
 package dev.rookery.internal.execution;
-import dev.rookery.ListKeys;
 
 import dev.rookery.Command;
 import dev.rookery.Keys;
+import dev.rookery.ListKeys;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;

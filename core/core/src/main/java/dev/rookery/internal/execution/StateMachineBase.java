@@ -1,9 +1,9 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.config.LibraryVersions;
 
 import dev.rookery.Command;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.LibraryVersions;
 import org.jspecify.annotations.Nullable;
 
 /** The library's fields in a {@link StateMachine}, hidden from users. */

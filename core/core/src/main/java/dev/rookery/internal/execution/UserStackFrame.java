@@ -13,7 +13,8 @@ final class UserStackFrame {
             "com.fasterxml.",
             "dev.rookery.internal.",
             "dev.rookery.scheduling.",
-            "dev.rookery.CommandContext", "dev.rookery.StateMachine");
+            "dev.rookery.CommandContext",
+            "dev.rookery.StateMachine");
 
     private UserStackFrame() {}
 

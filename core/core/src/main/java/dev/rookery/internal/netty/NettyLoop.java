@@ -1,12 +1,12 @@
 package dev.rookery.internal.netty;
-import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.socket.SocketLoop;
-import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;

@@ -1,12 +1,12 @@
 package dev.rookery.internal.protocol;
-import java.util.stream.Stream;
-import java.util.List;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.util.MessageText;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +31,8 @@ public record Failure(
     private static final StackTraceElement NOWHERE = new StackTraceElement("", "", "", 0);
 
     public static Failure of(Class<?> kind, Throwable cause, @Nullable StackTraceElement location) {
-        List<String> superclasses = Stream.<Class<?>>iterate(kind, type -> type != null && type != Throwable.class, Class::getSuperclass)
+        List<String> superclasses = Stream.<Class<?>>iterate(
+                        kind, type -> type != null && type != Throwable.class, Class::getSuperclass)
                 .skip(1)
                 .limit(MAX_SUPERCLASSES)
                 .map(Class::getName)

@@ -1,5 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.schema.ServiceSchema;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -12,6 +11,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
@@ -75,8 +75,11 @@ final class AdminRequestHandler {
     }
 
     private void sendSchema(Connection connection) {
-        ServiceSchema active = replica.isRestoring() ? ServiceSchema.EMPTY : replica.state().activeBuild().schema();
-        ServiceSchema shown = active.equals(ServiceSchema.EMPTY) ? replica.state().executor().serviceSchema() : active;
+        ServiceSchema active = replica.isRestoring()
+                ? ServiceSchema.EMPTY
+                : replica.state().activeBuild().schema();
+        ServiceSchema shown =
+                active.equals(ServiceSchema.EMPTY) ? replica.state().executor().serviceSchema() : active;
         connection.finish(new AdminFrame.ActiveSchema(shown.toString()));
     }
 

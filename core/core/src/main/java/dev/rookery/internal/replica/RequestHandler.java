@@ -1,6 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.transport.PeerIdentity;
-import dev.rookery.internal.protocol.AdminFrame;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.connection.Connection;
@@ -10,12 +8,14 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.leader.LeaderState;
 import dev.rookery.internal.log.PartitionIdentity;
 import dev.rookery.internal.monitor.PeerMonitor;
+import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.ByzantineFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.PeerIdentity;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

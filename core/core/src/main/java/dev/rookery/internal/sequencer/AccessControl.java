@@ -23,7 +23,7 @@ public final class AccessControl {
             case REPLICA ->
                 isAllowedForReplica(purpose, NodeName.parse(peer.name()).partition(), self);
             case PROXY -> false;
- case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
+            case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
         return allowed ? null : denial(peer);
@@ -34,7 +34,7 @@ public final class AccessControl {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN, REPLICA -> true;
             case PROXY -> false;
- case ADMIN -> !(type instanceof SystemCommand.Placement);
+            case ADMIN -> !(type instanceof SystemCommand.Placement);
             case CLIENT -> type == null || type == SystemCommand.Subscription.SUBSCRIBE;
         };
         return allowed ? null : denial(peer);

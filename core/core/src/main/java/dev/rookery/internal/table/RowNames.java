@@ -1,11 +1,11 @@
 package dev.rookery.internal.table;
-import java.util.ArrayList;
-import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -70,7 +70,8 @@ public final class RowNames {
             return null;
         }
         StringJoiner shown = values.size() == 1 ? new StringJoiner("") : new StringJoiner(", ", "(", ")");
-        values.forEach(value -> shown.add(value instanceof String text ? MessageText.quote(text) : MessageText.line(value.toString())));
+        values.forEach(value ->
+                shown.add(value instanceof String text ? MessageText.quote(text) : MessageText.line(value.toString())));
         return MessageText.truncate(shown.toString(), MAX_SHOWN_CHARS);
     }
 
@@ -94,7 +95,8 @@ public final class RowNames {
                 descending = !descending;
                 in.invert();
             }
-            values.add(ScalarType.withCode(Character.toLowerCase(codes.charAt(index))).read(in));
+            values.add(ScalarType.withCode(Character.toLowerCase(codes.charAt(index)))
+                    .read(in));
         }
         in.expectEnd();
         return values;

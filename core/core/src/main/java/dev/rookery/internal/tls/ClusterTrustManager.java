@@ -27,8 +27,8 @@ final class ClusterTrustManager extends X509ExtendedTrustManager {
         boolean test(PeerIdentity peer, @Nullable SSLEngine engine);
     }
 
-    private static final List<PeerIdentity.Role> ROLES =
-            List.of(PeerIdentity.Role.CLIENT, PeerIdentity.Role.ADMIN, PeerIdentity.Role.REPLICA, PeerIdentity.Role.PROXY);
+    private static final List<PeerIdentity.Role> ROLES = List.of(
+            PeerIdentity.Role.CLIENT, PeerIdentity.Role.ADMIN, PeerIdentity.Role.REPLICA, PeerIdentity.Role.PROXY);
 
     private final X509TrustManager authority;
     private final String cluster;

@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadFactory;
 
 /** The one Netty event loop of a client. With Netty 4.2, its thread can also run code that may block. */
 public interface ClientLoop {
-    /** @param threads makes the threads that run the loop */
+    /** Starts a loop, on threads from that factory. */
     static ClientLoop start(ThreadFactory threads) {
         return FixedThreadLoop.isNeeded() ? new FixedThreadLoop(threads) : new ThreadHandoffEventLoop(threads);
     }

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-
 /**
  * One TCP connection that carries frames, each after its length in four bytes. For its loop's thread only. The system
  * calls and TLS of an accepted connection run on one of the loop's I/O threads, if it has any.
@@ -168,7 +167,8 @@ public final class FrameSocket {
 
     /** Breaks the connection because the other end is misconfigured or misbehaves, and logs a rate-limited warning. */
     public void refuse(String cause) {
-        String message = "Closed the connection with " + (channel == null ? "a peer" : channel.remoteAddress()) + ": " + cause;
+        String message =
+                "Closed the connection with " + (channel == null ? "a peer" : channel.remoteAddress()) + ": " + cause;
         if (loop.mayWarn(cause)) {
             LOG.warn(message);
         } else {

@@ -13,7 +13,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -75,7 +74,8 @@ public final class GatewayServer implements AutoCloseable {
     private final NonBlockingClient monitorClient;
 
     @SuppressWarnings("deprecation") // Netty 4.1 lacks the class that replaces it.
-    private final EventLoopGroup group = new io.netty.channel.nio.NioEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"));
+    private final EventLoopGroup group =
+            new io.netty.channel.nio.NioEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"));
 
     private final Set<GatewayConnection> connections = new HashSet<>();
     private final Map<Long, GatewayConnection> bySession = new HashMap<>();

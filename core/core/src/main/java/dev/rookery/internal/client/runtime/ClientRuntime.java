@@ -127,7 +127,8 @@ public final class ClientRuntime {
 
     public <R extends @Nullable Object> R call(Command<R> command, long millis) {
         CommandType type = typeOf(command);
-        BlockingCall call = new BlockingCall(shared, command.getClass(), encode(type, command), loop.monotonicMillis() + millis, null);
+        BlockingCall call = new BlockingCall(
+                shared, command.getClass(), encode(type, command), loop.monotonicMillis() + millis, null);
         return type.resultOf(command, waitFor(call));
     }
 
@@ -153,11 +154,13 @@ public final class ClientRuntime {
         return start(command, timeoutMillis, consumer);
     }
 
-    private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, long millis, @Nullable Executor consumer) {
+    private <R extends @Nullable Object> CompletableFuture<R> start(
+            Command<R> command, long millis, @Nullable Executor consumer) {
         CompletableFuture<R> future = new ResultFuture<>();
         try {
             CommandType type = typeOf(command);
-            post(new FutureCall<>(shared, command, type, encode(type, command), loop.monotonicMillis() + millis, future, consumer));
+            post(new FutureCall<>(
+                    shared, command, type, encode(type, command), loop.monotonicMillis() + millis, future, consumer));
             if (!callbacks.willFlush()) {
                 inbox.flush();
             }
