@@ -1,4 +1,6 @@
 package dev.rookery.testkit;
+import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.config.SizeLimits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -170,6 +172,8 @@ class ServiceTesterTest {
                 random -> new Book("k" + random.nextInt(3), random.nextInt(-5, 5)),
                 cluster -> assertThat(cluster.call(new Book("k0", 0))).isNotNegative());
 
+        SizeLimits limits = new SizeLimits(1 << 20);
+        assertThat(new CommandExecutor(new Bank(), limits).build()).isEqualTo(new CommandExecutor(new Bank(), limits).build());
         Simulation.of(Bank::new, bookings).withPartitions(2).withCommands(40).run(1);
     }
 

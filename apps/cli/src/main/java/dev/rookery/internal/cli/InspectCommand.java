@@ -176,8 +176,11 @@ final class InspectCommand implements Callable<Integer> {
 
         @Override
         public void schema(ServiceSchema schema) {
-            stored = new StoredJson(schema);
-            hasSchema = !schema.equals(ServiceSchema.EMPTY);
+            // A partition that has never had a leader has neither a schema nor objects.
+            if (!schema.equals(ServiceSchema.EMPTY)) {
+                stored = new StoredJson(schema);
+                hasSchema = true;
+            }
         }
 
         @Override
