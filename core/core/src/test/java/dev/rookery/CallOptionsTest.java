@@ -141,12 +141,14 @@ class CallOptionsTest {
     }
 
     @Test
-    void aFailureOfTheFirstReleaseIsRead() {
+    void aFailureOfTheFirstReleaseIsReadAndKeepsItsBytes() {
         Encoder body = new Encoder().text("Old").text("why");
         assertThat(Failure.read(body.done())).hasToString("Old: why");
+        assertThat(Failure.read(body.done()).body()).isEqualTo(body.done());
 
         body.text("Bank").text("pay").text("Bank.java").number(7);
         assertThat(Failure.read(body.done())).hasToString("Old: why (at Bank.pay(Bank.java:7))");
+        assertThat(Failure.read(body.done()).body()).isEqualTo(body.done());
     }
 
     @Test

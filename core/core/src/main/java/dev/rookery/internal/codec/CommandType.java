@@ -125,6 +125,14 @@ public record CommandType(
         }
     }
 
+    /**
+     * The failure as a caller needs it. Of a step it gets only the reason. A step's failure thus has the bytes that the first
+     * release logged at the coordinator, which a recovery compares with its replay.
+     */
+    public Failure failureToSend(Failure failure, Exception thrown) {
+        return executionKind == ExecutionKind.PER_KEY ? failure.withoutSuperclasses() : exceptions.withFields(failure, thrown);
+    }
+
     public static CommandFailedException exceptionOf(Failure failure) {
         CommandFailedException failed = failure.exceptionClass().equals(BrokenRuleException.class.getName())
                 ? new BrokenRuleException(failure.message())

@@ -58,9 +58,10 @@ public final class DeclaredExceptions {
     }
 
     /** Adds a declared exception's fields to its failure. Fields that cannot be sent break a rule, as such a result does. */
-    public Failure withFields(Failure failure, Exception thrown) {
+    Failure withFields(Failure failure, Exception thrown) {
         ExceptionCodec codec = codecOf(thrown);
-        if (codec == null) {
+        // The failure has another class if the library has thrown the exception, for a broken rule.
+        if (codec == null || !failure.exceptionClass().equals(thrown.getClass().getName())) {
             return failure;
         }
         String problem;

@@ -313,8 +313,8 @@ public final class Transaction {
                 fatal == null || fatal instanceof StoreFullException ? cause.getClass() : BrokenRuleException.class,
                 cause,
                 UserStackFrame.sourceLocationOf(cause));
-        CommandType type = fatal == null ? declarations.command(commandType()) : null;
-        return Outcome.failed(type == null ? failure : type.exceptions().withFields(failure, cause));
+        CommandType type = declarations.command(commandType());
+        return Outcome.failed(type == null ? failure : type.failureToSend(failure, cause));
     }
 
     <T> @Nullable T access(String key, @Nullable String name, boolean write, Supplier<@Nullable T> action) {

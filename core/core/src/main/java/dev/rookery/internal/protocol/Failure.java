@@ -41,8 +41,8 @@ public record Failure(
     }
 
     /**
-     * The body is empty where replicas gave different failures, or there was no room for it. In the first release it ended
-     * after the message, or after the location.
+     * The body is empty where replicas gave different failures, or there was no room for it. It may end after the message or the location, as it
+     * always did in the first release.
      */
     public static Failure read(ByteSlice body) {
         if (body.length() == 0) {
@@ -67,19 +67,24 @@ public record Failure(
         return new Failure(exceptionClass, message, location, superclasses, wireName, encoded);
     }
 
+    public Failure withoutSuperclasses() {
+        return new Failure(exceptionClass, message, location, List.of(), declaredAs, fields);
+    }
+
     public ByteSlice body() {
-        StackTraceElement at = location == null ? NOWHERE : location;
-        return new Encoder()
-                .text(exceptionClass)
-                .text(message)
-                .text(truncate(at.getClassName()))
-                .text(truncate(at.getMethodName()))
-                .text(truncate(at.getFileName()))
-                .number(Math.max(0, at.getLineNumber()))
-                .list(superclasses, (name, out) -> out.text(name))
-                .text(declaredAs)
-                .raw(fields)
-                .done();
+        boolean hasMore = !superclasses.isEmpty() || !declaredAs.isEmpty();
+        Encoder out = new Encoder().text(exceptionClass).text(message);
+        if (location != null || hasMore) {
+            StackTraceElement at = location == null ? NOWHERE : location;
+            out.text(truncate(at.getClassName()))
+                    .text(truncate(at.getMethodName()))
+                    .text(truncate(at.getFileName()))
+                    .number(Math.max(0, at.getLineNumber()));
+        }
+        if (hasMore) {
+            out.list(superclasses, (name, to) -> to.text(name)).text(declaredAs).raw(fields);
+        }
+        return out.done();
     }
 
     @Override
