@@ -86,7 +86,7 @@
                   junit.jupiter.execution.timeout.mode = disabled
                   junit.jupiter.execution.timeout.default = 20s
                   jazzer.max_duration = ${fuzz}
-                  jazzer.instrument = dev.rookery.**,org.yaml.**,org.apache.jute.**
+                  jazzer.instrument = dev.rookery.**,org.yaml.**,org.apache.jute.**,io.netty.handler.codec.http.**
                 </configurationParameters>
               </properties>
             </configuration>

@@ -54,6 +54,7 @@ final class CertificateAuthority {
 
         /** An HTTP gateway's connections to the cluster, on which it acts for its clients. */
         PROXY(KeyPurposeId.id_kp_clientAuth),
+
         /** A gateway's own port. The cluster itself does not accept it. */
         GATEWAY(KeyPurposeId.id_kp_serverAuth);
 

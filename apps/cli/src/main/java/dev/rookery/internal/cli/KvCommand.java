@@ -158,7 +158,7 @@ final class KvCommand {
 
     @CommandLine.Command(description = "Reads requests as JSON lines, and writes each answer when it comes.")
     void pipe() {
-        ClusterConfig config = config();
+        ClusterConfig config = ArgumentChecks.config(file);
         ClientRuntime client = connect(config, PIPE_TIMEOUT);
         try {
             new KvPipe(
@@ -181,7 +181,7 @@ final class KvCommand {
         }
         Command<?> command = ArgumentChecks.checked(request);
         PrintWriter out = spec.commandLine().getOut();
-        ClientRuntime client = connect(config(), ONE_TIMEOUT);
+        ClientRuntime client = connect(ArgumentChecks.config(file), ONE_TIMEOUT);
         try {
             Object value = client.call(command);
             if (json) {
@@ -212,9 +212,7 @@ final class KvCommand {
         }
     }
 
-    private ClusterConfig config() {
-        return ArgumentChecks.config(file);
-    }
+    
 
     private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
         Duration chosen = ArgumentChecks.checked(
