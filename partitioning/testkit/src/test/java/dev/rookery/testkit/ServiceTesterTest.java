@@ -1,6 +1,4 @@
 package dev.rookery.testkit;
-import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.config.SizeLimits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +14,8 @@ import dev.rookery.ListKeys;
 import dev.rookery.NotRunException;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.execution.CommandExecutor;
 import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
 import java.time.Instant;
@@ -173,7 +173,8 @@ class ServiceTesterTest {
                 cluster -> assertThat(cluster.call(new Book("k0", 0))).isNotNegative());
 
         SizeLimits limits = new SizeLimits(1 << 20);
-        assertThat(new CommandExecutor(new Bank(), limits).build()).isEqualTo(new CommandExecutor(new Bank(), limits).build());
+        assertThat(new CommandExecutor(new Bank(), limits).build())
+                .isEqualTo(new CommandExecutor(new Bank(), limits).build());
         Simulation.of(Bank::new, bookings).withPartitions(2).withCommands(40).run(1);
     }
 

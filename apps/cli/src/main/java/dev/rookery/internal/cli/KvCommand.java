@@ -212,8 +212,6 @@ final class KvCommand {
         }
     }
 
-    
-
     private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
         Duration chosen = ArgumentChecks.checked(
                 () -> ClientRuntime.checkedTimeout(Objects.requireNonNullElse(timeout, usualTimeout)));

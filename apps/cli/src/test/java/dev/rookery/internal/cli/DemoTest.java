@@ -1,6 +1,5 @@
 package dev.rookery.internal.cli;
 
-
 import static dev.rookery.internal.cli.CliCall.rookery;
 import static org.assertj.core.api.Assertions.assertThat;
 

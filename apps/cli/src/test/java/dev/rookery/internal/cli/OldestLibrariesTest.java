@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.Client;
 import dev.rookery.ClusterConfig;
-
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.apps.kv.KeyValueStore;
@@ -65,7 +64,8 @@ class OldestLibrariesTest {
                 } catch (SocketException reset) {
                     // The node has closed the connection either way.
                 }
-                System.out.println("value " + client.submit(new KeyValueStore.Append("k", "b")).join());
+                System.out.println("value "
+                        + client.submit(new KeyValueStore.Append("k", "b")).join());
             }
         }
     }

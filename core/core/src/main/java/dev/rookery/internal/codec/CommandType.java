@@ -130,7 +130,9 @@ public record CommandType(
      * release logged at the coordinator, which a recovery compares with its replay.
      */
     public Failure failureToSend(Failure failure, Exception thrown) {
-        return executionKind == ExecutionKind.PER_KEY ? failure.withoutSuperclasses() : exceptions.withFields(failure, thrown);
+        return executionKind == ExecutionKind.PER_KEY
+                ? failure.withoutSuperclasses()
+                : exceptions.withFields(failure, thrown);
     }
 
     public static CommandFailedException exceptionOf(Failure failure) {
