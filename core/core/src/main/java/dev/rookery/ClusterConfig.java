@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.config.ByzantineSettings;
 import dev.rookery.internal.config.ClusterFile;
+import dev.rookery.internal.config.LibraryVersions;
 import dev.rookery.internal.config.NodeGroups;
 import dev.rookery.internal.config.SettingRanges;
 import dev.rookery.internal.util.MessageText;
@@ -44,6 +45,7 @@ public final class ClusterConfig {
     }
 
     public static Builder builder() {
+        LibraryVersions.requireFit();
         return new Builder(new ClusterSettings());
     }
 
@@ -55,6 +57,7 @@ public final class ClusterConfig {
      * @throws java.io.UncheckedIOException if the file cannot be read
      */
     public static ClusterConfig load(Path file) {
+        LibraryVersions.requireFit();
         return load(file, System.getenv());
     }
 

@@ -4,14 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Faults;
+import dev.rookery.Health;
 import dev.rookery.internal.tls.GatewayTls;
 import dev.rookery.internal.volery.gateway.GatewayServer;
 import dev.rookery.internal.volery.gateway.GatewaySettings;
+import dev.rookery.internal.volery.gateway.SaslAcceptor;
+import dev.rookery.internal.volery.tree.AuthInfo;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +54,24 @@ public final class Gateway implements AutoCloseable {
                 address().getAddress().getHostAddress(), address().getPort());
     }
 
+    /**
+     * For liveness and readiness checks. It reads from every partition, and so can block for three seconds. The gateway
+     * is {@link Health#READY} if they all answer and it accepts connections, and {@link Health#DOWN} if it is closed or
+     * its thread has not responded for ten seconds.
+     */
+    public Health health() {
+        return server.health();
+    }
+
+    /**
+     * Publishes meters named {@code rookery.volery.*} in the registry, until the gateway is closed.
+     *
+     * @throws IllegalStateException if the gateway is closed, or already publishes to a registry
+     */
+    public void publishMetrics(MeterRegistry registry) {
+        server.publishMetrics(requireNonNull(registry));
+    }
+
     /** Closes all connections. Their sessions stay alive until they time out. */
     @Override
     public void close() {
@@ -62,8 +87,13 @@ public final class Gateway implements AutoCloseable {
         private int maxConnections = DEFAULT_MAX_CONNECTIONS;
         private long maxHeldBytes = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
+        private boolean listsClients;
         private @Nullable Path certificate;
         private @Nullable Path clientAuthority;
+        private @Nullable Path jaasFile;
+        private boolean removesHost;
+        private boolean removesRealm;
+        private final Set<AuthInfo> superusers = new HashSet<>();
 
         private Builder(ClusterConfig config) {
             this.config = config;
@@ -84,9 +114,53 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** With {@link #tls}, accepts only clients with a certificate issued by an authority in this PEM file. */
+        /**
+         * With {@link #tls}, accepts only clients with a certificate issued by an authority in this PEM file. The
+         * certificate's subject is the client's identity in the scheme {@code x509}.
+         */
         public Builder requireClientsOf(Path authority) {
             this.clientAuthority = requireNonNull(authority);
+            return this;
+        }
+
+        /**
+         * Lets clients log in by SASL, with DIGEST-MD5 or Kerberos, as the section {@code Server} of this JAAS file
+         * says. The file has the form that ZooKeeper takes. Default: SASL fails.
+         */
+        public Builder sasl(Path jaasFile) {
+            this.jaasFile = requireNonNull(jaasFile);
+            return this;
+        }
+
+        /**
+         * Which parts of a Kerberos principal such as {@code kafka/host@REALM} are left out of a client's identity. It
+         * applies only to the gateway's own realm. Default: none.
+         */
+        public Builder shortenPrincipals(boolean removeHost, boolean removeRealm) {
+            this.removesHost = removeHost;
+            this.removesRealm = removeRealm;
+            return this;
+        }
+
+        /**
+         * Adds an identity that passes every ACL at this gateway. Default: none.
+         *
+         * @param identity as in an ACL: {@code digest:NAME:HASH}, {@code sasl:NAME} or {@code x509:SUBJECT}
+         */
+        public Builder superuser(String identity) {
+            String[] parts = identity.split(":", 2);
+            AuthInfo named = new AuthInfo(parts[0], parts.length == 2 ? parts[1] : "");
+            if (named.id().isBlank()
+                    || !named.isAuthenticated()
+                    || !named.isValid()
+                    || (named.scheme().equals(AuthInfo.DIGEST) && !named.id().matches(".*:[A-Za-z0-9+/]{27}="))) {
+                throw new IllegalArgumentException("A superuser is sasl:NAME, x509:SUBJECT, or digest:NAME:HASH with"
+                        + " the SHA-1 of NAME:PASSWORD in Base64.");
+            }
+            superusers.add(
+                    named.scheme().equals(AuthInfo.X509)
+                            ? new AuthInfo(AuthInfo.X509, new X500Principal(named.id()).getName())
+                            : named);
             return this;
         }
 
@@ -130,10 +204,19 @@ public final class Gateway implements AutoCloseable {
         }
 
         /**
+         * Whether the four-letter words {@code stat} and {@code cons}, which show the clients' addresses and sessions,
+         * are answered to other hosts too. Default: only to loopback.
+         */
+        public Builder listClients(boolean toAnyHost) {
+            this.listsClients = toAnyHost;
+            return this;
+        }
+
+        /**
          * Starts listening, and returns the gateway. The cluster need not be up yet.
          *
-         * @throws IllegalArgumentException if a certificate cannot be used, or the gateway would listen beyond loopback
-         *     in plain text and the cluster's settings do not allow that
+         * @throws IllegalArgumentException if a certificate or the JAAS file cannot be used, or the gateway would listen
+         *     beyond loopback in plain text and the cluster's settings do not allow that
          * @throws java.io.UncheckedIOException if the address cannot be bound
          */
         public Gateway start() {
@@ -145,7 +228,10 @@ public final class Gateway implements AutoCloseable {
                             (int) maxTimeout.toMillis(),
                             maxConnections,
                             maxHeldBytes,
-                            security())));
+                            listsClients,
+                            security(),
+                            jaasFile == null ? null : new SaslAcceptor(jaasFile, removesHost, removesRealm),
+                            Set.copyOf(superusers))));
         }
 
         private @Nullable GatewayTls security() {

@@ -6,7 +6,9 @@ import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.volery.tree.AdvanceClock;
+import dev.rookery.internal.volery.tree.AnnounceGateway;
 import dev.rookery.internal.volery.tree.CallBatch;
+import dev.rookery.internal.volery.tree.ChildListing;
 import dev.rookery.internal.volery.tree.CountDescendants;
 import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.ExpireNode;
@@ -15,6 +17,8 @@ import dev.rookery.internal.volery.tree.LargeData;
 import dev.rookery.internal.volery.tree.Reservation;
 import dev.rookery.internal.volery.tree.ReserveZxids;
 import dev.rookery.internal.volery.tree.ReservedCalls;
+import dev.rookery.internal.volery.tree.MeasureShard;
+import dev.rookery.internal.volery.tree.ReadShardStats;
 import dev.rookery.internal.volery.tree.SessionCommands;
 import dev.rookery.internal.volery.tree.SessionEpoch;
 import dev.rookery.internal.volery.tree.ShardChanges;
@@ -43,6 +47,7 @@ public final class Volery extends StateMachine {
         List.of(Znode.class, LargeData.class, IndexEntry.class, ShardStats.class, SessionEpoch.class, Reservation.class)
                 .forEach(this::stores);
         emits(ShardChanges.class);
+        emits(AnnounceGateway.Presence.class);
 
         StateAccess state = new Access();
         on(CallBatch.class, batch -> batch.run(state));
@@ -52,6 +57,14 @@ public final class Volery extends StateMachine {
         onVoid(ExpireNode.class, expire -> expire.run(state));
         onEachKey(CountNodes.class, (count, key) -> count.step(state, key));
         onEachKey(CountDescendants.class, (descendants, key) -> descendants.step(state, key));
+
+        on(ChildListing.CopyChildren.class, copy -> copy.run(state));
+        on(ChildListing.ReadListing.class, page -> page.run(state));
+        onVoid(ChildListing.DropListing.class, drop -> drop.run(state));
+
+        on(ReadShardStats.class, stats -> stats.run(state));
+        on(MeasureShard.class, measure -> measure.run(state));
+        onVoid(AnnounceGateway.class, announce -> announce.run(state));
 
         on(SessionCommands.Attach.class, attach -> attach.run(state));
         on(SessionCommands.Renew.class, renew -> renew.run(state));

@@ -11,6 +11,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.rookery.internal.client.runtime.SeriesClient;
 import dev.rookery.internal.tls.GatewayTls;
+import org.apache.zookeeper.proto.ConnectRequest;
+import org.apache.zookeeper.proto.ConnectResponse;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -26,6 +28,16 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage("dev.rookery..internal..")
                         .and(not(resideInAPackage("dev.rookery.internal.volery..")))
                         .and(not(belongToAnyOf(GatewayTls.class, SeriesClient.class))))
+                .check(VOLERY);
+    }
+
+    /** Their fields differ between ZooKeeper 3.8 and 3.9, and an embedded gateway must run with either. */
+    @Test
+    void theGatewayDoesNotUseTheRecordsOfTheHandshake() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ConnectRequest.class, ConnectResponse.class)
                 .check(VOLERY);
     }
 

@@ -11,7 +11,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.Client;
 import dev.rookery.internal.testsupport.JavaCommand;
+import dev.rookery.internal.volery.tree.ChildListing;
+import dev.rookery.internal.volery.tree.Shards;
 import dev.rookery.internal.volery.wire.ErrorCode;
 import dev.rookery.internal.volery.wire.Jute;
 import dev.rookery.internal.volery.wire.OpCode;
@@ -37,9 +40,11 @@ import org.apache.zookeeper.proto.AddWatchRequest;
 import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.ExistsRequest;
-import org.apache.zookeeper.proto.ExistsResponse;
+import org.apache.zookeeper.proto.GetChildren2Response;
 import org.apache.zookeeper.proto.GetChildrenRequest;
+import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.GetEphemeralsRequest;
@@ -249,21 +254,45 @@ class GatewayTest {
                             .call(OpCode.MULTI_READ, reads.toArray(Record[]::new))
                             .error())
                     .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
-            for (int first = 0; first < 1100; first += 220) {
-                zk.multi(IntStream.range(first, first + 220)
-                        .mapToObj(i -> creation("/wide/" + i + "x".repeat(4000)))
-                        .toList());
-            }
-            assertThat(connection
-                            .call(OpCode.GET_CHILDREN, new GetChildrenRequest("/wide", true))
-                            .error())
-                    .isEqualTo(ErrorCode.MARSHALLING_ERROR.number);
             assertThat(connection
                             .call(OpCode.EXISTS, new ExistsRequest("/wide", false))
-                            .as(new ExistsResponse())
-                            .getStat()
-                            .getNumChildren())
-                    .isEqualTo(1100);
+                            .error())
+                    .isZero();
+        }
+    }
+
+    @Test
+    void childrenWhoseNamesAreLargerThanAResultAreListedAndWatched() throws Exception {
+        List<String> names =
+                IntStream.range(1000, 2100).mapToObj(i -> i + "é".repeat(2000)).toList();
+        zk.create("/broad", EMPTY, OPEN_ACL_UNSAFE, PERSISTENT);
+        for (int first = 0; first < names.size(); first += 220) {
+            zk.multi(names.subList(first, first + 220).stream()
+                    .map(name -> creation("/broad/" + name))
+                    .toList());
+        }
+        try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG);
+                Client client = Client.connect(volery.cluster.config())) {
+            connection.send(OpCode.GET_CHILDREN, new GetChildrenRequest("/broad", true));
+            connection.send(OpCode.DELETE, new DeleteRequest("/broad/" + names.get(0), -1));
+            connection.send(OpCode.GET_CHILDREN2, new GetChildrenRequest("/broad", false));
+
+            assertThat(connection.answer().as(new GetChildrenResponse()).getChildren())
+                    .isEqualTo(names);
+            assertThat(connection.answer().error()).isZero();
+            assertThat(connection.events).containsExactly("CHILDREN_CHANGED /broad");
+            GetChildren2Response rest = connection.answer().as(new GetChildren2Response());
+            assertThat(rest.getChildren()).isEqualTo(names.subList(1, names.size()));
+            assertThat(rest.getStat()).isEqualTo(zk.exists("/broad", false));
+
+            int shard = Shards.of("/broad");
+            int pages = client.call(new ChildListing.CopyChildren(1, "/broad", List.of(), 0))
+                    .pages();
+            assertThat(client.call(new ChildListing.ReadListing(shard, 1, pages - 1)))
+                    .isNotEmpty();
+            client.call(new ChildListing.DropListing(shard, 1, pages));
+            assertThatThrownBy(() -> client.call(new ChildListing.ReadListing(shard, 1, pages - 1)))
+                    .hasMessageContaining("has expired");
         }
     }
 
@@ -271,8 +300,7 @@ class GatewayTest {
     void whatIsUnknownOrMalformedIsRefusedWithNoEffect() throws Exception {
         try (RawZooKeeperConnection connection = RawZooKeeperConnection.open(one, LONG)) {
             int reconfig = 16;
-            int sasl = 102;
-            for (int op : new int[] {reconfig, sasl, 999}) {
+            for (int op : new int[] {reconfig, 999}) {
                 assertThat(connection.call(op).error()).isEqualTo(ErrorCode.UNIMPLEMENTED.number);
             }
             RawZooKeeperConnection.Answer multi = connection.call(
@@ -382,17 +410,6 @@ class GatewayTest {
             }
             sending.get();
         }
-    }
-
-    @Test
-    void fourLetterWordsAreAnswered() throws Exception {
-        assertThat(RawZooKeeperConnection.word(one, "ruok")).isEqualTo("imok");
-        assertThat(RawZooKeeperConnection.word(one, "srvr"))
-                .startsWith("Zookeeper version: 3.9")
-                .containsPattern("Mode: standalone\nNode count: \\d+\n");
-        assertThat(RawZooKeeperConnection.word(one, "mntr")).containsPattern("zk_znode_count\t\\d+\n");
-        assertThat(RawZooKeeperConnection.word(one, "envi")).contains("zookeeper.version=3.9");
-        assertThat(RawZooKeeperConnection.word(one, "dump")).startsWith("dump is not executed");
     }
 
     @Test

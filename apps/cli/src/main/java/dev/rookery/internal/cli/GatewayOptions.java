@@ -8,10 +8,12 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The settings of a Volery gateway, alone or inside a server. */
+/** The settings of a Volery gateway, alone or inside a server. An HTTP gateway inside a server shares those of the port. */
 final class GatewayOptions {
     @Option(names = "--bind", paramLabel = "HOST", description = "The gateway's address. Default: ${DEFAULT-VALUE}.")
     String host = "127.0.0.1";
@@ -48,12 +50,41 @@ final class GatewayOptions {
     @Nullable
     Path clientAuthority;
 
+    @Option(
+            names = "--jaas",
+            paramLabel = "FILE",
+            defaultValue = "${sys:java.security.auth.login.config}",
+            description =
+                    "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has one.")
+    @Nullable
+    Path jaasFile;
+
+    @Option(names = "--kerberos-remove-host", description = "Leaves the host out of a Kerberos client's identity.")
+    boolean removeHost;
+
+    @Option(names = "--kerberos-remove-realm", description = "Leaves the realm out of a Kerberos client's identity.")
+    boolean removeRealm;
+
+    @Option(
+            names = "--superuser",
+            paramLabel = "SCHEME:ID",
+            description = "An identity that passes every ACL: digest:NAME:HASH, sasl:NAME or x509:SUBJECT. Repeatable.")
+    List<String> superusers = new ArrayList<>();
+
+    @Option(
+            names = "--list-clients",
+            description = "Answers the words stat and cons, which list the clients, also beyond loopback.")
+    boolean listClients;
+
+    static void requireVolery(ClusterConfig config, Path file) {
+        config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
+            throw new UsageException("The cluster of " + file + " runs " + app.id() + "; name one that runs volery.");
+        });
+    }
+
     /** Starts a gateway, and prints its address. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
-        config.app().flatMap(App::named).filter(app -> app != App.VOLERY).ifPresent(app -> {
-            throw new UsageException(
-                    "The cluster of " + file + " runs " + app.id() + "; a gateway needs one that runs volery.");
-        });
+        requireVolery(config, file);
         InetSocketAddress address =
                 new InetSocketAddress(host, ArgumentChecks.inRange("The gateway's port", port, 0, 65_535));
         Gateway.Builder builder = ArgumentChecks.checked(() -> Gateway.of(config));
@@ -63,10 +94,15 @@ final class GatewayOptions {
         if (clientAuthority != null) {
             builder.requireClientsOf(clientAuthority);
         }
+        if (jaasFile != null) {
+            builder.sasl(jaasFile).shortenPrincipals(removeHost, removeRealm);
+        }
+        superusers.forEach(identity -> ArgumentChecks.checked(() -> builder.superuser(identity)));
         try {
             Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
                     .maxConnections(maxConnections)
+                    .listClients(listClients)
                     .start());
             err.println("Volery listens on " + gateway.connectString() + ".");
             return gateway;

@@ -6,7 +6,6 @@ import dev.rookery.Command;
 import dev.rookery.ListKeys;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.RookeryException;
-import dev.rookery.apps.App;
 import dev.rookery.apps.kv.KeyValueStore;
 import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.util.MessageText;
@@ -159,7 +158,7 @@ final class KvCommand {
 
     @CommandLine.Command(description = "Reads requests as JSON lines, and writes each answer when it comes.")
     void pipe() {
-        ClusterConfig config = config();
+        ClusterConfig config = ArgumentChecks.config(file);
         ClientRuntime client = connect(config, PIPE_TIMEOUT);
         try {
             new KvPipe(
@@ -182,7 +181,7 @@ final class KvCommand {
         }
         Command<?> command = ArgumentChecks.checked(request);
         PrintWriter out = spec.commandLine().getOut();
-        ClientRuntime client = connect(config(), ONE_TIMEOUT);
+        ClientRuntime client = connect(ArgumentChecks.config(file), ONE_TIMEOUT);
         try {
             Object value = client.call(command);
             if (json) {
@@ -213,24 +212,12 @@ final class KvCommand {
         }
     }
 
-    private ClusterConfig config() {
-        ClusterConfig config = ArgumentChecks.config(file);
-        config.app().flatMap(App::named).filter(app -> app != App.KV).ifPresent(app -> {
-            throw new UsageException(
-                    "The cluster of " + file + " runs " + app.id() + "; this command needs one that runs kv.");
-        });
-        return config;
-    }
-
     private ClientRuntime connect(ClusterConfig config, Duration usualTimeout) {
-        Duration chosen = Objects.requireNonNullElse(timeout, usualTimeout);
-        return ArgumentChecks.checked(() -> new ClientRuntime(
-                config,
-                PartitioningOracle.byHash(),
-                ClientRuntime.checkedTimeout(chosen),
-                KvPipe.MAX_OPEN_REQUESTS,
-                false,
-                false));
+        Duration chosen = ArgumentChecks.checked(
+                () -> ClientRuntime.checkedTimeout(Objects.requireNonNullElse(timeout, usualTimeout)));
+        KvServiceCheck.require(config, file, chosen);
+        return ArgumentChecks.checked(() ->
+                new ClientRuntime(config, PartitioningOracle.byHash(), chosen, KvPipe.MAX_OPEN_REQUESTS, false, false));
     }
 
     private static SortedMap<String, String> entries(List<String> pairs) {

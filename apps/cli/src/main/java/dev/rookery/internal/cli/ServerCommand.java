@@ -4,10 +4,10 @@ import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.environment.DivergedException;
 import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.server.BindPolicy;
+import dev.rookery.internal.gateway.HttpGateway;
+import dev.rookery.internal.gateway.HttpGatewaySettings;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.volery.Gateway;
 import java.io.IOException;
@@ -40,19 +40,8 @@ final class ServerCommand implements Callable<Integer> {
     @Mixin
     final ServiceFinder services = new ServiceFinder();
 
-    @Option(
-            names = "--metrics-port",
-            paramLabel = "N",
-            description = "Serves /metrics, /live and /ready over HTTP, on this port.")
-    @Nullable
-    Integer metricsPort;
-
-    @Option(
-            names = "--metrics-bind",
-            paramLabel = "HOST",
-            description =
-                    "The address for --metrics-port. Beyond loopback it needs allow-plaintext. Default: ${DEFAULT-VALUE}.")
-    String metricsHost = ClusterFile.DEFAULT_HOST;
+    @Mixin
+    final MetricsOptions metrics = new MetricsOptions();
 
     @Option(
             names = "--volery-port",
@@ -60,6 +49,10 @@ final class ServerCommand implements Callable<Integer> {
             description = "Also runs a gateway for ZooKeeper's clients, on this port.")
     @Nullable
     Integer voleryPort;
+
+    @Option(names = "--gateway-port", paramLabel = "N", description = "Also runs an HTTP gateway, on this port.")
+    @Nullable
+    Integer gatewayPort;
 
     @Mixin
     final GatewayOptions gatewayOptions = new GatewayOptions();
@@ -69,34 +62,29 @@ final class ServerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        // Before any logger exists. Other commands log only warnings.
-        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
-
+        logInfo();
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);
         Node node = ArgumentChecks.checked(() -> config.node(nodeName));
         StateMachine service = services.serviceOf(config, file);
 
-        if (metricsPort != null && !BindPolicy.allowsPlaintext(config, metricsHost)) {
-            throw new UsageException("The metrics would show the hottest keys to anyone who reaches "
-                    + MessageText.line(metricsHost) + "; on a private network, set allow-plaintext.");
-        }
         // A node's host has no certificate but the node's.
         ClusterConfig asGateway = config.toBuilder()
                 .identity(config.identity().orElse(node.name()))
                 .build();
-        try (MetricsHttpServer metricsServer = metricsPort == null
-                        ? null
-                        : new MetricsHttpServer(
-                                metricsHost, ArgumentChecks.inRange("--metrics-port", metricsPort, 1, 65_535));
+        try (MetricsHttpServer metricsServer = metrics.start(config, "the hottest keys");
                 Gateway gateway = voleryPort == null
                         ? null
                         : gatewayOptions.start(
                                 asGateway, file, voleryPort, spec.commandLine().getErr());
+                HttpGateway http = gatewayPort == null ? null : startHttpGateway(asGateway, service, gatewayPort);
                 Server server = ArgumentChecks.checked(() -> Server.start(config, node.name(), service))) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "rookery-shutdown"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, http), "rookery-shutdown"));
             if (metricsServer != null) {
                 metricsServer.watch(server);
+                if (gateway != null) {
+                    metricsServer.watch(gateway, "/volery");
+                }
             }
             server.stopped().join();
             return 0;
@@ -119,6 +107,11 @@ final class ServerCommand implements Callable<Integer> {
         }
     }
 
+    /** Must be called before any logger exists. Other commands log only warnings. */
+    static void logInfo() {
+        System.getProperties().putIfAbsent(LOG_LEVEL, "info");
+    }
+
     /**
      * Halts the JVM if a thread dies of an {@link OutOfMemoryError}, which would leave the server half working. The
      * JVM's own option to exit on that error is too broad: it would also exit when one handler's allocation fails,
@@ -134,8 +127,26 @@ final class ServerCommand implements Callable<Integer> {
         }
     }
 
-    private static void stop(Server server) {
+    private HttpGateway startHttpGateway(ClusterConfig config, StateMachine service, int port) {
+        return GatewayCommand.start(
+                config,
+                service,
+                () -> new HttpGatewaySettings(
+                        gatewayOptions.host,
+                        port,
+                        gatewayOptions.certificate,
+                        gatewayOptions.clientAuthority,
+                        gatewayOptions.maxConnections,
+                        HttpGatewaySettings.DEFAULT_TIMEOUT),
+                spec.commandLine().getErr());
+    }
+
+    /** The gateway's open calls may need this replica, so they end first. */
+    private static void stop(Server server, @Nullable HttpGateway http) {
         try (server) {
+            if (http != null) {
+                http.close();
+            }
             server.drain();
         }
     }

@@ -151,7 +151,7 @@ class DemoTest {
 
             servers.rookery("p0r0", "server", "--config", file, "--node", "p0r0", "--classpath", classes.toString());
             servers.awaitAgreement();
-            rookery("kv", "--config", file, "get", "k").assertFailed(1, "Get");
+            rookery("kv", "--config", file, "get", "k").assertFailed(2, "runs shop.Counter");
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.rookery.internal.codec;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JavaType;
 import dev.rookery.Audit;
@@ -31,7 +30,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param result the codec of the result; for an independent command or an audit, that of a partial result
  */
-public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind executionKind, boolean isDataDependent) {
+public record CommandType(
+        TypeCodec command,
+        TypeCodec result,
+        ExecutionKind executionKind,
+        boolean isDataDependent,
+        DeclaredExceptions exceptions) {
     /** How a command runs. */
     public enum ExecutionKind {
         ATOMIC,
@@ -53,6 +57,19 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
     /** An {@link IllegalArgumentException} says why the class cannot be a command. */
     public static CommandType of(Class<?> type) {
         return KNOWN.get(type);
+    }
+
+    /**
+     * The codec of what a caller gets from a command of this class. For an independent command or an audit that is what
+     * {@code combine} returns, which a cluster never encodes; an {@link IllegalArgumentException} says why it cannot be.
+     */
+    public static TypeCodec combinedResult(Class<?> type) {
+        return of(type).executionKind() == ExecutionKind.ATOMIC
+                ? of(type).result()
+                : new TypeCodec(
+                        CodecBuilder.resolve(type).findTypeParameters(Command.class)[0],
+                        Use.RESULT,
+                        "The result of " + type.getSimpleName());
     }
 
     public String name() {
@@ -102,11 +119,20 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
         try {
             return sent.combine(values);
         } catch (RuntimeException e) {
-            CommandFailedException failed =
-                    new CommandFailedException(e.getClass().getName(), requireNonNullElse(e.getMessage(), ""));
+            CommandFailedException failed = exceptionOf(Failure.of(e.getClass(), e, null));
             failed.initCause(e);
             throw failed;
         }
+    }
+
+    /**
+     * The failure as a caller needs it. Of a step it gets only the reason. A step's failure thus has the bytes that the first
+     * release logged at the coordinator, which a recovery compares with its replay.
+     */
+    public Failure failureToSend(Failure failure, Exception thrown) {
+        return executionKind == ExecutionKind.PER_KEY
+                ? failure.withoutSuperclasses()
+                : exceptions.withFields(failure, thrown);
     }
 
     public static CommandFailedException exceptionOf(Failure failure) {
@@ -114,7 +140,8 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 ? new BrokenRuleException(failure.message())
                 : failure.exceptionClass().equals(StoreFullException.class.getName())
                         ? new StoreFullException(failure.message())
-                        : new CommandFailedException(failure.exceptionClass(), failure.message());
+                        : new CommandFailedException(
+                                failure.exceptionClass(), failure.superclasses(), failure.message());
         failed.setStackTrace(Stream.concat(Stream.ofNullable(failure.location()), Stream.of(failed.getStackTrace()))
                 .toArray(StackTraceElement[]::new));
         return failed;
@@ -123,7 +150,7 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
     private @Nullable Object valueOf(Outcome outcome) {
         return switch (outcome.kind()) {
             case DONE -> result.decode(outcome.body());
-            case FAILED -> throw exceptionOf(Failure.read(outcome.body()));
+            case FAILED -> throw exceptions.exceptionOf(Failure.read(outcome.body()));
             default -> throw new NotRunException(outcome.reason());
         };
     }
@@ -166,7 +193,8 @@ public record CommandType(TypeCodec command, TypeCodec result, ExecutionKind exe
                 new TypeCodec(command, Use.COMMAND, type.getSimpleName()),
                 new TypeCodec(parameters[0], Use.RESULT, "The result of " + type.getSimpleName()),
                 way,
-                kind == DataDependent.class);
+                kind == DataDependent.class,
+                new DeclaredExceptions(type));
         if (inspected.name().length() > MAX_NAME_CHARS) {
             throw new IllegalArgumentException(
                     type.getName() + " has a wire name of over " + MAX_NAME_CHARS + " characters; shorten it.");

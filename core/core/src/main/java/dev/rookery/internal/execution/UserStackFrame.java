@@ -13,6 +13,7 @@ final class UserStackFrame {
             "com.fasterxml.",
             "dev.rookery.internal.",
             "dev.rookery.scheduling.",
+            "dev.rookery.CommandContext",
             "dev.rookery.StateMachine");
 
     private UserStackFrame() {}

@@ -2,10 +2,11 @@ package dev.rookery.internal.netty;
 
 import dev.rookery.Node;
 import dev.rookery.internal.config.SizeLimits;
+import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
+import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.socket.FrameSocket;
 import dev.rookery.internal.socket.SocketLoop;
-import dev.rookery.internal.socket.ThreadHandoffEventLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Link;
@@ -36,7 +37,7 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     }
 
     /** A loop on the given one, which it shuts down with itself. */
-    public NettyLoop(ThreadHandoffEventLoop loop, @Nullable Tls tls, Consumer<Throwable> onFailure) {
+    public NettyLoop(ClientLoop loop, @Nullable Tls tls, Consumer<Throwable> onFailure) {
         super(loop, SizeLimits.HANDSHAKE_FRAME_BYTES, onFailure);
         this.tls = tls;
     }
@@ -44,13 +45,17 @@ public final class NettyLoop extends SocketLoop implements EventLoop {
     @Override
     public Link connect(Node node, Link.Listener listener) {
         Tls secure = tls;
-        return new NettyLink(
+        Link link = new NettyLink(
                 this,
                 dial(
                         node.host(),
                         node.port(),
                         secure == null ? null : () -> secure.clientEngine(node.name()),
                         socket -> new NettyLink(this, socket).receiver(listener)));
+        if (secure != null) {
+            secure.proxiedClient().ifPresent(client -> link.send(new AdminFrame.ActFor(client)));
+        }
+        return link;
     }
 
     /** Listens on the address, and makes a listener for each incoming connection. Not for the loop's thread. */

@@ -11,6 +11,7 @@ import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.protocol.AdminFrame;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.ReplicaStatus;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.snapshot.capture.SnapshotDigestStatus;
 import dev.rookery.internal.snapshot.transfer.SnapshotSender;
@@ -58,6 +59,8 @@ final class AdminRequestHandler {
             saveSnapshot(connection);
         } else if (request instanceof AdminFrame.AskKeySlots) {
             sendKeySlots(connection);
+        } else if (request instanceof AdminFrame.AskSchema) {
+            sendSchema(connection);
         } else if (request instanceof AdminFrame.AskPartitions) {
             connection.finish(new AdminFrame.Partitions(context.book().layout()));
         } else if (request instanceof AdminFrame.Members members) {
@@ -69,6 +72,15 @@ final class AdminRequestHandler {
         } else {
             throw MalformedException.unexpected(request);
         }
+    }
+
+    private void sendSchema(Connection connection) {
+        ServiceSchema active = replica.isRestoring()
+                ? ServiceSchema.EMPTY
+                : replica.state().activeBuild().schema();
+        ServiceSchema shown =
+                active.equals(ServiceSchema.EMPTY) ? replica.state().executor().serviceSchema() : active;
+        connection.finish(new AdminFrame.ActiveSchema(shown.toString()));
     }
 
     private void sendKeySlots(Connection connection) {

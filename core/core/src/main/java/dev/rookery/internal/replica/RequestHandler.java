@@ -17,6 +17,7 @@ import dev.rookery.internal.protocol.PollFrame;
 import dev.rookery.internal.sequencer.AccessControl;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.transport.Link;
+import dev.rookery.internal.transport.PeerIdentity;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,10 @@ final class RequestHandler {
     }
 
     private void handshake(Connection connection, Frame frame) {
+        if (frame instanceof AdminFrame.ActFor proxied) {
+            actFor(connection, proxied.client());
+            return;
+        }
         if (!(frame instanceof Frame.Hello hello)) {
             throw MalformedException.unexpected(frame);
         }
@@ -74,6 +79,21 @@ final class RequestHandler {
             connection.listen(request -> admit(connection, request));
         } else {
             connection.finish(new Frame.Refused(refusal));
+        }
+    }
+
+    /** The connection is then a client's, so it cannot change its name again. */
+    private void actFor(Connection connection, String client) {
+        if (client.isEmpty() || client.length() > PeerIdentity.MAX_NAME_CHARS) {
+            throw new MalformedException("it acts for a client without a valid name");
+        }
+        String denial = frontEnd == null
+                ? AccessControl.refusalToActForClients(connection.peer())
+                : "In Byzantine mode nobody may act for a client.";
+        if (denial == null) {
+            connection.setPeer(new PeerIdentity(PeerIdentity.Role.CLIENT, client));
+        } else {
+            connection.finish(new Frame.Refused(denial));
         }
     }
 

@@ -21,6 +21,7 @@ import dev.rookery.internal.schema.Declaration.Group;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -93,6 +94,18 @@ public final class ServiceSchema {
     public long fingerprint() {
         return ByteBuffer.wrap(Sha256.of(ByteSlice.of(text.getBytes(UTF_8))).toArray())
                 .getLong();
+    }
+
+    /** The type of the command with this wire name, or null. */
+    public @Nullable WireType commandType(String name) {
+        Declaration declared = find(Group.COMMANDS, name);
+        return declared == null ? null : declared.type();
+    }
+
+    /** The type of the objects or rows with this wire name, or null. */
+    public @Nullable WireType storedType(String name) {
+        Declaration declared = find(Group.OBJECTS, name);
+        return declared == null ? null : declared.type();
     }
 
     /** Null if the service has no such command. */
@@ -184,7 +197,7 @@ public final class ServiceSchema {
         return history.contains(code.fingerprint());
     }
 
-    List<Declaration> declarations() {
+    public List<Declaration> declarations() {
         return declarations;
     }
 
@@ -193,11 +206,11 @@ public final class ServiceSchema {
         return byName.getOrDefault(group, Map.of()).get(name);
     }
 
-    SortedMap<String, TableSchema> tables() {
-        return tables;
+    public SortedMap<String, TableSchema> tables() {
+        return Collections.unmodifiableSortedMap(tables);
     }
 
-    TypeGraph types() {
+    public TypeGraph types() {
         return types;
     }
 

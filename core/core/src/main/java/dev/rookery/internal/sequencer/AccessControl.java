@@ -22,6 +22,7 @@ public final class AccessControl {
             case UNKNOWN -> true;
             case REPLICA ->
                 isAllowedForReplica(purpose, NodeName.parse(peer.name()).partition(), self);
+            case PROXY -> false;
             case ADMIN -> isForClients(purpose) || isForAdmins(purpose);
             case CLIENT -> isForClients(purpose) && !(self.partition() == Node.ORACLE && carriesCommands(purpose));
         };
@@ -32,11 +33,19 @@ public final class AccessControl {
     static @Nullable String refusal(PeerIdentity peer, @Nullable SystemCommand type) {
         boolean allowed = switch (peer.role()) {
             case UNKNOWN, REPLICA -> true;
+            case PROXY -> false;
             case ADMIN -> !(type instanceof SystemCommand.Placement) || type == SystemCommand.Placement.LOCATE;
             case CLIENT ->
                 type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE || type instanceof SystemCommand.OfSeries;
         };
         return allowed ? null : denial(peer);
+    }
+
+    /** Why this caller may not act for clients, or null. */
+    public static @Nullable String refusalToActForClients(PeerIdentity peer) {
+        return peer.role() == PeerIdentity.Role.PROXY || peer.role() == PeerIdentity.Role.REPLICA
+                ? null
+                : "Only a certificate of the role proxy or replica may act for clients.";
     }
 
     /** The part of the status that this caller may see. */
@@ -61,6 +70,7 @@ public final class AccessControl {
     private static boolean isForClients(Frame purpose) {
         return carriesCommands(purpose)
                 || purpose instanceof AdminFrame.AskStatus
+                || purpose instanceof AdminFrame.AskSchema
                 || purpose instanceof AdminFrame.AskPartitions;
     }
 

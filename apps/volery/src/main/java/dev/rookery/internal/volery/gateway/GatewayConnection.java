@@ -2,7 +2,6 @@ package dev.rookery.internal.volery.gateway;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.rookery.internal.volery.tree.AuthInfo;
 import dev.rookery.internal.volery.tree.CallBatch;
 import dev.rookery.internal.volery.tree.ShardChanges.Change;
 import dev.rookery.internal.volery.wire.ErrorCode;
@@ -15,6 +14,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -22,6 +24,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.security.auth.x500.X500Principal;
 import org.apache.zookeeper.proto.WatcherEvent;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,6 +52,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     private final GatewayServer server;
     private final Channel channel;
     private final InetSocketAddress address;
+    private final ConnectionStats stats;
     private final ZooKeeperFrameDecoder decoder = new ZooKeeperFrameDecoder();
 
     /** Frames that arrived before the handshake finished. The socket is not read while there are any. */
@@ -68,6 +73,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         this.server = server;
         this.channel = channel;
         this.address = (InetSocketAddress) channel.remoteAddress();
+        this.stats = new ConnectionStats(server.latencies);
         if (server.settings.tls() != null) {
             channel.pipeline().addLast(server.settings.tls().newHandler());
         }
@@ -81,8 +87,11 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         }
         lastActivityMillis = GatewayServer.millis();
         server.received++;
+        stats.received++;
         if (message instanceof String word) {
-            FourLetterCommands.answer(server, word, text -> {
+            // Tools such as netcat end their sending side after the word, and then wait for the answer.
+            channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+            server.words.answer(word, address.getAddress(), text -> {
                 out().writeCharSequence(text, US_ASCII);
                 closeAfterFlush();
             });
@@ -132,7 +141,8 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (!open) {
             return;
         }
-        Pipeline made = new Pipeline(server, this, granted, AuthInfo.of(address.getAddress()), seenZxid);
+        Authenticator authenticator = new Authenticator(server.settings, address.getAddress(), certifiedName());
+        Pipeline made = new Pipeline(server, this, granted, authenticator, seenZxid);
         lease = granted;
         pipeline = made;
         lastActivityMillis = GatewayServer.millis();
@@ -157,7 +167,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         try {
             // Pings overtake pending calls, so that the client stays connected while a partition elects a leader.
             for (; pings > 0 && isWritable(); pings--) {
-                reply(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
+                write(PING_XID, pipeline.zxid(), ErrorCode.OK, new byte[0]);
             }
             pipeline.run();
             flush();
@@ -209,11 +219,19 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
 
     void send(byte[] frame) {
         server.sent++;
+        stats.sent++;
         out().writeInt(frame.length).writeBytes(frame);
     }
 
+    /** Answers the oldest open call. */
     void reply(int xid, long zxid, ErrorCode code, byte[] body) {
+        stats.callAnswered(xid, zxid);
+        write(xid, zxid, code, body);
+    }
+
+    private void write(int xid, long zxid, ErrorCode code, byte[] body) {
         server.sent++;
+        stats.sent++;
         out().writeInt(REPLY_HEADER_BYTES + body.length)
                 .writeInt(xid)
                 .writeLong(zxid)
@@ -222,7 +240,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
     }
 
     void event(Change change) {
-        reply(
+        write(
                 EVENT_XID,
                 change.zxid(),
                 ErrorCode.OK,
@@ -259,9 +277,28 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         return String.valueOf(cause.getMessage()).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
     }
 
+    /** The connection's line for {@code stat} or {@code cons}. The number in brackets is 1 while the socket is read. */
+    String describe(boolean withSession) {
+        return " /" + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort())
+                + (channel.config().isAutoRead() ? "[1](" : "[0](") + stats.counts()
+                + (withSession && lease != null ? "," + stats.session(lease) : "") + ")";
+    }
+
     @Override
     public String toString() {
         return "the connection from " + address.getAddress().getHostAddress() + ":" + address.getPort();
+    }
+
+    /** The subject of the client's certificate, or null if it has shown none. */
+    private @Nullable X500Principal certifiedName() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        try {
+            return tls != null && tls.engine().getSession().getPeerPrincipal() instanceof X500Principal name
+                    ? name
+                    : null;
+        } catch (SSLPeerUnverifiedException e) {
+            return null;
+        }
     }
 
     private void enqueue(Pipeline calls, byte[] frame) throws ErrorCodeException {
@@ -272,6 +309,7 @@ final class GatewayConnection extends ChannelInboundHandlerAdapter {
         if (op == OpCode.PING) {
             pings++;
         } else {
+            stats.callArrived(op);
             calls.add(xid, new CallBatch.Call(op, Arrays.copyOfRange(frame, REQUEST_HEADER_BYTES, frame.length)));
         }
         if (calls.isFull()) {

@@ -1,7 +1,11 @@
 package dev.rookery.internal.volery.gateway;
 
 import dev.rookery.ClusterConfig;
+import dev.rookery.Health;
+import dev.rookery.internal.volery.tree.CountNodes;
 import dev.rookery.internal.volery.tree.Shards;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -9,8 +13,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -23,9 +25,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class GatewayServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayServer.class);
     private static final long CHECK_INTERVAL_MILLIS = 100;
+    private static final long HEALTH_TIMEOUT_MILLIS = 10_000;
     private static final int SESSION_CLIENT_THREADS = 8;
 
     /**
@@ -46,6 +54,11 @@ public final class GatewayServer implements AutoCloseable {
     final ShardLocality locality;
     final ChangeFeed feed;
     final SeriesSender series;
+    final LargeListings listings = new LargeListings(this);
+    final ClusterProbe probe;
+    final GatewayRoster roster;
+    final FourLetterCommands words;
+    final Latencies latencies = new Latencies();
     final SecureRandom random = new SecureRandom();
 
     /** Sends the clients' calls. This client never subscribes, so its reads can skip the log. */
@@ -56,12 +69,20 @@ public final class GatewayServer implements AutoCloseable {
 
     long received;
     long sent;
+    long refused;
 
+    /** Reads for monitoring. It is apart, so that a busy gateway does not look like a cluster that is down. */
+    private final NonBlockingClient monitorClient;
+
+    @SuppressWarnings("deprecation") // Netty 4.1 lacks the class that replaces it.
     private final EventLoopGroup group =
-            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"), NioIoHandler.newFactory());
+            new io.netty.channel.nio.NioEventLoopGroup(1, new DefaultThreadFactory("volery-gateway"));
+
     private final Set<GatewayConnection> connections = new HashSet<>();
     private final Map<Long, GatewayConnection> bySession = new HashMap<>();
     private final InetSocketAddress address;
+    private final String clusterName;
+    private @Nullable GatewayMeters meters;
     private long zxid;
     private String lastRefusal = "";
 
@@ -74,10 +95,17 @@ public final class GatewayServer implements AutoCloseable {
         this.sessionClient = new NonBlockingClient(config, loop, SESSION_CLIENT_THREADS, maxWaiting);
         this.feed = new ChangeFeed(sessionClient, loop, locality);
         this.series = new SeriesSender(this, config, loop);
+        this.monitorClient = new NonBlockingClient(config, loop, 1, 2 * Shards.COUNT);
+        this.probe = new ClusterProbe(monitorClient, loop);
+        this.roster = new GatewayRoster(sessionClient, loop);
+        this.words = new FourLetterCommands(this, new DataSize(monitorClient, loop));
+        this.clusterName = config.name();
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
                 .option(ChannelOption.SO_REUSEADDR, true)
+                // No connection is accepted before this constructor has set every field.
+                .option(ChannelOption.AUTO_READ, false)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -97,6 +125,31 @@ public final class GatewayServer implements AutoCloseable {
         this.address = (InetSocketAddress) bound.channel().localAddress();
         loop.scheduleWithFixedDelay(
                 this::checkConnections, CHECK_INTERVAL_MILLIS, CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        roster.start();
+        bound.channel().config().setAutoRead(true);
+    }
+
+    /** See {@link dev.rookery.volery.Gateway#health}. Any thread but the event loop's may call it. */
+    public Health health() {
+        CompletableFuture<Health> health = new CompletableFuture<>();
+        try {
+            group.execute(
+                    () -> probe.ask(totals -> health.complete(isReady(totals) ? Health.READY : Health.NOT_READY)));
+        } catch (RejectedExecutionException closed) {
+            return Health.DOWN;
+        }
+        return health.completeOnTimeout(Health.DOWN, HEALTH_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    /** Any thread may call it. */
+    public synchronized void publishMetrics(MeterRegistry registry) {
+        if (meters != null || group.isShuttingDown()) {
+            throw new IllegalStateException("The gateway is closed, or already publishes its meters.");
+        }
+        meters = new GatewayMeters(
+                registry, Tags.of("cluster", clusterName, "port", Integer.toString(address.getPort())));
+        meters.start(this, group.next());
     }
 
     public InetSocketAddress address() {
@@ -104,11 +157,16 @@ public final class GatewayServer implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         group.shutdownGracefully(0, 0, TimeUnit.SECONDS).awaitUninterruptibly();
+        roster.leave();
         callClient.close();
         series.close();
         sessionClient.close();
+        monitorClient.close();
+        if (meters != null) {
+            meters.close();
+        }
     }
 
     static long millis() {
@@ -150,6 +208,23 @@ public final class GatewayServer implements AutoCloseable {
         return connections.size();
     }
 
+    /** Whether a new session could start, given the answer of the {@link ClusterProbe}. */
+    boolean isReady(Optional<CountNodes.Totals> totals) {
+        return totals.isPresent() && refusal().isEmpty();
+    }
+
+    long heldBytes() {
+        return connections.stream().mapToLong(GatewayConnection::bytes).sum();
+    }
+
+    /** A line for each connection. With sessions, those that have none are left out. */
+    String describeConnections(boolean withSessions) {
+        return connections.stream()
+                .filter(connection -> !withSessions || connection.lease() != null)
+                .map(connection -> connection.describe(withSessions) + "\n")
+                .collect(Collectors.joining());
+    }
+
     long sum(ToLongFunction<Pipeline> measure) {
         return connections.stream()
                 .flatMap(connection -> connection.pipeline().stream())
@@ -164,6 +239,7 @@ public final class GatewayServer implements AutoCloseable {
         }
         lastRefusal = refusal;
         if (!refusal.isEmpty()) {
+            refused++;
             channel.close();
         } else {
             connections.add(new GatewayConnection(this, channel));
@@ -185,8 +261,7 @@ public final class GatewayServer implements AutoCloseable {
     private void checkConnections() {
         long nowMillis = millis();
         List.copyOf(connections).forEach(connection -> connection.checkTimeout(nowMillis));
-        long heldBytes =
-                connections.stream().mapToLong(GatewayConnection::bytes).sum();
+        long heldBytes = heldBytes();
         while (heldBytes > settings.maxHeldBytes()) {
             GatewayConnection largest =
                     Collections.max(connections, Comparator.comparingLong(GatewayConnection::bytes));

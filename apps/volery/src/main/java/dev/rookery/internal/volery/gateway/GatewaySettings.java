@@ -1,7 +1,9 @@
 package dev.rookery.internal.volery.gateway;
 
 import dev.rookery.internal.tls.GatewayTls;
+import dev.rookery.internal.volery.tree.AuthInfo;
 import java.net.InetSocketAddress;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** See {@link dev.rookery.volery.Gateway.Builder}. */
@@ -11,4 +13,7 @@ public record GatewaySettings(
         int maxTimeoutMillis,
         int maxConnections,
         long maxHeldBytes,
-        @Nullable GatewayTls tls) {}
+        boolean listsClients,
+        @Nullable GatewayTls tls,
+        @Nullable SaslAcceptor sasl,
+        Set<AuthInfo> superusers) {}

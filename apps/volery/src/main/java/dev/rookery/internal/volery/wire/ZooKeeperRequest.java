@@ -90,10 +90,15 @@ public sealed interface ZooKeeperRequest {
 
     /** A read of one node: whether it exists, or its data, children or ACL. */
     record Read(int op, String path, boolean watch) implements ZooKeeperRequest {
+        public boolean listsChildren() {
+            return op == OpCode.GET_CHILDREN || op == OpCode.GET_CHILDREN2;
+        }
+
         @Override
         public List<Watch> watches() {
-            boolean children = op == OpCode.GET_CHILDREN || op == OpCode.GET_CHILDREN2;
-            return watch ? List.of(new Watch(path, children ? Watch.Kind.CHILDREN : Watch.Kind.DATA)) : List.of();
+            return watch
+                    ? List.of(new Watch(path, listsChildren() ? Watch.Kind.CHILDREN : Watch.Kind.DATA))
+                    : List.of();
         }
     }
 
@@ -135,9 +140,15 @@ public sealed interface ZooKeeperRequest {
     /** A request that the gateway handles without a call on the tree. */
     sealed interface Local extends ZooKeeperRequest {}
 
-    record Auth(String scheme, byte[] credential) implements Local {}
+    /** A request that adds to the connection's identities, or asks for them. */
+    sealed interface Authentication extends Local {}
 
-    record WhoAmI() implements Local {}
+    record Auth(String scheme, byte[] credential) implements Authentication {}
+
+    /** One step of a SASL exchange. */
+    record Sasl(byte[] token) implements Authentication {}
+
+    record WhoAmI() implements Authentication {}
 
     record Close() implements Local {}
 

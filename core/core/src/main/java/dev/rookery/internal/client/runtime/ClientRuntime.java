@@ -20,7 +20,7 @@ import dev.rookery.internal.plugins.ByzantineProvider;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.socket.ThreadHandoffEventLoop;
+import dev.rookery.internal.socket.ClientLoop;
 import dev.rookery.internal.tls.Tls;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.transport.Signer;
@@ -53,7 +53,7 @@ public final class ClientRuntime {
     private final boolean isByzantine;
     private final InFlightLimiter limiter;
     private final ResultBacklog backlog;
-    private final ThreadHandoffEventLoop handoffLoop;
+    private final ClientLoop handoffLoop;
     private final NettyLoop loop;
     private final CallbackExecutor callbacks;
     private final RequestRouter router;
@@ -69,12 +69,22 @@ public final class ClientRuntime {
             int maxOpenCalls,
             boolean ordered,
             boolean followerReads) {
+        this(config, Tls.of(config), oracle, timeout, maxOpenCalls, ordered, followerReads);
+    }
 
+    /** @param tls null if the cluster has no TLS */
+    public ClientRuntime(
+            ClusterConfig config,
+            @Nullable Tls tls,
+            PartitioningOracle oracle,
+            Duration timeout,
+            int maxOpenCalls,
+            boolean ordered,
+            boolean followerReads) {
         this.isByzantine = config.faults() == Faults.BYZANTINE;
         ByzantineProvider byzantine = isByzantine ? ByzantineProvider.load() : null;
-        Tls tls = Tls.of(config);
         Signer signer = isByzantine ? requireNonNull(tls).signer() : null;
-        this.handoffLoop = new ThreadHandoffEventLoop(task -> new ClientThread(task, "rookery-client"));
+        this.handoffLoop = ClientLoop.start(task -> new ClientThread(task, "rookery-client"));
         try {
             this.loop = new NettyLoop(handoffLoop, tls, this::loopFailed);
             this.callbacks = new CallbackExecutor(loop, handoffLoop::tryRunInline, this::wakeOthers);
@@ -113,12 +123,22 @@ public final class ClientRuntime {
     }
 
     public <R extends @Nullable Object> R call(Command<R> command) {
+        return call(command, timeoutMillis);
+    }
+
+    public <R extends @Nullable Object> R call(Command<R> command, long millis) {
         CommandType type = typeOf(command);
-        return type.resultOf(command, waitFor(blockingCall(command.getClass(), encode(type, command), null)));
+        BlockingCall call = new BlockingCall(
+                shared, command.getClass(), encode(type, command), loop.monotonicMillis() + millis, null);
+        return type.resultOf(command, waitFor(call));
     }
 
     public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command) {
-        return start(command, null);
+        return submit(command, timeoutMillis);
+    }
+
+    public <R extends @Nullable Object> CompletableFuture<R> submit(Command<R> command, long millis) {
+        return start(command, millis, null);
     }
 
     /**
@@ -132,14 +152,16 @@ public final class ClientRuntime {
         } catch (InterruptedException e) {
             return CompletableFuture.failedFuture(interruptedBeforeSending());
         }
-        return start(command, consumer);
+        return start(command, timeoutMillis, consumer);
     }
 
-    private <R extends @Nullable Object> CompletableFuture<R> start(Command<R> command, @Nullable Executor consumer) {
+    private <R extends @Nullable Object> CompletableFuture<R> start(
+            Command<R> command, long millis, @Nullable Executor consumer) {
         CompletableFuture<R> future = new ResultFuture<>();
         try {
             CommandType type = typeOf(command);
-            post(new FutureCall<>(shared, command, type, encode(type, command), deadlineMillis(), future, consumer));
+            post(new FutureCall<>(
+                    shared, command, type, encode(type, command), loop.monotonicMillis() + millis, future, consumer));
             if (!callbacks.willFlush()) {
                 inbox.flush();
             }
@@ -231,11 +253,7 @@ public final class ClientRuntime {
     }
 
     private BlockingCall blockingCall(Class<?> commandClass, Envelope envelope, @Nullable Subscriber subscriber) {
-        return new BlockingCall(shared, commandClass, envelope, deadlineMillis(), subscriber);
-    }
-
-    private long deadlineMillis() {
-        return loop.monotonicMillis() + timeoutMillis;
+        return new BlockingCall(shared, commandClass, envelope, loop.monotonicMillis() + timeoutMillis, subscriber);
     }
 
     private Outcome waitFor(BlockingCall call) {
@@ -282,7 +300,7 @@ public final class ClientRuntime {
             return false;
         }
         beforeBlocking();
-        return limiter.enter(call.weight, timeoutMillis);
+        return limiter.enter(call.weight, call.deadlineMillis - loop.monotonicMillis());
     }
 
     /** Admits the call and adds it to the inbox, which the caller must then flush. */
