@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Handlers run on many threads at once and on every replica, and a handler may be undone and run again, also {@linkplain Command#runsOnGuesses on guesses}. So handlers
- * must keep all state in {@link PRObject}s, have no other side effects, and take the time and randomness from
- * {@link #now()} and {@link #random()}. A handler that throws an exception changes nothing, and the caller gets a
- * {@link CommandFailedException}.
+ * <p>Handlers run on many threads at once and on every replica, and a handler may be undone and run again, also
+ * {@linkplain Command#runsOnGuesses on guesses}. So handlers must keep all state in {@link PRObject}s, have no other
+ * side effects, and take the time and randomness from {@link #now()} and {@link #random()}. A handler that throws an
+ * exception changes nothing, and the caller gets a {@link CommandFailedException}.
  *
  * <p>An {@link Error}, such as a stack overflow, may happen at one replica and not at another. So a replica that meets
  * one undoes the command, and waits for the leader to log one decision for all replicas. If the error happened at a

@@ -36,11 +36,14 @@ final class ManyRows extends StateMachine {
         NAMED_OBJECTS,
         LOOP,
         FIRST_THEN_DELETE,
+
         /** Adds a row after the last. */
         APPENDED,
         CHAIN,
         /** One chain, whose next link is under the next key. */
-        ALTERNATING_CHAIN
+        ALTERNATING_CHAIN,
+        /** Empties one key after the other. */
+        EMPTIED
     }
 
     /** The rows have even names, and each links to one far away. */
@@ -141,6 +144,14 @@ final class ManyRows extends StateMachine {
                 Row<Integer, Item> first = rows.first();
                 rows.delete(first.name());
                 yield first.value().next;
+            }
+            case EMPTIED -> {
+                int sum = 0;
+                for (Row<Integer, Item> first = rows.first(); first != null; first = rows.first()) {
+                    sum = 31 * sum + first.value().next;
+                    rows.delete(first.name());
+                }
+                yield sum;
             }
             case APPENDED -> {
                 Row<Integer, Item> last = rows.reversed().first();

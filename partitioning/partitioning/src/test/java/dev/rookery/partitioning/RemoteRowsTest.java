@@ -7,6 +7,7 @@ import dev.rookery.PlacementKind;
 import dev.rookery.partitioning.ManyRows.Access;
 import dev.rookery.partitioning.ManyRows.Fill;
 import dev.rookery.partitioning.ManyRows.Reach;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -35,15 +36,13 @@ class RemoteRowsTest {
         int size = 1500;
         for (List<String> keys : List.of(REMOTE, BOTH)) {
             fill(keys, size, 0);
-            for (Access access : Access.values()) {
-                if (access != Access.CHAIN && access != Access.ALTERNATING_CHAIN) {
-                    reach(new Reach(access, keys, size, ROWS / keys.size(), true));
-                    assertThat(first.runs + second.runs)
-                            .as("%s of %s", access, keys)
-                            .isLessThanOrEqualTo(10);
-                    // No table has come whole within both limits, so the counts hold for tables of any size.
-                    assertThat(Math.max(first.runs, second.runs)).isLessThanOrEqualTo(6);
-                }
+            for (Access access : EnumSet.range(Access.NEIGHBOURS, Access.APPENDED)) {
+                reach(new Reach(access, keys, size, ROWS / keys.size(), true));
+                assertThat(first.runs + second.runs)
+                        .as("%s of %s", access, keys)
+                        .isLessThanOrEqualTo(10);
+                // No table has come whole within both limits, so the counts hold for tables of any size.
+                assertThat(Math.max(first.runs, second.runs)).isLessThanOrEqualTo(6);
             }
         }
     }
@@ -60,6 +59,19 @@ class RemoteRowsTest {
             reach(new Reach(access, keys, 3, 1, true));
             assertThat(first.runs + second.runs).as("%s", access).isLessThanOrEqualTo(10);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Execution.class)
+    void emptyingAHundredKeysOneAfterTheOtherTakesAtMostTenRuns(Execution execution) {
+        start(execution);
+        List<String> keys =
+                IntStream.range(0, 100).mapToObj(key -> key % 2 + "k" + key).toList();
+        fill(keys, 20, 0);
+
+        reach(new Reach(Access.EMPTIED, keys, 20, 1, true));
+
+        assertThat(first.runs + second.runs).isLessThanOrEqualTo(10);
     }
 
     @ParameterizedTest

@@ -52,7 +52,7 @@ public final class LookaheadAnswer {
      * Completes a request.
      *
      * @param round how many lookaheads came before
-     * @param usedRows how many objects the command has really read since the one before
+     * @param usedRows how many objects the command has used since the one before
      * @param reads as a {@link LookaheadRequest} has encoded them
      */
     static ByteSlice request(int round, int usedRows, ByteSlice reads) {

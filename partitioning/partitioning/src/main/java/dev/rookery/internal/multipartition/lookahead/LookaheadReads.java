@@ -31,7 +31,10 @@ public final class LookaheadReads implements LookaheadControl {
     private boolean mayGuess = true;
     private int reads;
 
-    /** The objects that the run has read before it became a lookahead. An absent one counts too. */
+    /**
+     * The fetched objects that the run has used, by which extra rows are measured. Within a lookahead only scans count:
+     * gets are found there without extra rows.
+     */
     private int rows;
 
     private int start = NOT_STARTED;
@@ -79,7 +82,10 @@ public final class LookaheadReads implements LookaheadControl {
         NameRange rest = known.rest();
         if (rest != null && !looksAhead(position, owner)) {
             found = plain.get();
-        } else if (rest != null) {
+            rest = null;
+        }
+        rows += found.size();
+        if (rest != null) {
             request(owner, new LookaheadRequest.Scan(key, rest));
             if (owner != self) {
                 return guesses.scan(key, range, found);
@@ -87,7 +93,7 @@ public final class LookaheadReads implements LookaheadControl {
             found.putAll(local.scan(key, rest));
         }
         guesses.note(key, range, found);
-        rows += isLookahead() ? 0 : found.size();
+
         return found;
     }
 
@@ -114,7 +120,7 @@ public final class LookaheadReads implements LookaheadControl {
         return start != NOT_STARTED;
     }
 
-    /** Call once, after a lookahead. Returns how many objects the run has really read since the one before began. */
+    /** Call once, after a lookahead. Returns how many objects the run has used that the one before did not. */
     int end() {
         return lookaheads.ended(start, rows, guesses.haveStandInsFailed());
     }

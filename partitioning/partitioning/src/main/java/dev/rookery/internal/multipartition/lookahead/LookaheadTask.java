@@ -136,8 +136,10 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
     private @Nullable ByteSlice request(int round, int usedRows, int owner, LookaheadReads reads) {
         // The ids of the service's other calls count up from zero.
         long id = Long.MAX_VALUE - (long) round * SizeLimits.MAX_PARTITIONS - owner;
-        ByteSlice encoded = requestOfLookahead(id, reads.requestTo(owner));
-        return encoded.length() == 0 ? null : LookaheadAnswer.request(round, usedRows, encoded);
+        ByteSlice own = reads.requestTo(owner);
+        ByteSlice request =
+                requestOfLookahead(id, own.length() == 0 ? own : LookaheadAnswer.request(round, usedRows, own));
+        return request.length() == 0 ? null : request;
     }
 
     /** The first release made no lookaheads, and its logs have one message for each remote read. */

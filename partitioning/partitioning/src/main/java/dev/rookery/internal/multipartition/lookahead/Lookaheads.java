@@ -39,7 +39,7 @@ public final class Lookaheads {
     private int rounds;
     private long bytes;
     private int lastStart = -1;
-    private int rowsAtLastStart;
+    private int lastRows;
     private boolean usesStandIns = true;
 
     public Lookaheads(Mode mode) {
@@ -74,12 +74,12 @@ public final class Lookaheads {
         return false;
     }
 
-    /** Notes a lookahead, with the objects read before it. Returns how many of them the one before did not have. */
+    /** Notes a lookahead, with how many objects its run has used. Returns how many more that is than the time before. */
     int ended(int start, int rows, boolean haveStandInsFailed) {
-        int usedRows = rows - rowsAtLastStart;
+        int usedRows = rows - lastRows;
         rounds++;
         lastStart = start;
-        rowsAtLastStart = rows;
+        lastRows = rows;
         usesStandIns = !haveStandInsFailed;
         return Math.max(0, usedRows);
     }
