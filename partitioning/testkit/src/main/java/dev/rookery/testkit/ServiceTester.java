@@ -72,18 +72,11 @@ public final class ServiceTester {
         String refusal = executor.knows(type.name())
                 ? executor.whyUndecodable(envelope)
                 : "The service has no command " + type.name() + "; declare it in the service's constructor.";
-        for (int widenings = 0; widenings <= SizeLimits.MAX_WIDENINGS; widenings++) {
-            refusal = refusal == null ? LIMITS.refusal(envelope.bodyLength()) : refusal;
-            if (refusal != null) {
-                throw new NotRunException(refusal);
-            }
-            Outcome outcome = execute(envelope, this::runHandler);
-            if (outcome.kind() != Outcome.Kind.NEEDS) {
-                return type.resultOf(command, outcome);
-            }
-            envelope = envelope.widen(outcome.needed());
+        refusal = refusal == null ? LIMITS.refusal(envelope.bodyLength()) : refusal;
+        if (refusal != null) {
+            throw new NotRunException(refusal);
         }
-        throw new NotRunException(type.name() + " needed more keys too often; have it name them all at once.");
+        return type.resultOf(command, execute(envelope, this::runHandler));
     }
 
     /**
@@ -174,7 +167,7 @@ public final class ServiceTester {
     private Outcome runHandler(Invocation invocation, Supplier<TransactionView> views) {
         return executor.runsInSteps(invocation.envelope())
                 ? executor.executeSteps(invocation, key -> true, key -> true, store.reader(), views)
-                : executor.execute(invocation, views.get());
+                : executor.execute(invocation, views.get(), anyNeededKeys -> true);
     }
 
     /** Commits nothing if the runner throws. */

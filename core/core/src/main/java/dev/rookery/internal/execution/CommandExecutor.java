@@ -418,7 +418,7 @@ public final class CommandExecutor {
 
     /** Runs code that is no declared command as a handler, and ignores its result. For the test kit. */
     public Outcome executeCode(Invocation invocation, TransactionView view, Runnable code) {
-        return run(CommandType.of(ListKeys.class), new Transaction(this, invocation, view, key -> true), () -> {
+        return run(CommandType.of(ListKeys.class), new Transaction(this, invocation, view, key -> true, more -> false), () -> {
             code.run();
             return null;
         });

@@ -175,7 +175,7 @@ public final class ClientRuntime {
     <H, R> CompletableFuture<SeriesClient.Results<H, R>> submitSeries(
             Command<H> head, List<? extends Command<R>> calls) {
         try {
-            SeriesCall<H, R> call = new SeriesCall<>(shared, head, calls, deadlineMillis());
+            SeriesCall<H, R> call = new SeriesCall<>(shared, head, calls, loop.monotonicMillis() + timeoutMillis);
             post(call);
             inbox.flush();
             return call.future;
