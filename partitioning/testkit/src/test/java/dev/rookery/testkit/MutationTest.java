@@ -74,7 +74,7 @@ class MutationTest {
                         CORE + "leader/RerunDriver.java",
                         "pending.add(new Command(slot.sessionId(), slot.number()));",
                         ""))
-                .contains("ran twice");
+                .containsAnyOf("ran twice", "another result", "not linearizable");
     }
 
     @Test

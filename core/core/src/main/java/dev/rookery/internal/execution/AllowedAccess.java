@@ -31,9 +31,15 @@ final class AllowedAccess {
     }
 
     boolean allowsAll(Footprint more) {
-        return more.coversEverything()
-                ? footprint.coversEverything() && (more.isReadOnly() || !footprint.isReadOnly())
-                : more.entries().stream().allMatch(entry -> allows(entry.key(), entry.name(), entry.writes()));
+        if (more.coversEverything()) {
+            return footprint.coversEverything() && (more.isReadOnly() || !footprint.isReadOnly());
+        }
+        for (Footprint.Entry entry : more.entries()) {
+            if (!allows(entry.key(), entry.name(), entry.writes())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     boolean allowsAnyWriteUnder(String key) {

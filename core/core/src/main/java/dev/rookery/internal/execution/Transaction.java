@@ -207,7 +207,7 @@ public final class Transaction {
             requireWithinLimit(invocation.envelope().widen(more).bodyLength());
             executor.requirePlaceable(invocation.envelope().footprint());
             needed = more;
-            throw new IllegalStateException("The command will run again with a wider footprint.");
+            throw new KeysMissed();
         });
     }
 

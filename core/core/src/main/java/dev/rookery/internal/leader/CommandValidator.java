@@ -33,11 +33,11 @@ final class CommandValidator {
             StallDetector stalls,
             GrowthController growth,
             ContendedKeys contended) {
-        this.contended = contended;
         this.precheck = precheck;
         this.load = load;
         this.stalls = stalls;
         this.growth = growth;
+        this.contended = contended;
     }
 
     /**
@@ -90,10 +90,13 @@ final class CommandValidator {
                 && (rerun.footprint().isReadOnly() || growth.tryAdmitWrite());
     }
 
-    /** The commands for a {@link LogRecord.FlipExclusive}, or null. */
+    /** The commands for a {@link LogRecord.FlipExclusive}, or null. It sheds those that must lose the mark and cannot. */
     private @Nullable BitSet flipped(LogRecord.Submit submit, AdmissionCandidates candidates) {
-        // The largest frame leaves no room in its entry for another record.
         if (submit.size() > SizeLimits.BATCH_TARGET_BYTES) {
+            // The largest frame leaves no room in its entry for another record.
+            if (!admitsExclusive()) {
+                submit.shed().or(candidates.exclusive());
+            }
             return null;
         } else if (!admitsExclusive()) {
             return candidates.exclusive();

@@ -16,7 +16,7 @@ import java.util.function.LongSupplier;
  */
 final class ContendedKeys {
     /** Under lasting contention, about one command in this many takes the long way, and so renews the credit. */
-    static final int CREDIT_PER_MISS = 32;
+    static final int CREDIT_PER_MISS = 64;
 
     static final int MAX_CREDIT = 4096;
     static final int MAX_KEYS = 4096;

@@ -61,7 +61,7 @@ public final class RerunDriver {
         if (wasRerun && !missed.isExclusive()) {
             contended.missedAgain(missed);
         }
-        Envelope wider = missed.afterMisses(wasRerun ? 2 : 1, outcome.needed());
+        Envelope wider = missed.afterMisses(wasRerun ? Envelope.MISSES_UNTIL_EXCLUSIVE : 1, outcome.needed());
         if (!state.placement().isOnlyDestination(self, wider.footprint())) {
             return;
         }

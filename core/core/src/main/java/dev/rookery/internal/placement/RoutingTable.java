@@ -62,8 +62,11 @@ public abstract class RoutingTable {
             return more -> false;
         }
         BitSet held = destinations(command.footprint());
-        return more -> (more.isReadOnly() || !command.footprint().isReadOnly())
-                && destinations(more).stream().allMatch(held::get);
+        return more -> {
+            BitSet added = destinations(more);
+            added.andNot(held);
+            return added.isEmpty() && (more.isReadOnly() || !command.footprint().isReadOnly());
+        };
     }
 
     /** Whether the partition is the only one that must run a command. */
