@@ -86,7 +86,8 @@ class MutationTest {
                         MULTI_PARTITION + "SeriesTable.java",
                         "settleRule.addLocalBehind(headNode, task);",
                         ""))
-                .containsAnyOf("could still be overtaken", "not linearizable", "ahead of an earlier event", "other events");
+                .containsAnyOf(
+                        "could still be overtaken", "not linearizable", "ahead of an earlier event", "other events");
     }
 
     @Test

@@ -112,7 +112,8 @@ final class UserLoad {
             }
             if (bursts.isDue(client)) {
                 bursts.send(client, this::requireAnswer)
-                        .forEach(request -> onSent.accept(requireNonNull(request.command).footprint()));
+                        .forEach(request ->
+                                onSent.accept(requireNonNull(request.command).footprint()));
             }
             sent++;
             if (!workload.equals(newest) && index < newest.users() && events.oneIn(2)) {
