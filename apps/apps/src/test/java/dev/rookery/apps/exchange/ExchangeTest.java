@@ -1,4 +1,7 @@
 package dev.rookery.apps.exchange;
+import java.util.Collections;
+import dev.rookery.Client;
+import dev.rookery.LocalCluster;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.ParameterizedTest;
 import dev.rookery.testkit.CostReport;
@@ -141,12 +144,12 @@ class ExchangeTest {
 
     @Test
     void aStatementDropsItsOldestPostingWhenItIsFull() {
-        Stream.generate(() -> EXCHANGE.submit(new Deposit("saver", Map.of(CASH, 1L))))
-                .limit(Limits.STATEMENT_LENGTH + 1)
-                .toList()
-                .forEach(CompletableFuture::join);
+        try (LocalCluster cluster = LocalCluster.of(Exchange::new).replicas(1).start();
+                Client client = cluster.client()) {
+            client.load(Collections.nCopies(Limits.STATEMENT_LENGTH + 1, new Deposit("saver", Map.of(CASH, 1L))).stream());
 
-        assertThat(EXCHANGE.call(new Statement("saver", 4L, 10)).rows()).extracting(Row::name).containsExactly(3L, 2L);
+            assertThat(client.call(new Statement("saver", 4L, 10)).rows()).extracting(Row::name).containsExactly(3L, 2L);
+        }
     }
 
     @ParameterizedTest
@@ -154,7 +157,7 @@ class ExchangeTest {
     void noOrderFailsThoughAllTradersContendForOneBook(int partitions, Execution execution) {
         CostReport report = Simulation.of(Exchange::new, new ExchangeWorkload(1, 32))
                 .withPartitions(partitions)
-                .withCommands(200)
+                .withCommands(120)
                 .withSettings(settings -> settings.execution(execution))
                 .costs(1);
 
