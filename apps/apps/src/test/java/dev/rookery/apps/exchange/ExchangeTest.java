@@ -1,11 +1,4 @@
 package dev.rookery.apps.exchange;
-import java.util.Collections;
-import dev.rookery.Client;
-import dev.rookery.LocalCluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.rookery.testkit.CostReport;
-import dev.rookery.Execution;
 
 import static dev.rookery.apps.exchange.Exchange.CASH;
 import static dev.rookery.apps.exchange.Side.BUY;
@@ -15,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import dev.rookery.Client;
+import dev.rookery.Execution;
+import dev.rookery.LocalCluster;
 import dev.rookery.Page;
 import dev.rookery.Row;
 import dev.rookery.apps.TwoPartitions;
@@ -31,8 +27,10 @@ import dev.rookery.apps.exchange.Exchange.Receipt;
 import dev.rookery.apps.exchange.Exchange.Reconcile;
 import dev.rookery.apps.exchange.Exchange.Statement;
 import dev.rookery.apps.exchange.Exchange.Withdraw;
+import dev.rookery.testkit.CostReport;
 import dev.rookery.testkit.Simulation;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +40,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each test has symbols and accounts of its own. Every book is on partition 0. */
 class ExchangeTest {
@@ -146,9 +146,12 @@ class ExchangeTest {
     void aStatementDropsItsOldestPostingWhenItIsFull() {
         try (LocalCluster cluster = LocalCluster.of(Exchange::new).replicas(1).start();
                 Client client = cluster.client()) {
-            client.load(Collections.nCopies(Limits.STATEMENT_LENGTH + 1, new Deposit("saver", Map.of(CASH, 1L))).stream());
+            client.load(
+                    Collections.nCopies(Limits.STATEMENT_LENGTH + 1, new Deposit("saver", Map.of(CASH, 1L))).stream());
 
-            assertThat(client.call(new Statement("saver", 4L, 10)).rows()).extracting(Row::name).containsExactly(3L, 2L);
+            assertThat(client.call(new Statement("saver", 4L, 10)).rows())
+                    .extracting(Row::name)
+                    .containsExactly(3L, 2L);
         }
     }
 
