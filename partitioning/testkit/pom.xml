@@ -24,7 +24,6 @@
     <dependency>
       <groupId>dev.rookery</groupId>
       <artifactId>rookery-partitioning</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.rookery</groupId>
