@@ -82,7 +82,8 @@ public final class Dispatcher {
     private int toRun;
     private int waiting;
     private long unfinishedBytes;
-    private boolean closed;
+    private boolean ranLastTaskInline;
+private boolean closed;
 
     public Dispatcher(
             ReplicaContext context,
@@ -133,7 +134,8 @@ public final class Dispatcher {
             overflow.add(task);
             drainOverflow.request();
         }
-        if (!task.hasEndedOnLoop || task.isWithheld()) {
+        ranLastTaskInline = task.hasEndedOnLoop;
+if (!task.hasEndedOnLoop || task.isWithheld()) {
             task.hasWaited = true;
             waiting++;
         }
@@ -156,6 +158,11 @@ public final class Dispatcher {
     /** Whether an unretired task has outlived its dispatch: it went to a worker, parked, or is held. */
     public boolean hasWaitingTasks() {
         return waiting > 0;
+    }
+
+    /** Whether the latest task has run on the event loop as it was dispatched, as the next ones then probably will. */
+    public boolean ranLastTaskInline() {
+        return ranLastTaskInline;
     }
 
     /** How many tasks have been dispatched, which is also the next rank. */

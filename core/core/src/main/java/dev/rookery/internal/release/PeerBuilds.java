@@ -22,8 +22,8 @@ final class PeerBuilds {
     private final ActiveBuild active;
     private final PeerMonitor peers;
 
-    /** Whether a majority has been seen to have this replica's settings, which therefore do not differ by node. */
-    private boolean hasSharedSettings;
+    /** Whether a majority has been seen to have this replica's settings, which therefore do not differ by node. It covers the time before an activation can log that. */
+    private boolean hasSeenMajorityWithOwnSettings;
 
     PeerBuilds(long own, ActiveBuild active, PeerMonitor peers) {
         this.own = own;
@@ -64,9 +64,9 @@ final class PeerBuilds {
      */
     long toActivate() {
         List<Long> ofOwnCode = ofOwnCode();
-        hasSharedSettings |= Collections.frequency(ofOwnCode, own) >= peers.majority();
+        hasSeenMajorityWithOwnSettings |= Collections.frequency(ofOwnCode, own) >= peers.majority();
         boolean hasActiveCode = BuildId.haveSameCode(active.id(), own);
-        if (hasSharedSettings || (hasActiveCode && active.hasSharedSettings())) {
+        if (hasSeenMajorityWithOwnSettings || (hasActiveCode && active.hasSharedSettings())) {
             return own;
         }
         // Releases that overlap also leave several sets of settings, but seldom one for each node.

@@ -45,14 +45,8 @@ final class CommandSequencer {
     /** This many commands are decoded together, so that the store can load their objects side by side. */
     private static final int GROUP_COMMANDS = 32;
 
-    /** A command of the group. Its envelope is null if it cannot be decoded. */
-    private record Logged(
-            int index,
-            long number,
-            int type,
-            SessionOrdering ordering,
-            ByteSlice body,
-            @Nullable Envelope envelope) {}
+    /** A command of the group. It has an envelope, or else the reason why it is refused. */
+    private record Logged(int index, long number, int type, SessionOrdering ordering, ByteSlice body, @Nullable Envelope envelope, String refusal) {}
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -89,14 +83,19 @@ final class CommandSequencer {
         try {
             try {
                 requests.forEach((index, number, type, ordering, body) -> {
-                    Envelope envelope = tryDecode(requests.types().get(type), body);
-                    if (envelope != null && flipped.get(index)) {
-                        envelope = envelope.withExclusive(!envelope.isExclusive());
+                    Envelope envelope = null;
+                    String refusal = "";
+                    try {
+                        envelope = decode(requests.types().get(type), body, mayWait());
+                        envelope = envelope.withExclusive(envelope.isExclusive() != flipped.get(index));
+                        // A worker would find nothing of this in the cache of its own processor.
+                        if (state.dispatcher().ranLastTaskInline()) {
+                            prefetcher.add(envelope.footprint());
+                        }
+                    } catch (MalformedException e) {
+                        refusal = String.valueOf(e.getMessage());
                     }
-                    group.add(new Logged(index, number, type, ordering, body, envelope));
-                    if (envelope != null) {
-                        prefetcher.add(envelope.footprint());
-                    }
+                    group.add(new Logged(index, number, type, ordering, body, envelope, refusal));
                     if (group.size() == GROUP_COMMANDS) {
                         sequenceGroup(session, submit, admitted, slots);
                     }
@@ -209,13 +208,8 @@ final class CommandSequencer {
      * A command that waits must not keep its whole entry in memory, so it gets a copy of its bytes. Slices will do
      * while commands end as they are dispatched: then only one group can be left waiting with them.
      */
-    private @Nullable Envelope tryDecode(String type, ByteSlice body) {
-        boolean mayWait = !state.placement().isSole() || state.dispatcher().hasWaitingTasks();
-        try {
-            return limits.refusal(body.length()) == null ? Envelope.read(type, mayWait ? body.copy() : body) : null;
-        } catch (MalformedException refusedLater) {
-            return null;
-        }
+    private boolean mayWait() {
+        return !state.placement().isSole() || state.dispatcher().hasWaitingTasks();
     }
 
     /**
@@ -229,8 +223,14 @@ final class CommandSequencer {
             slot.answer(Outcome.BUSY);
             return;
         }
-        Envelope envelope = decode(slot, type, body);
-        if (envelope == null || refuses(slot, envelope)) {
+        Envelope envelope;
+        try {
+            envelope = decode(type, body, true);
+        } catch (MalformedException e) {
+            slot.answer(Outcome.refused(String.valueOf(e.getMessage())));
+            return;
+        }
+        if (refuses(slot, envelope)) {
             return;
         }
         Footprint footprint = envelope.conflictFootprint();
@@ -245,20 +245,17 @@ final class CommandSequencer {
         router.sequence(new Invocation(envelope, Invocation.NO_TIME, seed, caller), slot);
     }
 
-    /** Decodes a command. If it cannot, answers the reply slot and returns null. */
-    private @Nullable Envelope decode(ReplySlot slot, String type, ByteSlice body) {
+    /** Decodes a command, or throws a {@link MalformedException} whose message is for the client. */
+    private Envelope decode(String type, ByteSlice body, boolean copies) {
         // Check the size first, because a decoded footprint can be many times as large as its encoding.
         String refusal = limits.refusal(body.length());
         if (refusal != null) {
-            slot.answer(Outcome.refused(refusal));
-            return null;
+            throw new MalformedException(refusal);
         }
         try {
-
-            return Envelope.read(type, body.copy());
+            return Envelope.read(type, copies ? body.copy() : body);
         } catch (MalformedException e) {
-            slot.answer(Outcome.refused("The command's footprint cannot be decoded: " + e.getMessage() + "."));
-            return null;
+            throw new MalformedException("The command's footprint cannot be decoded: " + e.getMessage() + ".");
         }
     }
 
@@ -274,15 +271,13 @@ final class CommandSequencer {
 
     private void sequence(SessionState session, ReplySlot slot, String type, Logged command, CommandSlots logged) {
         String denial = AccessControl.refusal(session.owner(), SystemCommand.named(type));
-        if (denial != null) {
-            slot.answer(Outcome.refused(denial));
+        Envelope envelope = command.envelope();
+        if (denial != null || envelope == null) {
+            slot.answer(Outcome.refused(denial == null ? command.refusal() : denial));
+        } else if (lacksSlots(envelope, logged)) {
+            slot.answer(Outcome.BUSY);
         } else {
-            Envelope envelope = command.envelope() == null ? decode(slot, type, command.body()) : command.envelope();
-            if (envelope != null && lacksSlots(envelope, logged)) {
-                slot.answer(Outcome.BUSY);
-            } else if (envelope != null) {
-                state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
-            }
+            state.loggedRouting().route(envelope, logged, () -> route(session, slot, envelope));
         }
         if (slot.outcome() != null && slot.sequenceNumber() == ReplySlot.NO_SEQUENCE_NUMBER) {
             state.dispatcher().refused(Invocation.seedOf(context.self().partition(), session.id(), slot.number()));

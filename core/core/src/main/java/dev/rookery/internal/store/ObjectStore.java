@@ -82,7 +82,7 @@ public final class ObjectStore implements AutoCloseable {
     }
 
     public Prefetcher newPrefetcher() {
-        return new Prefetcher(entries);
+        return new Prefetcher(entries, !usesDisk());
     }
 
     public DecodedObjectCache decoded() {

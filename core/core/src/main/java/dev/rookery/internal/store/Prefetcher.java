@@ -13,15 +13,18 @@ public final class Prefetcher {
     private static final int MAX_OBJECTS = 128;
 
     private final KeyValueStore entries;
-    private final List<byte[]> keys = new ArrayList<>();
+    private final int maxObjects;
+private final List<byte[]> keys = new ArrayList<>();
 
-    Prefetcher(KeyValueStore entries) {
+    /** A store that is not in memory ignores prefetches, so it gets none. */
+    Prefetcher(KeyValueStore entries, boolean isInMemory) {
         this.entries = entries;
+        this.maxObjects = isInMemory ? MAX_OBJECTS : 0;
     }
 
     public void add(Footprint footprint) {
         List<Footprint.Entry> named = footprint.entries();
-        for (int i = 0; i < named.size() && keys.size() < MAX_OBJECTS; i++) {
+        for (int i = 0; i < named.size() && keys.size() < maxObjects; i++) {
             String name = named.get(i).name();
             keys.add(EntryKeys.object(named.get(i).key(), name == null ? "" : name));
         }
