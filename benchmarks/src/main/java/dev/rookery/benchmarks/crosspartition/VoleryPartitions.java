@@ -14,8 +14,8 @@ final class VoleryPartitions {
     private static final int VALUE_BYTES = 1000;
     private static final List<Integer> TREE_PERCENTS = List.of(0, 10);
 
-    /** The suite's warm-up runs neither Volery nor {@code raft}. */
-    private static final int WARM_UP_ROUNDS_PER_ROUND = 3;
+    /** The suite's warm-up runs neither Volery nor {@code raft}. Two partitions run more code, and so get more turns. */
+    private static final int WARM_UP_TURNS_ON_TWO = 6;
 
     private VoleryPartitions() {}
 
@@ -29,13 +29,17 @@ final class VoleryPartitions {
                 Gateway toTwo = Gateway.of(two.config()).start();
                 ZnodeLoad onOne = new ZnodeLoad(toOne.connectString(), nodes, VALUE_BYTES);
                 ZnodeLoad onTwo = new ZnodeLoad(toTwo.connectString(), nodes, VALUE_BYTES)) {
+            int mixed = TREE_PERCENTS.get(TREE_PERCENTS.size() - 1);
+            for (int round = 0; round < sizes.warmUpRounds() * sizes.rounds(); round++) {
+                onOne.run(sessions, turn.multipliedBy(2), false, mixed);
+                onTwo.run(sessions, turn.multipliedBy(WARM_UP_TURNS_ON_TWO), false, mixed);
+            }
             Comparison comparison = new Comparison(run, "calls/s");
             for (int percent : TREE_PERCENTS) {
                 comparison.add(subject("1 partition", percent), () -> onOne.run(sessions, turn, false, percent));
                 comparison.add(subject("2 partitions", percent), () -> onTwo.run(sessions, turn, false, percent));
             }
-            Comparison.Medians rates = comparison.measure(
-                    WARM_UP_ROUNDS_PER_ROUND * sizes.warmUpRounds() * sizes.rounds(), sizes.rounds());
+            Comparison.Medians rates = sizes.measure(comparison);
             for (int percent : TREE_PERCENTS) {
                 run.report(
                         subject("2 / 1", percent),

@@ -11,7 +11,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +38,9 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
      * call that has several partitions, or that could come back for more keys after later calls have run.
      */
     static @Nullable SeriesPlan ofWaiting(
-            Iterable<Call> waiting, int maxCalls, RoutingTable routes, ClusterConfig config, Predicate<Call> mayJoin) {
+            Iterable<Call> waiting, int maxCalls, RoutingTable routes, ClusterConfig config, BiPredicate<Call, Integer> mayJoin) {
         List<Call> calls = new ArrayList<>();
+        List<Integer> routed = new ArrayList<>();
         BitSet partitions = new BitSet();
         int previous = NO_PARTITION;
         int stretches = 0;
@@ -50,22 +51,26 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
             if (partition == NO_PARTITION) {
                 break;
             }
-            call.coordinator = partition;
             bytes += call.bodyLength;
             headBytes += bytesInHead(call) + (partitions.get(partition) ? 0 : BYTES_PER_PARTITION);
             if (calls.size() == Math.min(maxCalls, Series.MAX_CALLS)
                     || bytes > MAX_BYTES
                     || headBytes > config.maxCommandBytes() / 2
-                    || !mayJoin.test(call)) {
+                    || !mayJoin.test(call, partition)) {
                 break;
             }
             stretches += partition == previous ? 0 : 1;
             previous = partition;
             partitions.set(partition);
             calls.add(call);
+            routed.add(partition);
         }
         if (stretches < MIN_STRETCHES) {
             return null;
+        }
+        // A call that goes alone keeps its coordinator, which a redirect may know better than the routes do.
+        for (int i = 0; i < calls.size(); i++) {
+            calls.get(i).coordinator = routed.get(i);
         }
         Envelope head = new Envelope(SystemCommand.OfSeries.HEAD, keysOf(calls), ByteSlice.EMPTY);
         return new SeriesPlan(calls, head, null, routes.coordinator(head.footprint(), config.execution()));

@@ -1,4 +1,6 @@
 package dev.rookery.internal.client;
+import dev.rookery.internal.placement.WrongPartitionReply;
+import dev.rookery.internal.placement.Placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,6 +36,8 @@ class CallSeriesTest {
         Link.Listener client;
         long epoch;
         boolean isSilent;
+        String lacks = "";
+        private long lastRun;
         private int missing;
         private long stageNumber;
 
@@ -56,7 +60,12 @@ class CallSeriesTest {
                 if (--missing == 0) {
                     reply(stageNumber, new Series.Staged(epoch, 1).outcome());
                 }
+            } else if (command.type().equals(lacks)) {
+                reply(number, new WrongPartitionReply(0, 1, List.of(new WrongPartitionReply.Location(1, WrongPartitionReply.NO_SLOT))).outcome());
+            } else if (ordering == SessionOrdering.NEXT && number != lastRun + 1) {
+                reply(number, Outcome.BUSY);
             } else {
+                lastRun = number;
                 run(number, command, "");
             }
         }
@@ -151,6 +160,16 @@ class CallSeriesTest {
 
         assertThat(ran).isEmpty();
         assertThat(ends).hasSize(KEYS.size()).contains("not run 0a");
+    }
+
+    /** The client's cache keeps no key that long, so only the redirect knows its partition. */
+    @Test
+    void aRedirectedCallKeepsItsCoordinatorWhileOthersWait() {
+        String moved = "0" + "x".repeat(Placement.MAX_OVERRIDE_KEY_CHARS);
+        leaders.get(0).lacks = moved;
+        make(List.of(moved, "0a", "0b", "0c", "0d", "0e"), 60_000);
+
+        assertThat(ends).containsExactly(moved, "0a", "0b", "0c", "0d", "0e");
     }
 
     private void make(List<String> keys, long timeoutMillis) {

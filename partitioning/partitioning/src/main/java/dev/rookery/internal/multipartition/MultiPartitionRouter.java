@@ -268,7 +268,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public VoterState voterState(MultiPartitionCommand command) {
-        return VoterState.of(isStoreFull.getAsBoolean(), activeBuild, oracles.vote(command));
+        return series.vote(command, VoterState.of(isStoreFull.getAsBoolean(), activeBuild, oracles.vote(command)));
     }
 
     @Override
@@ -280,6 +280,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             } else {
                 refuse(round, command, () -> objection);
             }
+            series.decided(command);
         }
     }
 

@@ -8,28 +8,31 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
+import dev.rookery.internal.multipartition.message.VoterState;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
 import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.Series;
+import dev.rookery.internal.release.ActiveBuild;
+import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.state.ReplicatedState;
-import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps each session's staged calls until the head of their {@link Series} is sequenced. They then become local
- * commands, directly behind the head, and settle after it. For the event loop only.
+ * Keeps staged calls until the head of their {@link Series} is sequenced. They then become local commands, directly
+ * behind the head, and settle after it. With its vote on the head a partition commits to its calls, whatever their
+ * client does afterwards, so all calls of a series are sequenced or none. For the event loop only.
  *
- * <p>The table is a function of the log, except that it drops what clients have given up only when it needs the room or
- * is saved. No decision depends on such entries.
+ * <p>The table is a function of the log, except that it drops the stages that clients have given up only when it needs
+ * the room or is saved. No decision depends on those.
  */
 final class SeriesTable {
     private static final long MAX_BYTES = 8 << 20;
@@ -37,43 +40,10 @@ final class SeriesTable {
     /** A short series fits however small the replica's capacity is. */
     private static final int MIN_SIZE = 12;
 
-    /** The kinds of record in a snapshot. */
+    // The kinds of record in a snapshot. A stage's calls follow it.
     private static final int STAGE = 0;
-
-    private static final int CALL = 1;
-
-    private record StagedCall(ReplySlot slot, Envelope envelope, CommandSlots slots) {}
-
-    /** One session's part of a series. */
-    private static final class Stage {
-        final long number;
-        final int expected;
-        final String caller;
-        final Series.Staged checkedIn;
-        final List<StagedCall> calls = new ArrayList<>();
-
-        /** The stage command's slot, until all calls have come. */
-        @Nullable
-        ReplySlot unanswered;
-
-        int received;
-        long bytes;
-
-        Stage(long number, int expected, String caller, Series.Staged checkedIn) {
-            this.number = number;
-            this.expected = expected;
-            this.caller = caller;
-            this.checkedIn = checkedIn;
-        }
-
-        boolean isComplete() {
-            return received == expected;
-        }
-
-        boolean awaitsCalls() {
-            return unanswered != null && !unanswered.isForgotten();
-        }
-    }
+    private static final int VOTED_STAGE = 1;
+    private static final int CALL = 2;
 
     private final ReplicatedState state;
     private final SettleRule settleRule;
@@ -81,10 +51,14 @@ final class SeriesTable {
     private final int maxSize;
     private final Map<Long, Stage> bySession = new LinkedHashMap<>();
 
-    /** The number of stages and calls. */
+    /** The stages on whose heads this partition has voted, by the head's seed. */
+    private final Map<Long, Stage> voted = new LinkedHashMap<>();
+
+    /** The number of stages and calls in both maps. */
     private int size;
 
     private long bytes;
+    private @Nullable Stage loading;
 
     SeriesTable(ReplicatedState state, SettleRule settleRule, int maxSize) {
         this.state = state;
@@ -103,19 +77,18 @@ final class SeriesTable {
 
     /** Takes a stage command, which replaces the session's previous stage. */
     void open(int calls, String caller, ReplySlot slot) {
-        remove(slot.sessionId());
+        free(bySession.remove(slot.sessionId()));
         if (calls == 0 || !hasRoom()) {
             slot.answer(Outcome.BUSY);
         } else {
-            Stage stage = new Stage(slot.number(), calls, caller, now());
-            stage.unanswered = slot;
-            add(slot.sessionId(), stage);
+            bySession.put(slot.sessionId(), new Stage(slot, calls, caller, now()));
+            size++;
         }
     }
 
     boolean stagesNext(long session, long number) {
         Stage stage = bySession.isEmpty() ? null : bySession.get(session);
-        return stage != null && stage.awaitsCalls() && number == stage.number + stage.received + 1;
+        return stage != null && stage.awaitsCalls() && number == stage.nextNumber();
     }
 
     /** Stages the {@linkplain #stagesNext next call}, which has no other destination than this partition. */
@@ -123,16 +96,21 @@ final class SeriesTable {
         Stage stage = requireNonNull(bySession.get(slot.sessionId()));
         if (call.system() != null || !stage.checkedIn.equals(now()) || !hasRoom()) {
             slot.answer(Outcome.BUSY);
-            return;
+        } else {
+            CommandSlots slots = state.loggedRouting().slots();
+            add(stage, new Stage.Call(slot, call, new CommandSlots(slots.encoded().copy())));
         }
-        CommandSlots slots = state.loggedRouting().slots();
-        add(stage, new StagedCall(slot, call, new CommandSlots(slots.encoded().copy())));
-        stage.received++;
-        if (stage.isComplete()) {
-            ReplySlot opening = requireNonNull(stage.unanswered);
-            stage.unanswered = null;
-            opening.answer(stage.checkedIn.outcome());
-        }
+    }
+
+    /**
+     * Returns this partition's vote on a command. If that is a head whose calls are not all here, the partition votes as
+     * if it were suspended, so that all destinations refuse the head.
+     */
+    VoterState vote(MultiPartitionCommand command, VoterState usual) {
+        Series.Part part = ownPart(command);
+        return part == null || tryCommit(command, part)
+                ? usual
+                : new VoterState(usual.full(), ActiveBuild.SUSPENDED, ServiceSchema.EMPTY, usual.oracle());
     }
 
     /**
@@ -149,79 +127,89 @@ final class SeriesTable {
 
     /** Sequences this partition's calls, if the command that has just been dispatched is the head of a series. */
     void sequenceCalls(MultiPartitionCommand head, SettleRule.Node headNode) {
-        Series series = head.envelope().series();
-        for (Series.Part part : series == null ? List.<Series.Part>of() : series.parts()) {
-            // A stage is gone only if its client has given up the calls, or has lost its session.
-            Stage stage = part.partition() == self ? bySession.get(part.session()) : null;
-            if (stage != null
-                    && stage.number == part.number()
-                    && stage.isComplete()
-                    && stage.caller.equals(head.invocation().caller())
-                    && stage.checkedIn.equals(
-                            new Series.Staged(state.placement().epoch(), part.build()))) {
-                remove(part.session());
-                for (StagedCall call : stage.calls) {
-                    if (!call.slot().isForgotten()) {
-                        state.loggedRouting()
-                                .route(call.envelope(), call.slots(), () -> sequence(call, stage.caller, headNode));
-                    }
-                }
+        Series.Part part = ownPart(head);
+        long seed = head.invocation().seed();
+        // A recovery may sequence a head that is not in this partition's log, and so has had no vote.
+        if (part != null && (voted.containsKey(seed) || tryCommit(head, part))) {
+            Stage stage = requireNonNull(voted.get(seed));
+            long number = stage.number;
+            for (Stage.Call call : stage.calls) {
+                Invocation invocation = new Invocation(
+                        call.envelope(),
+                        state.sessions().nowMillis(),
+                        Invocation.seedOf(self, stage.session, ++number),
+                        stage.caller,
+                        state.isStoreFull() ? Set.of(self) : Set.of());
+                state.loggedRouting().route(call.envelope(), call.slots(), () -> sequence(invocation, call, headNode));
             }
         }
     }
 
+    /** Called when a multi-partition command has been sequenced or refused. */
+    void decided(MultiPartitionCommand command) {
+        if (command.envelope().series() != null) {
+            free(voted.remove(command.invocation().seed()));
+        }
+    }
+
     void save(Supplier<Encoder> records) {
-        dropGivenUp();
-        bySession.forEach((session, stage) -> {
-            records.get()
-                    .number(STAGE)
-                    .number(session)
-                    .number(stage.number)
-                    .number(stage.expected)
-                    .text(stage.caller)
-                    .number(stage.checkedIn.epoch())
-                    .number(stage.checkedIn.build())
-                    .number(stage.received);
-            stage.calls.forEach(call -> records.get()
-                    .number(CALL)
-                    .number(session)
-                    .number(call.slot().number())
-                    .text(call.envelope().type())
-                    .bytes(call.envelope().body())
-                    .bytes(call.slots().encoded()));
+        dropUnwanted();
+        for (Stage stage : bySession.values()) {
+            stage.write(records.get().number(STAGE));
+            stage.calls.forEach(call -> call.write(records.get().number(CALL)));
+        }
+        voted.forEach((head, stage) -> {
+            stage.write(records.get().number(VOTED_STAGE).number(head));
+            stage.calls.forEach(call -> call.write(records.get().number(CALL)));
         });
     }
 
     /** Call after the sessions are loaded. */
     void load(Decoder in) {
         int kind = in.upTo(CALL);
-        long session = in.number();
-        long number = in.number();
-        ReplySlot slot = state.sessions().find(session, number);
-        if (kind == STAGE) {
-            Stage stage = new Stage(
-                    number, in.upTo(Series.MAX_CALLS), in.text(), new Series.Staged(in.number(), in.number()));
-            stage.received = in.upTo(stage.expected);
-            stage.unanswered = stage.isComplete() ? null : slot;
-            add(session, stage);
-            return;
+        if (kind != CALL) {
+            long head = kind == VOTED_STAGE ? in.number() : 0;
+            Stage stage = Stage.read(in, state.sessions());
+            (kind == VOTED_STAGE ? voted : bySession).put(kind == VOTED_STAGE ? head : stage.session, stage);
+            size++;
+            loading = stage;
+        } else if (loading == null || loading.isComplete()) {
+            throw new MalformedException("a staged call has no stage");
+        } else {
+            add(loading, loading.readCall(in, state.sessions()));
+            loading = loading.isComplete() ? null : loading;
         }
-        Stage stage = bySession.get(session);
-        if (stage == null || slot == null) {
-            throw new MalformedException("a staged call has no stage, or is not in its session");
-        }
-        Envelope call = Envelope.read(in.text(), in.bytes().copy());
-        add(stage, new StagedCall(slot, call, new CommandSlots(in.bytes().copy())));
     }
 
-    private void sequence(StagedCall call, String caller, SettleRule.Node headNode) {
-        ReplySlot slot = call.slot();
-        Invocation invocation = new Invocation(
-                call.envelope(),
-                state.sessions().nowMillis(),
-                Invocation.seedOf(self, slot.sessionId(), slot.number()),
-                caller,
-                state.isStoreFull() ? Set.of(self) : Set.of());
+    private Series.@Nullable Part ownPart(MultiPartitionCommand command) {
+        Series series = command.envelope().series();
+        return series == null
+                ? null
+                : series.parts().stream()
+                        .filter(part -> part.partition() == self)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Takes the head's calls out of their session's reach, if they are all here and are as the head says. */
+    private boolean tryCommit(MultiPartitionCommand head, Series.Part part) {
+        Stage stage = bySession.get(part.session());
+        long epoch = requireNonNull(head.envelope().series()).epoch();
+        if (stage == null
+                || stage.number != part.number()
+                || !stage.isComplete()
+                || !stage.isWanted()
+                || !stage.caller.equals(head.invocation().caller())
+                || !stage.checkedIn.equals(new Series.Staged(epoch, part.build()))) {
+            return false;
+        }
+        bySession.remove(part.session());
+        free(voted.put(head.invocation().seed(), stage));
+        return true;
+    }
+
+    private void sequence(Invocation invocation, Stage.Call call, SettleRule.Node headNode) {
+        ReplySlot slot = call.slot() == null ? ReplySlot.withoutSession(outcome -> {}) : call.slot();
         CommandTask task = CommandTask.local(state.dispatcher().taskContext(), state.placement(), invocation, slot);
         settleRule.addLocalBehind(headNode, task);
         state.dispatcher().dispatch(task);
@@ -233,45 +221,31 @@ final class SeriesTable {
 
     private boolean hasRoom() {
         if (size >= maxSize || bytes >= MAX_BYTES) {
-            dropGivenUp();
+            dropUnwanted();
         }
         return size < maxSize && bytes < MAX_BYTES;
     }
 
-    private void dropGivenUp() {
-        size = 0;
-        bytes = 0;
-        bySession
-                .values()
-                .forEach(stage -> stage.calls.removeIf(call -> call.slot().isForgotten()));
-        bySession.values().removeIf(stage -> stage.isComplete() ? stage.calls.isEmpty() : !stage.awaitsCalls());
-        for (Stage stage : bySession.values()) {
-            stage.bytes = stage.calls.stream()
-                    .mapToLong(call -> call.envelope().size())
-                    .sum();
-            size += 1 + stage.calls.size();
-            bytes += stage.bytes;
+    private void dropUnwanted() {
+        for (Iterator<Stage> stages = bySession.values().iterator(); stages.hasNext(); ) {
+            Stage stage = stages.next();
+            if (!stage.isWanted()) {
+                stages.remove();
+                free(stage);
+            }
         }
     }
 
-    private void add(long session, Stage stage) {
-        bySession.put(session, stage);
+    private void add(Stage stage, Stage.Call call) {
         size++;
+        bytes += call.envelope().size();
+        stage.add(call);
     }
 
-    private void add(Stage stage, StagedCall call) {
-        int callBytes = call.envelope().size();
-        stage.calls.add(call);
-        stage.bytes += callBytes;
-        size++;
-        bytes += callBytes;
-    }
-
-    private void remove(long session) {
-        Stage stage = bySession.remove(session);
+    private void free(@Nullable Stage stage) {
         if (stage != null) {
             size -= 1 + stage.calls.size();
-            bytes -= stage.bytes;
+            bytes -= stage.bytes();
         }
     }
 }

@@ -6,7 +6,7 @@ import java.util.Map;
 
 /**
  * Checks that an ordered client gets no result while an earlier call of its own has yet to be sequenced. Any observer could
- * then see the later call, and miss the earlier. The {@link LinearizationChecker} notices that only if one has tried.
+ * then see the later call, and miss the earlier. The {@link LinearizationChecker} notices that only if one has tried. It also checks that a series is sequenced whole or not at all.
  */
 final class ClientOrderChecker {
     private record Earlier(SimulatedCall call, int sequencedAt) {}
@@ -23,6 +23,9 @@ final class ClientOrderChecker {
         }
         Map<SimulatedClient, Earlier> lastSequenced = new HashMap<>();
         for (SimulatedCall call : history.requests) {
+            if (call.behind.stream().anyMatch(behind -> isSequenced(history, behind) != isSequenced(history, call))) {
+                throw new Violation("Only a part of the series of " + call + " was sequenced.");
+            }
             if (!call.client.ordered || !call.ran()) {
                 continue;
             }
@@ -36,5 +39,9 @@ final class ClientOrderChecker {
                 lastSequenced.put(call.client, new Earlier(call, sequencedAt));
             }
         }
+    }
+
+    private static boolean isSequenced(ExecutionHistory history, SimulatedCall call) {
+        return call.attempts.stream().anyMatch(history.momentsBeforeSequencing::containsKey);
     }
 }

@@ -59,6 +59,9 @@ final class SimulatedCall extends Call {
      */
     final Map<Feed, Integer> heard = new LinkedHashMap<>();
 
+    /** The calls of the series that this call leads. */
+    List<SimulatedCall> behind = List.of();
+
     int partition;
 
     @Nullable

@@ -119,6 +119,7 @@ final class SimulatedClient {
             onEnd.accept(ended);
         });
         first.lead(calls);
+        first.behind = calls;
         start(first);
         history.requests.addAll(calls);
         return Stream.concat(Stream.of(first), calls.stream()).toList();
