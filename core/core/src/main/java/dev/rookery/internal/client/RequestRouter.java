@@ -448,7 +448,9 @@ public final class RequestRouter implements ClientSession.Owner {
     /** A partition that may be down would hold up the calls before this one. */
     private boolean mayJoinSeries(Call call, int partition) {
         ClientSession session = sessions.get(partition);
-        return session != null && session.isConnected() && subscriptionPartitionOf(call).orElse(partition) == partition;
+        return session != null
+                && session.isConnected()
+                && subscriptionPartitionOf(call).orElse(partition) == partition;
     }
 
     private int pipelinePartitionOf(Call call) {

@@ -38,7 +38,11 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
      * call that has several partitions, or that could come back for more keys after later calls have run.
      */
     static @Nullable SeriesPlan ofWaiting(
-            Iterable<Call> waiting, int maxCalls, RoutingTable routes, ClusterConfig config, BiPredicate<Call, Integer> mayJoin) {
+            Iterable<Call> waiting,
+            int maxCalls,
+            RoutingTable routes,
+            ClusterConfig config,
+            BiPredicate<Call, Integer> mayJoin) {
         List<Call> calls = new ArrayList<>();
         List<Integer> routed = new ArrayList<>();
         BitSet partitions = new BitSet();

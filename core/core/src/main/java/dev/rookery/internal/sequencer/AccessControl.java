@@ -36,7 +36,10 @@ public final class AccessControl {
             case PROXY -> false;
             case ADMIN -> !(type instanceof SystemCommand.Placement) || type == SystemCommand.Placement.LOCATE;
             case CLIENT ->
-                type == null || type == SystemCommand.Subscription.SUBSCRIBE || type == SystemCommand.Placement.LOCATE || type instanceof SystemCommand.OfSeries;
+                type == null
+                        || type == SystemCommand.Subscription.SUBSCRIBE
+                        || type == SystemCommand.Placement.LOCATE
+                        || type instanceof SystemCommand.OfSeries;
         };
         return allowed ? null : denial(peer);
     }

@@ -1,6 +1,4 @@
 package dev.rookery.internal.client;
-import dev.rookery.internal.placement.WrongPartitionReply;
-import dev.rookery.internal.placement.Placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,8 @@ import dev.rookery.Node;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.connection.AddressBook;
+import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.WrongPartitionReply;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
@@ -61,7 +61,11 @@ class CallSeriesTest {
                     reply(stageNumber, new Series.Staged(epoch, 1).outcome());
                 }
             } else if (command.type().equals(lacks)) {
-                reply(number, new WrongPartitionReply(0, 1, List.of(new WrongPartitionReply.Location(1, WrongPartitionReply.NO_SLOT))).outcome());
+                reply(
+                        number,
+                        new WrongPartitionReply(
+                                        0, 1, List.of(new WrongPartitionReply.Location(1, WrongPartitionReply.NO_SLOT)))
+                                .outcome());
             } else if (ordering == SessionOrdering.NEXT && number != lastRun + 1) {
                 reply(number, Outcome.BUSY);
             } else {

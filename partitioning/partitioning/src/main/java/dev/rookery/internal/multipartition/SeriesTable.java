@@ -98,7 +98,9 @@ final class SeriesTable {
             slot.answer(Outcome.BUSY);
         } else {
             CommandSlots slots = state.loggedRouting().slots();
-            add(stage, new Stage.Call(slot, call, new CommandSlots(slots.encoded().copy())));
+            add(
+                    stage,
+                    new Stage.Call(slot, call, new CommandSlots(slots.encoded().copy())));
         }
     }
 

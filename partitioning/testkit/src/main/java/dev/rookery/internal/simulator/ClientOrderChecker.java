@@ -30,7 +30,8 @@ final class ClientOrderChecker {
                 continue;
             }
             Earlier earlier = lastSequenced.get(call.client);
-            if (earlier != null && earlier.sequencedAt > returnedAt.getOrDefault(call.lastAttempt(), Integer.MAX_VALUE)) {
+            if (earlier != null
+                    && earlier.sequencedAt > returnedAt.getOrDefault(call.lastAttempt(), Integer.MAX_VALUE)) {
                 throw new Violation(call + " gave its result while its ordered client's earlier call " + earlier.call
                         + " could still be overtaken.");
             }
