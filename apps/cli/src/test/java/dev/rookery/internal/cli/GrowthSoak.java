@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The exchange grows from one partition to two, with a process for each node and for the operator's command. */
 class GrowthSoak {
-    private static final int REPLICAS = 3;
+    private static final int REPLICAS = Integer.getInteger("replicas", 3);
     private static final int TRADERS = 8;
     private static final int COMMANDS_PER_PHASE = 1500;
 
