@@ -74,7 +74,7 @@ public record ClusterStatus(List<NodeStatus> nodes) {
                                 && node.position() == group.get(0).position()));
     }
 
-    /** The number of placement changes so far. Always 0 with static placement. */
+    /** The number of placement changes so far.  With static placement, only adding and removing partitions makes any. */
     public long epoch() {
         return nodes.stream().mapToLong(NodeStatus::epoch).max().orElse(0);
     }

@@ -78,11 +78,7 @@ final class ClusterFileEditor {
     static void keepInitialPartitions(Path file) {
         ClusterConfig before = ArgumentChecks.config(file);
         String line = "initial-partitions: " + before.initialPartitions();
-        rewrite(
-                file,
-                text -> withLine(text, line),
-                before,
-                "write the line \"" + line + "\" yourself");
+        rewrite(file, text -> withLine(text, line), before, "write the line \"" + line + "\" yourself");
     }
 
     /** The line takes the place of the comment that {@code init} writes for it, or else goes before the nodes. */
@@ -91,7 +87,9 @@ final class ClusterFileEditor {
             return text;
         }
         Matcher comment = INITIAL_PARTITIONS_COMMENT.matcher(text);
-        return comment.find() ? comment.replaceFirst("$1" + line) : NODES.matcher(text).replaceFirst("$1" + line + "\n$0");
+        return comment.find()
+                ? comment.replaceFirst("$1" + line)
+                : NODES.matcher(text).replaceFirst("$1" + line + "\n$0");
     }
 
     static void remove(Path file, String name) {

@@ -54,7 +54,7 @@ public final class PlacementAdminClient {
         Command<@Nullable Repartitioned> request = new OracleAdminCommands.Repartition(new SecureRandom().nextLong());
         ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
         try {
-            return await(() -> client.callOracle(request), Node.ORACLE);
+            return await(() -> client.callOracle(request), () -> requireLeaders(Node.ORACLE));
         } catch (CommandFailedException e) {
             throw new IllegalStateException(e.reason(), e);
         } catch (RookeryException e) {
@@ -108,11 +108,12 @@ public final class PlacementAdminClient {
                 end.set(() -> AdminClient.require(false, reason));
             }
         }));
-        await(end::get, order.partition()).run();
+        await(end::get, () -> end.get() != null || requireLeaders(order.partition()))
+                .run();
     }
 
     /** Polls for a result. Moving keys has no timeout, but the wait fails if a partition that it needs stays without a leader. */
-    private <R> R await(Supplier<@Nullable R> poll, int alsoNeeded) {
+    private <R> R await(Supplier<@Nullable R> poll, Supplier<Boolean> checkLeaders) {
         for (int polls = 1; ; polls++) {
             R result = poll.get();
             if (result != null) {
@@ -120,7 +121,7 @@ public final class PlacementAdminClient {
             }
             adminClient.pause(POLL_MILLIS);
             if (polls % POLLS_PER_CHECK == 0) {
-                adminClient.retry(timeout, () -> requireLeaders(alsoNeeded));
+                adminClient.retry(timeout, checkLeaders);
             }
         }
     }

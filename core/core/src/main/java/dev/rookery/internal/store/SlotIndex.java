@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * the index, and writes then keep it complete.
  *
  * <p>The index is no part of the replicated state. A new store trusts none of the entries that a checkpoint has, and
- * {@link #keysIn} gives the same keys however far the scan has come. A task that names any slot
- * must exclude all writers. They may wait for the disk.
+ * {@link #keysIn} gives the same keys however far the scan has come. Only a task that excludes all writers may name a
+ * slot or clear the index, and it may wait for the disk.
  */
 public final class SlotIndex {
     private static final int KEYS_PER_SCAN = 4096;

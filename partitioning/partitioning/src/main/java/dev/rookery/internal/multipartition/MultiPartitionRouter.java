@@ -173,9 +173,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
 
     @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        if (currentPlacement.get().isSole()
-                && self == 0
-                && !(invocation.envelope().system() instanceof SystemCommand.Placement)) {
+        SystemCommand system = invocation.envelope().system();
+        boolean isForRouter = system instanceof SystemCommand.Placement || system instanceof SystemCommand.OfSeries;
+        if (currentPlacement.get().isSole() && self == 0 && !isForRouter) {
             sequenceAlone(invocation, slot);
             return;
         }

@@ -1,5 +1,4 @@
 package dev.rookery.internal.simulator;
-import dev.rookery.internal.resize.ResizeCoordinator;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
@@ -11,6 +10,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.resize.ResizeCoordinator;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class PlacementChangeInjector {
         this.logs = logs.stream().filter(log -> log.partition != Node.ORACLE).toList();
         this.operator = operator;
         this.plansMayFail = context.plan().hasReleases();
- this.joinsMayFail = plansMayFail || !context.isAllFeatures();
+        this.joinsMayFail = plansMayFail || !context.isAllFeatures();
         this.staying = new ArrayList<>(
                 IntStream.range(0, config.initialPartitions()).boxed().toList());
         this.spare = new ArrayDeque<>(IntStream.range(config.initialPartitions(), config.partitionBound())

@@ -136,7 +136,7 @@ public final class MigrationPayload {
         return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(chunk, MAX_PIECES));
     }
 
-    /** The oracle moves no key with an object that cannot be encoded, so a failure means a write since its probe. */
+    /** No key is moved that has an object which cannot be encoded, so a failure means a write since the probe. */
     private static ByteSlice read(ObjectReader store, ObjectId objectId) {
         try {
             return requireNonNull(store.get(objectId.key(), objectId.name()));
