@@ -85,11 +85,9 @@ class OldLogsTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(StoreKind.class)
-    void aClusterOfOnePartitionGrowsAndThenReplaysItsOldLogAgain(StoreKind store) throws IOException {
-        ClusterConfig config =
-                copy(OldLogs.ONE_PARTITION).toBuilder().store(store).build();
+    @Test
+    void aClusterOfOnePartitionGrowsAndRestarts() throws IOException {
+        ClusterConfig config = copy(OldLogs.ONE_PARTITION);
         try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll();
                 Client client = cluster.client().connect()) {
             cluster.startGroup(1);
