@@ -229,6 +229,15 @@ class ExchangeTest {
         return Simulation.of(Exchange::new, new ExchangeWorkload(2, 8)).tests(3);
     }
 
+    /** In this seed an expiry holds an account's key while the simulator checks availability with a partition down. */
+    @Test
+    void aKeyThatATimerHoldsAcrossPartitionsIsNoFaultOfAvailability() {
+        assertThat(Simulation.of(Exchange::new, new ExchangeWorkload(2, 16))
+                        .run(112)
+                        .results())
+                .isPositive();
+    }
+
     private static String symbol(String prefix) {
         return TwoPartitions.keyOn(0, Tables.bookKey(prefix)).substring(Tables.BOOK_PREFIX.length());
     }

@@ -3,8 +3,11 @@ package dev.rookery.internal.simulator;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.protocol.SystemCommand;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that a new client reaches every key of the other partitions while one is down, whatever it guesses first. */
@@ -31,6 +34,10 @@ final class AvailabilityChecker {
         SimulatedLog down = context.events().oneOf(members);
         Placement placement = placementAt(down);
         down.shutDown();
+        Map<Integer, Long> quiescentAt = members.stream()
+                .collect(Collectors.toMap(
+                        log -> log.partition,
+                        log -> log.members.get(0).state().sessions().nextSequenceNumber()));
         SimulatedClient client = SimulatedClient.newcomer(context, oracle);
         List<SimulatedCall> calls = keys.stream()
                 .distinct()
@@ -39,10 +46,20 @@ final class AvailabilityChecker {
                 .map(client::subscribe)
                 .toList();
         return () -> calls.stream()
-                .filter(call -> call.outcome == null)
+                .filter(call -> call.outcome == null && !isBehindTimer(call, context.history(), quiescentAt))
                 .findFirst()
                 .map(call -> call + " has no answer while only partition " + down.partition + " is down")
                 .orElse(null);
+    }
+
+    /**
+     * Whether the call has reached its key's owner, and is sequenced there after a timer that has fired meanwhile. That
+     * timer's command may have other partitions, and hold the key until the stopped one is back.
+     */
+    private static boolean isBehindTimer(SimulatedCall call, ExecutionHistory history, Map<Integer, Long> quiescentAt) {
+        return history.commandsFrom(call.partition, quiescentAt.getOrDefault(call.partition, Long.MAX_VALUE)).stream()
+                .dropWhile(command -> command.invocation.envelope().system() != SystemCommand.Timer.FIRE)
+                .anyMatch(command -> call.attempts.contains(command.invocation.seed()));
     }
 
     private static Placement placementAt(SimulatedLog log) {

@@ -16,6 +16,7 @@ import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,6 +151,13 @@ final class ExecutionHistory {
         return merged.values().stream()
                 .map(order -> order.values().stream().flatMap(List::stream).toList())
                 .toList();
+    }
+
+    /** A partition's logged commands from that sequence number on, in order. */
+    Collection<SequencedCommand> commandsFrom(int partition, long sequenceNumber) {
+        return orders.getOrDefault(partition, Collections.emptySortedMap())
+                .tailMap(sequenceNumber)
+                .values();
     }
 
     void readSequenced(SequencedCommand read) {
