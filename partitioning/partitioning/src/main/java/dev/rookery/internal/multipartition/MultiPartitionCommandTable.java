@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.placement.PlacementChange;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import dev.rookery.internal.multipartition.message.CommandMap;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.multipartition.settlement.SettleRule;
+import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ByteBudget;
