@@ -189,7 +189,6 @@ class DataDirectoryTest {
                         "cluster: shop",
                         "node: p0r0",
                         "engine: raft",
-                        "placement: static",
                         "partitions: 1",
                         "execution: borrow",
                         "max-command-size: 500000B",
