@@ -240,7 +240,7 @@ public abstract class StateMachine extends StateMachineBase {
      * footprint must write the key.
      */
     protected final void emit(String key, Object event) {
-        transaction().emit(key, event);
+        transaction().eventsAndTimers().emit(key, event);
     }
 
     /**
@@ -249,12 +249,12 @@ public abstract class StateMachine extends StateMachineBase {
      * discarded; a failure is logged.
      */
     protected final void setTimer(String key, String timer, Instant due, Command<?> command) {
-        transaction().setTimer(key, timer, due, command);
+        transaction().eventsAndTimers().setTimer(key, timer, due, command);
     }
 
     /** Removes one of a key's timers, if it has not fired. */
     protected final void cancelTimer(String key, String timer) {
-        transaction().cancelTimer(key, timer);
+        transaction().eventsAndTimers().cancelTimer(key, timer);
     }
 
     /**

@@ -146,7 +146,7 @@ class ZooKeeperFuzzTest extends FuzzTarget {
             };
             Outcome outcome = type.executionKind() == CommandType.ExecutionKind.ATOMIC
                     ? executor.execute(invocation, views.get())
-                    : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), views);
+                    : executor.steps().execute(invocation, key -> true, key -> true, store.reader(), views);
             for (LocalView view : used) {
                 view.commit();
                 events.addAll(view.events());

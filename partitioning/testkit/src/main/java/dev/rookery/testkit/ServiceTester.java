@@ -70,7 +70,7 @@ public final class ServiceTester {
         CommandType type = CommandType.of(command.getClass());
         Envelope envelope = type.envelope(command);
         String refusal = executor.knows(type.name())
-                ? executor.whyUndecodable(envelope)
+                ? executor.decoder().whyUndecodable(envelope)
                 : "The service has no command " + type.name() + "; declare it in the service's constructor.";
         refusal = refusal == null ? LIMITS.refusal(envelope.bodyLength()) : refusal;
         if (refusal != null) {
@@ -166,7 +166,7 @@ public final class ServiceTester {
 
     private Outcome runHandler(Invocation invocation, Supplier<TransactionView> views) {
         return executor.runsInSteps(invocation.envelope())
-                ? executor.executeSteps(invocation, key -> true, key -> true, store.reader(), views)
+                ? executor.steps().execute(invocation, key -> true, key -> true, store.reader(), views)
                 : executor.execute(invocation, views.get(), anyNeededKeys -> true);
     }
 

@@ -142,7 +142,7 @@ public final class Simulation {
         for (int index = 0; index < versions.size(); index++) {
             CommandExecutor code =
                     new CommandExecutor(versions.get(index).service().get(), LIMITS);
-            for (String problem : code.schemaProblems(stored)) {
+            for (String problem : code.compatibility().problems(stored)) {
                 problems.add("Version " + (index + 1) + ": " + problem);
             }
             stored = stored.after(code.serviceSchema());

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TypeCodec {
     private static final ClassValue<TypeCodec> STORED = cached(Use.STATE);
-    private static final ClassValue<TypeCodec> EVENTS = cached(Use.RESULT);
+    private static final ClassValue<TypeCodec> RESULTS = cached(Use.RESULT);
 
     private static final byte[] NO_BYTES = {};
 
@@ -61,7 +61,12 @@ public final class TypeCodec {
 
     /** The codec of a class of events; an {@link IllegalArgumentException} says why it cannot be one. */
     public static TypeCodec event(Class<?> type) {
-        return EVENTS.get(type);
+        return RESULTS.get(type);
+    }
+
+    /** The codec of a handler that returns nothing. */
+    public static TypeCodec noResult() {
+        return RESULTS.get(Void.class);
     }
 
     static String nameOf(Class<?> type) {

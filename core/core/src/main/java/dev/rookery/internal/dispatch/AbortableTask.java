@@ -126,7 +126,7 @@ public abstract class AbortableTask implements Task {
         waits = false;
         try {
             modeOfRun = mode;
-            if (modeOfRun == Mode.ABORTED && context.executor().isSkipped(id())) {
+            if (modeOfRun == Mode.ABORTED && context.executor().decoder().isSkipped(id())) {
                 modeOfRun = Mode.NORMAL;
             }
             if (modeOfRun == Mode.HELD || (before != null && before.mode() == modeOfRun)) {

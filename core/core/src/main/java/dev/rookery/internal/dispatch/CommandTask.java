@@ -337,12 +337,12 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
     protected final Outcome runSteps(
             Predicate<String> ownsKey, Predicate<String> reachable, Supplier<TransactionView> newViews) {
         if (isAborted()) {
-            return context.executor().abortSteps(invocation, ownsKey, abortedWith());
+            return context.executor().steps().abort(invocation, ownsKey, abortedWith());
         }
         Outcome steps;
         try {
             steps = context.executor()
-                    .executeSteps(
+                    .steps().execute(
                             invocation, ownsKey, reachable, context.store().reader(), newViews);
         } catch (Error e) {
             throw unwinding(e);

@@ -147,7 +147,7 @@ public final class DivergenceDetector implements ResultVerifier {
     /** Call when the task's last run has ended, and before its outcome is sent. */
     public void ran(CommandTask task) {
         takeReportedFault();
-        hasSkipped |= maySkip && state.executor().isSkipped(task.id());
+        hasSkipped |= maySkip && state.executor().decoder().isSkipped(task.id());
         if (task.digestIndex != CommandTask.NO_DIGEST) {
             // A command that only reads may be aborted after an earlier leader has finished it.
             table.ran(

@@ -1,8 +1,5 @@
 package dev.rookery.internal.execution;
 
-import dev.rookery.Command;
-import dev.rookery.Keys;
-import dev.rookery.ListKeys;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -18,23 +15,16 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.schema.SchemaComparison;
 import dev.rookery.internal.schema.ServiceSchema;
-import dev.rookery.internal.schema.StoredDataCheck;
-import dev.rookery.internal.store.ObjectReader;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes commands, runs them on a user's {@link StateMachine}, and encodes their results. Thread-safe. */
+/** Runs the handlers of a user's {@link StateMachine}, each as a transaction, and encodes their results. Thread-safe. */
 public final class CommandExecutor {
 
     private final StateMachineBase machine;
@@ -42,7 +32,8 @@ public final class CommandExecutor {
     private final ObjectCodec objects;
     private final SizeLimits limits;
     private final PartitioningOracle oracle;
-    private final Set<String> skipped;
+    private final CommandDecoder decoder;
+    private final StepExecutor steps = new StepExecutor(this);
     private final ServiceSchema schema;
     private final CodeHash.Build build;
     private @Nullable CommandInterceptor interceptor;
@@ -56,10 +47,11 @@ public final class CommandExecutor {
      *     skip
      */
     public CommandExecutor(StateMachineBase machine, SizeLimits limits, Set<String> skipped) {
-        this.skipped = skipped;
+        
         this.machine = machine;
         this.declarations = machine.declarations;
         this.objects = new ObjectCodec(declarations);
+        this.decoder = new CommandDecoder(declarations, skipped);
         this.limits = limits;
         this.oracle = machine.oracle();
         declarations.freeze(machine.getClass());
@@ -89,11 +81,6 @@ public final class CommandExecutor {
         objects.interceptor = next;
     }
 
-    /** Whether the operator has told every replica to skip the command with this id. */
-    public boolean isSkipped(long command) {
-        return !skipped.isEmpty() && skipped.contains(HexFormat.of().toHexDigits(command));
-    }
-
     /** Whether a client may send a command of this type. */
     public boolean knows(String commandType) {
         return declarations.command(commandType) != null
@@ -105,27 +92,8 @@ public final class CommandExecutor {
         return schema;
     }
 
-    /** Why this version cannot follow one with the stored schema, whatever the objects are. */
-    public List<String> schemaProblems(ServiceSchema stored) {
-        return SchemaComparison.of(stored, schema).refusals();
-    }
-
-    /** Whether {@link #schemaProblems(ServiceSchema, ObjectReader)} has to read the store. */
-    public boolean schemaNeedsScan(ServiceSchema stored) {
-        return SchemaComparison.of(stored, schema).needsDataCheck() || schema.migratesObjectsOf(stored);
-    }
-
-    /** Why this version cannot take over these objects. Nothing may write them meanwhile. It may wait for the disk. */
-    public List<String> schemaProblems(ServiceSchema stored, ObjectReader store) {
-        SchemaComparison comparison = SchemaComparison.of(stored, schema);
-        if (!comparison.refusals().isEmpty()) {
-            return comparison.refusals();
-        }
-        StoredDataCheck check = new StoredDataCheck(comparison, objects::requireReadable);
-        check.visitAll(store);
-        return check.refusals().isEmpty() && schema.migratesObjectsOf(stored)
-                ? RowMigrationScan.problems(this, store)
-                : check.refusals();
+    public SchemaCompatibility compatibility() {
+        return new SchemaCompatibility(this);
     }
 
     /**
@@ -186,43 +154,15 @@ public final class CommandExecutor {
                 : Outcome.failed(failure);
     }
 
-    /** Instead of {@link #executeSteps}: fails each of this partition's steps with the given failure. */
-    public Outcome abortSteps(Invocation invocation, Predicate<String> share, Failure failure) {
-        Stream<String> keys = executionKind(invocation.envelope()) == CommandType.ExecutionKind.PER_PARTITION
-                ? Stream.of("")
-                : invocation.steps(share).stream()
-                        .map(step -> step.envelope().footprint().key(0));
-        return Outcome.of(
-                keys.map(key -> new Outcome.Part(key, Outcome.failed(failure))).toList(), maxValueBytes());
-    }
-
     /** The failure that a client gets for an {@link Error} that a handler threw. */
     public static Failure failureOf(Error error) {
         return Failure.of(error.getClass(), error, UserStackFrame.sourceLocationOf(error));
     }
 
-    /**
-     * Runs one partition's share of an independent command or an audit.
-     *
-     * @param share the keys whose steps this partition runs
-     * @param held the keys that this partition holds, and that a step may therefore read
-     * @param views makes a view for each step
-     */
-    public Outcome executeSteps(
-            Invocation invocation,
-            Predicate<String> share,
-            Predicate<String> held,
-            ObjectReader store,
-            Supplier<TransactionView> views) {
-        return interceptor == null
-                ? runSteps(invocation, share, held, store, views)
-                : interceptor.run(invocation, views, others -> runSteps(invocation, share, held, store, others));
-    }
-
     /** An earlier release may have set the timer, so a constructor or a migration of this one may reject its command. */
     private Outcome executeForTimer(Invocation command, TransactionView view, Predicate<Footprint> grantable) {
         Envelope stored = command.envelope();
-        if (whyUndecodable(stored) == null) {
+        if (decoder.whyUndecodable(stored) == null) {
             return execute(command, view, grantable);
         }
         Envelope current;
@@ -237,78 +177,25 @@ public final class CommandExecutor {
     }
 
     private Outcome runAtomic(Invocation invocation, TransactionView view, Predicate<Footprint> grantable) {
-        return withCommand(invocation, (type, command) -> {
-            if (view instanceof GrowthGuard guard && runsWhenFull(command)) {
+        return decoder.withCommand(invocation, (type, command) -> {
+            if (view instanceof GrowthGuard guard && CommandOptions.runsWhenFull(command)) {
                 guard.waive();
             }
-            return run(
-                    type,
-                    new Transaction(this, invocation, limitGuesses(view, command), key -> true, grantable),
+            return run(type.result(), new Transaction(this, invocation, CommandOptions.limitGuesses(view, command), key -> true, grantable),
                     () -> machine.executeCommand(command));
         });
     }
 
-    private Outcome runSteps(
-            Invocation invocation,
-            Predicate<String> share,
-            Predicate<String> held,
-            ObjectReader store,
-            Supplier<TransactionView> views) {
-        return withCommand(invocation, (type, command) -> {
-            if (invocation.mayGrowFullStore() && !runsWhenFull(command)) {
-                // No destination knows what the others' steps write, and the command must not take effect in part.
-                return GrowthGuard.refusal(invocation);
-            }
-            List<Outcome.Part> parts = new ArrayList<>();
-            if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
-                Transaction transaction = new Transaction(this, invocation, views.get(), held, more -> false);
-                Keys keys = (first, limit) -> transaction.keys(store, first, limit, share);
-                parts.add(new Outcome.Part("", run(type, transaction, () -> declarations.step(command, keys))));
-            } else {
-                for (Invocation step : invocation.steps(share)) {
-                    String key = step.envelope().footprint().key(0);
-                    parts.add(new Outcome.Part(
-                            key,
-                            run(
-                                    type,
-                                    new Transaction(
-                                            this, step, limitGuesses(views.get(), command), held, more -> false),
-                                    () -> declarations.step(command, key))));
-                }
-            }
-            return parts.stream().anyMatch(part -> part.outcome().equals(Transaction.NEEDS_THE_LOG))
-                    ? Transaction.NEEDS_THE_LOG
-                    : Outcome.of(parts, maxValueBytes());
-        });
+    public StepExecutor steps() {
+        return steps;
+    }
+
+    public CommandDecoder decoder() {
+        return decoder;
     }
 
     public ObjectCodec objects() {
         return objects;
-    }
-
-    /** Why this version cannot decode a client's command of a type that it knows, or null. */
-    public @Nullable String whyUndecodable(Envelope command) {
-        return whyUndecodable(command, TypeCodec::decodeUnlogged);
-    }
-
-    /** As {@link #whyUndecodable(Envelope)}, with an answer that is the same at every replica. */
-    public @Nullable String whyUndecodableAnywhere(Envelope command) {
-        return whyUndecodable(command, TypeCodec::decode);
-    }
-
-    private @Nullable String whyUndecodable(
-            Envelope command, BiFunction<TypeCodec, ByteSlice, @Nullable Object> decoder) {
-        if (command.runsNoHandler()) {
-            return null;
-        }
-        CommandType type = declarations.knownCommand(command.type());
-        try {
-            return decoder.apply(type.command(), command.payload()) == null
-                    ? type.name() + " cannot be decoded: it is null"
-                    : null;
-        } catch (CodecException e) {
-            return e.getMessage();
-        }
     }
 
     public SizeLimits limits() {
@@ -352,83 +239,28 @@ public final class CommandExecutor {
         }
     }
 
+    @Nullable
+    CommandInterceptor interceptor() {
+        return interceptor;
+    }
+
     TypeRegistry declared() {
         return declarations;
     }
 
-    private static TransactionView limitGuesses(TransactionView view, Command<?> command) {
-        LookaheadControl lookahead = view.lookahead();
-        if (lookahead != null && !runsOnGuesses(command)) {
-            lookahead.forbidGuesses();
-        }
-        return view;
-    }
-
-    private static boolean runsOnGuesses(Command<?> command) {
-        try {
-            return command.runsOnGuesses();
-        } catch (RuntimeException sameAtEveryReplica) {
-            return false;
-        }
-    }
-
-    private static boolean runsWhenFull(Command<?> command) {
-        try {
-            return command.runsWhenFull();
-        } catch (RuntimeException sameAtEveryReplica) {
-            return false;
-        }
-    }
-
-    private Outcome withCommand(Invocation invocation, BiFunction<CommandType, Command<?>, Outcome> action) {
-        if (isSkipped(invocation.seed())) {
-            return Outcome.refused("The command was skipped at the operator's request.");
-        }
-        CommandType type = declarations.knownCommand(invocation.envelope().type());
-        Object command;
-        try {
-            ByteSlice payload = invocation.envelope().payload();
-            command = invocation.skipsLog()
-                    ? type.command().decodeUnlogged(payload)
-                    : type.command().decode(payload);
-        } catch (CodecException e) {
-            return undecodable(invocation, e);
-        }
-        return command == null
-                ? Outcome.refused("The command " + type.name() + " cannot be decoded: it is null")
-                : action.apply(type, (Command<?>) command);
-    }
-
-    /**
-     * Handles a command that this version cannot decode. A leader logs its refusal of commands that it cannot decode,
-     * so this command was accepted, and may have been acknowledged. Format 1 of the log has no such refusals: there,
-     * only bytes that are not CBOR are known to have been refused.
-     */
-    private Outcome undecodable(Invocation invocation, CodecException cause) {
-        if (invocation.skipsLog()
-                || !TypeCodec.isWellFormed(invocation.envelope().payload())) {
-            return Outcome.refused("The command " + cause.getMessage());
-        }
-        throw new ReplicaFatalError(
-                "This version of the service cannot read the logged command " + invocation.id()
-                        + ", which may have been acknowledged."
-                        + " Start a version that can, and stop it cleanly before you go on. " + cause.getMessage(),
-                cause);
-    }
-
-    /** Runs code that is no declared command as a handler, and ignores its result. For the test kit. */
+    /** Runs code that is no declared command as a handler without a result. For the test kit. */
     public Outcome executeCode(Invocation invocation, TransactionView view, Runnable code) {
-        return run(CommandType.of(ListKeys.class), new Transaction(this, invocation, view, key -> true, more -> false), () -> {
+        return run(TypeCodec.noResult(), new Transaction(this, invocation, view, key -> true, more -> false), () -> {
             code.run();
             return null;
         });
     }
 
-    private Outcome run(CommandType type, Transaction transaction, Supplier<@Nullable Object> handler) {
+    Outcome run(TypeCodec resultCodec, Transaction transaction, Supplier<@Nullable Object> handler) {
         machine.transaction.set(transaction);
         try {
             Object result = handler.get();
-            return Outcome.done(transaction.finish(type, result));
+            return Outcome.done(transaction.finish(resultCodec, result));
         } catch (Exception e) {
             return transaction.abort(e);
         } catch (Error e) {

@@ -1,16 +1,14 @@
 package dev.rookery.internal.execution;
+import dev.rookery.internal.codec.TypeCodec;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.BrokenRuleException;
-import dev.rookery.Command;
 import dev.rookery.PRObject;
 import dev.rookery.Rows;
 import dev.rookery.StoreFullException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.NameRange;
@@ -47,10 +45,10 @@ public final class Transaction {
     private final WorkingSet workingSet;
     private final Predicate<String> reachable;
     private @Nullable Random random;
+    private @Nullable EventsAndTimers eventsAndTimers;
 
     private boolean lackedTime;
-    private int events;
-    private long eventBytes;
+    
 
     private @Nullable Footprint needed;
     /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */
@@ -221,40 +219,12 @@ public final class Transaction {
         }
     }
 
-    public void emit(String key, Object event) {
-        onWrittenKey(key, " emitted an event of ", () -> {
-            ByteSlice encoded = declarations.event(event.getClass()).encodeNamed(event);
-            eventBytes += encoded.length();
-            if (++events > SizeLimits.MAX_EVENTS_PER_COMMAND || eventBytes > executor.maxValueBytes()) {
-                throw new IllegalStateException("A command can emit " + SizeLimits.MAX_EVENTS_PER_COMMAND
-                        + " events of " + executor.maxValueBytes() + " bytes in all; emit less.");
-            }
-            view.emit(new Event(key, encoded));
-        });
-    }
-
-    public void setTimer(String key, String timer, Instant due, Command<?> command) {
-        onWrittenKey(key, " set a timer of ", () -> {
-            CommandType type = CommandType.of(command.getClass());
-            if (!type.equals(declarations.command(type.name()))
-                    || type.executionKind() != CommandType.ExecutionKind.ATOMIC) {
-                throw new IllegalArgumentException(
-                        type.name()
-                                + " cannot be a timer's command; it must be a command of this service, and neither Independent nor an Audit.");
-            }
-            Envelope envelope = executor.requireSendable(type.envelope(command));
-            String unreadable = executor.whyUndecodableAnywhere(envelope);
-            if (unreadable != null) {
-                throw new IllegalArgumentException("The timer's command " + unreadable);
-            }
-            Timer made = new Timer(millisOf(due), 0, envelope);
-            executor.requireSendable(made.fire(key, timerName(timer)));
-            view.set(key, timerName(timer), made.encode());
-        });
-    }
-
-    public void cancelTimer(String key, String timer) {
-        onWrittenKey(key, " cancelled a timer of ", () -> view.set(key, timerName(timer), null));
+    /** Made at the first use, since most commands have neither. */
+    public EventsAndTimers eventsAndTimers() {
+        if (eventsAndTimers == null) {
+            eventsAndTimers = new EventsAndTimers(this, executor, allowed, view);
+        }
+        return eventsAndTimers;
     }
 
     public Instant now() {
@@ -300,12 +270,12 @@ public final class Transaction {
      * Ends a transaction whose handler has returned, and returns the encoded result. The transaction can still fail
      * here.
      */
-    ByteSlice finish(CommandType type, @Nullable Object result) {
+    ByteSlice finish(TypeCodec resultCodec, @Nullable Object result) {
         return requireNonNull(guarded(() -> {
             if (lookahead != null) {
                 lookahead.handlerReturned();
             }
-            ByteSlice encoded = executor.withinLimit(type.result().encode(result), "The result");
+            ByteSlice encoded = executor.withinLimit(resultCodec.encode(result), "The result");
             workingSet.save();
             view.finish();
             return encoded;
@@ -368,18 +338,6 @@ public final class Transaction {
         return guarded(action);
     }
 
-    /** Events and timers belong to a key as a whole, and any write under it keeps them in order. */
-    private void onWrittenKey(String key, String verb, Runnable action) {
-        requireNonNull(key, "key");
-        guarded(() -> {
-            if (!allowed.allowsAnyWriteUnder(key)) {
-                throw footprintViolation(verb, key, null);
-            }
-            action.run();
-            return null;
-        });
-    }
-
     <T> @Nullable T guarded(Supplier<@Nullable T> action) {
         throwIfFailed();
         countCall();
@@ -394,7 +352,7 @@ public final class Transaction {
         }
     }
 
-    private IllegalStateException footprintViolation(String verb, String key, @Nullable String name) {
+    IllegalStateException footprintViolation(String verb, String key, @Nullable String name) {
         return new IllegalStateException(invocation.envelope().type() + verb + describe(key, name)
                 + ", which its footprint does not allow; declare it in footprint().");
     }
@@ -402,23 +360,6 @@ public final class Transaction {
     private static String checkedObjectName(String name) {
         if (requireNonNull(name, "name").startsWith(Timer.PREFIX)) {
             throw new IllegalArgumentException("An object's name cannot start with U+FFFF.");
-        }
-        return name;
-    }
-
-    private static long millisOf(Instant due) {
-        try {
-            return due.toEpochMilli();
-        } catch (ArithmeticException e) {
-            throw new IllegalArgumentException("No timer can be set for " + due + "; for never, cancel it.", e);
-        }
-    }
-
-    private String timerName(String timer) {
-        String name = Timer.PREFIX + requireNonNull(timer, "timer");
-        if (declarations.tables().covers(name)) {
-            throw new IllegalArgumentException(
-                    "A timer cannot have the name of a table's row; do not start it with U+0002.");
         }
         return name;
     }

@@ -56,8 +56,8 @@ final class SchemaCheck {
     void update(boolean isDrained) {
         if (checked != active.schema()) {
             checked = active.schema();
-            problems = executor.schemaProblems(checked);
-            needsScan = problems.isEmpty() && executor.schemaNeedsScan(checked);
+            problems = executor.compatibility().problems(checked);
+            needsScan = problems.isEmpty() && executor.compatibility().needsScan(checked);
             hasScanned = false;
             scannedRelease = NO_RELEASE;
         }
@@ -90,7 +90,7 @@ final class SchemaCheck {
         context.environment().inBackground(() -> {
             List<String> found;
             try {
-                found = executor.schemaProblems(schema, store.reader());
+                found = executor.compatibility().problems(schema, store.reader());
             } catch (UncheckedIOException e) {
                 if (store.isClosed()) {
                     return;

@@ -62,7 +62,7 @@ public final class StartupSchemaCheck {
 
     private void check(ActiveBuild active, String hint) {
         List<String> problems =
-                active.isOtherThan(executor.build()) ? executor.schemaProblems(active.schema()) : List.of();
+                active.isOtherThan(executor.build()) ? executor.compatibility().problems(active.schema()) : List.of();
         if (!problems.isEmpty()) {
             throw new ReplicaFatalError(
                     "This build of the service cannot read what the partition stores. " + String.join(" ", problems)

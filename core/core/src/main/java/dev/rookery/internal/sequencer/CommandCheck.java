@@ -39,7 +39,7 @@ public final class CommandCheck {
 
     public @Nullable String whyUnreadable(Envelope command) {
         try {
-            String why = executor.whyUndecodable(command);
+            String why = executor.decoder().whyUndecodable(command);
             if (why == null) {
                 locateKeys(command.footprint());
             }

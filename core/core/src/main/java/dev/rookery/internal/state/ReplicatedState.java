@@ -65,7 +65,7 @@ public final class ReplicatedState {
         this.dispatcher = new Dispatcher(context, executor, store, sessions, listener);
         this.instance = context.environment().nonce() | 1;
         this.identity = new PartitionIdentity(context.book(), self.partition() == Node.ORACLE);
-        this.aborts = new AbortTable(self.name(), instance, dispatcher, serving, executor::isSkipped);
+        this.aborts = new AbortTable(self.name(), instance, dispatcher, serving, executor.decoder()::isSkipped);
     }
 
     /** The replica that holds this copy. */

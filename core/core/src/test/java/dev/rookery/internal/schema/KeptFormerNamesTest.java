@@ -42,7 +42,7 @@ class KeptFormerNamesTest {
         for (ServiceSchema before : new ServiceSchema[] {plain, plain.with(added)}) {
             ServiceSchema stored = before.with(renamed.serviceSchema());
 
-            assertThat(renamed.schemaProblems(ServiceSchema.fromBytes(stored.toBytes())))
+            assertThat(renamed.compatibility().problems(ServiceSchema.fromBytes(stored.toBytes())))
                     .isEmpty();
             assertThat(stored.with(renamed.serviceSchema())).isEqualTo(stored);
         }
@@ -50,7 +50,7 @@ class KeptFormerNamesTest {
 
     @Test
     void itCannotOnceAnotherReleaseMayHaveAddedTheFormerNameBesideTheNewOne() {
-        assertThat(renamed.schemaProblems(plain.with(renamed.serviceSchema()).with(added)))
+        assertThat(renamed.compatibility().problems(plain.with(renamed.serviceSchema()).with(added)))
                 .singleElement()
                 .asString()
                 .contains("would take both");

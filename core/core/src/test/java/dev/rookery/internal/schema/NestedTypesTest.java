@@ -187,7 +187,7 @@ class NestedTypesTest {
         Release before = new Release(Table.of("bids", Priority.class, Old.Point.class));
         Release after = new Release(wider);
         assertThat(partition.activate(before)).isEmpty();
-        assertThat(after.executor.schemaNeedsScan(partition.schema)).isFalse();
+        assertThat(after.executor.compatibility().needsScan(partition.schema)).isFalse();
         partition.activate(after);
 
         after.putRow(wider, new Wider(1, New.Color.RED), new Old.Point(1));

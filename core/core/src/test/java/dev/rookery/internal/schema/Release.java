@@ -31,7 +31,7 @@ final class Release extends StateMachine {
 
         /** Activates the release unless it has problems, and returns them. */
         List<String> activate(Release release) {
-            List<String> problems = release.executor.schemaProblems(schema, store.reader());
+            List<String> problems = release.executor.compatibility().problems(schema, store.reader());
             if (problems.isEmpty()) {
                 schema = ServiceSchema.fromBytes(schema.after(release.schema()).toBytes());
                 release.partition = this;

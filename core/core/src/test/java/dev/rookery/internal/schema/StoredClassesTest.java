@@ -181,14 +181,14 @@ class StoredClassesTest {
     @ParameterizedTest
     @MethodSource("undeclared")
     void anUndeclaredChangeIsRefusedWithTheLineThatDeclaresIt(Class<?> next, String advice) {
-        assertThat(new Release(next).executor.schemaProblems(partition.schema))
+        assertThat(new Release(next).executor.compatibility().problems(partition.schema))
                 .anySatisfy(problem -> assertThat(problem).contains(advice));
     }
 
     @Test
     void declaredChangesNeedNoScanAndLeaveAnObjectAsItIsUntilItIsWritten() {
         ByteSlice before = partition.stored("");
-        assertThat(new Release(Declared.class).executor.schemaNeedsScan(partition.schema))
+        assertThat(new Release(Declared.class).executor.compatibility().needsScan(partition.schema))
                 .isFalse();
 
         Declared account = activated(Declared.class).get(Declared.class);
@@ -296,7 +296,7 @@ class StoredClassesTest {
         assertThat(added.get(Added.class).country).isEqualTo("CH");
         added.change(Added.class, account -> account.country = "BR");
 
-        assertThat(first.executor.schemaNeedsScan(partition.schema)).isFalse();
+        assertThat(first.executor.compatibility().needsScan(partition.schema)).isFalse();
         assertThat(partition.activate(first)).isEmpty();
         assertThat(first.get(First.class).cents).isEqualTo(12_345);
         first.change(First.class, account -> account.cents++);

@@ -171,7 +171,7 @@ final class SequentialReplay {
                         invocation,
                         GrowthGuard.ifNeeded(next.get(), invocation, placement::holds),
                         placement.reachOf(invocation.envelope()))
-                : executor.executeSteps(invocation, key -> true, key -> true, store.reader(), next);
+                : executor.steps().execute(invocation, key -> true, key -> true, store.reader(), next);
         for (LocalView view : views) {
             view.commit();
             events.addAll(view.events());

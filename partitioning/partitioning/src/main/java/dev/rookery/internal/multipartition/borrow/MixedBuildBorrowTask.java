@@ -134,11 +134,11 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
         if (self == command.coordinator()
                 || command.envelope().system() != null
                 || isAborted()
-                || context.executor().isSkipped(id())) {
+                || context.executor().decoder().isSkipped(id())) {
             return null;
         }
         try {
-            return context.executor().whyUndecodableAnywhere(command.envelope());
+            return context.executor().decoder().whyUndecodableAnywhere(command.envelope());
         } catch (Error e) {
             throw unwinding(e);
         }
