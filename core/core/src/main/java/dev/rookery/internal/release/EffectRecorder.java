@@ -68,12 +68,7 @@ final class EffectRecorder implements TransactionView {
 
     @Override
     public NavigableMap<String, ByteSlice> scan(String key, NameRange range) {
-        keepRead(out -> out.number(SCAN)
-                .text(key)
-                .text(range.from())
-                .text(range.to())
-                .number(range.limit())
-                .flag(range.descending()));
+        keepRead(out -> range.write(out.number(SCAN).text(key)));
         return view.scan(key, range);
     }
 
@@ -128,11 +123,11 @@ final class EffectRecorder implements TransactionView {
             return view::finish;
         }
         String key = in.text();
-        String name = in.text();
         if (kind == GET) {
+            String name = in.text();
             return () -> view.get(key, name);
         }
-        NameRange range = new NameRange(name, in.text(), in.integer(), in.flag());
+        NameRange range = NameRange.read(in);
         return () -> view.scan(key, range);
     }
 

@@ -11,7 +11,7 @@ import dev.rookery.internal.multipartition.execution.PrefetchedObjects;
 import dev.rookery.internal.multipartition.execution.StackGuard;
 import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
 import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.multipartition.lookahead.Lookaheads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadPolicy;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
@@ -47,7 +47,7 @@ public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> impleme
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port) {
-        super(context, placement, command, slot, inbox, port, Lookaheads.Mode.BORROW);
+        super(context, placement, command, slot, inbox, port, LookaheadPolicy.Mode.BORROW);
         this.ownFootprint = ownPart();
     }
 

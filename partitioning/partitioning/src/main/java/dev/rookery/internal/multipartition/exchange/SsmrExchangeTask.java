@@ -14,7 +14,7 @@ import dev.rookery.internal.multipartition.execution.RemoteObjectCache;
 import dev.rookery.internal.multipartition.lookahead.LookaheadAnswer;
 import dev.rookery.internal.multipartition.lookahead.LookaheadReads;
 import dev.rookery.internal.multipartition.lookahead.LookaheadTask;
-import dev.rookery.internal.multipartition.lookahead.Lookaheads;
+import dev.rookery.internal.multipartition.lookahead.LookaheadPolicy;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
@@ -39,7 +39,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     /**
      * A run on cached copies. Its writes stay in its view until the owners' values arrive.
      */
-    private record Speculation(Map<ObjectId, ByteSlice> guess, ExchangeView view, Outcome outcome) {}
+    private record Speculation(Map<ObjectId, ByteSlice> assumed, ExchangeView view, Outcome outcome) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
     private final Footprint ownFootprint;
@@ -60,7 +60,7 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
             Inbox inbox,
             Port port,
             Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses) {
-        super(context, placement, command, slot, inbox, port, Lookaheads.Mode.EXCHANGE);
+        super(context, placement, command, slot, inbox, port, LookaheadPolicy.Mode.EXCHANGE);
         this.uses = uses;
         this.answers = new ExchangeAnswers(inbox, this::sendAnswer, !isOfFirstRelease(command));
         this.ownFootprint = ownPart();
@@ -101,13 +101,13 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         if (!mayExecute()) {
             return Status.PARKED;
         }
-        Speculation guessed = speculation;
+        Speculation speculated = speculation;
         speculation = null;
-        if (guessed != null && !isAborted() && guessed.guess().equals(prefetched.values)) {
-            return commit(prefetched, guessed.view(), guessed.outcome());
+        if (speculated != null && !isAborted() && speculated.assumed().equals(prefetched.values)) {
+            return commit(prefetched, speculated.view(), speculated.outcome());
         }
-        if (guessed != null) {
-            guessed.view().undo();
+        if (speculated != null) {
+            speculated.view().undo();
         }
         Run<ExchangeView> run = runToEnd();
         return run == null ? Status.PARKED : commit(prefetched, run.view(), run.outcome());
@@ -190,18 +190,18 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
 
     private void speculate(PrefetchedObjects objects) {
         maySpeculate = false;
-        Map<ObjectId, ByteSlice> guess = objects.guess();
-        if (guess == null) {
+        Map<ObjectId, ByteSlice> assumed = objects.withCachedCopies();
+        if (assumed == null) {
             return;
         }
         LocalView local = localView();
         LookaheadReads reads = new LookaheadReads(
-                new Lookaheads(Lookaheads.Mode.OFF), context.self().partition(), local);
-        ExchangeView view = new ExchangeView(context, placement(), local, reads, guess, null);
+                new LookaheadPolicy(LookaheadPolicy.Mode.OFF), context.self().partition(), local);
+        ExchangeView view = new ExchangeView(context, placement(), local, reads, assumed, null);
         try {
             Outcome outcome = execute(view);
             if (view.missing() == null) {
-                speculation = new Speculation(guess, view, outcome);
+                speculation = new Speculation(assumed, view, outcome);
                 return;
             }
         } catch (HandlerError onInconsistentValues) {

@@ -156,15 +156,15 @@ public final class PrefetchedObjects {
     }
 
     /** The values so far, with cached copies for those that have not arrived; null if a cached copy is missing. */
-    public @Nullable Map<ObjectId, ByteSlice> guess() {
-        Map<ObjectId, ByteSlice> guess = new HashMap<>(values);
+    public @Nullable Map<ObjectId, ByteSlice> withCachedCopies() {
+        Map<ObjectId, ByteSlice> assumed = new HashMap<>(values);
         for (RemoteObjectCache.Line line : uses.keySet()) {
             if (line.cachingPartition() == self
-                    && guess.computeIfAbsent(line.objectId(), unused -> cached(line)) == null) {
+                    && assumed.computeIfAbsent(line.objectId(), unused -> cached(line)) == null) {
                 return null;
             }
         }
-        return guess;
+        return assumed;
     }
 
     /**

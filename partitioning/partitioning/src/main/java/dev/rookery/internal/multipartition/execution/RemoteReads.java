@@ -108,7 +108,7 @@ public final class RemoteReads {
     public Decoder open(String key, Inbox.Key expected, @Nullable ByteSlice answer) {
         if (answer == null) {
             missing = expected;
-            throw new Miss();
+            throw new RemoteObjectsMissed();
         }
         bytes += answer.length();
         Decoder in = new Decoder(answer);
@@ -129,13 +129,6 @@ public final class RemoteReads {
                     .flag(false)
                     .text(MessageText.truncate(String.valueOf(e.getMessage()), 500))
                     .done();
-        }
-    }
-
-    /** Unwinds the handler. The run is undone and repeated, so this exception never becomes an outcome. */
-    private static final class Miss extends RuntimeException {
-        Miss() {
-            super("The command will run again when another partition's object has come.", null, false, false);
         }
     }
 }

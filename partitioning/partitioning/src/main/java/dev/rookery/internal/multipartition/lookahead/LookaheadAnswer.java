@@ -1,7 +1,6 @@
 package dev.rookery.internal.multipartition.lookahead;
 
 import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.codec.CodecException;
 import dev.rookery.internal.execution.TransactionView;
@@ -49,30 +48,18 @@ public final class LookaheadAnswer {
     }
 
     /**
-     * Completes a request.
-     *
-     * @param round how many lookaheads came before
-     * @param usedRows how many objects the command has used since the one before
-     * @param reads as a {@link LookaheadRequest} has encoded them
-     */
-    static ByteSlice request(int round, int usedRows, ByteSlice reads) {
-        return new Encoder().number(round).number(usedRows).raw(reads).done();
-    }
-
-    /**
      * Answers a request. The answer follows from the arguments and the state before the command.
      *
      * @param footprint the command's. Outside it, other commands may be writing.
      */
     public static ByteSlice to(ByteSlice request, Footprint footprint, TransactionView owner, int maxBytes) {
-        Decoder in = new Decoder(request);
-        int round = in.integer();
-        int usedRows = in.integer();
-        List<LookaheadRequest.Read> reads = LookaheadRequest.decode(in);
+        LookaheadRequest.Received received = LookaheadRequest.decode(request);
+        List<LookaheadRequest.Read> reads = received.reads();
+        int round = received.round();
         LookaheadAnswer builder = new LookaheadAnswer(owner, maxBytes);
         try {
             if (builder.addRequested(reads)) {
-                builder.addExtraRows(startsOf(reads, footprint, round), round, usedRows);
+                builder.addExtraRows(startsOf(reads, footprint, round), round, received.usedRows());
             }
         } catch (CodecException leftForRemoteRead) {
             // If the command does read that object, a remote read of it fails the command.

@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition.lookahead;
+import dev.rookery.internal.multipartition.execution.RemoteObjectsMissed;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.LookaheadControl;
@@ -12,7 +13,7 @@ import java.util.function.Supplier;
 
 /**
  * One run's reads of objects that were not prefetched, and that not every partition that runs the handler holds. From
- * the read at which {@link Lookaheads} says so, the run is a lookahead. It then waits for nothing and sends nothing: it
+ * the read at which {@link LookaheadPolicy} says so, the run is a lookahead. It then waits for nothing and sends nothing: it
  * collects its reads by owner, and gets {@link Guesses} for what is not known.
  */
 public final class LookaheadReads implements LookaheadControl {
@@ -23,7 +24,7 @@ public final class LookaheadReads implements LookaheadControl {
 
     private static final int NOT_STARTED = -1;
 
-    private final Lookaheads lookaheads;
+    private final LookaheadPolicy policy;
     private final int self;
     private final TransactionView local;
     private final Guesses guesses;
@@ -43,11 +44,11 @@ public final class LookaheadReads implements LookaheadControl {
     private boolean isStopped;
 
     /** @param local gives this partition's objects, for which a lookahead needs no guess */
-    public LookaheadReads(Lookaheads lookaheads, int self, TransactionView local) {
-        this.lookaheads = lookaheads;
+    public LookaheadReads(LookaheadPolicy policy, int self, TransactionView local) {
+        this.policy = policy;
         this.self = self;
         this.local = local;
-        this.guesses = new Guesses(lookaheads.usesStandIns());
+        this.guesses = new Guesses(policy.usesStandIns());
     }
 
     /**
@@ -57,7 +58,7 @@ public final class LookaheadReads implements LookaheadControl {
      */
     public ByteSlice get(int owner, String key, String name, Supplier<ByteSlice> plain) {
         int position = next();
-        ByteSlice encoded = isPlain(position) ? plain.get() : lookaheads.known.get(key, name);
+        ByteSlice encoded = isPlain(position) ? plain.get() : policy.known.get(key, name);
         if (encoded == null && !looksAhead(position, owner)) {
             encoded = plain.get();
         } else if (encoded == null) {
@@ -77,7 +78,7 @@ public final class LookaheadReads implements LookaheadControl {
             int owner, String key, NameRange range, Supplier<NavigableMap<String, ByteSlice>> plain) {
         int position = next();
         KnownObjects.Scan known =
-                isPlain(position) ? new KnownObjects.Scan(plain.get(), null) : lookaheads.known.scan(key, range);
+                isPlain(position) ? new KnownObjects.Scan(plain.get(), null) : policy.known.scan(key, range);
         NavigableMap<String, ByteSlice> found = known.found();
         NameRange rest = known.rest();
         if (rest != null && !looksAhead(position, owner)) {
@@ -112,7 +113,7 @@ public final class LookaheadReads implements LookaheadControl {
     @Override
     public void handlerReturned() {
         if (isLookahead()) {
-            throw new Stop();
+            throw new RemoteObjectsMissed();
         }
     }
 
@@ -122,7 +123,7 @@ public final class LookaheadReads implements LookaheadControl {
 
     /** Call once, after a lookahead. Returns how many objects the run has used that the one before did not. */
     int end() {
-        return lookaheads.ended(start, rows, guesses.haveStandInsFailed());
+        return policy.ended(start, rows, guesses.haveStandInsFailed());
     }
 
     /** The encoded reads of that partition's objects, which are empty if there were none. */
@@ -138,32 +139,25 @@ public final class LookaheadReads implements LookaheadControl {
     }
 
     private boolean isPlain(int position) {
-        return !isLookahead() && lookaheads.isPlain(position);
+        return !isLookahead() && policy.isPlain(position);
     }
 
     private boolean looksAhead(int position, int owner) {
-        if (!isLookahead() && lookaheads.startsLookahead(position, owner)) {
+        if (!isLookahead() && policy.startsLookahead(position, owner)) {
             start = position;
         }
         return isLookahead();
     }
 
     private void request(int owner, LookaheadRequest.Read read) {
-        LookaheadRequest request = requests.computeIfAbsent(owner, unused -> new LookaheadRequest(lookaheads.rounds()));
+        LookaheadRequest request = requests.computeIfAbsent(owner, unused -> new LookaheadRequest(policy.rounds()));
         if (!request.add(read) || (owner != self && !mayGuess)) {
             throw stop();
         }
     }
 
-    private Stop stop() {
+    private RemoteObjectsMissed stop() {
         isStopped = true;
-        return new Stop();
-    }
-
-    /** Unwinds the handler. The run is undone and repeated, so this exception never becomes an outcome. */
-    private static final class Stop extends RuntimeException {
-        Stop() {
-            super("The command will run again when other partitions' objects have come.", null, false, false);
-        }
+        return new RemoteObjectsMissed();
     }
 }

@@ -19,6 +19,9 @@ final class LookaheadRequest {
 
     record Scan(String key, NameRange range) implements Read {}
 
+    /** A request as its owner gets it. See {@link #withHeader}. */
+    record Received(int round, int usedRows, List<Read> reads) {}
+
     /** Less than the smallest limit on a value. */
     private static final int MAX_BYTES = 1 << 20;
 
@@ -41,12 +44,7 @@ final class LookaheadRequest {
         if (read instanceof Get get) {
             next.flag(false).text(get.name());
         } else if (read instanceof Scan scan) {
-            NameRange range = scan.range();
-            next.flag(true)
-                    .text(range.from())
-                    .text(range.to())
-                    .number(range.limit())
-                    .flag(range.descending());
+            scan.range().write(next.flag(true));
         }
         if (reads.size() == maxReads || next.size() > MAX_BYTES - out.size()) {
             return false;
@@ -61,15 +59,30 @@ final class LookaheadRequest {
         return out.done();
     }
 
-    static List<Read> decode(Decoder in) {
+    /**
+     * Completes a request.
+     *
+     * @param round how many lookaheads came before
+     * @param usedRows how many objects the command has used since the one before
+     * @param reads from {@link #encode}
+     */
+    static ByteSlice withHeader(int round, int usedRows, ByteSlice reads) {
+        return new Encoder().number(round).number(usedRows).raw(reads).done();
+    }
+
+    /** The reverse of {@link #withHeader}. */
+    static Received decode(ByteSlice request) {
+        Decoder in = new Decoder(request);
+        int round = in.integer();
+        int usedRows = in.integer();
         List<Read> reads = new ArrayList<>();
         while (in.hasMore()) {
             String key = in.text();
             reads.add(
                     in.flag()
-                            ? new Scan(key, new NameRange(in.text(), in.text(), in.integer(), in.flag()))
+                            ? new Scan(key, NameRange.read(in))
                             : new Get(key, in.text()));
         }
-        return reads;
+        return new Received(round, usedRows, reads);
     }
 }

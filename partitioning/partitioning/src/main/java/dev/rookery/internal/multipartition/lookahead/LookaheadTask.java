@@ -39,7 +39,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
     /** The index of the first lookahead's request and answer. No remote read's index is that high. */
     public static final int FIRST_INDEX = 1 << 19;
 
-    private final Lookaheads lookaheads;
+    private final LookaheadPolicy policy;
     private final Queue<Inbox.Key> awaitedAnswers = new ArrayDeque<>(0);
     private Inbox.@Nullable Key awaitedRead;
 
@@ -50,9 +50,9 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
             @Nullable ReplySlot slot,
             Inbox inbox,
             Port port,
-            Lookaheads.Mode mode) {
+            LookaheadPolicy.Mode mode) {
         super(context, placement, command, slot, inbox, port);
-        this.lookaheads = new Lookaheads(isOfFirstRelease(command) ? Lookaheads.Mode.OFF : mode);
+        this.policy = new LookaheadPolicy(isOfFirstRelease(command) ? LookaheadPolicy.Mode.OFF : mode);
     }
 
     protected abstract V newView(LocalView local, LookaheadReads reads);
@@ -78,7 +78,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
             }
             attempt.view().undo();
             if (attempt.reads().isLookahead()) {
-                int round = lookaheads.rounds();
+                int round = policy.rounds();
                 int usedRows = attempt.reads().end();
                 fetch(round, owner -> request(round, usedRows, owner, attempt.reads()));
             }
@@ -93,7 +93,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
 
     /** Takes this partition's own answer to the lookahead. */
     protected final void learn(ByteSlice answer) {
-        lookaheads.add(answer);
+        policy.add(answer);
     }
 
     private boolean takeAnswers() {
@@ -103,7 +103,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
                 return false;
             }
             awaitedAnswers.remove();
-            lookaheads.add(answer);
+            policy.add(answer);
         }
         return awaitedRead == null || inbox.get(awaitedRead) != null;
     }
@@ -114,7 +114,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
      */
     private Attempt<V> runOnce(boolean hasLargeStack) {
         LocalView local = localView();
-        LookaheadReads reads = new LookaheadReads(lookaheads, context.self().partition(), local);
+        LookaheadReads reads = new LookaheadReads(policy, context.self().partition(), local);
         V view = newView(local, reads);
         try {
             return new Attempt<>(view, reads, run(view));
@@ -138,7 +138,7 @@ public abstract class LookaheadTask<V extends LookaheadTask.View> extends MultiP
         long id = Long.MAX_VALUE - (long) round * SizeLimits.MAX_PARTITIONS - owner;
         ByteSlice own = reads.requestTo(owner);
         ByteSlice request =
-                requestOfLookahead(id, own.length() == 0 ? own : LookaheadAnswer.request(round, usedRows, own));
+                requestOfLookahead(id, own.length() == 0 ? own : LookaheadRequest.withHeader(round, usedRows, own));
         return request.length() == 0 ? null : request;
     }
 

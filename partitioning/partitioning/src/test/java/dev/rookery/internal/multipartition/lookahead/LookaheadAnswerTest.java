@@ -70,7 +70,7 @@ class LookaheadAnswerTest {
     private ByteSlice answer(int round, List<LookaheadRequest.Read> reads, Footprint footprint, int maxBytes) {
         LookaheadRequest request = new LookaheadRequest(round);
         reads.forEach(request::add);
-        return LookaheadAnswer.to(LookaheadAnswer.request(round, 0, request.encode()), footprint, owner, maxBytes);
+        return LookaheadAnswer.to(LookaheadRequest.withHeader(round, 0, request.encode()), footprint, owner, maxBytes);
     }
 
     /** Also compares what is known with the store. */

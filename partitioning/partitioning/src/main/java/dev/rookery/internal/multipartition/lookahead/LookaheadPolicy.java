@@ -11,7 +11,7 @@ import java.util.BitSet;
  * follows from the earlier reads and answers alone, and never from when they arrived. So every replica of every
  * partition that runs the handler makes the same one.
  */
-public final class Lookaheads {
+public final class LookaheadPolicy {
     /** How a partition learns of the remote reads of its objects. */
     public enum Mode {
         /** There are no lookaheads. */
@@ -42,7 +42,7 @@ public final class Lookaheads {
     private int lastRows;
     private boolean usesStandIns = true;
 
-    public Lookaheads(Mode mode) {
+    public LookaheadPolicy(Mode mode) {
         this.mode = mode;
     }
 
