@@ -1,4 +1,5 @@
 package dev.rookery.partitioning;
+import java.util.random.RandomGenerator;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -159,6 +160,12 @@ final class ManyRows extends StateMachine {
                 yield last.value().next;
             }
         };
+    }
+
+    /** Calls into the library that read no object. For a running handler. */
+    List<Runnable> callsWithoutReads() {
+        RandomGenerator kept = random();
+        return List.of(this::now, this::caller, this::random, () -> kept.nextInt(10));
     }
 
     private Item existing(Rows<Integer, Item> rows, int name) {

@@ -180,6 +180,32 @@ class RemoteRowsTest {
 
     @ParameterizedTest
     @EnumSource(Execution.class)
+    void aLoopOverTheTimeTheCallerOrRandomNumbersIsStoppedOnAGuess(Execution execution) {
+        start(execution);
+        fill(BOTH, 50, 0);
+
+        for (int kind = 0; kind < 4; kind++) {
+            int index = kind;
+            int[] started = {0};
+            int[] finished = {0};
+            for (ManyRows service : List.of(first, second)) {
+                service.onStandIn = readAgain -> {
+                    Runnable call = service.callsWithoutReads().get(index);
+                    started[0]++;
+                    for (int turn = 0; turn < 1_000_000; turn++) {
+                        call.run();
+                    }
+                    finished[0]++;
+                };
+            }
+            reach(new Reach(Access.SCATTERED, BOTH, 50, 50, true));
+            assertThat(started[0]).isPositive();
+            assertThat(finished[0]).as("call %d", kind).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Execution.class)
     void aCommandSeesNoGuessIfItSaysSoOrNeedsTwoRoundTrips(Execution execution) {
         start(execution);
         fill(BOTH, ROWS, 0);

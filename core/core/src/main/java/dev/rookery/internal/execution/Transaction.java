@@ -228,6 +228,7 @@ public final class Transaction {
     }
 
     public Instant now() {
+        countCall();
         if (invocation.skipsLog()) {
             lackedTime = true;
             fatal = new IllegalStateException("The command will run again, through the log.");
@@ -237,15 +238,14 @@ public final class Transaction {
     }
 
     public Optional<String> caller() {
+        countCall();
         return invocation.caller().equals(Invocation.NO_CALLER) ? Optional.empty() : Optional.of(invocation.caller());
     }
 
     public RandomGenerator random() {
+        countCall();
         if (random == null) {
-            // Random's algorithm is fixed by its specification, so replicas on different JVMs agree. Its first draws
-            // follow the seed closely, so the seed is mixed first.
-            long seed = invocation.seed() * 0x9E3779B97F4A7C15L;
-            random = new Random(((seed ^ (seed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 16);
+            random = HandlerRandom.of(invocation.seed(), lookahead);
         }
         return random;
     }
