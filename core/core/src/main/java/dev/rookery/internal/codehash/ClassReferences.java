@@ -26,10 +26,13 @@ final class ClassReferences extends ClassVisitor {
 
     private final Set<String> names = new LinkedHashSet<>();
     private final Set<String> literals = new LinkedHashSet<>();
+    private final Set<String> assertionSwitches = new LinkedHashSet<>();
     private final Annotations annotations = new Annotations();
     private final Signatures signatures = new Signatures();
 
     private final @Nullable NamedSettings settings;
+
+    private String className = "";
 
     private ClassReferences(@Nullable NamedSettings settings) {
         super(Opcodes.ASM9);
@@ -61,6 +64,11 @@ final class ClassReferences extends ClassVisitor {
         return literals;
     }
 
+    /** The classes whose assertion status the code asks for. For an {@code assert}, that is the outermost class. */
+    Set<String> assertionSwitches() {
+        return assertionSwitches;
+    }
+
     @Override
     public void visit(
             int version,
@@ -69,6 +77,7 @@ final class ClassReferences extends ClassVisitor {
             @Nullable String signature,
             @Nullable String superName,
             String[] interfaces) {
+        className = name;
         if (superName != null) {
             add(superName);
         }
@@ -177,6 +186,9 @@ final class ClassReferences extends ClassVisitor {
     }
 
     private final class Methods extends MethodVisitor {
+        /** The class that the method has named last, or else its own. */
+        private String lastLiteral = className;
+
         Methods() {
             super(Opcodes.ASM9);
         }
@@ -199,11 +211,17 @@ final class ClassReferences extends ClassVisitor {
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
             add(owner);
+            if (owner.equals("java/lang/Class") && name.equals("desiredAssertionStatus")) {
+                assertionSwitches.add(lastLiteral);
+            }
         }
 
         @Override
         public void visitLdcInsn(Object constant) {
             addConstant(constant);
+            if (constant instanceof Type type && type.getSort() == Type.OBJECT) {
+                lastLiteral = type.getInternalName();
+            }
         }
 
         @Override

@@ -44,8 +44,8 @@ public final class CodeHash {
 
     private static final long LIBRARY_VERSION = readLibraryVersion();
 
-    /** The hash of the class files that a search has read, and the settings that they name. */
-    record Found(long hash, NamedSettings settings) {}
+    /** The hash of the class files that a search has read, and the settings that they depend on. */
+    record Found(long hash, NamedSettings settings, AssertionSettings assertions) {}
 
     /** A service's {@linkplain BuildId build}, and the settings that went into it. */
     public record Build(long id, SettingDigests settings) {}
@@ -56,6 +56,7 @@ public final class CodeHash {
     private final Set<String> seen = new HashSet<>();
     private final Queue<Reference> unread = new ArrayDeque<>();
     private final NamedSettings settings = new NamedSettings();
+    private final AssertionSettings assertions = new AssertionSettings();
 
     private CodeHash(CodeScope scope) {
         this.scope = scope;
@@ -106,11 +107,11 @@ public final class CodeHash {
                                     + " serviceVersion() with each upgrade of a library that its handlers use.",
                             maxClasses);
         }
-        return new Found(sum, search.settings);
+        return new Found(sum, search.settings, search.assertions);
     }
 
     private static long settingsOf(CodeScope scope, List<Object> roots, Found code, Map<String, Long> byName) {
-        return Hashes.of(SettingsHash.of(scope, roots, byName), code.settings().hashOfValues(byName));
+        return Hashes.of(SettingsHash.of(scope, roots, byName), code.settings().hashOfValues(byName)) + code.assertions().hashOfValues(byName);
     }
 
     private static Found cached(Class<?> subject, CodeScope scope, Set<Class<?>> roots) {
@@ -144,6 +145,7 @@ public final class CodeHash {
             for (String name : references.names()) {
                 add(loader, name);
             }
+            references.assertionSwitches().forEach(name -> assertions.add(loader, name));
             if (references.names().contains("java/util/ServiceLoader")) {
                 for (String name : references.literals()) {
                     providers(loader, name).forEach(provider -> add(loader, provider));
