@@ -46,7 +46,14 @@ final class CommandSequencer {
     private static final int GROUP_COMMANDS = 32;
 
     /** A command of the group. It has an envelope, or else the reason why it is refused. */
-    private record Logged(int index, long number, int type, SessionOrdering ordering, ByteSlice body, @Nullable Envelope envelope, String refusal) {}
+    private record Logged(
+            int index,
+            long number,
+            int type,
+            SessionOrdering ordering,
+            ByteSlice body,
+            @Nullable Envelope envelope,
+            String refusal) {}
 
     private final ReplicaContext context;
     private final ReplicatedState state;

@@ -195,6 +195,8 @@ public class WireTest {
                         new PollFrame.Standing(number(random), PollFrame.Readiness.READY, false, number(random), true)),
                 new AdminFrame.SaveSnapshot(),
                 new AdminFrame.AskKeySlots(),
+                new AdminFrame.AskResize(ByteSlice.of(new byte[] {1, 2})),
+                new AdminFrame.ResizeEnded("why"),
                 new AdminFrame.AskSchema(),
                 new AdminFrame.ActiveSchema(text(random)),
                 new AdminFrame.ActFor(text(random)),
