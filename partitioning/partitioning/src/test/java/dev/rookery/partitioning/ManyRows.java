@@ -1,5 +1,4 @@
 package dev.rookery.partitioning;
-import java.util.random.RandomGenerator;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -12,6 +11,7 @@ import dev.rookery.scheduling.Footprint;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.random.RandomGenerator;
 
 /** A service whose commands reach many rows, and which counts its runs. A key's first character is its partition. */
 final class ManyRows extends StateMachine {

@@ -111,7 +111,8 @@ public final class CodeHash {
     }
 
     private static long settingsOf(CodeScope scope, List<Object> roots, Found code, Map<String, Long> byName) {
-        return Hashes.of(SettingsHash.of(scope, roots, byName), code.settings().hashOfValues(byName)) + code.assertions().hashOfValues(byName);
+        return Hashes.of(SettingsHash.of(scope, roots, byName), code.settings().hashOfValues(byName))
+                + code.assertions().hashOfValues(byName);
     }
 
     private static Found cached(Class<?> subject, CodeScope scope, Set<Class<?>> roots) {

@@ -342,8 +342,8 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
         Outcome steps;
         try {
             steps = context.executor()
-                    .steps().execute(
-                            invocation, ownsKey, reachable, context.store().reader(), newViews);
+                    .steps()
+                    .execute(invocation, ownsKey, reachable, context.store().reader(), newViews);
         } catch (Error e) {
             throw unwinding(e);
         }

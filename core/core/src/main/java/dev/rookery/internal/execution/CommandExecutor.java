@@ -47,7 +47,7 @@ public final class CommandExecutor {
      *     skip
      */
     public CommandExecutor(StateMachineBase machine, SizeLimits limits, Set<String> skipped) {
-        
+
         this.machine = machine;
         this.declarations = machine.declarations;
         this.objects = new ObjectCodec(declarations);
@@ -181,7 +181,10 @@ public final class CommandExecutor {
             if (view instanceof GrowthGuard guard && CommandOptions.runsWhenFull(command)) {
                 guard.waive();
             }
-            return run(type.result(), new Transaction(this, invocation, CommandOptions.limitGuesses(view, command), key -> true, grantable),
+            return run(
+                    type.result(),
+                    new Transaction(
+                            this, invocation, CommandOptions.limitGuesses(view, command), key -> true, grantable),
                     () -> machine.executeCommand(command));
         });
     }

@@ -63,15 +63,25 @@ public final class StepExecutor {
             if (type.executionKind() == CommandType.ExecutionKind.PER_PARTITION) {
                 Transaction transaction = new Transaction(executor, invocation, views.get(), held, more -> false);
                 Keys keys = (first, limit) -> transaction.keys(store, first, limit, share);
-                parts.add(new Outcome.Part("", executor.run(type.result(), transaction, () -> executor.declared().step(command, keys))));
+                parts.add(new Outcome.Part(
+                        "",
+                        executor.run(
+                                type.result(),
+                                transaction,
+                                () -> executor.declared().step(command, keys))));
             } else {
                 for (Invocation step : invocation.steps(share)) {
                     String key = step.envelope().footprint().key(0);
                     parts.add(new Outcome.Part(
                             key,
-                            executor.run(type.result(),
+                            executor.run(
+                                    type.result(),
                                     new Transaction(
-                                            executor, step, CommandOptions.limitGuesses(views.get(), command), held, more -> false),
+                                            executor,
+                                            step,
+                                            CommandOptions.limitGuesses(views.get(), command),
+                                            held,
+                                            more -> false),
                                     () -> executor.declared().step(command, key))));
                 }
             }

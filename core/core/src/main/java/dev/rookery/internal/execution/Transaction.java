@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import dev.rookery.internal.codec.TypeCodec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import dev.rookery.Rows;
 import dev.rookery.StoreFullException;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.codec.TypeCodec;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.store.NameRange;
@@ -48,7 +48,6 @@ public final class Transaction {
     private @Nullable EventsAndTimers eventsAndTimers;
 
     private boolean lackedTime;
-    
 
     private @Nullable Footprint needed;
     /** The exception that has doomed this transaction. It is kept so that a handler cannot continue by catching it. */

@@ -169,9 +169,10 @@ final class ClusterReplay implements AutoCloseable {
     /** The service's schema, once it is known to describe the objects of every partition. */
     private ServiceSchema checkedSchema(CommandExecutor executor) {
         for (LogReplay replay : replays.values()) {
-            List<String> problems = executor.compatibility().problems(
-                    replay.state().activeBuild().schema(),
-                    replay.state().store().reader());
+            List<String> problems = executor.compatibility()
+                    .problems(
+                            replay.state().activeBuild().schema(),
+                            replay.state().store().reader());
             if (!problems.isEmpty()) {
                 throw new ReplicaFatalError(String.join(" ", problems), null);
             }

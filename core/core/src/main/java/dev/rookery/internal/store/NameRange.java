@@ -1,6 +1,7 @@
 package dev.rookery.internal.store;
-import dev.rookery.internal.bytes.Encoder;
+
 import dev.rookery.internal.bytes.Decoder;
+import dev.rookery.internal.bytes.Encoder;
 
 /**
  * The first {@code limit} names of one key from {@code from} (inclusive) to {@code to} (exclusive), or if descending the

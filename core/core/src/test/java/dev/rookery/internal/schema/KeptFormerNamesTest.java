@@ -50,7 +50,8 @@ class KeptFormerNamesTest {
 
     @Test
     void itCannotOnceAnotherReleaseMayHaveAddedTheFormerNameBesideTheNewOne() {
-        assertThat(renamed.compatibility().problems(plain.with(renamed.serviceSchema()).with(added)))
+        assertThat(renamed.compatibility()
+                        .problems(plain.with(renamed.serviceSchema()).with(added)))
                 .singleElement()
                 .asString()
                 .contains("would take both");

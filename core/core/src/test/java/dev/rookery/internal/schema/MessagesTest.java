@@ -156,8 +156,9 @@ class MessagesTest {
         assertThatThrownBy(() -> answer(new PayAliased(0), new Aliased(5), new Pay(0)))
                 .isInstanceOf(OutcomeUnknownException.class)
                 .hasMessageContaining("\"total\"");
-        assertThat(first.executor.decoder().whyUndecodable(
-                        CommandType.of(PayAliased.class).envelope(new PayAliased(0))))
+        assertThat(first.executor
+                        .decoder()
+                        .whyUndecodable(CommandType.of(PayAliased.class).envelope(new PayAliased(0))))
                 .contains("\"total\"");
     }
 

@@ -1,9 +1,9 @@
 package dev.rookery.internal.multipartition.lookahead;
-import dev.rookery.internal.multipartition.execution.RemoteObjectsMissed;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.execution.LookaheadControl;
 import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.multipartition.execution.RemoteObjectsMissed;
 import dev.rookery.internal.store.NameRange;
 import java.util.HashMap;
 import java.util.Map;

@@ -78,10 +78,7 @@ final class LookaheadRequest {
         List<Read> reads = new ArrayList<>();
         while (in.hasMore()) {
             String key = in.text();
-            reads.add(
-                    in.flag()
-                            ? new Scan(key, NameRange.read(in))
-                            : new Get(key, in.text()));
+            reads.add(in.flag() ? new Scan(key, NameRange.read(in)) : new Get(key, in.text()));
         }
         return new Received(round, usedRows, reads);
     }
