@@ -72,8 +72,8 @@ class MutationTest {
                         directory,
                         1,
                         CORE + "leader/RerunDriver.java",
-                        "pending.add(new Command(slot.sessionId(), slot.number()));",
-                        ""))
+                        "return outcome.kind() == Outcome.Kind.NEEDS && pending.containsKey(new Command(session, number));",
+                        "return false;"))
                 .containsAnyOf("ran twice", "another result", "not linearizable");
     }
 

@@ -94,7 +94,7 @@ public final class LeaderState {
                 release,
                 isBehind,
                 () -> divergence.takeDueRecords(isEstablished()));
-        this.reruns = new RerunDriver(state, contended, batcher.commands);
+        this.reruns = new RerunDriver(state, contended, batcher.commands, context.environment().capacity());
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),

@@ -1,4 +1,5 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.config.SizeLimits;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.Invocation;
@@ -8,8 +9,8 @@ import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.state.ReplicatedState;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Logs a {@link LogRecord.Rerun} for a client's command that has needed more keys of this partition, and keeps that
@@ -22,16 +23,25 @@ import java.util.Set;
 public final class RerunDriver {
     private record Command(long session, long number) {}
 
+    /**
+     * A withheld outcome counts against its session's budget, and its record waits for room in the dispatcher. If such
+     * outcomes could exceed that budget, the commands that must make the room would wait for them.
+     */
+    private final long maxPendingBytes;
+
     private final ReplicatedState state;
     private final ContendedKeys contended;
     private final RecordQueue queue;
 
-    /** The commands whose rerun the sequencer has yet to read. Each has a record in the queue or in flight. */
-    private final Set<Command> pending = new HashSet<>();
+    /** The commands whose rerun the sequencer has yet to read, with the bytes of each one's outcome and record. */
+    private final Map<Command, Long> pending = new HashMap<>();
+
+    private long pendingBytes;
 
     private long firstSequenceNumber = Long.MAX_VALUE;
 
-    RerunDriver(ReplicatedState state, ContendedKeys contended, RecordQueue queue) {
+    RerunDriver(ReplicatedState state, ContendedKeys contended, RecordQueue queue, int capacity) {
+        this.maxPendingBytes = (long) capacity * SizeLimits.RESULT_BYTES_PER_COMMAND / 2;
         this.state = state;
         this.contended = contended;
         this.queue = queue;
@@ -66,27 +76,31 @@ public final class RerunDriver {
             return;
         }
         wider = wider.withExclusive(wider.isExclusive() || contended.tryMakeExclusive(missed));
-        pending.add(new Command(slot.sessionId(), slot.number()));
-        queue.add(
-                new LogRecord.Rerun(
-                        slot.sessionId(),
-                        slot.number(),
-                        task.sequenceNumber(),
-                        Invocation.rerunSeed(task.id()),
-                        slot.isOrdered(),
-                        false,
-                        wider.type(),
-                        wider.body()),
-                null);
+        LogRecord.Rerun rerun = new LogRecord.Rerun(
+                slot.sessionId(),
+                slot.number(),
+                task.sequenceNumber(),
+                Invocation.rerunSeed(task.id()),
+                slot.isOrdered(),
+                false,
+                wider.type(),
+                wider.body());
+        long bytes = (long) outcome.body().length() + rerun.size();
+        if (pendingBytes + bytes <= maxPendingBytes) {
+            pending.put(new Command(slot.sessionId(), slot.number()), bytes);
+            pendingBytes += bytes;
+            queue.add(rerun, null);
+        }
     }
 
     /** Called just before the sequencer applies the record. */
     public void read(LogRecord.Rerun rerun) {
-        pending.remove(new Command(rerun.session(), rerun.number()));
+        Long bytes = pending.remove(new Command(rerun.session(), rerun.number()));
+        pendingBytes -= bytes == null ? 0 : bytes;
     }
 
     /** Whether the client must not be sent this outcome, because another will replace it. */
     boolean withholds(long session, long number, Outcome outcome) {
-        return outcome.kind() == Outcome.Kind.NEEDS && pending.contains(new Command(session, number));
+        return outcome.kind() == Outcome.Kind.NEEDS && pending.containsKey(new Command(session, number));
     }
 }

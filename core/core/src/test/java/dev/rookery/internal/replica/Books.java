@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import java.util.stream.IntStream;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
@@ -36,6 +37,14 @@ final class Books extends StateMachine {
         }
     }
 
+    /** Needs that many of the book's owners at once. */
+    record Notify(String book, int owners) implements DataDependent<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.reads(book);
+        }
+    }
+
     /** Needs three keys for reading, one by one, and then writes the last. */
     record Trespass() implements DataDependent<Void> {
         @Override
@@ -59,6 +68,12 @@ final class Books extends StateMachine {
             }
         });
         on(Sum.class, this::sum);
+        on(Notify.class, notify -> {
+            need(Footprint.writes(IntStream.range(0, notify.owners())
+                    .mapToObj(i -> notify.book() + "/" + i)
+                    .toList()));
+            return ++write(Count.class, notify.book() + "/0").value;
+        });
         onVoid(Trespass.class, trespass -> {
             sum(new Sum("book", 3));
             write(Count.class, "book/2");

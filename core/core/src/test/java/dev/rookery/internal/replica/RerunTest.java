@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.replica.Books.Notify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -82,6 +83,18 @@ class RerunTest {
 
         assertThat(resultOf(new Take("book"), outcomes)).isEqualTo(1);
         assertThat(call(new Sum("book", 2))).isEqualTo(2);
+    }
+
+    @Test
+    void pipelinedCommandsWhoseMissesExceedTheSessionsBudgetAllComplete() {
+        Notify notify = new Notify("book".repeat(50), 50);
+        int calls = 4 * ThreeReplicas.CAPACITY;
+        List<List<Outcome>> outcomes = IntStream.range(0, calls)
+                .mapToObj(i -> trio.start(CommandType.of(Notify.class).envelope(notify)))
+                .toList();
+        trio.pass(1);
+
+        assertThat(outcomes).map(each -> resultOf(notify, each)).containsExactlyInAnyOrderElementsOf(upTo(calls));
     }
 
     @Test
