@@ -1,4 +1,7 @@
 package dev.rookery.partitioning;
+import java.util.SortedMap;
+import dev.rookery.Independent;
+import dev.rookery.DataDependent;
 
 import dev.rookery.Command;
 import dev.rookery.PRObject;
@@ -23,6 +26,33 @@ final class Tallies extends StateMachine {
         @Override
         public Footprint footprint() {
             return Footprint.writes(keys);
+        }
+    }
+
+    record AddEach(List<String> keys) implements Independent<Long, Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(keys);
+        }
+
+        @Override
+        public Long combine(SortedMap<String, Long> parts) {
+            return (long) parts.size();
+        }
+    }
+
+    /** Needs the other keys one by one, and adds to them. */
+    record AddInTurn(List<String> listed, List<String> others) implements DataDependent<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(listed);
+        }
+    }
+
+    record AddInTurnLater(String key, AddInTurn add) implements Command<Void> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(key);
         }
     }
 
@@ -88,6 +118,12 @@ final class Tallies extends StateMachine {
                 AddLater.class,
                 later -> setTimer(later.key(), "add", now().plus(Duration.ofMillis(1)), new Add(later.other())));
         onVoid(AddAny.class, add -> put(add.key(), new Tally()));
+        onVoid(AddInTurn.class, add -> add.others().forEach(key -> {
+            need(Footprint.writes(key));
+            write(Tally.class, key).count++;
+        }));
+        onVoid(AddInTurnLater.class, later -> setTimer(later.key(), "add", now(), later.add()));
+        onEachKey(AddEach.class, (add, key) -> write(Tally.class, key).count++);
         onVoid(Remove.class, remove -> delete(remove.key()));
         on(Sum.class, sum -> sum.keys().stream().mapToLong(this::count).sum());
     }

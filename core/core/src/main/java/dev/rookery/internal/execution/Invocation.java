@@ -31,6 +31,10 @@ public record Invocation(Envelope envelope, long nowMillis, long seed, String ca
         this(envelope, nowMillis, seed, caller, Set.of());
     }
 
+    public Invocation withEnvelope(Envelope command) {
+        return new Invocation(command, nowMillis, seed, caller, fullPartitions);
+    }
+
     public Invocation withFullPartitions(Set<Integer> partitions) {
         return new Invocation(envelope, nowMillis, seed, caller, partitions);
     }

@@ -76,7 +76,7 @@ final class CommandValidator {
     }
 
     /** An exclusive command would make the whole partition wait for what holds up a few keys. */
-    private boolean admitsExclusive() {
+    boolean admitsExclusive() {
         return !stalls.isHeldUp() && !load.isOverCommandLimit();
     }
 

@@ -49,6 +49,7 @@ public final class LeaderState {
     private final PeerMonitor peers;
     private final ReleaseState release;
     private final CommandPrecheck precheck;
+    private final CommandValidator validator;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private final Map<Long, ClientConnection> clients = new HashMap<>();
 
@@ -83,7 +84,7 @@ public final class LeaderState {
         this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
         this.precheck = new CommandPrecheck(context, state.executor(), state.currentPlacement());
         ContendedKeys contended = new ContendedKeys(context.loop()::monotonicMillis);
-        CommandValidator validator = new CommandValidator(precheck, routing.load(), stalls, growth, contended);
+        this.validator = new CommandValidator(precheck, routing.load(), stalls, growth, contended);
         divergence.forgetTaken();
         this.batcher = new Batcher(
                 context,
@@ -148,6 +149,11 @@ public final class LeaderState {
             @Override
             public void tick() {
                 batcher.tick();
+            }
+
+            @Override
+            public boolean admitsExclusive() {
+                return validator.admitsExclusive();
             }
         });
         release.lead(new SwitchCoordinator.Leader() {

@@ -32,6 +32,9 @@ public interface LeadershipListener {
 
         /** Logs an entry soon, even an empty one, so that the log's time advances. */
         void tick();
+
+        /** Whether this partition takes exclusive commands now. It does not while they would wait long. */
+        boolean admitsExclusive();
     }
 
     /** This replica has become the leader. */

@@ -1,4 +1,7 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.internal.protocol.SystemCommand;
+import java.util.function.BooleanSupplier;
+import java.util.function.BiFunction;
 
 import dev.rookery.Faults;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Lets a multi-partition command run only if the oracles of all its destinations put its keys in the same places. A
  * proposal has the coordinator's slots. The leader that receives it compares them with its own oracle, and logs any
  * objection with the proposal. The partition's vote then tells all destinations, which refuse the command for good.
+ * A leader that admits no exclusive commands objects to one in the same way, and it then runs without the mark.
  */
 final class OracleAgreement {
     private final int self;
@@ -44,18 +48,22 @@ final class OracleAgreement {
         this.ownBuild = state.executor().build();
     }
 
-    /** For a leader: what to log for these messages, which have arrived as {@code encoded}. */
-    ByteSlice withObjections(List<PartitionMessage> messages, ByteSlice encoded) {
+    /** For a leader: gives what to log for some messages, from them and the encoding in which they have arrived. */
+    BiFunction<List<PartitionMessage>, ByteSlice, ByteSlice> objector(BooleanSupplier admitsExclusive) {
+        return (messages, encoded) -> withObjections(messages, encoded, admitsExclusive.getAsBoolean());
+    }
+
+    private ByteSlice withObjections(List<PartitionMessage> messages, ByteSlice encoded, boolean admitsExclusive) {
         boolean agrees = true;
         for (int i = 0; i < messages.size() && agrees; i++) {
-            agrees = objectionTo(messages.get(i)) == OracleVote.AGREES;
+            agrees = objectionTo(messages.get(i), admitsExclusive) == OracleVote.AGREES;
         }
         if (agrees) {
             return encoded;
         }
         Encoder out = new Encoder();
         for (PartitionMessage message : messages) {
-            int found = objectionTo(message);
+            int found = objectionTo(message, admitsExclusive);
             if (found != OracleVote.AGREES) {
                 new PartitionMessage.Objection(found).write(out);
             }
@@ -88,6 +96,11 @@ final class OracleAgreement {
             int index = vote.getValue().oracle().objection();
             if (index == OracleVote.UNCHECKED) {
                 return Outcome.BUSY;
+            } else if (index == OracleVote.HELD_UP) {
+                // A firing without the mark may drop a timer that misses again, so the timer is fired later.
+                if (command.envelope().system() == SystemCommand.Timer.FIRE) {
+                    return Outcome.BUSY;
+                }
             } else if (index != OracleVote.AGREES) {
                 return Outcome.refused("The oracles of partitions " + command.coordinator() + " and " + vote.getKey()
                         + " put " + (index == CommandSlots.MAX_LISTED ? "a key from " : "the key ")
@@ -107,6 +120,17 @@ final class OracleAgreement {
                 command.envelope(),
                 coordinator == null ? CommandSlots.NONE : coordinator.oracle().slots(),
                 action);
+    }
+
+    private int objectionTo(PartitionMessage message, boolean admitsExclusive) {
+        int found = objectionTo(message);
+        return found == OracleVote.AGREES
+                        && !admitsExclusive
+                        && message instanceof PartitionMessage.Numbered numbered
+                        && numbered.body() instanceof PartitionMessage.Proposal proposal
+                        && proposal.command().envelope().isExclusive()
+                ? OracleVote.HELD_UP
+                : found;
     }
 
     private int objectionTo(PartitionMessage message) {

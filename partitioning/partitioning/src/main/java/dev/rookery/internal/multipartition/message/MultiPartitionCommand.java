@@ -31,16 +31,20 @@ public record MultiPartitionCommand(
         this(id, destinations, invocation, Map.of());
     }
 
-    /** This command as it is decided, with the votes of all its destinations. */
+    /** This command as it is decided, with the votes of all its destinations. If one is held up, it is not exclusive. */
     public MultiPartitionCommand decided(SortedMap<Integer, VoterState> all) {
+        Invocation agreed = invocation;
         Set<Integer> full = Set.of();
         for (Map.Entry<Integer, VoterState> vote : all.entrySet()) {
+            if (vote.getValue().oracle().objection() == OracleVote.HELD_UP) {
+                agreed = invocation.withEnvelope(envelope().withExclusive(false));
+            }
             if (vote.getValue().full()) {
                 full = full.isEmpty() ? new TreeSet<>() : full;
                 full.add(vote.getKey());
             }
         }
-        return new MultiPartitionCommand(id, destinations, invocation.withFullPartitions(full), all);
+        return new MultiPartitionCommand(id, destinations, agreed.withFullPartitions(full), all);
     }
 
     public int coordinator() {

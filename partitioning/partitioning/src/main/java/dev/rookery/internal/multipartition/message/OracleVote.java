@@ -9,13 +9,16 @@ import dev.rookery.internal.placement.CommandSlots;
  *
  * @param slots the coordinator's slots, by which all destinations route the command; empty in the other votes
  * @param objection the {@linkplain CommandSlots#firstConflict index} of a key that the voter's oracle puts elsewhere,
- *     {@link #AGREES} or {@link #UNCHECKED}
+ *     {@link #AGREES}, {@link #HELD_UP} or {@link #UNCHECKED}
  */
 public record OracleVote(CommandSlots slots, int objection) {
     public static final int AGREES = -1;
 
     /** The voter's leader was a standby, and so may not have had the oracle that the partition uses. */
     public static final int UNCHECKED = -2;
+
+    /** The oracles agree, but the command is exclusive, and would make the voter's whole partition wait long. */
+    public static final int HELD_UP = CommandSlots.MAX_LISTED + 1;
 
     public static final OracleVote NONE = new OracleVote(CommandSlots.NONE, AGREES);
 
@@ -32,6 +35,6 @@ public record OracleVote(CommandSlots slots, int objection) {
     }
 
     static int readObjection(Decoder in) {
-        return in.upTo(CommandSlots.MAX_LISTED - UNCHECKED) + UNCHECKED;
+        return in.upTo(HELD_UP - UNCHECKED) + UNCHECKED;
     }
 }
