@@ -1,4 +1,7 @@
 package dev.rookery.volery;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.rookery.PlacementKind;
 
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,10 +40,12 @@ class PipelinedCallsTest {
         void of(Answer answer) throws Exception;
     }
 
-    @Test
-    void sessionsOfTwoGatewaysGetTheirOwnResultsAndUniqueZxidsThatRise() throws Exception {
+    /** With dynamic placement a series is packed by shard, and otherwise by partition. */
+    @ParameterizedTest
+    @EnumSource
+    void sessionsOfTwoGatewaysGetTheirOwnResultsAndUniqueZxidsThatRise(PlacementKind placement) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (VoleryCluster volery = new VoleryCluster(2, 1)) {
+        try (VoleryCluster volery = new VoleryCluster(2, 1, settings -> settings.placement(placement))) {
             List<Gateway> gateways = List.of(volery.gateway(), volery.gateway());
             List<Callable<List<Long>>> sessions = IntStream.range(0, 4)
                     .<Callable<List<Long>>>mapToObj(i ->

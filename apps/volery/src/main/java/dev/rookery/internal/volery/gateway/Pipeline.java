@@ -181,8 +181,8 @@ final class Pipeline implements ChangeFeed.Listener {
     }
 
     @Nullable
-    SeriesShare seriesShare() {
-        return SeriesShare.of(queue, server.locality);
+    SeriesShare seriesShare(boolean byPartition) {
+        return SeriesShare.of(queue, server.locality, byPartition);
     }
 
     long identityBytes() {

@@ -1,4 +1,10 @@
 package dev.rookery.internal.volery.gateway;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
+import java.util.function.LongUnaryOperator;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
-/** Packs the sessions' calls into the commands of one series, shard by shard, and hands each session its replies. */
+/** Packs the sessions' calls into the commands of one series, by partition or by shard, and hands each session its replies. */
 final class SeriesCommands {
     /** These three keep a command's bytes, events and result within their limits. */
     private static final int MAX_CALLS = 128;
@@ -26,8 +32,8 @@ final class SeriesCommands {
 
     /** The calls of one {@link ReservedCalls}. */
     private static final class Group {
-        final int shard;
         final List<ReservedCalls.Entry> entries = new ArrayList<>();
+        long shards;
         long bytes;
         int largeReads;
 
@@ -37,9 +43,7 @@ final class SeriesCommands {
         @Nullable
         Throwable failure;
 
-        Group(int shard) {
-            this.shard = shard;
-        }
+        
 
         boolean isFull() {
             return entries.size() == MAX_CALLS || bytes >= MAX_BYTES || largeReads == MAX_LARGE_READS;
@@ -53,11 +57,18 @@ final class SeriesCommands {
     private final long token;
     private final List<Member> members = new ArrayList<>();
     private final List<Group> groups = new ArrayList<>();
-    private final @Nullable Group[] lastByShard = new Group[Shards.COUNT];
+    private final LongUnaryOperator packedWith;
+    private final List<ReserveZxids.Delete> deletes = new ArrayList<>();
+
+    /** The last group of each set of shards that are packed together. */
+    private final Map<Long, Group> open = new HashMap<>();
+
     private int calls;
 
-    SeriesCommands(long token) {
+    /** @param packedWith gives all shards whose calls may share a command with a call on the given shards */
+    SeriesCommands(long token, LongUnaryOperator packedWith) {
         this.token = token;
+        this.packedWith = packedWith;
     }
 
     /** Puts a session's share in flight. */
@@ -66,7 +77,12 @@ final class SeriesCommands {
         long identityBytes = pipeline.identityBytes();
         List<Placed> reserved = new ArrayList<>();
         for (Pipeline.Pending call : share.reserved()) {
-            Group group = groupWithRoom(SeriesShare.shardOf(call));
+            long shards = SeriesShare.reservableShards(call.request());
+            Group group = groupWithRoom(packedWith.applyAsLong(shards));
+            group.shards |= shards;
+            if (call.request() instanceof ZooKeeperRequest.Delete delete) {
+                deletes.add(new ReserveZxids.Delete(members.size(), delete.path()));
+            }
             ReservedCalls.Entry entry =
                     new ReservedCalls.Entry(members.size(), calls++, inHead.identities(), call.call());
             group.entries.add(entry);
@@ -81,16 +97,19 @@ final class SeriesCommands {
         List<CallBatch> batches = members.stream().map(Member::inHead).toList();
         return new ReserveZxids(
                 token,
-                groups.stream().mapToLong(group -> Shards.only(group.shard)).reduce(0, (a, b) -> a | b),
-                batches.stream().mapToLong(CallBatch::floor).max().orElseThrow(),
-                batches);
+                groups.stream().mapToLong(group -> group.shards).reduce(0, (a, b) -> a | b),
+                batches.stream().mapToLong(CallBatch::floor).max().orElseThrow(), batches, deletes);
     }
 
     List<ReservedCalls> behindHead() {
-        return groups.stream()
-                .map(group ->
-                        new ReservedCalls(token, group.shard, group.equals(lastByShard[group.shard]), group.entries))
-                .toList();
+        Deque<ReservedCalls> commands = new ArrayDeque<>();
+        long later = 0;
+        for (int i = groups.size() - 1; i >= 0; i--) {
+            Group group = groups.get(i);
+            commands.addFirst(new ReservedCalls(token, group.shards, group.shards & ~later, group.entries));
+            later |= group.shards;
+        }
+        return List.copyOf(commands);
     }
 
     List<Pipeline> pipelines() {
@@ -138,11 +157,11 @@ final class SeriesCommands {
         }
     }
 
-    private Group groupWithRoom(int shard) {
-        Group group = lastByShard[shard];
+    private Group groupWithRoom(long packed) {
+        Group group = open.get(packed);
         if (group == null || group.isFull()) {
-            group = new Group(shard);
-            lastByShard[shard] = group;
+            group = new Group();
+            open.put(packed, group);
             groups.add(group);
         }
         return group;

@@ -38,6 +38,9 @@ final class SeriesSender implements AutoCloseable {
     /** Whatever has made a series fail, such as a release under way, probably lasts for a while. */
     private static final long PAUSE_MILLIS = 200;
 
+    /** A series that no partition takes may be packed by an outdated guess of where the shards are. */
+    private static final long BY_SHARD_MILLIS = 30_000;
+
     private record Member(Pipeline pipeline, SeriesShare share) {}
 
     private final GatewayServer server;
@@ -51,6 +54,7 @@ final class SeriesSender implements AutoCloseable {
     private boolean isInFlight;
     private boolean isStalled;
     private long pausedUntilMillis = GatewayServer.millis();
+    private long byShardUntilMillis = pausedUntilMillis;
 
     SeriesSender(GatewayServer server, ClusterConfig config, EventLoop loop) {
         this.server = server;
@@ -70,7 +74,7 @@ final class SeriesSender implements AutoCloseable {
                 || pausedUntilMillis - GatewayServer.millis() > 0) {
             return false;
         }
-        SeriesShare share = pipeline.seriesShare();
+        SeriesShare share = pipeline.seriesShare(packsByPartition());
         if (share == null || !(share.commands() > 1 || (wasInLast && (isInFlight || !waiting.isEmpty())))) {
             return false;
         }
@@ -101,10 +105,11 @@ final class SeriesSender implements AutoCloseable {
     private void gather() {
         List<Member> members = new ArrayList<>();
         List<Pipeline> declined = new ArrayList<>();
+        boolean byPartition = packsByPartition();
         SeriesShare.Room room = new SeriesShare.Room();
         while (!waiting.isEmpty() && members.size() < ReserveZxids.MAX_SESSIONS) {
             Pipeline next = waiting.element();
-            SeriesShare share = next.seriesShare();
+            SeriesShare share = next.seriesShare(byPartition);
             if (share != null && room.tryTake(share, next.identityBytes())) {
                 members.add(new Member(next, share));
             } else if (share != null && room.isMostlyTaken()) {
@@ -116,15 +121,19 @@ final class SeriesSender implements AutoCloseable {
         }
         if (members.stream().mapToInt(member -> member.share.commands()).sum() >= MIN_COMMANDS
                 && members.stream().anyMatch(member -> !member.share.reserved().isEmpty())) {
-            send(members);
+            send(members, byPartition);
         } else {
             members.forEach(member -> declined.add(member.pipeline));
         }
         declined.forEach(Pipeline::leaveSeries);
     }
 
-    private void send(List<Member> members) {
-        SeriesCommands commands = new SeriesCommands(server.random.nextLong());
+    private boolean packsByPartition() {
+        return server.locality.isStatic() && byShardUntilMillis - GatewayServer.millis() <= 0;
+    }
+
+    private void send(List<Member> members, boolean byPartition) {
+        SeriesCommands commands = new SeriesCommands(server.random.nextLong(), byPartition ? server.locality::colocatedWith : shards -> shards);
         members.forEach(member -> commands.add(member.pipeline, member.share));
         ReserveZxids head = commands.head();
         List<ReservedCalls> calls = commands.behindHead();
@@ -170,6 +179,9 @@ final class SeriesSender implements AutoCloseable {
     /** If the head has failed, no reserved call has found its token, and so nothing has run. */
     private void failed(SeriesCommands commands, Throwable failure) {
         pausedUntilMillis = GatewayServer.millis() + PAUSE_MILLIS;
+        if (failure instanceof NotRunException) {
+            byShardUntilMillis = GatewayServer.millis() + BY_SHARD_MILLIS;
+        }
         for (Pipeline pipeline : commands.pipelines()) {
             if (failure instanceof NotRunException || failure instanceof CommandFailedException) {
                 pipeline.leaveSeries();

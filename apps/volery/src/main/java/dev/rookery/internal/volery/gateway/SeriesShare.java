@@ -1,4 +1,5 @@
 package dev.rookery.internal.volery.gateway;
+import dev.rookery.internal.volery.tree.RequestFootprint;
 
 import dev.rookery.internal.volery.tree.ReserveZxids;
 import dev.rookery.internal.volery.tree.ReservedCalls;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param commands about how many commands the calls would take outside a series
  */
 record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserved, int commands) {
-    /** A share ends at a create or a delete after this many reserved calls. After fewer, all of them run in the head. */
+    /** A share ends at a call that only the head can run, after this many reserved calls. After fewer, all of them run in the head. */
     private static final int MIN_RESERVED = 2;
 
     private static final int MAX_IN_HEAD = 8;
@@ -46,7 +47,9 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
 
         /** Takes the room for a share, if there is enough. */
         boolean tryTake(SeriesShare share, long identityBytes) {
-            long headBytes = bytesOf(share.inHead) + identityBytes;
+            long headBytes = bytesOf(share.inHead)
+                    + bytesOf(share.reserved.stream().filter(call -> call.call().op() == OpCode.DELETE).toList())
+                    + identityBytes;
             long callBytes = bytesOf(share.reserved) + identityBytes * share.reserved.size();
             int reads = (int)
                     share.reserved.stream().filter(SeriesShare::isLargeRead).count();
@@ -75,8 +78,12 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
         }
     }
 
-    /** Null if the calls are better sent as a batch. */
-    static @Nullable SeriesShare of(Iterable<Pipeline.Pending> queue, ShardLocality locality) {
+    /**
+     * Returns null if the calls are better sent as a batch.
+     *
+     * @param byPartition whether a reserved call may have several shards that the locality puts on one partition
+     */
+    static @Nullable SeriesShare of(Iterable<Pipeline.Pending> queue, ShardLocality locality, boolean byPartition) {
         List<Pipeline.Pending> calls = new ArrayList<>();
 
         int inHead = 0;
@@ -85,17 +92,17 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
         long bytes = 0;
         long partition = 0;
         for (Pipeline.Pending next : queue) {
-            String path = pathIfOnOneShard(next.request());
+            long shards = reservableShards(next.request());
+            long home = locality.colocatedWithLowest(shards);
             bytes += next.call().body().length;
             reads += isLargeRead(next) ? 1 : 0;
             if (calls.size() == Pipeline.MAX_BATCH_CALLS
                     || bytes > Pipeline.MAX_BATCH_BYTES
                     || reads > Room.MAX_LARGE_READS) {
                 break;
-            } else if (path != null) {
-                long shard = Shards.only(Shards.of(path));
-                commands += (partition & shard) == 0 ? 1 : 0;
-                partition = locality.colocatedWith(shard);
+            } else if (byPartition ? shards != 0 && (shards & ~home) == 0 : Long.bitCount(shards) == 1) {
+                commands += home == partition ? 0 : 1;
+                partition = home;
             } else if (!changesTree(next.request()) || calls.size() - inHead >= MIN_RESERVED) {
                 break;
             } else if (calls.size() >= MAX_IN_HEAD) {
@@ -111,24 +118,25 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
                 : new SeriesShare(calls.subList(0, inHead), calls.subList(inHead, calls.size()), commands);
     }
 
-    /** The shard of a reserved call. */
-    static int shardOf(Pipeline.Pending reserved) {
-        return Shards.of(Objects.requireNonNull(pathIfOnOneShard(reserved.request())));
-    }
+    
 
     static boolean isLargeRead(Pipeline.Pending call) {
         return call.call().op() == OpCode.GET_DATA || call.call().op() == OpCode.GET_ACL;
     }
 
-    /** The node of a call that uses no other, sets no watch, and has a reply of a megabyte at most; otherwise null. */
-    private static @Nullable String pathIfOnOneShard(ZooKeeperRequest request) {
+    /**
+     * The shards of a call that needs no session's key, sets no watch, and has a reply of a megabyte at most; otherwise
+     * none. The head checks that a delete needs no such key.
+     */
+    static long reservableShards(ZooKeeperRequest request) {
         if (request instanceof ZooKeeperRequest.Read read) {
             boolean lists = read.op() == OpCode.GET_CHILDREN || read.op() == OpCode.GET_CHILDREN2;
-            return lists || read.watch() ? null : read.path();
+            return lists || read.watch() ? 0 : Shards.only(Shards.of(read.path()));
+        } else if (request instanceof ZooKeeperRequest.SetData || request instanceof ZooKeeperRequest.SetAcl) {
+            return Shards.only(Shards.of(((ZooKeeperRequest.Write) request).path()));
         }
-        return request instanceof ZooKeeperRequest.SetData || request instanceof ZooKeeperRequest.SetAcl
-                ? ((ZooKeeperRequest.Write) request).path()
-                : null;
+        boolean isEphemeral = request instanceof ZooKeeperRequest.Create create && create.isEphemeral();
+        return changesTree(request) && !isEphemeral ? new RequestFootprint().add(request).shards() : 0;
     }
 
     private static boolean changesTree(ZooKeeperRequest request) {

@@ -31,6 +31,11 @@ final class ShardLocality {
         return colocatedWith(Long.lowestOneBit(shards));
     }
 
+    /** Whether only an operator moves shards, so that the guess is right until the cluster is resized. */
+    boolean isStatic() {
+        return certain;
+    }
+
     boolean maySpanPartitions(long shards) {
         return !certain || (shards & ~colocatedWithLowest(shards)) != 0;
     }

@@ -50,7 +50,7 @@ public final class RequestFootprint {
         return this;
     }
 
-    long shards() {
+    public long shards() {
         return shards;
     }
 

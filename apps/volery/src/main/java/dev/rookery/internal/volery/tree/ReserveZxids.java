@@ -11,12 +11,15 @@ import java.util.List;
  * {@link ReservedCalls} behind it count on from there, and so need nothing from another partition.
  *
  * @param shards those of the reserved calls
- * @param sessions each session's first calls, which have several shards or lie between such calls, and so run here.
+ * @param sessions each session's first calls, which have several partitions or lie between such calls, and so run here.
  *     A batch may have no calls. There are at most {@link #MAX_SESSIONS}.
+ * @param deletes the reserved deletes. One of an ephemeral node would need its owner's key, so its session is not admitted.
  */
-public record ReserveZxids(long token, long shards, long floor, List<CallBatch> sessions)
+public record ReserveZxids(long token, long shards, long floor, List<CallBatch> sessions, List<Delete> deletes)
         implements Command<ReserveZxids.Result> {
     public static final int MAX_SESSIONS = Long.SIZE;
+
+    public record Delete(int sessionIndex, String path) {}
 
     /**
      * What the head has done for each session.
@@ -35,6 +38,9 @@ public record ReserveZxids(long token, long shards, long floor, List<CallBatch> 
         List<Footprint.Entry> entries = new ArrayList<>();
         Shards.keys(shards).forEach(key -> entries.add(new Footprint.Entry(key, null, true)));
         sessions.forEach(batch -> entries.addAll(batch.footprint().entries()));
+        RequestFootprint deleted = new RequestFootprint();
+        deletes.forEach(delete -> deleted.node(delete.path));
+        entries.addAll(deleted.ahead().entries());
         return Footprint.of(entries.toArray(Footprint.Entry[]::new));
     }
 
@@ -51,6 +57,12 @@ public record ReserveZxids(long token, long shards, long floor, List<CallBatch> 
                     : Math.max(highest, own.get(own.size() - 1).zxid());
             if (own.size() == batch.calls().size() && batch.isCurrent(state)) {
                 admitted |= 1L << i;
+            }
+        }
+        for (Delete delete : deletes) {
+            Znode node = new Tree(state).find(delete.path);
+            if (node != null && node.owner != 0) {
+                admitted &= ~(1L << delete.sessionIndex);
             }
         }
         long zxid = new ZxidClock(state, shards, highest).next();

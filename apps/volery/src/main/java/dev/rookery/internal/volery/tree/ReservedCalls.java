@@ -12,17 +12,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Calls of any sessions on one shard, behind a {@link ReserveZxids}. A call's zxid follows from its index in the series
+ * Calls of any sessions on shards of one partition, behind a {@link ReserveZxids}. A call's zxid follows from its index in the series
  * alone. There is a reply for each call of a session that the head has admitted, and none if the head has failed.
  *
- * @param isLast whether no later command of the series has this shard
+ * @param lastOn the shards that no later command of the series has
  */
 @Encoded(ReservedCalls.Format.class)
-public record ReservedCalls(long token, int shard, boolean isLast, List<Entry> entries) implements Command<Replies> {
+public record ReservedCalls(long token, long shards, long lastOn, List<Entry> entries) implements Command<Replies> {
     /** A write's zxid is less than this far above its floor. */
     private static final long ZXIDS_PER_CALL = 2L * Shards.COUNT;
 
-    /** No call on one shard uses its session's id. */
+    /** Only calls on ephemeral nodes use their session's id, and those are never reserved. */
     private static final long NO_SESSION = 0;
 
     /**
@@ -33,27 +33,27 @@ public record ReservedCalls(long token, int shard, boolean isLast, List<Entry> e
      */
     public record Entry(int sessionIndex, int index, List<AuthInfo> identities, CallBatch.Call call) {
         public boolean writes() {
-            return call.op() == OpCode.SET_DATA || call.op() == OpCode.SET_ACL;
+            return call.op() != OpCode.EXISTS && call.op() != OpCode.GET_DATA && call.op() != OpCode.GET_ACL;
         }
     }
 
     @Override
     public Footprint footprint() {
-        return Footprint.writes(Shards.key(shard));
+        return Footprint.writes(Shards.keys(shards));
     }
 
-    /** Reads may add the shard's clock, which must not make them fail. */
+    /** Reads and deletes may add a shard's clock or a container's timer, which must not make them fail. */
     @Override
     public boolean runsWhenFull() {
-        return entries.stream().noneMatch(Entry::writes);
+        return entries.stream().allMatch(entry -> !entry.writes() || entry.call.op() == OpCode.DELETE);
     }
 
     public Replies run(StateAccess state) {
-        Reservation reservation = state.get(Reservation.class, Shards.key(shard), Reservation.NAME);
+        Reservation reservation = state.get(Reservation.class, Shards.key(Long.numberOfTrailingZeros(shards)), Reservation.NAME);
         if (reservation == null || reservation.token != token) {
             return new Replies(List.of());
         }
-        ZxidClock clock = ZxidClock.reserved(state, shard, reservation.zxid);
+        ZxidClock clock = ZxidClock.reserved(state, shards, reservation.zxid);
         List<Reply> replies = new ArrayList<>();
         for (Entry entry : entries) {
             if (ReserveZxids.admits(reservation.admitted, entry.sessionIndex)) {
@@ -62,10 +62,8 @@ public record ReservedCalls(long token, int shard, boolean isLast, List<Entry> e
             }
         }
         clock.publish();
-        if (isLast) {
-            // The next head then grows the store, and so fails before any call has run if the store is full.
-            state.set(Shards.key(shard), Reservation.NAME, null);
-        }
+        // The next head then grows the store, and so fails before any call has run if the store is full.
+        Shards.keys(lastOn).forEach(key -> state.set(key, Reservation.NAME, null));
         return new Replies(replies);
     }
 
@@ -76,8 +74,8 @@ public record ReservedCalls(long token, int shard, boolean isLast, List<Entry> e
         public void write(ReservedCalls calls, DataOutput out) throws IOException {
             out.writeByte(VERSION);
             out.writeLong(calls.token);
-            out.writeByte(calls.shard);
-            out.writeBoolean(calls.isLast);
+            out.writeLong(calls.shards);
+            out.writeLong(calls.lastOn);
             CodecSupport.writeList(out, calls.entries, entry -> {
                 out.writeByte(entry.sessionIndex);
                 out.writeShort(entry.index);
@@ -91,9 +89,7 @@ public record ReservedCalls(long token, int shard, boolean isLast, List<Entry> e
         public ReservedCalls read(DataInput in) throws IOException {
             CodecSupport.expectVersion(in, VERSION);
             return new ReservedCalls(
-                    in.readLong(),
-                    in.readUnsignedByte(),
-                    in.readBoolean(),
+                    in.readLong(), in.readLong(), in.readLong(),
                     CodecSupport.readList(
                             in,
                             () -> new Entry(

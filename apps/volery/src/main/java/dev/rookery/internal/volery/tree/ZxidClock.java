@@ -36,8 +36,8 @@ final class ZxidClock {
     }
 
     /** For {@link ReservedCalls}. Their partition's time may be ahead of the next call's, and so is left out. */
-    static ZxidClock reserved(StateAccess state, int shard, long floor) {
-        ZxidClock clock = new ZxidClock(state, Shards.only(shard), floor);
+    static ZxidClock reserved(StateAccess state, long shards, long floor) {
+        ZxidClock clock = new ZxidClock(state, shards, floor);
         clock.followsTime = false;
         return clock;
     }
