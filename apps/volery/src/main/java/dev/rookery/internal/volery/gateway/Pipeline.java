@@ -43,7 +43,6 @@ final class Pipeline implements ChangeFeed.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
     private static final int MAX_QUEUED_BYTES = 1 << 20;
 
-
     record Pending(int xid, CallBatch.Call call, ZooKeeperRequest request) {}
 
     /** What the connection has to do with a series. */
@@ -81,6 +80,10 @@ final class Pipeline implements ChangeFeed.Listener {
     private long queuedBytes;
     private @Nullable InFlightCommand inFlight;
     private InSeries inSeries = InSeries.NO;
+
+    /** How many calls of the last series are unanswered. Those that it has not run stay out of the next. */
+    private int callsOutsideSeries;
+
 
     /** The highest zxid that the client has been sent. */
     private long zxid;
@@ -196,6 +199,7 @@ final class Pipeline implements ChangeFeed.Listener {
     CallBatch enterSeries(SeriesShare share) {
         inSeries = InSeries.LAST;
         inFlight = new InFlightCommand();
+        callsOutsideSeries = share.inHead().size() + share.reserved().size();
         RequestFootprint footprint = new RequestFootprint();
         share.inHead().forEach(call -> footprint.add(call.request()));
         return new CallBatch(
@@ -242,6 +246,7 @@ final class Pipeline implements ChangeFeed.Listener {
         if (inSeries == InSeries.WAITING
                 || (inSeries != InSeries.DECLINED
                         && unbatchedCalls == 0
+                        && callsOutsideSeries == 0
                         && server.series.tryJoin(this, inSeries == InSeries.LAST))) {
             inSeries = InSeries.WAITING;
             return false;
@@ -443,6 +448,7 @@ final class Pipeline implements ChangeFeed.Listener {
         Pending answered = queue.remove();
         queuedBytes -= answered.call().body().length;
         unbatchedCalls = Math.max(0, unbatchedCalls - 1);
+        callsOutsideSeries = Math.max(0, callsOutsideSeries - 1);
         connection.reply(answered.xid(), zxid, code, body);
     }
 

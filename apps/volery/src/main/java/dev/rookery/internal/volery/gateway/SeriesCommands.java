@@ -1,10 +1,4 @@
 package dev.rookery.internal.volery.gateway;
-import dev.rookery.internal.volery.wire.ZooKeeperRequest;
-import java.util.function.LongUnaryOperator;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,12 +8,17 @@ import dev.rookery.internal.volery.tree.Replies;
 import dev.rookery.internal.volery.tree.Reply;
 import dev.rookery.internal.volery.tree.ReserveZxids;
 import dev.rookery.internal.volery.tree.ReservedCalls;
-import dev.rookery.internal.volery.tree.Shards;
+import dev.rookery.internal.volery.wire.ZooKeeperRequest;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Packs the sessions' calls into the commands of one series, by partition or by shard, and hands each session its replies. */
@@ -42,8 +41,6 @@ final class SeriesCommands {
 
         @Nullable
         Throwable failure;
-
-        
 
         boolean isFull() {
             return entries.size() == MAX_CALLS || bytes >= MAX_BYTES || largeReads == MAX_LARGE_READS;
@@ -98,7 +95,9 @@ final class SeriesCommands {
         return new ReserveZxids(
                 token,
                 groups.stream().mapToLong(group -> group.shards).reduce(0, (a, b) -> a | b),
-                batches.stream().mapToLong(CallBatch::floor).max().orElseThrow(), batches, deletes);
+                batches.stream().mapToLong(CallBatch::floor).max().orElseThrow(),
+                batches,
+                deletes);
     }
 
     List<ReservedCalls> behindHead() {

@@ -133,7 +133,8 @@ final class SeriesSender implements AutoCloseable {
     }
 
     private void send(List<Member> members, boolean byPartition) {
-        SeriesCommands commands = new SeriesCommands(server.random.nextLong(), byPartition ? server.locality::colocatedWith : shards -> shards);
+        SeriesCommands commands = new SeriesCommands(
+                server.random.nextLong(), byPartition ? server.locality::colocatedWith : shards -> shards);
         members.forEach(member -> commands.add(member.pipeline, member.share));
         ReserveZxids head = commands.head();
         List<ReservedCalls> calls = commands.behindHead();

@@ -1,6 +1,6 @@
 package dev.rookery.internal.volery.gateway;
-import dev.rookery.internal.volery.tree.RequestFootprint;
 
+import dev.rookery.internal.volery.tree.RequestFootprint;
 import dev.rookery.internal.volery.tree.ReserveZxids;
 import dev.rookery.internal.volery.tree.ReservedCalls;
 import dev.rookery.internal.volery.tree.Shards;
@@ -8,7 +8,6 @@ import dev.rookery.internal.volery.wire.OpCode;
 import dev.rookery.internal.volery.wire.ZooKeeperRequest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +47,9 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
         /** Takes the room for a share, if there is enough. */
         boolean tryTake(SeriesShare share, long identityBytes) {
             long headBytes = bytesOf(share.inHead)
-                    + bytesOf(share.reserved.stream().filter(call -> call.call().op() == OpCode.DELETE).toList())
+                    + bytesOf(share.reserved.stream()
+                            .filter(call -> call.call().op() == OpCode.DELETE)
+                            .toList())
                     + identityBytes;
             long callBytes = bytesOf(share.reserved) + identityBytes * share.reserved.size();
             int reads = (int)
@@ -118,8 +119,6 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
                 : new SeriesShare(calls.subList(0, inHead), calls.subList(inHead, calls.size()), commands);
     }
 
-    
-
     static boolean isLargeRead(Pipeline.Pending call) {
         return call.call().op() == OpCode.GET_DATA || call.call().op() == OpCode.GET_ACL;
     }
@@ -136,7 +135,9 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
             return Shards.only(Shards.of(((ZooKeeperRequest.Write) request).path()));
         }
         boolean isEphemeral = request instanceof ZooKeeperRequest.Create create && create.isEphemeral();
-        return changesTree(request) && !isEphemeral ? new RequestFootprint().add(request).shards() : 0;
+        return changesTree(request) && !isEphemeral
+                ? new RequestFootprint().add(request).shards()
+                : 0;
     }
 
     private static boolean changesTree(ZooKeeperRequest request) {

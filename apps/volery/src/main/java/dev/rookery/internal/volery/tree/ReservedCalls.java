@@ -49,7 +49,8 @@ public record ReservedCalls(long token, long shards, long lastOn, List<Entry> en
     }
 
     public Replies run(StateAccess state) {
-        Reservation reservation = state.get(Reservation.class, Shards.key(Long.numberOfTrailingZeros(shards)), Reservation.NAME);
+        Reservation reservation =
+                state.get(Reservation.class, Shards.key(Long.numberOfTrailingZeros(shards)), Reservation.NAME);
         if (reservation == null || reservation.token != token) {
             return new Replies(List.of());
         }
@@ -89,7 +90,9 @@ public record ReservedCalls(long token, long shards, long lastOn, List<Entry> en
         public ReservedCalls read(DataInput in) throws IOException {
             CodecSupport.expectVersion(in, VERSION);
             return new ReservedCalls(
-                    in.readLong(), in.readLong(), in.readLong(),
+                    in.readLong(),
+                    in.readLong(),
+                    in.readLong(),
                     CodecSupport.readList(
                             in,
                             () -> new Entry(
