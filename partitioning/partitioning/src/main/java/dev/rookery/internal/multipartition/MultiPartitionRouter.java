@@ -134,7 +134,12 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 placementChanges,
                 sampler,
                 (channel, appender) -> new LeaderChannelTransport(
-                        context, currentPlacement, state.identity(), channel, appender, oracles.objector(appender::admitsExclusive)));
+                        context,
+                        currentPlacement,
+                        state.identity(),
+                        channel,
+                        appender,
+                        oracles.objector(appender::admitsExclusive)));
         this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);
         this.snapshotSection = new MultiPartitionSnapshot(
                 currentPlacement,

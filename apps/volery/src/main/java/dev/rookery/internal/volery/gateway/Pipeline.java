@@ -84,7 +84,6 @@ final class Pipeline implements ChangeFeed.Listener {
     /** How many calls of the last series are unanswered. Those that it has not run stay out of the next. */
     private int callsOutsideSeries;
 
-
     /** The highest zxid that the client has been sent. */
     private long zxid;
 
