@@ -21,21 +21,19 @@ import org.jspecify.annotations.Nullable;
  * other partitions' new objects too. If nothing else writes those before the next command, their owner's leader says so
  * as it sequences that command. The receiver then makes the owner's share itself, and logs it like one that has arrived.
  *
- * <p>The share has the bytes that its owner will send in any case, so it does no harm if a notice is lost or ignored.
+ * <p>The owner sends its share in any case, so it does no harm if a notice is lost or ignored. The two copies are equal
+ * unless the handler behaves differently at the two partitions. Then a leader and its followers still use the same one,
+ * but a leader that resigns before its copy is logged may have used the other, and is repaired as diverged.
  */
 final class ValueForwarder {
     private final int self;
-
     private final ReliableChannels channels;
     private final SettleRule settleRule;
     private final UnloggedValues unlogged;
     private final Mailbox<Runnable> toLoop;
     private final LongFunction<@Nullable Inbox> inboxes;
 
-    /**
-     * @param toLoop is drained before a command that has run can settle
-     * @param inboxes gives the inbox of an open command, or null
-     */
+    /** @param inboxes gives the inbox of an open command, or null */
     ValueForwarder(
             int self,
             ReliableChannels channels,
@@ -44,7 +42,6 @@ final class ValueForwarder {
             Mailbox<Runnable> toLoop,
             LongFunction<@Nullable Inbox> inboxes) {
         this.self = self;
-
         this.channels = channels;
         this.settleRule = settleRule;
         this.unlogged = unlogged;
@@ -83,14 +80,13 @@ final class ValueForwarder {
         earlier.computed.whenKnown(known -> {
             ByteSlice share = inbox.get(key) == null ? PrefetchedObjects.packKnown(notice.objects(), known) : null;
             if (share != null) {
-                // The loop hears of the share first, so that the log has it before the digest of the command's run.
-                toLoop.post(() -> log(notice.command(), key, share));
-                inbox.forward(owner, share);
+                toLoop.post(() -> useAndLog(notice.command(), key, share));
             }
         });
     }
 
-    private void log(long command, Inbox.Key key, ByteSlice share) {
+    /** Only the loop stores shares, so the copy that the command uses is the one that goes into the log first. */
+    private void useAndLog(long command, Inbox.Key key, ByteSlice share) {
         Inbox inbox = inboxes.apply(command);
         if (inbox != null && inbox.put(key, share)) {
             unlogged.addAndLog(
@@ -123,7 +119,10 @@ final class ValueForwarder {
         return objects.size() > PartitionMessage.Forward.MAX_OBJECTS ? null : objects;
     }
 
-    /** Objects are converted between builds, and on their way from the first release or a backup. */
+    /**
+     * Whether all destinations have voted with one build, and the command runs a handler. Otherwise the owner may store
+     * other bytes than the receiver computes, since it converts those of another build, the first release or a backup.
+     */
     private static boolean storesWhatOthersCompute(MultiPartitionTask task) {
         VoterState own = task.ownVote();
         for (VoterState voter : task.command.votes().values()) {

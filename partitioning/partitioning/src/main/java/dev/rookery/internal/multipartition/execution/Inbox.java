@@ -58,20 +58,16 @@ public final class Inbox {
             } else {
                 received.set(bit);
                 signals += key.index() == SIGNAL ? 1 : 0;
-                resumes = key.index() == SIGNAL ? resumesOnSignals : addShare(key.sender(), kept);
+                if (key.index() == SHARE) {
+                    addShare(key.sender(), kept);
+                }
+                resumes = key.index() == SHARE || resumesOnSignals;
             }
         }
         if (resumes) {
             resume();
         }
         return true;
-    }
-
-    /** Lets the command use a share that this replica has computed, before it is {@linkplain #put put}. */
-    public void forward(int sender, ByteSlice share) {
-        if (addShare(sender, share)) {
-            resume();
-        }
     }
 
     /** Registers a resumer, which is called for each value that arrives from now on. */
@@ -104,15 +100,12 @@ public final class Inbox {
         all.forEach(visitor);
     }
 
-    private synchronized boolean addShare(int sender, ByteSlice share) {
+    private void addShare(int sender, ByteSlice share) {
         if (sender >= sharesBySender.length) {
             sharesBySender = Arrays.copyOf(sharesBySender, Math.max(sender + 1, 2 * sharesBySender.length));
-        } else if (sharesBySender[sender] != null) {
-            return false;
         }
         sharesBySender[sender] = share;
         shares++;
-        return true;
     }
 
     private void resume() {
