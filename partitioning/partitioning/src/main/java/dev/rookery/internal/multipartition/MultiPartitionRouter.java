@@ -105,14 +105,16 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         this.movedKeyEvents = new MovedKeyEventBuffer(context);
         this.sampler = new WorkloadSampler(context, currentPlacement, state.store());
         this.multicast = new SkeenMulticast(self, context.config().ordering(), this);
-        // These limits keep everything that can wait for other partitions, plus the batches in flight, within the
-        // scheduler's capacity.
+        // Commands that wait for other partitions must leave room in the scheduler for commands on other keys. Of its
+        // capacity, and of its 32 MiB, they can take 15/16 and 26 MiB:
+        //   held commands 1/4 and 8 MiB, credit 1/4 and 8 MiB, batches in flight 1/4 and 4 MiB,
+        //   staged series 1/8 and 4 MiB, the signal window 1/16 and 2 MiB.
         int capacity = context.environment().capacity();
         this.credit = new CreditFlowControl(capacity / 4);
         ByteBudget budget = new ByteBudget((long) capacity * BYTES_PER_COMMAND);
         this.settleRule =
                 new SettleRule(capacity / 4, budget, context.environment().nonce());
-        this.series = new SeriesTable(state, settleRule, capacity / 4);
+        this.series = new SeriesTable(state, settleRule, capacity / 8);
         this.planner = new ExecutionPlanner(context.self().name());
         RemoteObjectCache caches = new RemoteObjectCache(context, currentPlacement);
         this.commandTable = new MultiPartitionCommandTable(
@@ -138,6 +140,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                         currentPlacement,
                         state.identity(),
                         channel,
+                        budget,
                         appender,
                         oracles.objector(appender::admitsExclusive)));
         this.load = new MultiPartitionLoad(multicast, settleRule, commandTable, channels);

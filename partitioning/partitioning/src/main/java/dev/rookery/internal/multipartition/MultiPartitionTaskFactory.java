@@ -1,4 +1,5 @@
 package dev.rookery.internal.multipartition;
+import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
@@ -105,6 +106,11 @@ final class MultiPartitionTaskFactory {
         if (command.envelope().system() == BackupCommandType.MARK
                 || command.envelope().system() == SystemCommand.OfSeries.HEAD) {
             return new MultiPartitionTask(tasks, placement, command, slot, inbox, port) {
+                @Override
+                public Footprint footprint() {
+                    return command.envelope().conflictFootprint();
+                }
+
                 @Override
                 protected Status attempt(Resumer resumer) {
                     return finish(Outcome.NOTHING);

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * the room or is saved. No decision depends on those.
  */
 final class SeriesTable {
-    private static final long MAX_BYTES = 8 << 20;
+    private static final long MAX_BYTES = 4 << 20;
 
     /** A short series fits however small the replica's capacity is. */
     private static final int MIN_SIZE = 12;

@@ -17,7 +17,6 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> implements BorrowView.Lenders
         permits MixedBuildBorrowTask {
-    private final Footprint ownFootprint;
-
     /** How many requests each lender has been sent. A new run repeats the previous run's requests. */
     private final Map<Integer, Integer> requested = new HashMap<>();
 
@@ -48,12 +45,6 @@ public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> impleme
             Inbox inbox,
             Port port) {
         super(context, placement, command, slot, inbox, port, LookaheadPolicy.Mode.BORROW);
-        this.ownFootprint = ownPart();
-    }
-
-    @Override
-    public Footprint footprint() {
-        return ownFootprint;
     }
 
     @Override
@@ -79,7 +70,7 @@ public sealed class DynaStarBorrowTask extends LookaheadTask<BorrowView> impleme
             addToDigest(lender, completion);
             send(lender, PartitionMessage.MessageId.SHARE, completion);
         });
-        prefetched.keepWritten(view.written(), inbox.computed);
+        inbox.computed.publish(prefetched.remoteObjectsAfter(view.written()));
         return finish(outcome);
     }
 

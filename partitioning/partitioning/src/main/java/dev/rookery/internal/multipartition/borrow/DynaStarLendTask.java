@@ -18,7 +18,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.util.MessageText;
-import dev.rookery.scheduling.Footprint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DynaStarLendTask extends MultiPartitionTask {
     private final int borrower;
-    private final Footprint ownFootprint;
     private @Nullable LocalView view;
     private int answered;
     private int lookaheadsAnswered;
@@ -46,12 +44,6 @@ public final class DynaStarLendTask extends MultiPartitionTask {
             int borrower) {
         super(context, placement, command, slot, inbox, port);
         this.borrower = borrower;
-        this.ownFootprint = ownPart();
-    }
-
-    @Override
-    public Footprint footprint() {
-        return ownFootprint;
     }
 
     @Override
@@ -77,7 +69,7 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                 send(
                         borrower,
                         BorrowProtocol.SMALL_KEYS,
-                        InlinedKeys.pack(ownFootprint, view, context.executor().maxValueBytes()));
+                        InlinedKeys.pack(footprint(), view, context.executor().maxValueBytes()));
             }
         }
         for (ByteSlice request = received(answered + 1); request != null; request = received(answered + 1)) {
@@ -113,14 +105,14 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                     borrower,
                     index,
                     LookaheadAnswer.to(
-                            request, ownFootprint, objects, context.executor().maxValueBytes()));
+                            request, footprint(), objects, context.executor().maxValueBytes()));
             lookaheadsAnswered++;
         }
     }
 
     /** A footprint of everything lists no keys, so the votes have not compared the oracles on them. */
     private void requireHeld(String key) {
-        if (!ownFootprint.coversEverything()) {
+        if (!footprint().coversEverything()) {
             return;
         }
         KeySlot own = placement().keySlot(key);

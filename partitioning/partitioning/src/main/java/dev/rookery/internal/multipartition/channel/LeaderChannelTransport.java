@@ -16,6 +16,7 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Frame;
 import dev.rookery.internal.routing.LeadershipListener;
+import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.transport.CoalescingTask;
 import dev.rookery.internal.transport.Link;
 import dev.rookery.internal.util.MessageText;
@@ -48,6 +49,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final CurrentPlacement currentPlacement;
     private final PartitionIdentity identity;
     private final ReliableChannel channel;
+    private final ByteBudget budget;
     private final LeadershipListener.LogAppender appender;
     private final BiFunction<List<PartitionMessage>, ByteSlice, ByteSlice> toLog;
     private final CoalescingTask flush;
@@ -73,6 +75,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             CurrentPlacement currentPlacement,
             PartitionIdentity identity,
             ReliableChannel channel,
+            ByteBudget budget,
             LeadershipListener.LogAppender appender,
             BiFunction<List<PartitionMessage>, ByteSlice, ByteSlice> toLog) {
         this.toLog = toLog;
@@ -80,6 +83,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         this.currentPlacement = currentPlacement;
         this.identity = identity;
         this.channel = channel;
+        this.budget = budget;
         this.appender = appender;
         this.flush = new CoalescingTask(context.loop(), this::flush);
         this.acknowledge = new CoalescingTask(context.loop(), ACKNOWLEDGE_MILLIS, this::sendAcknowledgements);
@@ -114,7 +118,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     public void join(Connection connection, Consumer<PartitionMessage> early) {
         inbound.add(connection);
         connection.onEnd(() -> inbound.remove(connection));
-        connection.listen(frame -> log(frame, connection).forEach(early));
+        connection.listen(frame -> receive(frame, connection).forEach(early));
     }
 
     /** Called with the digest of a command that this partition coordinates, and that the other has run too. */
@@ -161,7 +165,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     @Override
     public void received(Frame frame) {
-        log(frame, requireNonNull(link).link());
+        receive(frame, requireNonNull(link).link());
     }
 
     @Override
@@ -186,9 +190,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     }
 
     /**
-     * Logs a frame's messages. Decodes them first, so that malformed bytes break the connection and are never logged.
+     * Decodes a frame's messages, and logs those that the log needs. Malformed bytes break the connection before that.
      */
-    private List<PartitionMessage> log(Frame frame, Link source) {
+    private List<PartitionMessage> receive(Frame frame, Link source) {
         if (!(frame instanceof Frame.PartitionMessages batch)) {
             throw MalformedException.unexpected(frame);
         }
@@ -219,7 +223,9 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         if (hasValues) {
             return LeadershipListener.Urgency.WHEN_IDLE;
         }
-        return channel.valueBytes() < MANY_BYTES ? LeadershipListener.Urgency.LAST : LeadershipListener.Urgency.AT_ONCE;
+        // An acknowledgement frees all that its command is charged for, which includes the result and the events.
+        boolean isAwaited = budget.isExceeded() || channel.valueBytes() >= MANY_BYTES;
+        return isAwaited ? LeadershipListener.Urgency.AT_ONCE : LeadershipListener.Urgency.LAST;
     }
 
     private void flush() {

@@ -21,7 +21,6 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.store.ObjectId;
-import dev.rookery.scheduling.Footprint;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
@@ -42,7 +41,6 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
     private record Speculation(Map<ObjectId, ByteSlice> assumed, ExchangeView view, Outcome outcome) {}
 
     private final Map<RemoteObjectCache.Line, RemoteObjectCache.Use> uses;
-    private final Footprint ownFootprint;
     private final ExchangeAnswers answers;
     private final BitSet awaitedOwners = new BitSet();
     private @Nullable PrefetchedObjects prefetched;
@@ -63,7 +61,6 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         super(context, placement, command, slot, inbox, port, LookaheadPolicy.Mode.EXCHANGE);
         this.uses = uses;
         this.answers = new ExchangeAnswers(inbox, this::sendAnswer, !isOfFirstRelease(command));
-        this.ownFootprint = ownPart();
         // A standby replays the last run of another replica, and has nothing to gain from an earlier one.
         this.maySpeculate = context.config().caching().mode() == Caching.Mode.SPECULATIVE
                 && (!ownVote().hasBuild()
@@ -72,12 +69,6 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
         for (int other : others) {
             awaitedOwners.set(other);
         }
-    }
-
-    /** So the task sends its objects without waiting for commands that conflict only at another partition. */
-    @Override
-    public Footprint footprint() {
-        return ownFootprint;
     }
 
     @Override
@@ -225,7 +216,11 @@ public final class SsmrExchangeTask extends LookaheadTask<ExchangeView> {
                     outcome.kind().name().hashCode(), outcome.comparable().body());
             wholeRunDigest = OptionalInt.of((int) (result + writes));
         }
-        objects.keepWritten(view.written(), inbox.computed);
+        if (uses.isEmpty()) {
+            inbox.computed.publish(objects.remoteObjectsAfter(view.written()));
+        } else {
+            objects.updateCache(view.written());
+        }
         return finish(outcome);
     }
 

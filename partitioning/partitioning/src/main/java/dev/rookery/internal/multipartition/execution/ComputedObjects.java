@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The prefetched objects of one command as the command leaves them, if its handler runs here. Thread-safe. */
+/** The other partitions' objects as one command leaves them, if its handler runs here. Thread-safe. */
 public final class ComputedObjects {
     private @Nullable Map<ObjectId, ByteSlice> objects;
     private List<Consumer<Map<ObjectId, ByteSlice>>> waiting = List.of();
@@ -27,7 +27,8 @@ public final class ComputedObjects {
         reader.accept(known);
     }
 
-    void publish(Map<ObjectId, ByteSlice> known) {
+    /** Called at the end of the command's last run. */
+    public void publish(Map<ObjectId, ByteSlice> known) {
         List<Consumer<Map<ObjectId, ByteSlice>>> readers;
         synchronized (this) {
             objects = known;

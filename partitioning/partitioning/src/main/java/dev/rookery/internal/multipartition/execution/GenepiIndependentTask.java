@@ -10,7 +10,6 @@ import dev.rookery.internal.multipartition.message.PartitionMessage;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class GenepiIndependentTask extends MultiPartitionTask {
     private final int self;
     private final int coordinator;
-    private final Footprint ownFootprint;
 
     public GenepiIndependentTask(
             TaskContext context,
@@ -37,12 +35,6 @@ public final class GenepiIndependentTask extends MultiPartitionTask {
         super(context, placement, command, slot, inbox, port);
         this.self = context.self().partition();
         this.coordinator = command.coordinator();
-        this.ownFootprint = ownPart();
-    }
-
-    @Override
-    public Footprint footprint() {
-        return ownFootprint;
     }
 
     @Override

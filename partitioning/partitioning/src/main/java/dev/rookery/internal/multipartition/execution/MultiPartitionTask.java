@@ -32,6 +32,7 @@ public abstract class MultiPartitionTask extends CommandTask {
     public final Inbox inbox;
 
     private final Port port;
+    private final Footprint ownPart;
 
     public MultiPartitionTask(
             TaskContext context,
@@ -45,6 +46,7 @@ public abstract class MultiPartitionTask extends CommandTask {
         this.others = command.others(context.self().partition());
         this.inbox = inbox;
         this.port = port;
+        this.ownPart = partAt(context.self().partition(), placement, command.envelope().conflictFootprint());
     }
 
     @Override
@@ -53,16 +55,21 @@ public abstract class MultiPartitionTask extends CommandTask {
     }
 
     /**
-     * The part of the command's footprint that is at this partition. The other keys' owners order conflicts on them.
+     * The part of the command's footprint that is at this partition. The other keys' owners order conflicts on them, so
+     * the task sends its objects without waiting for commands that conflict only elsewhere.
      */
-    public final Footprint ownPart() {
-        Footprint whole = command.envelope().conflictFootprint();
+    @Override
+    public Footprint footprint() {
+        return ownPart;
+    }
+
+    private static Footprint partAt(int partition, Placement placement, Footprint whole) {
         if (whole.coversEverything()) {
             return whole;
         }
         List<Footprint.Entry> own = new ArrayList<>();
         for (Footprint.Entry entry : whole.entries()) {
-            if (placement().holds(context.self().partition(), entry.key())) {
+            if (placement.holds(partition, entry.key())) {
                 own.add(entry);
             }
         }

@@ -69,14 +69,13 @@ public final class PrefetchedObjects {
      * them is not known, or they are large.
      */
     public static @Nullable ByteSlice packKnown(List<ObjectId> objectIds, Map<ObjectId, ByteSlice> known) {
-
         Encoder out = new Encoder();
         for (ObjectId objectId : objectIds) {
             ByteSlice value = known.get(objectId);
             if (value == null || value.length() > MAX_COMPUTED_BYTES - out.size()) {
                 return null;
             }
-            out.number(FULL).bytes(value);
+            writeObject(out, value, null);
         }
         return out.done();
     }
@@ -125,7 +124,7 @@ public final class PrefetchedObjects {
             ByteSlice diff = value.length() == 0 || cached == null || cached.length() == 0
                     ? null
                     : task.callService(call, () -> context.executor().objects().diff(cached, value));
-            out.number(diff == null ? FULL : DIFF).bytes(diff == null ? value : diff);
+            writeObject(out, value, diff);
         }
         return out.done();
     }
@@ -167,31 +166,28 @@ public final class PrefetchedObjects {
         return assumed;
     }
 
-    /**
-     * Takes the writes of the last run. The cached copies get them, and so do later commands that would otherwise wait
-     * for the owners to send the same bytes. The {@link #values} are of no use afterwards.
-     */
-    public void keepWritten(Map<ObjectId, ByteSlice> written, ComputedObjects computed) {
-        if (!uses.isEmpty()) {
-            updateCache(written);
-            return;
-        }
+    /** The other partitions' objects after a run with these writes. Large writes are left out. */
+    public Map<ObjectId, ByteSlice> remoteObjectsAfter(Map<ObjectId, ByteSlice> written) {
+        Map<ObjectId, ByteSlice> after = new HashMap<>();
         int room = MAX_COMPUTED_BYTES;
         for (int i = 0; i < owners.length; i++) {
+            if (owners[i] == self) {
+                continue;
+            }
             ObjectId objectId = named.get(i);
-            ByteSlice after = owners[i] == self ? null : written.get(objectId);
-            if (after != null && after.length() <= room) {
-                room -= after.length();
-                values.put(objectId, after);
-            } else if (after != null) {
-                values.remove(objectId);
+            ByteSlice write = written.get(objectId);
+            if (write == null && values.containsKey(objectId)) {
+                after.put(objectId, values.get(objectId));
+            } else if (write != null && write.length() <= room) {
+                room -= write.length();
+                after.put(objectId, write);
             }
         }
-        computed.publish(values);
+        return after;
     }
 
-    /** Every destination has run the command, so all cache the same bytes. */
-    private void updateCache(Map<ObjectId, ByteSlice> written) {
+    /** Takes the writes of the last run. Every destination has run the command, so all cache the same bytes. */
+    public void updateCache(Map<ObjectId, ByteSlice> written) {
         Map<ObjectId, Optional<ByteSlice>> kept = new HashMap<>();
         uses.forEach((line, use) -> {
             if (!use.after().isDone()) {
@@ -211,6 +207,10 @@ public final class PrefetchedObjects {
                 use.after().complete(cacheable(values.get(line.objectId())));
             }
         });
+    }
+
+    private static void writeObject(Encoder out, ByteSlice value, @Nullable ByteSlice diff) {
+        out.number(diff == null ? FULL : DIFF).bytes(diff == null ? value : diff);
     }
 
     /** A standby gets no result only if it has asked for a repair, which replaces whatever it computes meanwhile. */

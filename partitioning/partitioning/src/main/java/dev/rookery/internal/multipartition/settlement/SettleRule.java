@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class SettleRule {
     private static final long LIMIT_BYTES = 8 << 20;
 
+    /** The limits on unsettled commands are this many times those of the signal window, which comes on top of them. */
+    private static final int WINDOW_DIVISOR = 4;
+
     /** Hears how far one multi-partition command has come. */
     public interface Listener {
         /** Called once for each other destination. */
@@ -106,7 +109,7 @@ public final class SettleRule {
         this.budget = budget;
         this.limitCommands = limitCommands;
         this.index = new ConflictIndex<>(seed);
-        this.window = new SignalWindow(limitCommands, LIMIT_BYTES);
+        this.window = new SignalWindow(Math.max(1, limitCommands / WINDOW_DIVISOR), LIMIT_BYTES / WINDOW_DIVISOR);
     }
 
     public boolean isOverLimit() {

@@ -95,7 +95,7 @@ final class SignalWindow {
         Signals signals = requireNonNull(node.signals);
         for (SettleRule.Node predecessor : predecessors) {
             for (int i = 0; i < signals.others.length; i++) {
-                if (signals.destinations == null || !isAwaitedAt(signals.others[i], predecessor, node)) {
+                if (signals.destinations == null || !isCoveredFor(signals.others[i], predecessor, node)) {
                     signals.awaited[i]++;
                     predecessor.holdBack(new Signal(signals, i));
                 }
@@ -135,7 +135,7 @@ final class SignalWindow {
      * Whether that partition settles the command only after all multi-partition commands that the predecessor stands
      * for. It does if it has them too, and they conflict with the command.
      */
-    private static boolean isAwaitedAt(int partition, SettleRule.Node predecessor, SettleRule.Node command) {
+    private static boolean isCoveredFor(int partition, SettleRule.Node predecessor, SettleRule.Node command) {
         if (predecessor.roots == null) {
             return false;
         }
