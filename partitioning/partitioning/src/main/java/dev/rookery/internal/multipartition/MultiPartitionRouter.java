@@ -263,10 +263,16 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             } else if (message instanceof PartitionMessage.NumberedAck ack) {
                 channel.acknowledged(ack);
             } else if (message instanceof PartitionMessage.ValueAck ack) {
-                channel.acknowledged(ack);
-                commandTable.acknowledged(from, ack.id());
+                acknowledged(channel, ack.id());
+            } else if (message instanceof PartitionMessage.ValueAcks acks) {
+                acks.forEach(id -> acknowledged(channel, id));
             }
         }
+    }
+
+    private void acknowledged(ReliableChannel channel, PartitionMessage.MessageId value) {
+        channel.acknowledged(value);
+        commandTable.acknowledged(channel.partition, value);
     }
 
     @Override

@@ -64,8 +64,8 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final FramePacker digests = new FramePacker(this::sendDigests);
     private final CoalescingTask flushDigests;
     private final RunComparison runs = new RunComparison(this::reportDifference);
+    private final OwedAcknowledgements owed = new OwedAcknowledgements();
 
-    private long owedNumber;
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
 
@@ -134,13 +134,13 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
 
     @Override
     public void acknowledgeUpTo(long number) {
-        owedNumber = number;
+        owed.addUpTo(number);
         acknowledge.request();
     }
 
     @Override
     public void acknowledge(PartitionMessage.MessageId id) {
-        acknowledgements.add(new PartitionMessage.ValueAck(id));
+        owed.add(id);
         acknowledge.request();
     }
 
@@ -258,10 +258,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     }
 
     private void sendAcknowledgements() {
-        if (owedNumber > 0) {
-            acknowledgements.add(new PartitionMessage.NumberedAck(owedNumber));
-            owedNumber = 0;
-        }
+        owed.drain(acknowledgements::add);
         acknowledgements.send();
     }
 

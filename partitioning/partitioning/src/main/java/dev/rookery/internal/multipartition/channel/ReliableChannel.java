@@ -95,8 +95,8 @@ public final class ReliableChannel {
         }
     }
 
-    public void acknowledged(PartitionMessage.ValueAck ack) {
-        valueBytes -= bytesOf(values.remove(ack.id()));
+    public void acknowledged(PartitionMessage.MessageId value) {
+        valueBytes -= bytesOf(values.remove(value));
     }
 
     /** The size of the unacknowledged values. */

@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.message;
+import dev.rookery.internal.config.SizeLimits;
+import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
@@ -46,6 +48,7 @@ public sealed interface PartitionMessage {
                         in.number(),
                         in.number(),
                         in.list(Forward.MAX_OBJECTS, from -> new ObjectId(from.text(), from.text())));
+            case 15 -> new ValueAcks(MessageId.read(in), in.number());
             default -> throw new MalformedException("unknown message " + tag);
         };
     }
@@ -155,6 +158,26 @@ public sealed interface PartitionMessage {
         @Override
         public void write(Encoder out) {
             id.write(out.number(5));
+        }
+    }
+
+    /**
+     * Stands for a {@link ValueAck} for each of up to 64 values, which have one index and one coordinator.
+     *
+     * @param mask bit {@code i} is for the command that the coordinator has numbered {@code i} after the first
+     */
+    record ValueAcks(MessageId first, long mask) implements PartitionMessage {
+        public void forEach(Consumer<MessageId> visitor) {
+            for (long left = mask; left != 0; left &= left - 1) {
+                long offset = (long) Long.numberOfTrailingZeros(left) * SizeLimits.MAX_PARTITIONS;
+                visitor.accept(new MessageId(first.command() + offset, first.index()));
+            }
+        }
+
+        @Override
+        public void write(Encoder out) {
+            first.write(out.number(15));
+            out.number(mask);
         }
     }
 
