@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The settings of a Volery gateway, alone or inside a server. An HTTP gateway inside a server shares those of the port. */
+/** The settings of a Volery gateway, alone or inside a server. An HTTP gateway inside a server takes those of the port. */
 final class GatewayOptions {
     @Option(names = "--bind", paramLabel = "HOST", description = "The gateway's address. Default: ${DEFAULT-VALUE}.")
     String host = "127.0.0.1";

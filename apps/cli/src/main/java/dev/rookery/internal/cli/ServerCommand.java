@@ -62,6 +62,11 @@ final class ServerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (voleryPort != null && gatewayPort != null) {
+            throw new UsageException("--volery-port and --gateway-port would admit the same clients, and an HTTP client"
+                    + " bypasses Volery's ACLs; run a separate \"" + Main.launcher()
+                    + " gateway\", with another authority in its --tls-clients.");
+        }
         logInfo();
         Thread.setDefaultUncaughtExceptionHandler(ServerCommand::threadDied);
         ClusterConfig config = ArgumentChecks.config(file);

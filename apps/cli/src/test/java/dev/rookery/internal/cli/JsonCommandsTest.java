@@ -153,6 +153,12 @@ class JsonCommandsTest {
         run("server", "--node", "p0r0", "--gateway-port", 70_000).assertFailed(2, "between 0 and 65535");
     }
 
+    @Test
+    void aServerDoesNotOpenAnHttpPortToZooKeepersClients() {
+        run("server", "--node", "p0r0", "--volery-port", 0, "--gateway-port", 0)
+                .assertFailed(2, "bypasses Volery's ACLs; run a separate");
+    }
+
     private static void assertShows(Object... source) {
         assertThat(inspect(source, "objects", "--prefix", "i/").lines())
                 .containsExactlyInAnyOrder(
