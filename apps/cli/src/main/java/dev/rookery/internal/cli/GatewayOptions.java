@@ -1,4 +1,5 @@
 package dev.rookery.internal.cli;
+import dev.rookery.internal.volery.gateway.SaslAcceptor;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
@@ -53,9 +54,8 @@ final class GatewayOptions {
     @Option(
             names = "--jaas",
             paramLabel = "FILE",
-            defaultValue = "${sys:java.security.auth.login.config}",
             description =
-                    "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has one.")
+                    "Enables SASL, with the section Server of this JAAS file. Default: the JVM's file, if it has that section.")
     @Nullable
     Path jaasFile;
 
@@ -82,6 +82,23 @@ final class GatewayOptions {
         });
     }
 
+    /**
+     * The JAAS file for SASL, or null. The JVM's file may be meant only for other code, such as a Kafka client.
+     *
+     * @param jvmFile the name of the JVM's JAAS file, or empty
+     */
+    @Nullable
+    Path saslFile(String jvmFile, PrintWriter err) {
+        if (jaasFile != null || jvmFile.isEmpty()) {
+            return jaasFile;
+        }
+        if (ArgumentChecks.checked(() -> SaslAcceptor.hasSection(Path.of(jvmFile)))) {
+            return Path.of(jvmFile);
+        }
+        err.println("Volery runs without SASL, since " + jvmFile + " has no section Server.");
+        return null;
+    }
+
     /** Starts a gateway, and prints its address. */
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         requireVolery(config, file);
@@ -94,8 +111,9 @@ final class GatewayOptions {
         if (clientAuthority != null) {
             builder.requireClientsOf(clientAuthority);
         }
-        if (jaasFile != null) {
-            builder.sasl(jaasFile).shortenPrincipals(removeHost, removeRealm);
+        Path saslFile = saslFile(System.getProperty("java.security.auth.login.config", ""), err);
+        if (saslFile != null) {
+            builder.sasl(saslFile).shortenPrincipals(removeHost, removeRealm);
         }
         superusers.forEach(identity -> ArgumentChecks.checked(() -> builder.superuser(identity)));
         try {

@@ -130,17 +130,29 @@ public final class SaslAcceptor {
         }
     }
 
+    /** Whether the file has a section {@code Server}. An {@link IllegalArgumentException} says why it cannot be read. */
+    public static boolean hasSection(Path jaasFile) {
+        return findSection(jaasFile) != null;
+    }
+
     private static boolean hasUsers(AppConfigurationEntry module) {
         return module.getOptions().keySet().stream().anyMatch(option -> option.startsWith(USER_OPTION));
     }
 
     private static AppConfigurationEntry[] section(Path file) {
+        AppConfigurationEntry[] modules = findSection(file);
+        if (modules == null) {
+            throw new IllegalArgumentException(file + " has no section Server; add one, as for ZooKeeper.");
+        }
+        return modules;
+    }
+
+    private static AppConfigurationEntry @Nullable [] findSection(Path file) {
         if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
             throw new IllegalArgumentException("Cannot read " + file + "; name a JAAS file that has a section Server.");
         }
-        AppConfigurationEntry[] modules;
         try {
-            modules = Configuration.getInstance("JavaLoginConfig", new URIParameter(file.toUri()))
+ return Configuration.getInstance("JavaLoginConfig", new URIParameter(file.toUri()))
                     .getAppConfigurationEntry(SECTION);
         } catch (NoSuchAlgorithmException e) {
             // The parser's message can quote a password, so only its line number is passed on.
@@ -148,10 +160,6 @@ public final class SaslAcceptor {
             throw new IllegalArgumentException(file + " is not in the syntax of JAAS"
                     + (line.isEmpty() ? "" : " (" + line + ")") + "; check its quotes and semicolons.");
         }
-        if (modules == null) {
-            throw new IllegalArgumentException(file + " has no section Server; add one, as for ZooKeeper.");
-        }
-        return modules;
     }
 
     /** A server needs only its keys, which do not expire, so the login is never renewed. */
