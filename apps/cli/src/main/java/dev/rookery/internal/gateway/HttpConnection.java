@@ -1,4 +1,6 @@
 package dev.rookery.internal.gateway;
+import dev.rookery.internal.json.CallOutcome;
+import io.netty.handler.codec.http.HttpMethod;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
@@ -48,6 +50,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private static final int MAX_HEADER_BYTES = 16 << 10;
     private static final int MAX_CHUNK_BYTES = 64 << 10;
     private static final int MAX_PIPELINED = 32;
+
+    /** A reply up to this size is sent whatever the budget holds. A connection has one reply at a time. */
+    private static final int SMALL_REPLY_BYTES = 4 << 10;
 
     /** Closing while the client still sends would reset the connection, and could lose the refusal. */
     private static final long LINGER_SECONDS = 2;
@@ -179,9 +184,12 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         }
     }
 
-    private void send(HttpCall call, HttpReply reply) {
+    private void send(HttpCall call, HttpReply answer) {
         boolean keepAlive = HttpUtil.isKeepAlive(call.head());
-        budget.add((long) reply.body().length() - call.body().length());
+        budget.add(-call.body().length());
+        // The calls that started while the budget had room may all end after it is full.
+        HttpReply reply = budget.isExceeded() && answer.body().length() > SMALL_REPLY_BYTES ? dropped(call, answer) : answer;
+        budget.add(reply.body().length());
         closeAfter(PATIENCE_SECONDS);
         channel.writeAndFlush(reply.toResponse(keepAlive)).addListener(written -> {
             budget.add(-reply.body().length());
@@ -236,6 +244,19 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         return HttpReply.notRun(
                 HttpResponseStatus.SERVICE_UNAVAILABLE,
                 "The gateway holds too many bytes of requests and replies; try again.");
+    }
+
+    /** Replaces a large reply. A command must not get 503 here, which would tell its client to send it again. */
+    private static HttpReply dropped(HttpCall call, HttpReply reply) {
+        if (!call.head().method().equals(HttpMethod.POST)) {
+            return shortOfMemory();
+        }
+        String loss = reply.status().equals(HttpResponseStatus.OK)
+                ? "The command has run, but its result was dropped"
+                : "The command's error, of status " + reply.status().code() + ", was dropped";
+        return HttpReply.of(
+                HttpResponseStatus.INTERNAL_SERVER_ERROR,
+                CallOutcome.UNKNOWN.toJson(loss + ", since the gateway holds too many bytes of requests and replies."));
     }
 
     private static HttpReply malformed(Throwable cause) {

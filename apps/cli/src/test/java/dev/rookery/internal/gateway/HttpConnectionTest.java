@@ -1,4 +1,6 @@
 package dev.rookery.internal.gateway;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +31,7 @@ class HttpConnectionTest {
     private static final JsonService SHOP = new JsonService(new Shop());
     private static final int MAX_BODY_BYTES = 100;
     private static final int BUDGET_BYTES = 300;
+    private static final String LARGE_TEXT = "x".repeat(5000);
     private static final String START = "POST /v1/commands/Pay HTTP/1.1\r\nContent-Type: application/json\r\n";
 
     private final List<Command<?>> sent = new ArrayList<>();
@@ -149,6 +152,35 @@ class HttpConnectionTest {
     }
 
     @Test
+    void aLargeReplyIsDroppedWhileSlowReadersFillTheBudget() {
+        String get = pay("large", "").replace("/Pay", "/Get");
+        EmbeddedChannel slow = connect();
+        slow.pipeline().addFirst(new ChannelOutboundHandlerAdapter() {
+            @Override
+            public void flush(ChannelHandlerContext context) {
+                // This client takes no reply.
+            }
+        });
+        EmbeddedChannel failing = connect();
+        EmbeddedChannel small = connect();
+        write(slow, get);
+        write(channel, get);
+        write(failing, pay("long error", ""));
+        write(small, pay("a", ""));
+
+        assertThat(replies(slow)).isEmpty();
+        assertThat(replies(channel))
+                .startsWith("HTTP/1.1 500")
+                .contains("\"mayHaveRun\":true", "has run, but its result was dropped")
+                .hasSizeLessThan(1000);
+        assertThat(replies(failing)).contains("\"mayHaveRun\":true", "of status 504, was dropped");
+        assertThat(replies(small)).startsWith("HTTP/1.1 200");
+
+        slow.close();
+        assertThat(exchange(get)).startsWith("HTTP/1.1 200").contains(LARGE_TEXT);
+    }
+
+    @Test
     void aSlowClientIsClosedButASlowCallIsNot() {
         write(channel, pay("a", ""));
         pass(channel, 10 * HttpConnection.PATIENCE_SECONDS);
@@ -181,7 +213,8 @@ class HttpConnectionTest {
             case "down" -> throw new NotRunException("down");
             case "lost" -> throw new OutcomeUnknownException("lost");
             case "bug" -> throw new IllegalStateException("This test expects the error.");
-            case "" -> "";
+            case "long error" -> throw new OutcomeUnknownException(LARGE_TEXT);
+            case "" -> command.equals(new Shop.Get("large")) ? LARGE_TEXT : "";
             default -> (long) sent.size();
         };
     }
