@@ -21,8 +21,7 @@ public final class JsonSchemas {
     private static final Map<String, String> TEXT_FORMATS = Map.of(
             "Instant", "date-time",
             "OffsetDateTime", "date-time",
-            "LocalDate", "date",
-            "UUID", "uuid");
+            "LocalDate", "date");
 
     private final TypeGraph graph;
     private final String referencePrefix;
@@ -146,6 +145,7 @@ public final class JsonSchemas {
             case DOUBLE -> typed("number").put("format", "double");
             case BINARY -> typed("string").put("format", "byte");
             case DATE -> typed("string").put("format", "date-time");
+            case UUID -> typed("string").put("format", "uuid");
             case TEXT -> {
                 ObjectNode schema = typed("string");
                 if (TEXT_FORMATS.containsKey(type)) {

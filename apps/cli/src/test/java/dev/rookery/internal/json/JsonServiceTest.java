@@ -129,6 +129,7 @@ class JsonServiceTest {
         Map<Long, String> byNumber;
         Map<String, Integer> byText;
         Map<Color, Integer> byColor;
+        Map<UUID, Integer> byId;
         Map<Instant, Integer> byTime;
         Map<Circle, Long> byRecord;
         Shape shape;
@@ -201,6 +202,7 @@ class JsonServiceTest {
             sorted    | ["b","a"]                              | ["a","b"]
             byNumber  | {"9007199254740993":"a","-1":null}     |
             byText    | {"":1,"\\uffff":2}                      |
+            byId      | {"123E4567-E89B-12D3-A456-426614174000":1} | {"123e4567-e89b-12d3-a456-426614174000":1}
             byColor   | {"RED":1}                              |
             byTime    | {"2030-01-31T12:00:00Z":1}             |
             byRecord  | [{"value":1,"key":{"radius":2}}]       | [{"key":{"radius":2},"value":"1"}]
@@ -231,6 +233,12 @@ class JsonServiceTest {
             {"text":5}                       | "/text" must be a string
             {"bytes":"?"}                    | Base64
             {"at":"noon"}                    | All.at holds a value that is not a valid Instant
+            {"date":"2030-01-31T12:00:00.000001Z"} | "/date" must be a string with an instant in whole milliseconds
+            {"id":"1-2-3-4-5"}               | "/id" must be a string with a UUID of 8-4-4-4-12
+            {"byId":{"1-2-3-4-5":1}}         | under a key that is a string with a UUID
+            {"byNumber":{"1":"a","01":"b"}}  | All.byNumber holds the same key twice; entry 2
+            {"byColor":{"RED":1,"CRIMSON":2}} | the same key twice
+            {"byRecord":[{"key":{},"value":1},{"key":{"radius":0},"value":2}]} | the same key twice
             {"color":"GREEN"}                | no constant of Color
             {"longs":["1",{}]}               | "/longs/1" must be
             {"byNumber":{"x":"a"}}           | under a key that is

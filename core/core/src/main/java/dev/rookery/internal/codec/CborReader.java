@@ -23,8 +23,11 @@ final class CborReader {
     /** Set where this replica alone decides whether a command is refused. See {@link HashCollisions}. */
     boolean limitsCollisions;
 
-    /** Set for bytes that were made from JSON, which no annotation has given another form. See {@link MigratingCodec}. */
-    boolean hasOnlyPlainFields;
+    /**
+     * Set for bytes that were made from JSON. No annotation has given them another form (see {@link MigratingCodec}), and
+     * their maps may not repeat a key.
+     */
+    boolean isFromJson;
 
     private final @Nullable ReferenceResolver references;
     private final UnknownFields unknownFields;

@@ -27,7 +27,8 @@ public enum JsonScalar {
     FLOAT("a number"),
     DOUBLE("a number"),
     BINARY("a string in Base64"),
-    DATE("a string with an instant, as in \"2030-01-31T12:00:00Z\""),
+    DATE("a string with an instant in whole milliseconds, as in \"2030-01-31T12:00:00.001Z\""),
+    UUID("a string with a UUID of 8-4-4-4-12 hex digits"),
     TEXT("a string"),
     VOID("null");
 
@@ -38,6 +39,9 @@ public enum JsonScalar {
     private static final Pattern WHOLE = Pattern.compile("-?[0-9]+");
     private static final Pattern NUMBER = Pattern.compile("-?[0-9]+(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
     private static final Pattern NOT_FINITE = Pattern.compile("NaN|-?Infinity");
+
+    /** The codec also reads shorter groups, which {@code UUID.fromString} pads, since stored text may have them. */
+    private static final Pattern CANONICAL_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** What a value must be, for a message. */
     final String expected;
@@ -58,6 +62,7 @@ public enum JsonScalar {
             case "Double" -> DOUBLE;
             case "byte[]", "BitSet" -> BINARY;
             case "Date" -> DATE;
+            case "UUID" -> UUID;
             case "Void" -> VOID;
             default -> CODECS.containsKey(type.boxed()) ? TEXT : null;
         };
@@ -71,7 +76,7 @@ public enum JsonScalar {
     String read(WireType type, CborReader in) {
         if (this == BINARY) {
             return Base64.getEncoder().encodeToString(in.bytes().toArray());
-        } else if (this == TEXT && in.isNext(Cbor.TEXT)) {
+        } else if ((this == TEXT || this == UUID) && in.isNext(Cbor.TEXT)) {
             return in.text();
         }
         Object value = requireNonNull(requireNonNull(CODECS.get(type.boxed())).readValue(in));
@@ -95,7 +100,8 @@ public enum JsonScalar {
                 case FLOAT -> out.float32((float) floating(text, true));
                 case DOUBLE -> out.float64(floating(text, false));
                 case BINARY -> out.bytes(Base64.getDecoder().decode(text));
-                case DATE -> out.integer(Instant.parse(text).toEpochMilli());
+                case DATE -> out.integer(exactMillis(Instant.parse(text)));
+                case UUID -> out.text(matching(CANONICAL_UUID, text));
                 case TEXT -> out.text(text);
                 case VOID -> throw new IllegalArgumentException();
             }
@@ -103,6 +109,14 @@ public enum JsonScalar {
         } catch (IllegalArgumentException | DateTimeException | ArithmeticException | ValueException e) {
             return false;
         }
+    }
+
+    private static long exactMillis(Instant instant) {
+        long millis = instant.toEpochMilli();
+        if (!Instant.ofEpochMilli(millis).equals(instant)) {
+            throw new ArithmeticException();
+        }
+        return millis;
     }
 
     /** The exponent is limited, since adding 1 to the few bytes of 1e999999999 would make that many digits. */

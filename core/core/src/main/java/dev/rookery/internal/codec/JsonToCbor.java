@@ -87,7 +87,7 @@ final class JsonToCbor {
             case INT64, BIG_INTEGER -> isString || isSafeInteger();
             case DECIMAL -> isString || token.isNumeric();
             case FLOAT, DOUBLE -> isString ? JsonScalar.isNotFinite(in.getText()) : token.isNumeric();
-            case BINARY, DATE, TEXT, VOID -> isString;
+            case BINARY, DATE, UUID, TEXT, VOID -> isString;
         };
         require(fits && form.tryWrite(in.getText(), out), form.expected);
     }

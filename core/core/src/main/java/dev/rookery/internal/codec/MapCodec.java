@@ -103,6 +103,9 @@ final class MapCodec extends ValueCodec {
                 collisions.count(key);
             }
             map.put(key, values.read(in));
+            if (in.isFromJson && map.size() <= done) {
+                throw ValueException.holds("the same key twice", "entry " + (done + 1) + " repeats an earlier key");
+            }
             if (use == Use.STATE && map.size() <= done && in.unknownFields().hasSchema()) {
                 throw ValueException.holds(
                         "two keys that have become equal", "give the field a migration that merges their entries");

@@ -35,7 +35,7 @@ final class MigratingCodec extends ValueCodec {
     @Override
     @Nullable
     Object readValue(CborReader in) {
-        if (in.skipTag(Cbor.PLAIN_FIELDS_TAG) || !needsJackson || in.hasOnlyPlainFields) {
+        if (in.skipTag(Cbor.PLAIN_FIELDS_TAG) || !needsJackson || in.isFromJson) {
             return plain.readValue(in);
         }
         int start = in.position();

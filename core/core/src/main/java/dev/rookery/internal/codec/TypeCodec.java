@@ -167,7 +167,7 @@ public final class TypeCodec {
     Object decodeConverted(ByteSlice bytes) {
         CborReader in = new CborReader(bytes, null, unknownFields, limitsNumbers);
         in.limitsCollisions = true;
-        in.hasOnlyPlainFields = true;
+        in.isFromJson = true;
         return decode(in);
     }
 
