@@ -1,4 +1,5 @@
 package dev.rookery.internal.gateway;
+import java.util.concurrent.Semaphore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -53,6 +54,12 @@ final class HttpRoutes {
     /** No name server decides what these mean. */
     private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|[0-9.]+|\\[[0-9a-f:.]+\\])(:[0-9]+)?");
 
+    /** Parsing takes many times a body's size in heap, so only a few larger bodies are parsed at once. */
+    private static final int SMALL_BODY_BYTES = 16 << 10;
+
+    private static final int MAX_LARGE_PARSES = 2;
+
+    private final Semaphore largeParses = new Semaphore(MAX_LARGE_PARSES, true);
     private final JsonService service;
     private final int maxCommandBytes;
     private final boolean takesOnlyLocalHosts;
@@ -139,7 +146,7 @@ final class HttpRoutes {
             return HttpReply.notRun(HttpResponseStatus.NOT_FOUND, String.valueOf(e.getMessage()));
         }
         try {
-            command = type.parse(call.body().length() == 0 ? "{}" : textOf(call), maxCommandBytes);
+            command = parse(type, call);
         } catch (CharacterCodingException e) {
             return HttpReply.notRun(HttpResponseStatus.BAD_REQUEST, "The body is not UTF-8.");
         } catch (IllegalArgumentException e) {
@@ -151,6 +158,18 @@ final class HttpRoutes {
             return HttpReply.notRun(HttpResponseStatus.FORBIDDEN, String.valueOf(e.getMessage()));
         } catch (RookeryException e) {
             return HttpReply.of(HttpReply.statusOf(CallOutcome.of(e)), type.failureToJson(e));
+        }
+    }
+
+    private Command<?> parse(JsonCommand type, HttpCall call) throws CharacterCodingException {
+        if (call.body().length() <= SMALL_BODY_BYTES) {
+            return type.parse(call.body().length() == 0 ? "{}" : textOf(call), maxCommandBytes);
+        }
+        largeParses.acquireUninterruptibly();
+        try {
+            return type.parse(textOf(call), maxCommandBytes);
+        } finally {
+            largeParses.release();
         }
     }
 

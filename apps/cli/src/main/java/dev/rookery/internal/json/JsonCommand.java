@@ -44,7 +44,7 @@ public record JsonCommand(
         Command<?> command;
         String refusal;
         try {
-            command = (Command<?>) mapping.fromJson(type.command(), fields, json);
+            command = (Command<?>) mapping.fromJson(type.command(), fields, json, maxCommandBytes);
         } catch (CodecException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

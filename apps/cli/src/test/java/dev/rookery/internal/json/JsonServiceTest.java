@@ -126,6 +126,8 @@ class JsonServiceTest {
         Color color;
         Optional<Long> maybe;
         TreeSet<String> sorted;
+        List<Circle> circles;
+        List<UUID> ids;
         Map<Long, String> byNumber;
         Map<String, Integer> byText;
         Map<Color, Integer> byColor;
@@ -276,6 +278,23 @@ class JsonServiceTest {
         assertThatThrownBy(() -> ALL.parse("{}", 10)).hasMessageContaining("over the limit of 10");
         assertThatThrownBy(() -> SERVICE.command("Checked").parse("{\"count\":-1}", MAX_COMMAND_BYTES))
                 .hasMessageContaining("no negative count");
+    }
+
+    @Test
+    void aCommandThatIsFarTooLargeIsRefusedBeforeItsJsonEnds() {
+        // The first is short as JSON, and large only with the fields that it leaves out.
+        for (String start : List.of("{\"circles\":[" + "{},".repeat(300), "{\"longs\":[" + "1,".repeat(2100))) {
+            assertThatThrownBy(() -> ALL.parse(start, 1000)).hasMessageContaining("far over the limit of 1000 bytes");
+        }
+    }
+
+    @Test
+    void aCommandThatJustFitsIsAcceptedThoughItsTextIsMuchLonger() {
+        String json = "{\"ids\":[" + "\"123e4567-e89b-12d3-a456-426614174000\",".repeat(1000) + "null]}";
+        int bytes = ALL.type().envelope(ALL.parse(json, MAX_COMMAND_BYTES)).bodyLength();
+
+        assertThat(json.length()).isGreaterThan(2 * bytes);
+        assertThat(((All) ALL.parse(json, bytes)).ids).hasSize(1001);
     }
 
     @Test

@@ -68,12 +68,16 @@ public final class JsonMapping {
         return text.toString();
     }
 
-    /** The value that the JSON stands for. The type is the one that the codec has in this graph. */
-    public Object fromJson(TypeCodec codec, WireType type, String json) {
+    /**
+     * The value that the JSON stands for. The type is the one that the codec has in this graph.
+     *
+     * @param maxBytes a value whose encoding would be far longer is refused before it is built
+     */
+    public Object fromJson(TypeCodec codec, WireType type, String json, int maxBytes) {
         CborWriter out = new CborWriter(new byte[256], null, false);
         String problem;
         try (JsonParser in = JSON.createParser(json)) {
-            new JsonToCbor(graph, in, out).document(type);
+            new JsonToCbor(graph, in, out, maxBytes).document(type);
             @Nullable Object value = codec.decodeConverted(out.written());
             if (value != null) {
                 return value;

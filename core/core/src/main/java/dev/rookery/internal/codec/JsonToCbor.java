@@ -20,12 +20,24 @@ final class JsonToCbor {
     /** A type may stand for itself without taking any input, which the parser's own limit would not notice. */
     private static final int MAX_STEPS = 4 * JsonMapping.MAX_INPUT_DEPTH;
 
+    /** The size of the encoding is only estimated, so a value is refused at this multiple of the limit. */
+    private static final int SIZE_MARGIN = 2;
+
     private final TypeGraph graph;
     private final JsonParser in;
     private final CborWriter out;
+    private final int maxBytes;
     private int steps;
 
-    JsonToCbor(TypeGraph graph, JsonParser in, CborWriter out) {
+    /**
+     * What the codec's own encoding of the value has beyond the output, roughly. It has the fields that the JSON leaves
+     * out, and shorter forms of some text.
+     */
+    private long extraBytes;
+
+    /** @param maxBytes the limit on the value's encoding, which the caller checks exactly */
+    JsonToCbor(TypeGraph graph, JsonParser in, CborWriter out, int maxBytes) {
+        this.maxBytes = maxBytes;
         this.graph = graph;
         this.in = in;
         this.out = out;
@@ -58,9 +70,24 @@ final class JsonToCbor {
         } else if (type.arguments().size() == 2) {
             map(type.arguments().get(0), type.arguments().get(1));
         } else {
-            scalar(requireNonNull(JsonScalar.of(type)));
+            JsonScalar form = requireNonNull(JsonScalar.of(type));
+            int start = out.size();
+            scalar(form);
+            discountText(type, form, start);
         }
         steps--;
+        // Decoding takes many times the bytes, so a value that is far too large must not get there.
+        if (out.size() + extraBytes > (long) SIZE_MARGIN * maxBytes) {
+            throw ValueException.ofWhole("would take far over the limit of " + maxBytes
+                    + " bytes; split it, or raise the cluster's limit on the size of commands");
+        }
+    }
+
+    /** The text of a UUID, a time or the like counts as one byte, since its encoding may be several times shorter. */
+    private void discountText(WireType type, JsonScalar form, int start) {
+        if ((form == JsonScalar.TEXT || form == JsonScalar.UUID) && !type.name().equals("String")) {
+            extraBytes -= out.size() - start - 1;
+        }
     }
 
     private void defined(WireType type, TypeDefinition definition) throws IOException {
@@ -173,6 +200,12 @@ final class JsonToCbor {
             } else {
                 out.text(name);
                 value(typeOf(definition, name));
+            }
+        }
+        for (String name : definition.members().keySet()) {
+            if (definition.has(name, Role.CURRENT) && !given.contains(name)) {
+                // The name has a head, and the initial value takes a byte at least.
+                extraBytes += name.length() + 2;
             }
         }
         out.close();
