@@ -1,8 +1,8 @@
 package dev.rookery.internal.cli;
-import dev.rookery.internal.volery.gateway.SaslAcceptor;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.apps.App;
+import dev.rookery.internal.volery.gateway.SaslAcceptor;
 import dev.rookery.volery.Gateway;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

@@ -1,12 +1,11 @@
 package dev.rookery.internal.gateway;
-import dev.rookery.internal.json.CallOutcome;
-import io.netty.handler.codec.http.HttpMethod;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Encoder;
+import dev.rookery.internal.json.CallOutcome;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -14,6 +13,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -188,7 +188,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         boolean keepAlive = HttpUtil.isKeepAlive(call.head());
         budget.add(-call.body().length());
         // The calls that started while the budget had room may all end after it is full.
-        HttpReply reply = budget.isExceeded() && answer.body().length() > SMALL_REPLY_BYTES ? dropped(call, answer) : answer;
+        HttpReply reply =
+                budget.isExceeded() && answer.body().length() > SMALL_REPLY_BYTES ? dropped(call, answer) : answer;
         budget.add(reply.body().length());
         closeAfter(PATIENCE_SECONDS);
         channel.writeAndFlush(reply.toResponse(keepAlive)).addListener(written -> {

@@ -36,7 +36,8 @@ class GatewayOptionsTest {
     void aFileThatTheOptionNamesIsNeverIgnored() throws IOException {
         Path named = fileWith("KafkaClient");
 
-        assertThat(options("--jaas", named.toString()).saslFile(fileWith("Server").toString(), err))
+        assertThat(options("--jaas", named.toString())
+                        .saslFile(fileWith("Server").toString(), err))
                 .isEqualTo(named);
     }
 

@@ -61,7 +61,8 @@ class HttpRoutesTest {
     }
 
     private CompletableFuture<HttpReply> post(String json) {
-        HttpRequest head = new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, HttpRoutes.COMMANDS + "Parsed");
+        HttpRequest head =
+                new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.POST, HttpRoutes.COMMANDS + "Parsed");
         head.headers().set("Content-Type", "application/json");
         return routes.answer(new HttpCall(head, ByteSlice.of(json.getBytes(UTF_8)), null));
     }

@@ -152,7 +152,7 @@ public final class SaslAcceptor {
             throw new IllegalArgumentException("Cannot read " + file + "; name a JAAS file that has a section Server.");
         }
         try {
- return Configuration.getInstance("JavaLoginConfig", new URIParameter(file.toUri()))
+            return Configuration.getInstance("JavaLoginConfig", new URIParameter(file.toUri()))
                     .getAppConfigurationEntry(SECTION);
         } catch (NoSuchAlgorithmException e) {
             // The parser's message can quote a password, so only its line number is passed on.
