@@ -12,7 +12,9 @@ import dev.rookery.NotRunException;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.StateMachine;
+import dev.rookery.internal.client.runtime.ClientRuntime;
 import dev.rookery.internal.client.runtime.SeriesClient;
+import dev.rookery.internal.protocol.Series;
 import dev.rookery.scheduling.Footprint;
 import dev.rookery.scheduling.SchedulerKind;
 import java.time.Duration;
@@ -182,6 +184,18 @@ class SeriesTest {
 
             assertThat(results.head().join()).isEqualTo("1");
             assertThat(results.calls().stream().map(CompletableFuture::join)).containsExactly("2", "2", "3");
+        }
+    }
+
+    @Test
+    void aClustersOnlyPartitionStagesNothing() {
+        try (LocalCluster sole = LocalCluster.of(Counters::new).replicas(1).start()) {
+            ClientRuntime client = new ClientRuntime(sole.config(), ORACLE, Duration.ofMinutes(1), 1, true, false);
+            try {
+                assertThat(client.send(Series.stage(1)).get().reason()).contains("several partitions");
+            } finally {
+                client.close();
+            }
         }
     }
 

@@ -32,7 +32,7 @@ public abstract class Call {
     long epoch;
 
     /** The calls of the series that this call leads; otherwise empty. */
-    List<Call> followers = List.of();
+    List<Call> behindHead = List.of();
 
     long serial;
     SessionOrdering ordering = SessionOrdering.ANY;
@@ -82,7 +82,7 @@ public abstract class Call {
         if (calls.isEmpty() || calls.size() > Series.MAX_CALLS) {
             throw new IllegalArgumentException("A series has 1 to " + Series.MAX_CALLS + " calls.");
         }
-        followers = List.copyOf(calls);
+        behindHead = List.copyOf(calls);
     }
 
     public final int size() {

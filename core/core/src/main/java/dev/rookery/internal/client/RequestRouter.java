@@ -384,7 +384,7 @@ public final class RequestRouter implements ClientSession.Owner {
                 }
                 continue;
             }
-            if (!call.followers.isEmpty()) {
+            if (!call.behindHead.isEmpty()) {
                 if (inFlight == 0) {
                     release.request();
                 }
@@ -423,11 +423,16 @@ public final class RequestRouter implements ClientSession.Owner {
             return false;
         }
         SeriesPlan plan = null;
-        if (!first.followers.isEmpty()) {
+        if (!first.behindHead.isEmpty()) {
             held.remove(first);
-            plan = SeriesPlan.ledBy(first, locations, config);
+            plan = SeriesPlan.ledBy(
+                    first,
+                    locations,
+                    config,
+                    partition -> sessions.containsKey(partition)
+                            && !sessions.get(partition).isConnected());
             if (plan == null) {
-                first.gaveUp(false, "The calls are not placed as a series needs them.");
+                first.gaveUp(false, "The calls are not placed as a series needs them, or a partition is down.");
             }
         } else if (held.size() >= SeriesPlan.MIN_STRETCHES && book.layout().size() > 1) {
             plan = SeriesPlan.ofWaiting(held, maxInFlight, locations, config, this::mayJoinSeries);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,9 +81,9 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
         return new SeriesPlan(calls, head, null, routes.coordinator(head.footprint(), config.execution()));
     }
 
-    /** Plans the series that a call leads. Returns null if one of its calls has several partitions, or all have one. */
-    static @Nullable SeriesPlan ledBy(Call head, RoutingTable routes, ClusterConfig config) {
-        for (Call call : head.followers) {
+    /** Plans the series that a call leads. Returns null if one of its calls has several partitions, if all have one, or if a partition seems to be down. */
+    static @Nullable SeriesPlan ledBy(Call head, RoutingTable routes, ClusterConfig config, IntPredicate seemsDown) {
+        for (Call call : head.behindHead) {
             int partition = onlyPartitionOf(call, routes);
             if (partition == NO_PARTITION) {
                 return null;
@@ -90,10 +91,11 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
             call.coordinator = partition;
         }
         try {
-            return routes.destinations(head.footprint()).cardinality() < 2
+            BitSet destinations = routes.destinations(head.footprint());
+            return destinations.cardinality() < 2 || destinations.stream().anyMatch(seemsDown)
                     ? null
                     : new SeriesPlan(
-                            head.followers,
+                            head.behindHead,
                             head.envelope,
                             head,
                             routes.coordinator(head.footprint(), config.execution()));
@@ -106,7 +108,7 @@ record SeriesPlan(List<Call> calls, Envelope head, @Nullable Call headCall, int 
         if (call.dataDependent
                 || call.pinned
                 || call.envelope.system() != null
-                || !call.followers.isEmpty()
+                || !call.behindHead.isEmpty()
                 || call.footprint().coversEverything()) {
             return NO_PARTITION;
         }

@@ -334,6 +334,10 @@ final class CommandSequencer {
                 && !context.book().mayResize()) {
             return "Byzantine mode has a fixed placement.";
         }
+        if ((envelope.system() instanceof SystemCommand.OfSeries || envelope.series() != null)
+                && state.placement().isSole()) {
+            return "A series needs several partitions.";
+        }
         return switch (state.executionKind(envelope)) {
             case ATOMIC ->
                 envelope.system() == SystemCommand.Subscription.SUBSCRIBE

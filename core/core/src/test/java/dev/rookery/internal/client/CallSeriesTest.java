@@ -36,6 +36,7 @@ class CallSeriesTest {
         Link.Listener client;
         long epoch;
         boolean isSilent;
+        boolean isDown;
         String lacks = "";
         private long lastRun;
         private int missing;
@@ -176,6 +177,28 @@ class CallSeriesTest {
         assertThat(ends).containsExactly(moved, "0a", "0b", "0c", "0d", "0e");
     }
 
+    @Test
+    void aSeriesWithAHeadOfItsOwnIsNotSentToAPartitionThatIsDown() {
+        leaders.get(1).isDown = true;
+        leaders.get(1).client.broken("on purpose");
+        Call head = new Call(new Envelope("head", Footprint.writes(KEYS), ByteSlice.EMPTY), false, 60_000) {
+            @Override
+            protected void answered(Outcome outcome) {
+                ends.add("head");
+            }
+
+            @Override
+            protected void gaveUp(boolean mayHaveRun, String why) {
+                ends.add(mayHaveRun ? "unknown" : "not run");
+            }
+        };
+        head.lead(KEYS.stream().map(key -> call(key, false, 60_000)).toList());
+        router.start(head);
+        loop.pass(0);
+
+        assertThat(ends).containsExactly("not run");
+    }
+
     private void make(List<String> keys, long timeoutMillis) {
         keys.forEach(key -> router.start(call(key, false, timeoutMillis)));
         loop.pass(200);
@@ -200,6 +223,9 @@ class CallSeriesTest {
         Leader leader = leaders.get(node.partition());
         leader.client = client;
         return loop.linkTo(frame -> {
+            if (leader.isDown) {
+                return;
+            }
             if (frame instanceof Frame.Submit submit) {
                 submit.requests()
                         .forEach((index, number, type, ordering, body) -> leader.take(

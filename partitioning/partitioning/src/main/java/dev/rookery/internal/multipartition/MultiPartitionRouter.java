@@ -63,6 +63,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         void deciding(long round, MultiPartitionCommand command, boolean refused);
 
         void logged(int from, PartitionMessage.Value value);
+
+        /** The command is the head of a series, and has been sequenced without this partition's calls. */
+        void lacksCallsOf(MultiPartitionCommand head);
     }
 
     /**
@@ -316,7 +319,9 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             commandTable.refuseAsBusy(command);
             dispatcher.refused(command.invocation().seed());
         } else {
-            series.sequenceCalls(command, commandTable.start(command, plan));
+            if (!series.sequenceCalls(command, commandTable.start(command, plan)) && observer != null) {
+                observer.lacksCallsOf(command);
+            }
             if (PlacementChangeCoordinator.isPlacementChange(envelope)) {
                 leader.placementChanged();
             }

@@ -81,7 +81,7 @@ final class SeriesTable {
         if (calls == 0 || !hasRoom()) {
             slot.answer(Outcome.BUSY);
         } else {
-            bySession.put(slot.sessionId(), new Stage(slot, calls, caller, now()));
+            bySession.put(slot.sessionId(), new Stage(slot, calls, caller, epochAndBuild()));
             size++;
         }
     }
@@ -94,7 +94,7 @@ final class SeriesTable {
     /** Stages the {@linkplain #stagesNext next call}, which has no other destination than this partition. */
     void stage(Envelope call, ReplySlot slot) {
         Stage stage = requireNonNull(bySession.get(slot.sessionId()));
-        if (call.system() != null || !stage.checkedIn.equals(now()) || !hasRoom()) {
+        if (call.system() != null || !stage.checkedIn.equals(epochAndBuild()) || !hasRoom()) {
             slot.answer(Outcome.BUSY);
         } else {
             CommandSlots slots = state.loggedRouting().slots();
@@ -127,12 +127,15 @@ final class SeriesTable {
                                 .anyMatch(part -> head.voteOf(part.partition()).build() != part.build()));
     }
 
-    /** Sequences this partition's calls, if the command that has just been dispatched is the head of a series. */
-    void sequenceCalls(MultiPartitionCommand head, SettleRule.Node headNode) {
+    /** Sequences this partition's calls, if the command that has just been dispatched is the head of a series. Returns false if they are missing, which only a recovery can find. */
+    boolean sequenceCalls(MultiPartitionCommand head, SettleRule.Node headNode) {
         Series.Part part = ownPart(head);
         long seed = head.invocation().seed();
         // A recovery may sequence a head that is not in this partition's log, and so has had no vote.
-        if (part != null && (voted.containsKey(seed) || tryCommit(head, part))) {
+        if (part != null && !voted.containsKey(seed) && !tryCommit(head, part)) {
+            return false;
+        }
+        if (part != null) {
             Stage stage = requireNonNull(voted.get(seed));
             long number = stage.number;
             for (Stage.Call call : stage.calls) {
@@ -145,6 +148,7 @@ final class SeriesTable {
                 state.loggedRouting().route(call.envelope(), call.slots(), () -> sequence(invocation, call, headNode));
             }
         }
+        return true;
     }
 
     /** Called when a multi-partition command has been sequenced or refused. */
@@ -217,7 +221,7 @@ final class SeriesTable {
         state.dispatcher().dispatch(task);
     }
 
-    private Series.Staged now() {
+    private Series.Staged epochAndBuild() {
         return new Series.Staged(state.placement().epoch(), state.activeBuild().id());
     }
 

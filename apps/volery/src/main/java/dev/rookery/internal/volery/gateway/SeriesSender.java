@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +42,9 @@ final class SeriesSender implements AutoCloseable {
     /** A series that no partition takes may be packed by an outdated guess of where the shards are. */
     private static final long BY_SHARD_MILLIS = 30_000;
 
+    /** A command behind the head that fails costs connections, and on a full store the next one would fail too. */
+    private static final long LONG_PAUSE_MILLIS = 60_000;
+
     private record Member(Pipeline pipeline, SeriesShare share) {}
 
     private final GatewayServer server;
@@ -59,7 +63,7 @@ final class SeriesSender implements AutoCloseable {
     SeriesSender(GatewayServer server, ClusterConfig config, EventLoop loop) {
         this.server = server;
         this.loop = loop;
-        this.client = config.initialPartitions() > 1 ? new SeriesClient(config, new Shards(), TIMEOUT) : null;
+        this.client = config.partitionBound() > 1 ? new SeriesClient(config, new Shards(), TIMEOUT) : null;
     }
 
     /**
@@ -68,10 +72,7 @@ final class SeriesSender implements AutoCloseable {
      * @param wasInLast whether its last calls were in a series, so that more are probably on their way
      */
     boolean tryJoin(Pipeline pipeline, boolean wasInLast) {
-        if (client == null
-                || isStalled
-                || waiting.size() == MAX_WAITING
-                || pausedUntilMillis - GatewayServer.millis() > 0) {
+        if (client == null || isStalled || waiting.size() == MAX_WAITING || isPaused()) {
             return false;
         }
         SeriesShare share = pipeline.seriesShare(packsByPartition());
@@ -110,7 +111,7 @@ final class SeriesSender implements AutoCloseable {
         while (!waiting.isEmpty() && members.size() < ReserveZxids.MAX_SESSIONS) {
             Pipeline next = waiting.element();
             SeriesShare share = next.seriesShare(byPartition);
-            if (share != null && room.tryTake(share, next.identityBytes())) {
+            if (share != null && !isPaused() && room.tryTake(share, next.identityBytes())) {
                 members.add(new Member(next, share));
             } else if (share != null && room.isMostlyTaken()) {
                 break;
@@ -126,6 +127,10 @@ final class SeriesSender implements AutoCloseable {
             members.forEach(member -> declined.add(member.pipeline));
         }
         declined.forEach(Pipeline::leaveSeries);
+    }
+
+    private boolean isPaused() {
+        return pausedUntilMillis - GatewayServer.millis() > 0;
     }
 
     private boolean packsByPartition() {
@@ -173,6 +178,9 @@ final class SeriesSender implements AutoCloseable {
         } catch (CompletionException e) {
             failed(commands, Objects.requireNonNull(e.getCause()));
             return;
+        }
+        if (results.calls().stream().anyMatch(CompletableFuture::isCompletedExceptionally)) {
+            pausedUntilMillis = GatewayServer.millis() + LONG_PAUSE_MILLIS;
         }
         commands.deliver(ofHead, results.calls());
     }

@@ -94,7 +94,7 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
         long partition = 0;
         for (Pipeline.Pending next : queue) {
             long shards = reservableShards(next.request());
-            long home = locality.colocatedWithLowest(shards);
+            long home = locality.surelyColocatedWithLowest(shards);
             bytes += next.call().body().length;
             reads += isLargeRead(next) ? 1 : 0;
             if (calls.size() == Pipeline.MAX_BATCH_CALLS

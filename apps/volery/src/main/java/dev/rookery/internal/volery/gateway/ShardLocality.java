@@ -8,10 +8,12 @@ import dev.rookery.internal.volery.tree.Shards;
 final class ShardLocality {
     private final long[] byPartition;
     private final boolean certain;
+    private final boolean isResized;
 
     ShardLocality(ClusterConfig config) {
         byPartition = new long[config.initialPartitions()];
-        certain = config.placement() == PlacementKind.STATIC;
+        isResized = config.partitionBound() != config.initialPartitions();
+        certain = config.placement() == PlacementKind.STATIC && !isResized;
         for (int shard = 0; shard < Shards.COUNT; shard++) {
             byPartition[shard % byPartition.length] |= Shards.only(shard);
         }
@@ -31,9 +33,14 @@ final class ShardLocality {
         return colocatedWith(Long.lowestOneBit(shards));
     }
 
-    /** Whether only an operator moves shards, so that the guess is right until the cluster is resized. */
+    /** Whether the settings say that no shard has moved. */
     boolean isStatic() {
         return certain;
+    }
+
+    /** As {@link #colocatedWithLowest}, but only that shard if the settings list added partitions. */
+    long surelyColocatedWithLowest(long shards) {
+        return isResized ? Long.lowestOneBit(shards) : colocatedWithLowest(shards);
     }
 
     boolean maySpanPartitions(long shards) {

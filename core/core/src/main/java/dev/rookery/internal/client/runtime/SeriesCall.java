@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The head of a {@link SeriesClient}'s series. It completes one future, once all the series' calls have ended. */
 final class SeriesCall<H, R> extends OpenCall {
-    private final class Follower extends Call {
+    private final class CallBehindHead extends Call {
         private final Command<R> command;
         private @Nullable Outcome outcome;
         private boolean mayHaveRun;
         private String why = "";
 
-        Follower(Command<R> command, long deadlineMillis) {
+        CallBehindHead(Command<R> command, long deadlineMillis) {
             super(ClientRuntime.encode(ClientRuntime.typeOf(command), command), false, deadlineMillis);
             this.command = command;
         }
@@ -52,7 +52,7 @@ final class SeriesCall<H, R> extends OpenCall {
 
     final CompletableFuture<SeriesClient.Results<H, R>> future = new CompletableFuture<>();
     private final Command<H> head;
-    private final List<Follower> calls = new ArrayList<>();
+    private final List<CallBehindHead> calls = new ArrayList<>();
 
     /** The calls that have not ended, with the head. For the loop only. */
     private int open;
@@ -60,7 +60,7 @@ final class SeriesCall<H, R> extends OpenCall {
     SeriesCall(Shared shared, Command<H> head, List<? extends Command<R>> commands, long deadlineMillis) {
         super(shared, head.getClass(), ClientRuntime.encode(ClientRuntime.typeOf(head), head), false, deadlineMillis);
         this.head = head;
-        commands.forEach(command -> calls.add(new Follower(command, deadlineMillis)));
+        commands.forEach(command -> calls.add(new CallBehindHead(command, deadlineMillis)));
         if (head instanceof DataDependent<?> || commands.stream().anyMatch(DataDependent.class::isInstance)) {
             throw new IllegalArgumentException("A command of a series cannot need more keys.");
         }
@@ -82,7 +82,7 @@ final class SeriesCall<H, R> extends OpenCall {
             Outcome ofHead = outcome();
             future.complete(new SeriesClient.Results<>(
                     resultOf(head, () -> ofHead),
-                    calls.stream().map(Follower::result).toList()));
+                    calls.stream().map(CallBehindHead::result).toList()));
         } catch (RookeryException givenUp) {
             future.completeExceptionally(givenUp);
         }

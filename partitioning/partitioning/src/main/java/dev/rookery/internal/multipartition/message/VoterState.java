@@ -25,7 +25,7 @@ public record VoterState(boolean full, long build, ServiceSchema schema, OracleV
                 full, active.idForNewCommands(), active.isSuspended() ? ServiceSchema.EMPTY : active.schema(), oracle);
     }
 
-    /** Whether the voter's log names a build, and no switch has suspended it. */
+    /** Whether the voter's log names a build, and the vote is not a suspended one. A partition also votes so on a series whose calls it lacks. */
     public boolean hasBuild() {
         return build != ActiveBuild.NONE && build != ActiveBuild.SUSPENDED;
     }

@@ -106,6 +106,11 @@ public final class PartitionReconciler implements Reconciler {
             public void logged(int from, PartitionMessage.Value value) {
                 relay.logged(from, partition.number, value);
             }
+
+            @Override
+            public void lacksCallsOf(MultiPartitionCommand head) {
+                partition.headsWithoutCalls.add(head.invocation().seed());
+            }
         });
     }
 
@@ -299,7 +304,10 @@ public final class PartitionReconciler implements Reconciler {
 
     private boolean hasRun(Entry entry, int number) {
         ReplayedPartition partition = partitions.get(number);
-        if (partition == null || entry.round == NO_ROUND) {
+        if (partition == null
+                || entry.round == NO_ROUND
+                || partition.headsWithoutCalls.contains(
+                        entry.command.invocation().seed())) {
             return false;
         }
         return partition.decided.contains(entry.command.id())

@@ -44,6 +44,9 @@ final class ReplayedPartition {
     /** The ids of the commands that have been sequenced or refused since the snapshot. */
     final Set<Long> decided = new HashSet<>();
 
+    /** The seeds of the series' heads whose staged calls the log has lost. */
+    final Set<Long> headsWithoutCalls = new HashSet<>();
+
     private final long snapshotRound;
     private final Set<Addressed> snapshotVotes = new HashSet<>();
     private final Map<Integer, Counts> snapshotCounts = new HashMap<>();
