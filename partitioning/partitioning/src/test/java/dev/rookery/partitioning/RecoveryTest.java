@@ -20,6 +20,7 @@ import dev.rookery.RecoveryReport;
 import dev.rookery.RecoveryReport.OpenCommand;
 import dev.rookery.RecoveryReport.Result;
 import dev.rookery.Repartitioning;
+import dev.rookery.internal.client.runtime.SeriesClient;
 import dev.rookery.internal.netty.LoopbackNodes;
 import dev.rookery.internal.testsupport.Seeds;
 import dev.rookery.partitioning.Accounts.Balances;
@@ -111,6 +112,26 @@ class RecoveryTest {
         assertThat(recover(List.of(live("p1r0")), "0a", "+1b")).containsExactly(0L, 51L);
         assertThat(report.partitions().get(0).survivor()).isNull();
         assertThat(report.commands()).extracting(OpenCommand::result).containsExactly(Result.PARTIAL, Result.DROPPED);
+    }
+
+    @Test
+    void aSeriesWhoseCallsALogHasLostIsNamedAsPartial() throws IOException {
+        Path behind;
+        try (DurableCluster cluster = start(2, settings -> settings.leaderTimeout(Duration.ofSeconds(5)));
+                Client client = cluster.client().connect();
+                SeriesClient series = new SeriesClient(config, service().oracle(), Duration.ofMinutes(1))) {
+            client.call(new Deposit("0a", 100));
+            client.call(new Deposit("1b", 100));
+            behind = copy(live("p0r0"));
+            series.submit(new Transfer("0a", "1b", 0), List.of(new Deposit("0a", 1), new Deposit("1b", 2)))
+                    .join();
+            awaitLogged(client, 1);
+        }
+
+        assertThat(recover(List.of(behind, live("p1r0")), "0a", "1b")).containsExactly(100L, 102L);
+        assertThat(report.commands())
+                .extracting(OpenCommand::result, OpenCommand::missingAt)
+                .containsExactly(tuple(Result.PARTIAL, List.of(0)));
     }
 
     @Test
