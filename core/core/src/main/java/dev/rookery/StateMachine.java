@@ -229,7 +229,8 @@ public abstract class StateMachine extends StateMachineBase {
     /**
      * Makes sure that the footprint of a {@link DataDependent} command covers {@code more}. If it does not, the handler
      * is undone here, and runs again with the wider footprint. A command that misses twice runs alone on its
-     * partitions, and gets any key there at once, so other commands cannot starve it.
+     * partitions, and gets any key there at once, so other commands cannot starve it. It can
+     * {@linkplain DataDependent#runsAloneIfContended opt out}.
      */
     protected final void need(Footprint more) {
         transaction().need(more);

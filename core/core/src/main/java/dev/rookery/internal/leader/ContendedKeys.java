@@ -60,6 +60,9 @@ final class ContendedKeys {
 
     /** Whether the command should be exclusive. If so, it uses up credit. */
     boolean tryMakeExclusive(Envelope command) {
+        if (!command.mayBeExclusive()) {
+            return false;
+        }
         forgetIfOld();
         boolean isContended = false;
         for (int i = 0; i < keyCountOf(command); i++) {

@@ -68,6 +68,10 @@ public final class RerunDriver {
         int self = state.self().partition();
         Envelope missed = task.invocation().envelope();
         boolean wasRerun = task.id() != Invocation.seedOf(self, slot.sessionId(), slot.number());
+        if (wasRerun && !missed.mayBeExclusive()) {
+            // Nothing bounds this command's runs but its client's timeout.
+            return;
+        }
         if (wasRerun && !missed.isExclusive()) {
             contended.missedAgain(missed);
         }

@@ -221,7 +221,7 @@ public final class TimerDriver {
     /** While a command is held up, an exclusive firing would make the whole partition wait for it. */
     private void fire(Timer.Due due, Timer timer) {
         Envelope command = timer.fire(due.key(), due.name());
-        if (!stalls.isHeldUp()) {
+        if (!command.isExclusive() || !stalls.isHeldUp()) {
             fire(due, command);
         } else if (timer.widenings < Timer.MAX_SHARED_WIDENINGS) {
             fire(due, command.withExclusive(false));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param system the type, if it is one of the library's; otherwise null
  * @param isExclusive whether the command runs alone on the partitions of its footprint, so that its handler gets any
  *     key there that it needs
+ * @param mayBeExclusive false if the command has opted out, so that nobody can make it exclusive
  * @param series the calls that are sequenced directly behind this command, or null
  */
 public record Envelope(
@@ -21,6 +22,7 @@ public record Envelope(
         Footprint footprint,
         ByteSlice payload,
         boolean isExclusive,
+        boolean mayBeExclusive,
         @Nullable Series series) {
     /** A command's first miss only shows its keys. A second one suggests that other commands keep changing them. */
     public static final int MISSES_UNTIL_EXCLUSIVE = 2;
@@ -33,20 +35,23 @@ public record Envelope(
     /** Precedes a series, after which the body goes on in one of the other forms. */
     private static final int HEAD_OF_SERIES = 4;
 
+    private static final int LISTED_AND_NEVER_EXCLUSIVE = 5;
+
     private static final int WRITES = 1;
     private static final int NAMED = 2;
 
     /** A footprint of everything excludes other commands by itself, and has one encoding. */
     public Envelope {
-        isExclusive &= !footprint.coversEverything();
+        isExclusive &= mayBeExclusive && !footprint.coversEverything();
+        mayBeExclusive |= footprint.coversEverything();
     }
 
     public Envelope(String type, Footprint footprint, ByteSlice payload) {
-        this(type, SystemCommand.named(type), footprint, payload, false, null);
+        this(type, SystemCommand.named(type), footprint, payload, false, true, null);
     }
 
     public Envelope(SystemCommand type, Footprint footprint, ByteSlice payload) {
-        this(type.wireName(), type, footprint, payload, false, null);
+        this(type.wireName(), type, footprint, payload, false, true, null);
     }
 
     /** What the command conflicts on at its destinations. Those follow from {@link #footprint} alone. */
@@ -81,7 +86,8 @@ public record Envelope(
             out.number(footprint.isReadOnly() ? READS_EVERYTHING : WRITES_EVERYTHING);
         } else {
             List<Footprint.Entry> entries = footprint.entries();
-            out.number(isExclusive ? LISTED_AND_EXCLUSIVE : LISTED).number(entries.size());
+            int form = isExclusive ? LISTED_AND_EXCLUSIVE : mayBeExclusive ? LISTED : LISTED_AND_NEVER_EXCLUSIVE;
+ out.number(form).number(entries.size());
             for (int i = 0; i < entries.size(); i++) {
                 writeEntry(entries.get(i), out);
             }
@@ -111,15 +117,25 @@ public record Envelope(
     }
 
     public Envelope widen(Footprint more) {
-        return new Envelope(type, system, footprint.and(more), payload, isExclusive, series);
+        return new Envelope(type, system, footprint.and(more), payload, isExclusive, mayBeExclusive, series);
     }
 
     public Envelope withSeries(Series calls) {
-        return new Envelope(type, system, footprint, payload, isExclusive, calls);
+        // The head of a series runs no handler, so it has no use for the opt-out.
+ return new Envelope(type, system, footprint, payload, isExclusive, true, calls);
     }
 
+    public Envelope withPayload(ByteSlice other) {
+        return new Envelope(type, system, footprint, other, isExclusive, mayBeExclusive, series);
+    }
+
+    /** Sets the mark, unless the command has opted out. */
     public Envelope withExclusive(boolean exclusive) {
-        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive, series);
+        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive, mayBeExclusive, series);
+    }
+
+    public Envelope withMayBeExclusive(boolean may) {
+        return may == mayBeExclusive ? this : new Envelope(type, system, footprint, payload, isExclusive, may, series);
     }
 
     /** The command for the next run, after that many runs have needed more keys, the last of them {@code more}. */
@@ -137,7 +153,7 @@ public record Envelope(
 
     public static Envelope read(String type, ByteSlice body) {
         Decoder in = new Decoder(body);
-        int form = in.upTo(HEAD_OF_SERIES);
+        int form = in.upTo(LISTED_AND_NEVER_EXCLUSIVE);
         Series series = null;
         if (form == HEAD_OF_SERIES) {
             series = Series.read(in);
@@ -157,7 +173,7 @@ public record Envelope(
             }
         };
         return new Envelope(
-                type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE, series);
+                type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE, form != LISTED_AND_NEVER_EXCLUSIVE, series);
     }
 
     private static void writeEntry(Footprint.Entry entry, Encoder out) {

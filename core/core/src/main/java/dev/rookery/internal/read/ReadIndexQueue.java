@@ -170,7 +170,8 @@ public final class ReadIndexQueue {
         Envelope wider = outcome.kind() == Outcome.Kind.NEEDS
                 ? Envelope.read(read.type(), read.body()).afterMisses(read.misses() + 1, outcome.needed())
                 : null;
-        if (wider == null || !sequencer.maySkipLog(wider.conflictFootprint())) {
+        // The client's timeout ends the runs of a read that never becomes exclusive.
+        if (wider == null || (!wider.mayBeExclusive() && read.misses() > 0) || !sequencer.maySkipLog(wider.conflictFootprint())) {
             read.from().reply(read.number(), outcome);
             return;
         }

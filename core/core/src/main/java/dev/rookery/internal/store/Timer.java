@@ -64,11 +64,11 @@ public final class Timer extends PRObject {
 
     /** The command that fires this timer, which is stored under the given key and name. */
     public Envelope fire(String key, String name) {
-        return new Envelope(
-                        SystemCommand.Timer.FIRE,
-                        command().footprint().and(Footprint.writesObject(key, name)),
+        Envelope command = command();
+ return new Envelope(SystemCommand.Timer.FIRE, command.footprint().and(Footprint.writesObject(key, name)),
                         new Encoder().text(key).text(name).done())
-                .withExclusive(widenings >= Envelope.MISSES_UNTIL_EXCLUSIVE);
+                .withMayBeExclusive(command.mayBeExclusive())
+.withExclusive(widenings >= Envelope.MISSES_UNTIL_EXCLUSIVE);
     }
 
     public Envelope command() {
@@ -77,6 +77,6 @@ public final class Timer extends PRObject {
 
     /** The same timer, with another encoding of its command. */
     public Timer withPayload(ByteSlice payload) {
-        return new Timer(dueMillis, widenings, new Envelope(type, command().footprint(), payload));
+        return new Timer(dueMillis, widenings, command().withPayload(payload));
     }
 }

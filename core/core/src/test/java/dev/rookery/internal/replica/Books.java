@@ -21,6 +21,19 @@ final class Books extends StateMachine {
         }
     }
 
+    /** Pays as a {@link Take} does, and sets that many timers with such a command. It never runs alone. */
+    record TakeShared(String book, int timers) implements DataDependent<Long> {
+        @Override
+        public Footprint footprint() {
+            return Footprint.writes(book);
+        }
+
+        @Override
+        public boolean runsAloneIfContended() {
+            return false;
+        }
+    }
+
     /** Sets that many timers, each of which takes from the book. */
     record TakeLater(String book, int times) implements Command<Void> {
         @Override
@@ -55,12 +68,12 @@ final class Books extends StateMachine {
 
     Books() {
         stores(Count.class);
-        on(Take.class, take -> {
-            Count book = write(Count.class, take.book());
-            String owner = take.book() + "/" + book.value;
-            need(Footprint.writes(owner));
-            write(Count.class, owner).value++;
-            return ++book.value;
+        on(Take.class, take -> take(take.book()));
+        on(TakeShared.class, take -> {
+            for (int i = 0; i < take.timers(); i++) {
+                setTimer(take.book(), "take" + i, now(), new TakeShared(take.book(), 0));
+            }
+            return take(take.book());
         });
         onVoid(TakeLater.class, later -> {
             for (int i = 0; i < later.times(); i++) {
@@ -78,6 +91,14 @@ final class Books extends StateMachine {
             sum(new Sum("book", 3));
             write(Count.class, "book/2");
         });
+    }
+
+    private long take(String key) {
+        Count book = write(Count.class, key);
+        String owner = key + "/" + book.value;
+        need(Footprint.writes(owner));
+        write(Count.class, owner).value++;
+        return ++book.value;
     }
 
     private long sum(Sum sum) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.replica;
+import dev.rookery.internal.replica.Books.TakeShared;
 import dev.rookery.internal.replica.Books.Notify;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -98,6 +99,16 @@ class RerunTest {
     }
 
     @Test
+    void takersThatOptOutNeverRunAloneAndNeitherDoTheirTimers() {
+        assertThat(takeTogether(new TakeShared("book", 0))).containsExactlyInAnyOrderElementsOf(upTo(TAKERS));
+        trio.call(new TakeShared("book", 6));
+        trio.pass(1);
+
+        assertThat(call(new TakeShared("book", 0))).isEqualTo(TAKERS + 8);
+        assertThat(trio.tasks()).noneMatch(task -> task.footprint().coversEverything());
+    }
+
+    @Test
     void timersThatContendAllRunOnce() {
         trio.call(new TakeLater("book", 40));
         trio.pass(1);
@@ -175,9 +186,12 @@ class RerunTest {
     }
 
     private List<Long> takeTogether(String book) {
-        Take take = new Take(book);
+        return takeTogether(new Take(book));
+    }
+
+    private List<Long> takeTogether(Command<Long> take) {
         List<List<Outcome>> outcomes = IntStream.range(0, TAKERS)
-                .mapToObj(i -> trio.start(CommandType.of(Take.class).envelope(take)))
+                .mapToObj(i -> trio.start(CommandType.of(take.getClass()).envelope(take)))
                 .toList();
         trio.pass(1);
         return outcomes.stream().map(each -> resultOf(take, each)).toList();

@@ -75,6 +75,11 @@ public final class AllFeaturesService extends StateMachine {
     /** Writes the key that another points to, and points that one elsewhere. */
     record Follow(String key, String next) implements DataDependent<Long> {
         @Override
+        public boolean runsAloneIfContended() {
+            return next.hashCode() % 2 == 0;
+        }
+
+        @Override
         public Footprint footprint() {
             return Footprint.writes(key);
         }
