@@ -1,4 +1,18 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.TransactionView;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.scheduling.Task;
+import dev.rookery.internal.dispatch.HandlerRunner;
+import dev.rookery.internal.session.ReplySlot;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.partitioning.Tallies.AddInTurn;
+import java.util.function.Supplier;
+import java.util.function.Function;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -182,6 +196,18 @@ class ChangedOracleTest {
         assertStopsOn("0x", () -> cluster.call(new Tallies.AddAny("0x")));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, Tallies.EVERYWHERE})
+    void aStandbyStopsAtAnExclusiveCommandsWriteOfAnUnlistedKeyThatItsOraclePutsElsewhere(int slot) {
+        cluster.replay(0, Tallies.with("0x", slot));
+
+        replayExclusiveWriteOf("0y");
+        assertThat(cluster.replica(0).state().store().reader().has("0y")).isTrue();
+
+        assertStopsOn("0x", () -> replayExclusiveWriteOf("0x"));
+        assertThat(cluster.replica(0).state().store().reader().has("0x")).isFalse();
+    }
+
     @Test
     void aTimerWhoseCommandTheOraclesDisagreeOnBacksOffAndRunsOnceTheyAgree() {
         cluster = new VirtualPartitions(PlacementKind.STATIC, new Tallies(), Tallies.with("1x", 0));
@@ -205,6 +231,44 @@ class ChangedOracleTest {
         cluster.load(0, new Tallies(0, 1, Map.of()));
 
         assertThat(cluster.call(new Sum("0a"))).isEqualTo("1");
+    }
+
+    /** The runner stands for the logged effects of another build, which has granted the key to the handler. */
+    private void replayExclusiveWriteOf(String key) {
+        ReplicatedState state = cluster.replica(0).state();
+        Envelope command = CommandType.of(AddInTurn.class).envelope(new AddInTurn(List.of("0a"), List.of(key)));
+        CommandTask task = CommandTask.local(
+                state.dispatcher().taskContext(),
+                state.placement(),
+                new Invocation(command.withExclusive(true), 0, key.hashCode(), Invocation.NO_CALLER),
+                ReplySlot.withoutSession(outcome -> {}));
+        task.runThrough(new HandlerRunner() {
+            @Override
+            public boolean mayRun(Task.Resumer resumer) {
+                return true;
+            }
+
+            @Override
+            public Outcome run(
+                    Supplier<TransactionView> views,
+                    boolean readsRemotely,
+                    Function<Supplier<TransactionView>, Outcome> code) {
+                views.get().set(key, "", ByteSlice.of(new byte[] {1}));
+                return Outcome.NOTHING;
+            }
+
+            @Override
+            public ByteSlice call(long id, Supplier<ByteSlice> code) {
+                return code.get();
+            }
+
+            @Override
+            public ByteSlice lookahead(long id, ByteSlice own) {
+                return own;
+            }
+        });
+        state.dispatcher().dispatch(task);
+        cluster.pass();
     }
 
     private static void assertStopsOn(String key, ThrowingCallable start) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.dispatch;
+import dev.rookery.internal.placement.check.LoggedRouting;
 
 import static java.util.Objects.requireNonNull;
 
@@ -356,6 +357,9 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
         Invariant.check(outcome() == null, "a task finishes once");
         for (int i = 0; i < views.size(); i++) {
             LocalView view = views.get(i);
+            if (runner != null && invocation.envelope().isExclusive() && !isMultiPartition()) {
+                view.forEachWrittenKey(key -> LoggedRouting.requireOnlyHere(placement, context.self().partition(), key));
+            }
             view.commit();
             if (!view.events().isEmpty()) {
                 events = events.isEmpty() ? new ArrayList<>() : events;

@@ -1,4 +1,5 @@
 package dev.rookery.internal.execution;
+import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
@@ -108,6 +109,11 @@ public final class LocalView implements TransactionView {
             effect += inPlace.hasChanges() ? 1 : 0;
             inPlace.commit();
         }
+    }
+
+    /** Visits the key of each write that is still buffered. */
+    public void forEachWrittenKey(Consumer<String> visitor) {
+        writes.forEach(write -> visitor.accept(write.key()));
     }
 
     public List<Event> events() {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.placement.check;
+import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.placement.CommandSlots;
@@ -93,6 +94,20 @@ public final class LoggedRouting {
             if (moves || next.command().footprint().writesKey(i)) {
                 written(next, next.keys().get(i), next.slots().get(i), moves);
             }
+        }
+    }
+
+    /**
+     * Stops the replica unless its oracle agrees that a single-partition command could write the key. The log has no
+     * slots for the keys that an exclusive command was granted, and a standby gets those writes from another build's
+     * effects. Any thread may call this.
+     */
+    public static void requireOnlyHere(Placement own, int partition, String key) {
+        if (!own.isSole() && !(own.canPlace(key) && own.isOnlyDestination(partition, Footprint.writes(key)))) {
+            throw new ReplicaFatalError(
+                    "This node's oracle puts the key " + MessageText.quote(key) + " " + own.keySlot(key).describe()
+                            + ", but a logged command has written it at partition " + partition + " alone." + CURE,
+                    null);
         }
     }
 
