@@ -43,8 +43,7 @@ final class CommandValidator {
     /**
      * Marks as busy the commands that would wait for a stuck command, or behind too many that wait for other
      * partitions, so that they cannot fill the scheduler and block the rest. The same goes for writes that might
-     * overfill the store. Makes
-     * the commands on {@link ContendedKeys} exclusive. Returns the records to log, in order.
+     * overfill the store. Makes the commands on {@link ContendedKeys} exclusive. Returns the records to log, in order.
      */
     List<LogRecord> validate(LogRecord record) {
         List<LogRecord> records = new ArrayList<>(2);
@@ -56,10 +55,7 @@ final class CommandValidator {
                 shedWaiting(submit, candidates.all());
             }
             shedGrowing(submit.shed(), candidates.writes());
-            BitSet flipped = flipped(submit, candidates);
-            if (flipped != null && !flipped.isEmpty()) {
-                records.add(new LogRecord.FlipExclusive(flipped));
-            }
+            admitExclusive(submit, candidates, records);
             slots = candidates.slots();
         } else if (record instanceof LogRecord.Fire fire) {
             slots = precheck.slotsOf(Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body()));
@@ -90,30 +86,34 @@ final class CommandValidator {
                 && (rerun.footprint().isReadOnly() || growth.tryAdmitWrite());
     }
 
-    /** The commands for a {@link LogRecord.FlipExclusive}, or null. It sheds those that must lose the mark and cannot. */
-    private @Nullable BitSet flipped(LogRecord.Submit submit, AdmissionCandidates candidates) {
-        if (submit.size() > SizeLimits.BATCH_TARGET_BYTES) {
+    /** Decides which commands are exclusive, and adds the record that says where this differs from the client's marks. */
+    private void admitExclusive(LogRecord.Submit submit, AdmissionCandidates candidates, List<LogRecord> records) {
+        boolean admits = admitsExclusive();
+        if (submit.size() <= SizeLimits.BATCH_TARGET_BYTES) {
+            BitSet changed = admits ? grantToContended(submit, candidates) : candidates.exclusive();
+            if (!changed.isEmpty()) {
+                records.add(new LogRecord.SetExclusive(admits, changed));
+            }
+        } else if (!admits) {
             // The largest frame leaves no room in its entry for another record.
-            if (!admitsExclusive()) {
-                submit.shed().or(candidates.exclusive());
-            }
-            return null;
-        } else if (!admitsExclusive()) {
-            return candidates.exclusive();
+            submit.shed().or(candidates.exclusive());
         }
+    }
+
+    /** Adds credit for the commands that came as exclusive, and spends it on others, whose indices it returns. */
+    private BitSet grantToContended(LogRecord.Submit submit, AdmissionCandidates candidates) {
+        BitSet granted = new BitSet(0);
         RequestBatch requests = submit.requests();
-        if (candidates.exclusive().isEmpty() && !contended.hasAnyOf(requests.types())) {
-            return null;
+        if (!candidates.exclusive().isEmpty() || contended.hasAnyOf(requests.types())) {
+            forEachCandidate(requests, candidates.all(), (command, index) -> {
+                if (command.isExclusive()) {
+                    contended.addCredit(command);
+                } else if (!submit.shed().get(index) && contended.tryMakeExclusive(command)) {
+                    granted.set(index);
+                }
+            });
         }
-        BitSet flipped = new BitSet();
-        forEachCandidate(requests, candidates.all(), (command, index) -> {
-            if (command.isExclusive()) {
-                contended.missedAgain(command);
-            } else if (!submit.shed().get(index) && contended.tryMakeExclusive(command)) {
-                flipped.set(index);
-            }
-        });
-        return flipped;
+        return granted;
     }
 
     private void shedWaiting(LogRecord.Submit submit, BitSet candidates) {

@@ -39,8 +39,11 @@ final class ContendedKeys {
         this.monotonicMillis = monotonicMillis;
     }
 
-    /** Notes that the command has needed more keys twice. */
-    void missedAgain(Envelope command) {
+    /**
+     * Adds credit for the type and the keys of a command that has needed more keys twice: one whose rerun has missed, or
+     * one that its client has sent as exclusive.
+     */
+    void addCredit(Envelope command) {
         forgetIfOld();
         lastMissMillis = monotonicMillis.getAsLong();
         types.add(command.type());

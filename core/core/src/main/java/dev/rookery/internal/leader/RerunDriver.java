@@ -67,19 +67,19 @@ public final class RerunDriver {
         }
         int self = state.self().partition();
         Envelope missed = task.invocation().envelope();
-        boolean wasRerun = task.id() != Invocation.seedOf(self, slot.sessionId(), slot.number());
-        if (wasRerun && !missed.mayBeExclusive()) {
+        
+        if (slot.isRerun() && !missed.mayBeExclusive()) {
             // Nothing bounds this command's runs but its client's timeout.
             return;
         }
-        if (wasRerun && !missed.isExclusive()) {
-            contended.missedAgain(missed);
+        if (slot.isRerun() && !missed.isExclusive()) {
+            contended.addCredit(missed);
         }
-        Envelope wider = missed.afterMisses(wasRerun ? Envelope.MISSES_UNTIL_EXCLUSIVE : 1, outcome.needed());
+        Envelope wider = missed.widen(outcome.needed());
         if (!state.placement().isOnlyDestination(self, wider.footprint())) {
             return;
         }
-        wider = wider.withExclusive(wider.isExclusive() || contended.tryMakeExclusive(missed));
+        wider = wider.withExclusive(slot.isRerun() || missed.isExclusive() || contended.tryMakeExclusive(missed));
         LogRecord.Rerun rerun = new LogRecord.Rerun(
                 slot.sessionId(),
                 slot.number(),

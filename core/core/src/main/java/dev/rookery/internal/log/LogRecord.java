@@ -61,7 +61,7 @@ public sealed interface LogRecord {
             case 26 -> new AcceptResults(in.number(), in.number());
             case 27 -> new Slots(in.bytes());
             case 28 -> new SettingsShared(in.number());
-            case 40 -> new FlipExclusive(readBits(in));
+            case 40 -> new SetExclusive(in.flag(), readBits(in));
             case 41 ->
                 new Rerun(
                         in.number(),
@@ -204,8 +204,13 @@ public sealed interface LogRecord {
         }
     }
 
-    /** Marks the commands of the next {@link Submit} that are exclusive though their client did not ask, or the reverse. */
-    record FlipExclusive(BitSet commands) implements LogRecord {
+    /** Overrides the exclusive mark that the client gave some commands of the next {@link Submit}. */
+    record SetExclusive(boolean isExclusive, BitSet commands) implements LogRecord {
+        /** The command with that index, as it is sequenced. */
+        public Envelope applyTo(int index, Envelope command) {
+            return commands.get(index) ? command.withExclusive(isExclusive) : command;
+        }
+
         @Override
         public int size() {
             return 24 + commands.length() / Byte.SIZE;
@@ -213,7 +218,7 @@ public sealed interface LogRecord {
 
         @Override
         public void write(Encoder out) {
-            out.number(40).bytes(ByteSlice.of(commands.toByteArray()));
+            out.number(40).flag(isExclusive).bytes(ByteSlice.of(commands.toByteArray()));
         }
     }
 

@@ -82,9 +82,9 @@ final class CommandSequencer {
      *
      * @param admitted whether the active build takes commands from the leader that logged these
      * @param slots the logged slots of the commands
-     * @param flipped see {@link LogRecord.FlipExclusive}
+     * @param marks the leader's changes to the commands' exclusive marks
      */
-    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots, BitSet flipped) {
+    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots, LogRecord.SetExclusive marks) {
         RequestBatch requests = submit.requests();
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {
@@ -93,8 +93,7 @@ final class CommandSequencer {
                     Envelope envelope = null;
                     String refusal = "";
                     try {
-                        envelope = decode(requests.types().get(type), body, mayWait());
-                        envelope = envelope.withExclusive(envelope.isExclusive() != flipped.get(index));
+                        envelope = marks.applyTo(index, decode(requests.types().get(type), body, mayWait()));
                         // A worker would find nothing of this in the cache of its own processor.
                         if (state.dispatcher().ranLastTaskInline()) {
                             prefetcher.add(envelope.footprint());

@@ -55,7 +55,7 @@ public final class Sequencer {
     private static final Logger LOG = LoggerFactory.getLogger(Sequencer.class);
 
     private static final Decoder NO_SLOTS = new Decoder(ByteSlice.EMPTY);
-    private static final BitSet NONE_FLIPPED = new BitSet(0);
+    private static final LogRecord.SetExclusive NO_MARKS = new LogRecord.SetExclusive(false, new BitSet(0));
 
     private final ReplicaContext context;
     private final ReplicatedState state;
@@ -69,8 +69,8 @@ public final class Sequencer {
     /** The rest of the slots that were logged for the record which is being read. */
     private Decoder slots = NO_SLOTS;
 
-    /** The {@link LogRecord.FlipExclusive} that was logged for the record which is being read. */
-    private BitSet flipped = NONE_FLIPPED;
+    /** The exclusive marks that were logged for the record which is being read. */
+    private LogRecord.SetExclusive marks = NO_MARKS;
 
     /** The release during which a leader has checked the commands that are being read. */
     private long checkedInRelease;
@@ -111,12 +111,12 @@ public final class Sequencer {
     public void read(LogRecord record) {
         if (record instanceof LogRecord.Slots logged) {
             slots = new Decoder(logged.commands());
-        } else if (record instanceof LogRecord.FlipExclusive flip) {
-            flipped = flip.commands();
+        } else if (record instanceof LogRecord.SetExclusive logged) {
+ marks = logged;
         } else {
             apply(record);
             slots = NO_SLOTS;
-            flipped = NONE_FLIPPED;
+            marks = NO_MARKS;
         }
     }
 
@@ -125,7 +125,7 @@ public final class Sequencer {
             withSession(
                     submit.session(),
                     session -> commands.submit(
-                            session, submit, state.activeBuild().admits(checkedInRelease), slots, flipped));
+                            session, submit, state.activeBuild().admits(checkedInRelease), slots, marks));
         } else if (record instanceof LogRecord.Rerun rerun) {
             leader.rerunRead(rerun);
             withSession(

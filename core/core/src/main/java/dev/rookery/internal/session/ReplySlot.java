@@ -23,6 +23,7 @@ public final class ReplySlot {
     private long sequenceNumber = NO_SEQUENCE_NUMBER;
     private boolean logged = true;
     private boolean isSuperseded;
+    private boolean isRerun;
     /** Guarded by this, since a follower can read the acknowledgement before its worker has the result. */
     private boolean forgotten;
 
@@ -128,8 +129,14 @@ public final class ReplySlot {
         }
     }
 
+    /** Whether an earlier run under this number has needed more keys. Snapshots do not keep this. */
+    public boolean isRerun() {
+        return isRerun;
+    }
+
     /** Says that another run of the command has taken this one's place. */
-    void supersede() {
+    void supersede(ReplySlot next) {
+        next.isRerun = true;
         isSuperseded = true;
         forget();
     }

@@ -120,7 +120,7 @@ public final class SessionState {
             return null;
         }
         ReplySlot next = new ReplySlot(id, number, ordering, budget, sendToClient);
-        slots.set(index, next).supersede();
+        slots.set(index, next).supersede(next);
         return next;
     }
 

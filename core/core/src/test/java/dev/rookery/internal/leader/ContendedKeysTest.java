@@ -15,7 +15,7 @@ class ContendedKeysTest {
 
     @Test
     void aRepeatedMissPaysForAFixedNumberOfCommandsOfItsTypeOnOneOfItsKeys() {
-        contended.missedAgain(command("Take", "book", "buyer"));
+        contended.addCredit(command("Take", "book", "buyer"));
 
         assertThat(exclusiveRuns(command("Take", "other"))).isZero();
         assertThat(exclusiveRuns(command("Peek", "book"))).isZero();
@@ -25,7 +25,7 @@ class ContendedKeysTest {
     @Test
     void theCreditAndTheKeysAreBounded() {
         for (int i = 0; i <= ContendedKeys.MAX_KEYS; i++) {
-            contended.missedAgain(command("Take", "book", "buyer" + i));
+            contended.addCredit(command("Take", "book", "buyer" + i));
         }
 
         assertThat(exclusiveRuns(command("Take", "buyer0"))).isZero();
@@ -34,7 +34,7 @@ class ContendedKeysTest {
 
     @Test
     void allIsForgottenSomeTimeAfterTheLastMiss() {
-        contended.missedAgain(command("Take", "book"));
+        contended.addCredit(command("Take", "book"));
         nowMillis += ContendedKeys.FORGET_MILLIS;
         assertThat(contended.hasAnyOf(List.of("Peek", "Take"))).isTrue();
 
