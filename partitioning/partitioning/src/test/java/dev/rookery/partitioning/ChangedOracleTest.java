@@ -1,39 +1,39 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.execution.TransactionView;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.scheduling.Task;
-import dev.rookery.internal.dispatch.HandlerRunner;
-import dev.rookery.internal.session.ReplySlot;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.dispatch.CommandTask;
-import dev.rookery.internal.codec.CommandType;
-import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.partitioning.Tallies.AddInTurn;
-import java.util.function.Supplier;
-import java.util.function.Function;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rookery.PlacementKind;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.codec.CommandType;
+import dev.rookery.internal.dispatch.CommandTask;
+import dev.rookery.internal.dispatch.HandlerRunner;
+import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.partitioning.Tallies.Add;
+import dev.rookery.partitioning.Tallies.AddInTurn;
 import dev.rookery.partitioning.Tallies.AddLater;
 import dev.rookery.partitioning.Tallies.Remove;
 import dev.rookery.partitioning.Tallies.Sum;
+import dev.rookery.scheduling.Task;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangedOracleTest {
     private static final String DONE = "null";

@@ -1,10 +1,10 @@
 package dev.rookery.partitioning;
-import dev.rookery.partitioning.Tallies.AddEach;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.PlacementKind;
 import dev.rookery.partitioning.Tallies.Add;
+import dev.rookery.partitioning.Tallies.AddEach;
 import dev.rookery.partitioning.Tallies.AddInTurn;
 import dev.rookery.partitioning.Tallies.AddInTurnLater;
 import dev.rookery.partitioning.Tallies.Sum;

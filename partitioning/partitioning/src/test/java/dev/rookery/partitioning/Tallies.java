@@ -1,9 +1,8 @@
 package dev.rookery.partitioning;
-import java.util.SortedMap;
-import dev.rookery.Independent;
-import dev.rookery.DataDependent;
 
 import dev.rookery.Command;
+import dev.rookery.DataDependent;
+import dev.rookery.Independent;
 import dev.rookery.PRObject;
 import dev.rookery.PartitioningOracle;
 import dev.rookery.PlacementPolicy;
@@ -12,6 +11,7 @@ import dev.rookery.scheduling.Footprint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.stream.Collectors;
 
 /** A service whose oracle is a setting. A key's first digit is its slot, and a key without one cannot be placed. */
@@ -118,10 +118,12 @@ final class Tallies extends StateMachine {
                 AddLater.class,
                 later -> setTimer(later.key(), "add", now().plus(Duration.ofMillis(1)), new Add(later.other())));
         onVoid(AddAny.class, add -> put(add.key(), new Tally()));
-        onVoid(AddInTurn.class, add -> add.others().forEach(key -> {
-            need(Footprint.writes(key));
-            write(Tally.class, key).count++;
-        }));
+        onVoid(
+                AddInTurn.class,
+                add -> add.others().forEach(key -> {
+                    need(Footprint.writes(key));
+                    write(Tally.class, key).count++;
+                }));
         onVoid(AddInTurnLater.class, later -> setTimer(later.key(), "add", now(), later.add()));
         onEachKey(AddEach.class, (add, key) -> write(Tally.class, key).count++);
         onVoid(Remove.class, remove -> delete(remove.key()));

@@ -78,7 +78,7 @@ public record CommandType(
 
     public Envelope envelope(Command<?> value) {
         return new Envelope(name(), requireNonNull(value.footprint(), "its footprint is null"), command.encode(value))
-.withMayBeExclusive(!(value instanceof DataDependent<?> dependent) || dependent.runsAloneIfContended());
+                .withMayBeExclusive(!(value instanceof DataDependent<?> dependent) || dependent.runsAloneIfContended());
     }
 
     /** Decodes the result of a command of this class, or throws the {@link RookeryException} that its caller gets. */

@@ -1,5 +1,4 @@
 package dev.rookery.internal.dispatch;
-import dev.rookery.internal.placement.check.LoggedRouting;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.execution.TransactionView;
 import dev.rookery.internal.placement.Placement;
+import dev.rookery.internal.placement.check.LoggedRouting;
 import dev.rookery.internal.protocol.BackupCommandType;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.PollFrame;
@@ -358,7 +358,8 @@ public abstract class CommandTask extends ReplyingTask implements MetricsListene
         for (int i = 0; i < views.size(); i++) {
             LocalView view = views.get(i);
             if (runner != null && invocation.envelope().isExclusive() && !isMultiPartition()) {
-                view.forEachWrittenKey(key -> LoggedRouting.requireOnlyHere(placement, context.self().partition(), key));
+                view.forEachWrittenKey(key ->
+                        LoggedRouting.requireOnlyHere(placement, context.self().partition(), key));
             }
             view.commit();
             if (!view.events().isEmpty()) {

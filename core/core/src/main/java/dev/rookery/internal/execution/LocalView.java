@@ -1,5 +1,4 @@
 package dev.rookery.internal.execution;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Hashes;
@@ -11,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a partition's own objects, and buffers a transaction's writes to them until {@link #commit}. */

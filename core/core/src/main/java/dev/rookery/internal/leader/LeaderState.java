@@ -95,7 +95,8 @@ public final class LeaderState {
                 release,
                 isBehind,
                 () -> divergence.takeDueRecords(isEstablished()));
-        this.reruns = new RerunDriver(state, contended, batcher.commands, context.environment().capacity());
+        this.reruns = new RerunDriver(
+                state, contended, batcher.commands, context.environment().capacity());
         this.timerDriver = new TimerDriver(
                 context,
                 state.currentPlacement(),

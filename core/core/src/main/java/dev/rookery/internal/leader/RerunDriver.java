@@ -1,6 +1,6 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.config.SizeLimits;
 
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.LogRecord;
@@ -67,7 +67,7 @@ public final class RerunDriver {
         }
         int self = state.self().partition();
         Envelope missed = task.invocation().envelope();
-        
+
         if (slot.isRerun() && !missed.mayBeExclusive()) {
             // Nothing bounds this command's runs but its client's timeout.
             return;

@@ -87,7 +87,7 @@ public record Envelope(
         } else {
             List<Footprint.Entry> entries = footprint.entries();
             int form = isExclusive ? LISTED_AND_EXCLUSIVE : mayBeExclusive ? LISTED : LISTED_AND_NEVER_EXCLUSIVE;
- out.number(form).number(entries.size());
+            out.number(form).number(entries.size());
             for (int i = 0; i < entries.size(); i++) {
                 writeEntry(entries.get(i), out);
             }
@@ -122,7 +122,7 @@ public record Envelope(
 
     public Envelope withSeries(Series calls) {
         // The head of a series runs no handler, so it has no use for the opt-out.
- return new Envelope(type, system, footprint, payload, isExclusive, true, calls);
+        return new Envelope(type, system, footprint, payload, isExclusive, true, calls);
     }
 
     public Envelope withPayload(ByteSlice other) {
@@ -131,7 +131,9 @@ public record Envelope(
 
     /** Sets the mark, unless the command has opted out. */
     public Envelope withExclusive(boolean exclusive) {
-        return exclusive == isExclusive ? this : new Envelope(type, system, footprint, payload, exclusive, mayBeExclusive, series);
+        return exclusive == isExclusive
+                ? this
+                : new Envelope(type, system, footprint, payload, exclusive, mayBeExclusive, series);
     }
 
     public Envelope withMayBeExclusive(boolean may) {
@@ -173,7 +175,13 @@ public record Envelope(
             }
         };
         return new Envelope(
-                type, SystemCommand.named(type), footprint, in.rest(), form == LISTED_AND_EXCLUSIVE, form != LISTED_AND_NEVER_EXCLUSIVE, series);
+                type,
+                SystemCommand.named(type),
+                footprint,
+                in.rest(),
+                form == LISTED_AND_EXCLUSIVE,
+                form != LISTED_AND_NEVER_EXCLUSIVE,
+                series);
     }
 
     private static void writeEntry(Footprint.Entry entry, Encoder out) {

@@ -171,7 +171,9 @@ public final class ReadIndexQueue {
                 ? Envelope.read(read.type(), read.body()).afterMisses(read.misses() + 1, outcome.needed())
                 : null;
         // The client's timeout ends the runs of a read that never becomes exclusive.
-        if (wider == null || (!wider.mayBeExclusive() && read.misses() > 0) || !sequencer.maySkipLog(wider.conflictFootprint())) {
+        if (wider == null
+                || (!wider.mayBeExclusive() && read.misses() > 0)
+                || !sequencer.maySkipLog(wider.conflictFootprint())) {
             read.from().reply(read.number(), outcome);
             return;
         }

@@ -30,7 +30,6 @@ import dev.rookery.internal.store.Prefetcher;
 import dev.rookery.internal.util.MessageText;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -84,7 +83,12 @@ final class CommandSequencer {
      * @param slots the logged slots of the commands
      * @param marks the leader's changes to the commands' exclusive marks
      */
-    void submit(SessionState session, LogRecord.Submit submit, boolean admitted, Decoder slots, LogRecord.SetExclusive marks) {
+    void submit(
+            SessionState session,
+            LogRecord.Submit submit,
+            boolean admitted,
+            Decoder slots,
+            LogRecord.SetExclusive marks) {
         RequestBatch requests = submit.requests();
         session.acknowledge(requests.acknowledged(), requests.stillOpen());
         try {

@@ -112,7 +112,7 @@ public final class Sequencer {
         if (record instanceof LogRecord.Slots logged) {
             slots = new Decoder(logged.commands());
         } else if (record instanceof LogRecord.SetExclusive logged) {
- marks = logged;
+            marks = logged;
         } else {
             apply(record);
             slots = NO_SLOTS;

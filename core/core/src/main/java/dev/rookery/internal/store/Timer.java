@@ -65,10 +65,12 @@ public final class Timer extends PRObject {
     /** The command that fires this timer, which is stored under the given key and name. */
     public Envelope fire(String key, String name) {
         Envelope command = command();
- return new Envelope(SystemCommand.Timer.FIRE, command.footprint().and(Footprint.writesObject(key, name)),
+        return new Envelope(
+                        SystemCommand.Timer.FIRE,
+                        command.footprint().and(Footprint.writesObject(key, name)),
                         new Encoder().text(key).text(name).done())
                 .withMayBeExclusive(command.mayBeExclusive())
-.withExclusive(widenings >= Envelope.MISSES_UNTIL_EXCLUSIVE);
+                .withExclusive(widenings >= Envelope.MISSES_UNTIL_EXCLUSIVE);
     }
 
     public Envelope command() {

@@ -1,11 +1,11 @@
 package dev.rookery.internal.replica;
-import java.util.stream.IntStream;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
 import dev.rookery.PRObject;
 import dev.rookery.StateMachine;
 import dev.rookery.scheduling.Footprint;
+import java.util.stream.IntStream;
 
 /** Books whose next owner changes with each take, so that the keys of concurrent takers go stale. */
 final class Books extends StateMachine {

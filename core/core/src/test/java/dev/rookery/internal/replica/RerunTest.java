@@ -1,6 +1,4 @@
 package dev.rookery.internal.replica;
-import dev.rookery.internal.replica.Books.TakeShared;
-import dev.rookery.internal.replica.Books.Notify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,9 +11,11 @@ import dev.rookery.internal.environment.FixedGroupStorage;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.replica.Books.Notify;
 import dev.rookery.internal.replica.Books.Sum;
 import dev.rookery.internal.replica.Books.Take;
 import dev.rookery.internal.replica.Books.TakeLater;
+import dev.rookery.internal.replica.Books.TakeShared;
 import dev.rookery.internal.replica.Books.Trespass;
 import dev.rookery.internal.session.ByteBudget;
 import dev.rookery.internal.session.ReplySlot;

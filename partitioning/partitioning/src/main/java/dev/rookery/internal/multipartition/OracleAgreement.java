@@ -1,7 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.internal.protocol.SystemCommand;
-import java.util.function.BooleanSupplier;
-import java.util.function.BiFunction;
 
 import dev.rookery.Faults;
 import dev.rookery.internal.bytes.ByteSlice;
@@ -15,11 +12,14 @@ import dev.rookery.internal.placement.CommandSlots;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.check.LoggedRouting;
 import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.state.ReplicatedState;
 import dev.rookery.internal.util.MessageText;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

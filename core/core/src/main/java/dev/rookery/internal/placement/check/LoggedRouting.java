@@ -1,5 +1,4 @@
 package dev.rookery.internal.placement.check;
-import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.placement.CommandSlots;
@@ -9,6 +8,7 @@ import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.internal.util.MessageText;
+import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,8 +105,9 @@ public final class LoggedRouting {
     public static void requireOnlyHere(Placement own, int partition, String key) {
         if (!own.isSole() && !(own.canPlace(key) && own.isOnlyDestination(partition, Footprint.writes(key)))) {
             throw new ReplicaFatalError(
-                    "This node's oracle puts the key " + MessageText.quote(key) + " " + own.keySlot(key).describe()
-                            + ", but a logged command has written it at partition " + partition + " alone." + CURE,
+                    "This node's oracle puts the key " + MessageText.quote(key) + " "
+                            + own.keySlot(key).describe() + ", but a logged command has written it at partition "
+                            + partition + " alone." + CURE,
                     null);
         }
     }
