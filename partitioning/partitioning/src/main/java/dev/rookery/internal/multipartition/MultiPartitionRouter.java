@@ -241,7 +241,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     public void logged(int from, ByteSlice messages) {
         ReliableChannel channel = channels.with(from);
         PartitionMessage previous = null;
-        for (PartitionMessage message : PartitionMessage.readAll(messages)) {
+        for (PartitionMessage message : channel.decode(messages)) {
             oracles.reading(message, previous);
             previous = message;
             if (message instanceof PartitionMessage.Numbered numbered && channel.accept(numbered)) {

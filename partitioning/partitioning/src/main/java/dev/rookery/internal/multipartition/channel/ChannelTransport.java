@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.bytes.ByteSlice;
+import java.util.List;
 
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 
@@ -16,4 +18,9 @@ public interface ChannelTransport {
     void refused(String reason);
 
     default void close() {}
+
+    /** The messages in a log record from the other partition. */
+    default List<PartitionMessage> decode(ByteSlice logged) {
+        return PartitionMessage.readAll(logged);
+    }
 }

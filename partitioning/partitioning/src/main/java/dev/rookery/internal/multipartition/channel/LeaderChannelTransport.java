@@ -65,6 +65,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
     private final CoalescingTask flushDigests;
     private final RunComparison runs = new RunComparison(this::reportDifference);
     private final OwedAcknowledgements owed = new OwedAcknowledgements();
+    private final DecodedFrames decoded = new DecodedFrames();
 
     private @Nullable LeaderConnection link;
     private String lastRefusal = "";
@@ -119,6 +120,11 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
         inbound.add(connection);
         connection.onEnd(() -> inbound.remove(connection));
         connection.listen(frame -> receive(frame, connection).forEach(early));
+    }
+
+    @Override
+    public List<PartitionMessage> decode(ByteSlice logged) {
+        return decoded.read(logged);
     }
 
     /** Called with the digest of a command that this partition coordinates, and that the other has run too. */
@@ -206,7 +212,11 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             return List.of();
         }
         if (!received.isEmpty() && !(received.get(0) instanceof PartitionMessage.Forward)) {
-            appender.append(channel.partition, toLog.apply(received, batch.messages()), urgencyOf(received), source);
+            ByteSlice record = toLog.apply(received, batch.messages());
+            if (record.equals(batch.messages())) {
+                decoded.add(record, received);
+            }
+            appender.append(channel.partition, record, urgencyOf(received), source);
         }
         return received;
     }

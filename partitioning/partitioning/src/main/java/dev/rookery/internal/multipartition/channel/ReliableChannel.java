@@ -1,4 +1,6 @@
 package dev.rookery.internal.multipartition.channel;
+import dev.rookery.internal.bytes.ByteSlice;
+import java.util.List;
 
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
@@ -76,6 +78,11 @@ public final class ReliableChannel {
             transport.acknowledgeUpTo(lastAccepted);
         }
         return next;
+    }
+
+    /** The messages in a log record from the other partition. */
+    public List<PartitionMessage> decode(ByteSlice logged) {
+        return transport == null ? PartitionMessage.readAll(logged) : transport.decode(logged);
     }
 
     /** Acknowledges a value that has been logged. */
