@@ -1,5 +1,4 @@
 package dev.rookery.internal.multipartition;
-import dev.rookery.scheduling.Footprint;
 
 import dev.rookery.Execution;
 import dev.rookery.internal.codec.CommandType;
@@ -27,6 +26,7 @@ import dev.rookery.internal.schema.ServiceSchema;
 import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.state.ReplicatedState;
+import dev.rookery.scheduling.Footprint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -25,7 +25,8 @@ class ValueForwarderTest {
     void aCommandUsesTheOwnersShareIfThatReachesTheLoopBeforeTheComputedOne() {
         Inbox earlier = new Inbox(false);
         Inbox later = new Inbox(false);
-        Mailbox<Runnable> toLoop = new Mailbox<>(new VirtualLoop((node, listener) -> fail("The forwarder opens no link.")), Runnable::run);
+        Mailbox<Runnable> toLoop =
+                new Mailbox<>(new VirtualLoop((node, listener) -> fail("The forwarder opens no link.")), Runnable::run);
         ValueForwarder forwarder = new ValueForwarder(
                 0,
                 new ReliableChannels(),

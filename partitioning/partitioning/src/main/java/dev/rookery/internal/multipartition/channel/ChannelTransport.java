@@ -1,8 +1,8 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.bytes.ByteSlice;
-import java.util.List;
 
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
+import java.util.List;
 
 /** Carries a {@link ReliableChannel}'s messages and acknowledgements to the other partition. */
 public interface ChannelTransport {

@@ -1,13 +1,13 @@
 package dev.rookery.internal.multipartition.channel;
-import dev.rookery.internal.bytes.ByteSlice;
-import java.util.List;
 
+import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;

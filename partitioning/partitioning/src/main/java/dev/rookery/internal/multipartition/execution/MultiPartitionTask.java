@@ -46,7 +46,8 @@ public abstract class MultiPartitionTask extends CommandTask {
         this.others = command.others(context.self().partition());
         this.inbox = inbox;
         this.port = port;
-        this.ownPart = partAt(context.self().partition(), placement, command.envelope().conflictFootprint());
+        this.ownPart =
+                partAt(context.self().partition(), placement, command.envelope().conflictFootprint());
     }
 
     @Override

@@ -1,17 +1,17 @@
 package dev.rookery.internal.multipartition.message;
-import dev.rookery.internal.config.SizeLimits;
-import java.util.function.Consumer;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.Decoder;
 import dev.rookery.internal.bytes.Encoder;
 import dev.rookery.internal.bytes.MalformedException;
+import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.protocol.Failure;
 import dev.rookery.internal.store.ObjectId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**

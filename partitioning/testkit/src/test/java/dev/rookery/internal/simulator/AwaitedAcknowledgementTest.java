@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Commands with small shares, whose results fill the byte budget until the shares are acknowledged. */
-class LargeResultsTest {
+class AwaitedAcknowledgementTest {
     /** Gives a budget of 256 KiB, which eight results fill. */
     private static final int CAPACITY = 256;
 
