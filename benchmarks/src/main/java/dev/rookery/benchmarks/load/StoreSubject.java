@@ -36,5 +36,5 @@ public interface StoreSubject {
     }
 
     /** Starts the replicas in this JVM, on loopback. */
-    StoreCluster start(ReplicaSite site) throws Exception;
+    StoreCluster start(ReplicaResources site) throws Exception;
 }

@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.peers;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -46,9 +46,9 @@ public record BareEngine(String engine) implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
         ClusterConfig config = ClusterConfig.builder()
-                .nodes(LoopbackNodes.nodes(1, ReplicaSite.REPLICAS))
+                .nodes(LoopbackNodes.nodes(1, ReplicaResources.REPLICAS))
                 .build();
         List<Host> hosts = new CopyOnWriteArrayList<>();
         config.nodes().forEach(node -> hosts.add(new Host(node.replica(), hosts, config.snapshotAfterBytes())));

@@ -3,7 +3,7 @@ package dev.rookery.benchmarks.peers;
 import dev.rookery.ClusterStatus;
 import dev.rookery.NodeStatus;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -44,7 +44,7 @@ public final class CostlyPutsSubject implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
         long rounds = Work.calibrate().roundsFor(COST_MICROS);
         LongAdder executions = new LongAdder();
         LongAdder onWorkers = new LongAdder();

@@ -2,7 +2,7 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.LocalCluster;
 import dev.rookery.Node;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.process.ChildJvm;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.benchmarks.process.ParentConnection;
@@ -62,12 +62,12 @@ public final class EnsembleJvm {
     /** Returns the connect string: of ZooKeeper's leader, or of one gateway. */
     private static String serve(int partitions) throws IOException, InterruptedException {
         if (partitions == ZOOKEEPER) {
-            Node leader = PlainZooKeeper.startEnsemble(ReplicaSite.REPLICAS);
+            Node leader = PlainZooKeeper.startEnsemble(ReplicaResources.REPLICAS);
             return leader.host() + ":" + leader.port();
         }
         LocalCluster cluster = LocalCluster.of(Volery::new)
                 .partitions(partitions)
-                .replicas(ReplicaSite.REPLICAS)
+                .replicas(ReplicaResources.REPLICAS)
                 .configure(settings -> settings.engine("raft"))
                 .start();
         return Gateway.of(cluster.config()).start().connectString();

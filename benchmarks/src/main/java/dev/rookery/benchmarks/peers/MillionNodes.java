@@ -4,7 +4,7 @@ import dev.rookery.apps.App;
 import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.cluster.ServerCluster;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import dev.rookery.volery.Gateway;
 import java.util.Collections;
@@ -37,8 +37,8 @@ final class MillionNodes {
     static void measure(CaseRun run) throws Exception {
         int sessions = run.quick() ? 100 : 1000;
         ChildProcessGroup.run(children -> {
-            ServerCluster cluster =
-                    ServerCluster.startOnDisk(children, App.VOLERY, ReplicaSite.REPLICAS, List.of(), List.of("-Xmx1g"));
+            ServerCluster cluster = ServerCluster.startOnDisk(
+                    children, App.VOLERY, ReplicaResources.REPLICAS, List.of(), List.of("-Xmx1g"));
             Queue<ZooKeeper> clients = new ConcurrentLinkedQueue<>();
             try (Gateway gateway = Gateway.of(cluster.config()).start()) {
                 try {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -60,8 +60,8 @@ public final class PlainRatis implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
-        List<Node> nodes = LoopbackNodes.nodes(1, ReplicaSite.REPLICAS);
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
+        List<Node> nodes = LoopbackNodes.nodes(1, ReplicaResources.REPLICAS);
         RaftGroup group = RaftGroup.valueOf(
                 RaftGroupId.randomId(),
                 nodes.stream()

@@ -2,7 +2,7 @@ package dev.rookery.benchmarks.peers;
 
 import dev.rookery.Node;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -65,8 +65,8 @@ public final class PlainZooKeeper implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
-        List<StoreClient> clients = connect(startEnsemble(ReplicaSite.REPLICAS));
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
+        List<StoreClient> clients = connect(startEnsemble(ReplicaResources.REPLICAS));
         return () -> clients;
     }
 

@@ -7,7 +7,7 @@ import dev.rookery.Health;
 import dev.rookery.Node;
 import dev.rookery.Server;
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.internal.netty.LoopbackNodes;
@@ -23,9 +23,9 @@ import java.util.function.Supplier;
 /** Replicas of a {@link PutService} with Rookery's default settings, and one client. */
 record RookeryCluster(ClusterConfig config, Client client) implements StoreCluster, StoreClient {
 
-    static RookeryCluster start(ReplicaSite site, String engine, Supplier<PutService> service)
+    static RookeryCluster start(ReplicaResources site, String engine, Supplier<PutService> service)
             throws IOException, InterruptedException {
-        List<Node> nodes = LoopbackNodes.nodes(1, ReplicaSite.REPLICAS);
+        List<Node> nodes = LoopbackNodes.nodes(1, ReplicaResources.REPLICAS);
         ClusterConfig.Builder settings = ClusterConfig.builder()
                 .name("bench-" + UUID.randomUUID())
                 .engine(engine)

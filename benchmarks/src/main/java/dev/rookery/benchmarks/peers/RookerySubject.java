@@ -1,7 +1,7 @@
 package dev.rookery.benchmarks.peers;
 
 import dev.rookery.benchmarks.load.CommandLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public record RookerySubject(String engine) implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
         return RookeryCluster.start(site, engine, PutService::new);
     }
 }

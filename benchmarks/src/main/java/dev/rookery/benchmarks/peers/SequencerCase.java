@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rookery.benchmarks.CaseRun;
 import dev.rookery.benchmarks.Comparison;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ChildProcessGroup;
 import java.time.Duration;
@@ -58,10 +58,13 @@ final class SequencerCase {
         Map<String, Long> after = jvm.counters();
         ToDoubleFunction<String> rise = name -> requireNonNull(after.get(name)) - requireNonNull(before.get(name));
         double executions = rise.applyAsDouble(CostlyPutsSubject.EXECUTIONS);
-        double commands = executions / ReplicaSite.REPLICAS;
+        double commands = executions / ReplicaResources.REPLICAS;
         return new Turn(
                 rise.applyAsDouble(CostlyPutsSubject.LEADER_NANOS) / 1e3 / commands,
-                rise.applyAsDouble(CostlyPutsSubject.FOLLOWERS_NANOS) / 1e3 / commands / (ReplicaSite.REPLICAS - 1),
+                rise.applyAsDouble(CostlyPutsSubject.FOLLOWERS_NANOS)
+                        / 1e3
+                        / commands
+                        / (ReplicaResources.REPLICAS - 1),
                 100 * rise.applyAsDouble(CostlyPutsSubject.ON_WORKERS) / executions,
                 perSecond);
     }

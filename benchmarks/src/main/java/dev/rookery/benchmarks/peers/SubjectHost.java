@@ -4,7 +4,7 @@ import dev.rookery.benchmarks.BenchmarkFailedException;
 import dev.rookery.benchmarks.load.ArrivalProcess;
 import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.PutLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ParentConnection;
@@ -50,13 +50,13 @@ final class SubjectHost {
         T run() throws InterruptedException;
     }
 
-    private final ReplicaSite site;
+    private final ReplicaResources site;
     private final StoreCluster cluster;
     private final int keys;
     private PutLoad load;
     private String mode;
 
-    private SubjectHost(StoreSubject subject, ReplicaSite site, int keys, int valueBytes) throws Exception {
+    private SubjectHost(StoreSubject subject, ReplicaResources site, int keys, int valueBytes) throws Exception {
         this.site = site;
         this.cluster = subject.start(site);
         this.keys = keys;
@@ -71,7 +71,7 @@ final class SubjectHost {
     public static void main(String[] arguments) throws ReflectiveOperationException {
         int keys = Integer.parseInt(arguments[0]);
         int valueBytes = Integer.parseInt(arguments[1]);
-        ReplicaSite site = new ReplicaSite(Path.of(arguments[3]), Boolean.parseBoolean(arguments[2]));
+        ReplicaResources site = new ReplicaResources(Path.of(arguments[3]), Boolean.parseBoolean(arguments[2]));
         Object[] values = List.of(arguments).subList(5, arguments.length).toArray();
         StoreSubject subject = Class.forName(arguments[4])
                 .asSubclass(StoreSubject.class)

@@ -4,7 +4,7 @@ import dev.rookery.benchmarks.StateOptions;
 import dev.rookery.benchmarks.load.ArrivalProcess;
 import dev.rookery.benchmarks.load.Latency;
 import dev.rookery.benchmarks.load.PutLoad;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ChildJvm;
@@ -42,7 +42,7 @@ public final class SubjectJvm {
         /** The heap is the user's, or else at least three times the state of all replicas with the largest values. */
         static Setup of(StateOptions state, int valueBytes, int largestValueBytes, boolean proxied) {
             int keys = state.keys().orElse(PutLoad.DEFAULT_KEYS);
-            long stateBytes = (long) ReplicaSite.REPLICAS * keys * (largestValueBytes + KEY_OVERHEAD_BYTES);
+            long stateBytes = (long) ReplicaResources.REPLICAS * keys * (largestValueBytes + KEY_OVERHEAD_BYTES);
             return new Setup(
                     keys, valueBytes, state.heapBytes().orElse(Math.max(DEFAULT_HEAP_BYTES, 3 * stateBytes)), proxied);
         }

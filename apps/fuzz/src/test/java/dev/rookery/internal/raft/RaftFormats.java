@@ -90,7 +90,7 @@ public final class RaftFormats {
                 callSeeds());
     }
 
-    /** Parses what {@link RequestHandler} or {@link RpcClient} would. */
+    /** Parses what {@link RaftRequestHandler} or {@link RpcClient} would. */
     private static Object read(ByteSlice input) throws ProtocolException {
         RpcFrame frame = RpcFrame.read(buffer(input));
         return switch (frame.kind()) {

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.peers.aeron;
 
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import io.aeron.archive.Archive;
 import io.aeron.archive.ArchiveThreadingMode;
 import io.aeron.archive.client.AeronArchive;
@@ -59,7 +59,7 @@ final class AeronGroup {
     AeronGroup(Path memory, IdleModes idle) throws IOException {
         this.memory = memory;
         this.idle = idle;
-        while (members.size() < ReplicaSite.REPLICAS) {
+        while (members.size() < ReplicaResources.REPLICAS) {
             members.add(
                     new Endpoints(ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve(), ports.reserve()));
         }

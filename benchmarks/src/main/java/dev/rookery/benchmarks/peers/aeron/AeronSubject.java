@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.peers.aeron;
 
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -32,11 +32,12 @@ public final class AeronSubject implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+    public StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
         IdleModes idle = new IdleModes();
         AeronGroup group = new AeronGroup(site.memoryDirectory(), idle);
-        List<ReplicaMap> replicas =
-                Stream.generate(ReplicaMap::new).limit(ReplicaSite.REPLICAS).toList();
+        List<ReplicaMap> replicas = Stream.generate(ReplicaMap::new)
+                .limit(ReplicaResources.REPLICAS)
+                .toList();
         CountDownLatch joined = new CountDownLatch(replicas.size());
         for (int member = 0; member < replicas.size(); member++) {
             group.startMember(member, new MapService(replicas.get(member), joined));

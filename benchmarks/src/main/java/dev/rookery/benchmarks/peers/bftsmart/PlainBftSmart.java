@@ -6,7 +6,7 @@ import bftsmart.tom.RequestContext;
 import bftsmart.tom.core.messages.TOMMessage;
 import bftsmart.tom.core.messages.TOMMessageType;
 import dev.rookery.benchmarks.BenchmarkFailedException;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
@@ -44,7 +44,7 @@ public final class PlainBftSmart implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws Exception {
+    public StoreCluster start(ReplicaResources site) throws Exception {
         // The patched copy of this class is on the class path too, further back.
         String source = TOMMessage.class
                 .getProtectionDomain()
@@ -55,7 +55,7 @@ public final class PlainBftSmart implements StoreSubject {
             throw new BenchmarkFailedException("BFT-SMaRt was loaded from " + source + ", which is not the original.");
         }
         LoopbackOnly.enforce();
-        BftSmartGroup group = BftSmartGroup.start(ReplicaSite.REPLICAS);
+        BftSmartGroup group = BftSmartGroup.start(ReplicaResources.REPLICAS);
         List<StoreClient> clients = IntStream.range(0, CLIENTS)
                 .<StoreClient>mapToObj(number -> new Proxy(group.client(number)))
                 .toList();

@@ -17,7 +17,7 @@ import com.alipay.sofa.jraft.rpc.RpcServer;
 import com.alipay.sofa.jraft.rpc.impl.BoltRpcServer;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.alipay.sofa.jraft.util.RpcFactoryHelper;
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreClient;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.peers.ReplicaMap;
@@ -39,11 +39,12 @@ record JRaftGroup(List<ReplicaMap> replicas, BatchingClient client) implements S
     /** The first election comes after this time, or up to a second later. */
     private static final int FIRST_ELECTION_TIMEOUT_MILLIS = 500;
 
-    static StoreCluster start(ReplicaSite site) throws IOException, InterruptedException {
+    static StoreCluster start(ReplicaResources site) throws IOException, InterruptedException {
         RpcFactoryHelper.rpcFactory().ensurePipeline();
         PutBatch.registerSerializer();
-        List<Integer> ports =
-                Stream.generate(FreePorts::reserve).limit(ReplicaSite.REPLICAS).toList();
+        List<Integer> ports = Stream.generate(FreePorts::reserve)
+                .limit(ReplicaResources.REPLICAS)
+                .toList();
         List<PeerId> peers = ports.stream()
                 .map(port -> new PeerId(HOST, site.portForReplicas(port)))
                 .toList();

@@ -1,6 +1,6 @@
 package dev.rookery.benchmarks.peers.jraft;
 
-import dev.rookery.benchmarks.load.ReplicaSite;
+import dev.rookery.benchmarks.load.ReplicaResources;
 import dev.rookery.benchmarks.load.StoreCluster;
 import dev.rookery.benchmarks.load.StoreSubject;
 import dev.rookery.benchmarks.process.ClassPaths;
@@ -67,7 +67,7 @@ public final class JRaftSubject implements StoreSubject {
     }
 
     @Override
-    public StoreCluster start(ReplicaSite site) throws Exception {
+    public StoreCluster start(ReplicaResources site) throws Exception {
         return JRaftGroup.start(site);
     }
 }

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Equal settings should give equal hashes in all processes. So the walk leaves out what is likely to be a process's
  * own state: transient and volatile fields, concurrent collections, paths, a library's objects other than values, and
- * fields that hold {@link StartValues}. It reads the static fields of no other class, since that would run the class's
+ * fields that hold {@link ProcessSpecificValues}. It reads the static fields of no other class, since that would run the class's
  * initializer ahead of its time.
  */
 final class SettingsHash {
@@ -165,7 +165,8 @@ final class SettingsHash {
             if (counts && (Modifier.isStatic(modifiers) ? owner == null && !field.isSynthetic() : owner != null)) {
                 String name = declarer.isHidden() ? field.getName() : declarer.getName() + "." + field.getName();
                 Object value = ReachableClassFinder.read(field, owner);
-                long hash = Hashes.of(ofText(name), StartValues.includes(value) ? 0 : ofValue(value, depth - 1));
+                long hash =
+                        Hashes.of(ofText(name), ProcessSpecificValues.includes(value) ? 0 : ofValue(value, depth - 1));
                 noteByName(field, hash);
                 sum += hash;
             }

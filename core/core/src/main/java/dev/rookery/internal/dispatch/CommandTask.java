@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A command that has been sequenced in the partition's order: its objects, its handler and its digest. */
-public abstract class CommandTask extends ReplyingTask implements MetricsListener.Command {
+public abstract class CommandTask extends HoldableTask implements MetricsListener.Command {
 
     /** The {@link #digestIndex} of a task whose digest is not compared with the log's. */
     public static final long NO_DIGEST = -1;

@@ -5,8 +5,8 @@ import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
-import dev.rookery.internal.log.AdmissionCandidates;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PrecheckedCommands;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
@@ -74,7 +74,7 @@ final class CommandPrecheck {
                 marked.shed(),
                 marked.unreadable(),
                 requests,
-                new AdmissionCandidates(passed, writes, exclusive, slots.record()));
+                new PrecheckedCommands(passed, writes, exclusive, slots.record()));
     }
 
     /** The record that must be logged right before that of a timer or a rerun, or null. */

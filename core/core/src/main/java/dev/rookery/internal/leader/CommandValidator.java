@@ -2,8 +2,8 @@ package dev.rookery.internal.leader;
 
 import dev.rookery.internal.bytes.MalformedException;
 import dev.rookery.internal.config.SizeLimits;
-import dev.rookery.internal.log.AdmissionCandidates;
 import dev.rookery.internal.log.LogRecord;
+import dev.rookery.internal.log.PrecheckedCommands;
 import dev.rookery.internal.monitor.StallDetector;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.RequestBatch;
@@ -49,7 +49,7 @@ final class CommandValidator {
         LogRecord validated = record;
         LogRecord.Slots slots = null;
         if (record instanceof LogRecord.Submit submit && submit.candidates() != null) {
-            AdmissionCandidates candidates = submit.candidates();
+            PrecheckedCommands candidates = submit.candidates();
             if (stalls.blocksAny() || load.isOverCommandLimit()) {
                 shedWaiting(submit, candidates.all());
             }
@@ -86,7 +86,7 @@ final class CommandValidator {
     }
 
     /** Decides which commands are exclusive, and adds the record that says where this differs from the client's marks. */
-    private void admitExclusive(LogRecord.Submit submit, AdmissionCandidates candidates, List<LogRecord> records) {
+    private void admitExclusive(LogRecord.Submit submit, PrecheckedCommands candidates, List<LogRecord> records) {
         boolean admits = admitsExclusive();
         if (submit.size() <= SizeLimits.BATCH_TARGET_BYTES) {
             BitSet changed = admits ? grantToContended(submit, candidates) : candidates.exclusive();
@@ -100,7 +100,7 @@ final class CommandValidator {
     }
 
     /** Adds credit for the commands that came as exclusive, and spends it on others, whose indices it returns. */
-    private BitSet grantToContended(LogRecord.Submit submit, AdmissionCandidates candidates) {
+    private BitSet grantToContended(LogRecord.Submit submit, PrecheckedCommands candidates) {
         BitSet granted = new BitSet(0);
         RequestBatch requests = submit.requests();
         if (!candidates.exclusive().isEmpty() || contended.hasAnyOf(requests.types())) {

@@ -179,7 +179,7 @@ public sealed interface LogRecord {
             BitSet shed,
             BitSet unreadable,
             RequestBatch requests,
-            @Nullable AdmissionCandidates candidates)
+            @Nullable PrecheckedCommands candidates)
             implements LogRecord {
         public Submit(long session, long unknownTypes, BitSet shed, BitSet unreadable, RequestBatch requests) {
             this(session, unknownTypes, shed, unreadable, requests, null);

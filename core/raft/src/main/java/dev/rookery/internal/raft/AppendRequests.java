@@ -132,7 +132,7 @@ final class AppendRequests {
             if (entry == null) {
                 return Math.max(next, log.getStartIndex());
             } else if (entry.hasStateMachineLogEntry()) {
-                if (!maySendCovered.test(EntryBytes.of(entry))) {
+                if (!maySendCovered.test(LogEntryArray.of(entry))) {
                     return lastCovered + 1;
                 }
                 sendableFrom = next;

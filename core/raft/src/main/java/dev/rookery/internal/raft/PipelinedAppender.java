@@ -39,7 +39,7 @@ final class PipelinedAppender extends LogAppenderBase {
 
     private final RaftTransport transport;
     private final SocketLoop loop;
-    private final CommitPath commits;
+    private final CommitFastPath commits;
     private final ReadIndex readIndex;
     private final AppendRequests requests;
     private final RaftLog log;
@@ -78,7 +78,7 @@ final class PipelinedAppender extends LogAppenderBase {
             LeaderState leader,
             FollowerInfo follower,
             RaftTransport transport,
-            CommitPath commits,
+            CommitFastPath commits,
             ReadIndex readIndex,
             AppendRequests requests,
             long maxBytesInFlight) {

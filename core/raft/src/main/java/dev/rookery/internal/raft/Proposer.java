@@ -33,7 +33,7 @@ final class Proposer {
     private final RaftServer.Division division;
     private final RatisStateMachine stateMachine;
     private final SocketLoop loop;
-    private final CommitPath commits;
+    private final CommitFastPath commits;
     private final Runnable sendToFollowers;
     private final long maxBytes;
     private final ClientId clientId = ClientId.randomId();

@@ -66,7 +66,7 @@ final class RaftEngine implements DurableEngine, RatisStateMachine.Observer {
     private final RaftGroupId group;
     private final RaftServer.Division division;
     private final RaftTransport transport;
-    private final CommitPath commits;
+    private final CommitFastPath commits;
     private final Proposer proposer;
     private final DiskMonitor disk;
     private final ClientId clientId = ClientId.randomId();

@@ -90,7 +90,7 @@ final class RaftTransport implements RaftServerRpc {
     }
 
     /** Opens the engine's port. Until then, no peer can change the log. */
-    void listen(RaftServer.Division division, RequestHandler handler) throws IOException {
+    void listen(RaftServer.Division division, RaftRequestHandler handler) throws IOException {
         RpcServer.listen(loop, settings, handler);
         loop.execute(() -> tick(division));
     }

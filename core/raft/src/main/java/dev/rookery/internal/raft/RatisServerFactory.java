@@ -16,7 +16,7 @@ import org.apache.ratis.server.storage.RaftStorage;
 /** Starts a Ratis server on a directory, or says in plain words why it cannot. */
 final class RatisServerFactory {
     /** Closing the division's server closes the transport too. */
-    record Started(RaftServer.Division division, RaftTransport transport, CommitPath commits) {}
+    record Started(RaftServer.Division division, RaftTransport transport, CommitFastPath commits) {}
 
     private RatisServerFactory() {}
 
@@ -67,7 +67,7 @@ final class RatisServerFactory {
                 cause -> onFailure.accept(new IOException(
                         "Its log takes no more entries (" + cause.getMessage() + "); start it again.", cause)));
         try {
-            transport.listen(division, new RequestHandler(division, stateMachine, readIndex, serializer, guard));
+            transport.listen(division, new RaftRequestHandler(division, stateMachine, readIndex, serializer, guard));
         } catch (BindException e) {
             stateMachine.stop();
             division.getRaftServer().close();
@@ -85,7 +85,7 @@ final class RatisServerFactory {
         List<RaftPeer> initialMembers =
                 settings.initialMembers().stream().map(RatisPeers::peer).toList();
         transport.addRaftPeers(initialMembers);
-        CommitPath commits = new CommitPath(transport.loop(), stateMachine);
+        CommitFastPath commits = new CommitFastPath(transport.loop(), stateMachine);
         RaftRpcType.Appenders appenders = (division, leader, follower) -> {
             PipelinedAppender appender = new PipelinedAppender(
                     division,

@@ -248,7 +248,7 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
-        deliver(entry.getTerm(), entry.getIndex(), List.of(EntryBytes.of(entry)));
+        deliver(entry.getTerm(), entry.getIndex(), List.of(LogEntryArray.of(entry)));
         return DONE;
     }
 
@@ -350,7 +350,7 @@ final class RatisStateMachine extends BaseStateMachine {
                     return false;
                 }
                 integrityMonitor.committed(entry.getTerm(), index + 1);
-                if (!host.tryDeliver(index + 1, entry.getTerm(), List.of(EntryBytes.of(entry)))) {
+                if (!host.tryDeliver(index + 1, entry.getTerm(), List.of(LogEntryArray.of(entry)))) {
                     return false;
                 }
                 position = index + 1;

@@ -27,13 +27,13 @@ final class RpcServer {
 
     private final SocketLoop loop;
     private final RaftHello hello;
-    private final RequestHandler handler;
+    private final RaftRequestHandler handler;
     private final int maxRequestBytes;
     private final List<Caller> unidentified = new ArrayList<>();
     private final List<Caller> identified = new ArrayList<>();
     private long requests;
 
-    private RpcServer(SocketLoop loop, RaftHello hello, RequestHandler handler, int maxRequestBytes) {
+    private RpcServer(SocketLoop loop, RaftHello hello, RaftRequestHandler handler, int maxRequestBytes) {
         this.loop = loop;
         this.hello = hello;
         this.handler = handler;
@@ -41,7 +41,7 @@ final class RpcServer {
     }
 
     /** Serves until the loop closes. Not for the loop's thread. */
-    static void listen(SocketLoop loop, EngineSettings settings, RequestHandler handler) throws BindException {
+    static void listen(SocketLoop loop, EngineSettings settings, RaftRequestHandler handler) throws BindException {
         RaftHello hello = new RaftHello(settings);
         RpcServer server = new RpcServer(loop, hello, handler, RatisProperties.maxRequestBytes(settings));
         SocketLoop.Endpoint endpoint = new SocketLoop.Endpoint(loop, hello.tls(false), server::accept);

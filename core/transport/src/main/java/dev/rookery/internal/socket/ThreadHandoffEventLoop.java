@@ -39,15 +39,15 @@ public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor
 
     private final Promise<@Nullable Void> terminated = new DefaultPromise<>(GlobalEventExecutor.INSTANCE);
     private final IoHandlerContext selectContext = new SelectContext();
-    private final LoopOwnership ownership;
+    private final LoopThreadHandoff ownership;
     private final IoHandler sockets;
     private volatile boolean shuttingDown;
     private volatile boolean shutDown;
-    private LoopOwnership.@Nullable InlineRun nextRun;
+    private LoopThreadHandoff.@Nullable InlineRun nextRun;
 
     /** @param threads makes the threads that run the loop, and the one that watches them */
     public ThreadHandoffEventLoop(ThreadFactory threads) {
-        this.ownership = new LoopOwnership(threads, this::runWhileOwner);
+        this.ownership = new LoopThreadHandoff(threads, this::runWhileOwner);
         this.sockets = NioIoHandler.newFactory().newHandler(this);
         tasks.add(sockets::initialize);
         ownership.start();
@@ -63,7 +63,7 @@ public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor
     public boolean tryRunInline(Runnable task, Runnable ifReplaced) {
         boolean accepted = nextRun == null && ownership.prepareInlineRun();
         if (accepted) {
-            nextRun = new LoopOwnership.InlineRun(Thread.currentThread(), task, ifReplaced);
+            nextRun = new LoopThreadHandoff.InlineRun(Thread.currentThread(), task, ifReplaced);
         }
         return accepted;
     }
@@ -192,7 +192,7 @@ public final class ThreadHandoffEventLoop extends AbstractScheduledEventExecutor
         while (true) {
             fetchFromScheduledTaskQueue(tasks);
             runTasks(MAX_TASKS_PER_PASS);
-            LoopOwnership.InlineRun run = nextRun;
+            LoopThreadHandoff.InlineRun run = nextRun;
             nextRun = null;
             if (run != null) {
                 if (!ownership.runInline(run)) {

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the open {@link AccessGroup} of a key. Only the submitter uses it.
+ * Finds the open {@link KeyLockGroup} of a key. Only the submitter uses it.
  *
  * <p>It is a chained hash table of the groups' numbers, so a search reads a group, which a worker may have in its
  * cache, only if the hash codes are equal. A group that has ended stays listed until it is found or reused. Groups that
@@ -19,27 +19,27 @@ final class GroupIndex {
     private static final int MAX_CHAIN = 8;
     private static final int BUCKETS_PER_GROUP = 4;
 
-    private final RingPool<AccessGroup> groups;
+    private final RingPool<KeyLockGroup> groups;
     private int[] buckets = {NONE, NONE};
     /** By group, its key's hash code. */
     private int[] hashes = {};
     /** By group, the next in its chain. */
     private int[] links = {};
 
-    private @Nullable Map<String, AccessGroup> overflow;
+    private @Nullable Map<String, KeyLockGroup> overflow;
     private int overflowPurgeSize;
 
-    GroupIndex(RingPool<AccessGroup> groups) {
+    GroupIndex(RingPool<KeyLockGroup> groups) {
         this.groups = groups;
     }
 
     @Nullable
-    AccessGroup find(String key) {
+    KeyLockGroup find(String key) {
         int hash = key.hashCode();
         for (int id = buckets[bucketOf(hash)]; id != NONE; ) {
             int next = links[id];
             if (hashes[id] == hash) {
-                AccessGroup group = groups.get(id);
+                KeyLockGroup group = groups.get(id);
                 if (group.isOpenFor(key)) {
                     return group;
                 }
@@ -53,7 +53,7 @@ final class GroupIndex {
     }
 
     /** Lists a group that has just been opened, in place of the key's previous group. */
-    void put(String key, AccessGroup group, @Nullable AccessGroup previous) {
+    void put(String key, KeyLockGroup group, @Nullable KeyLockGroup previous) {
         if (group.id >= links.length) {
             grow();
         }
@@ -74,13 +74,13 @@ final class GroupIndex {
         }
     }
 
-    private static @Nullable AccessGroup findInOverflow(Map<String, AccessGroup> map, String key) {
-        AccessGroup group = map.get(key);
+    private static @Nullable KeyLockGroup findInOverflow(Map<String, KeyLockGroup> map, String key) {
+        KeyLockGroup group = map.get(key);
         return group != null && group.isOpenFor(key) ? group : null;
     }
 
-    private void putInOverflow(String key, AccessGroup group) {
-        Map<String, AccessGroup> map = overflow == null ? new HashMap<>() : overflow;
+    private void putInOverflow(String key, KeyLockGroup group) {
+        Map<String, KeyLockGroup> map = overflow == null ? new HashMap<>() : overflow;
         if (map.size() >= overflowPurgeSize) {
             map.entrySet().removeIf(entry -> !entry.getValue().isOpenFor(entry.getKey()));
             overflowPurgeSize = 2 * map.size() + MAX_CHAIN;

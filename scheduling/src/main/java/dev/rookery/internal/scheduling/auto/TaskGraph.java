@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The dependency graph of the {@code auto} scheduler, without a lock. Only the submitter inserts tasks and looks up
  * keys. The thread that has run a task removes it, with a {@link TaskRemover}, and needs no look-up for that.
  *
- * <p>A task is a member of one {@link AccessGroup} for each of its keys, and is ready when all those are granted. So it
+ * <p>A task is a member of one {@link KeyLockGroup} for each of its keys, and is ready when all those are granted. So it
  * waits only for tasks that it conflicts with, directly or transitively, and tasks on different keys share no memory.
  */
 final class TaskGraph {
@@ -29,7 +29,7 @@ final class TaskGraph {
     private static final int MAX_KEPT_GROUPS = 1 << 18;
 
     final RingPool<TaskNode> nodes;
-    final RingPool<AccessGroup> groups = new RingPool<>(AccessGroup::new);
+    final RingPool<KeyLockGroup> groups = new RingPool<>(KeyLockGroup::new);
 
     private GroupIndex index = new GroupIndex(groups);
     /** Has every task, so that a task that writes everything can exclude all others. */
@@ -83,7 +83,7 @@ final class TaskGraph {
             return false;
         }
         for (int i = 0; i < footprint.keyCount(); i++) {
-            AccessGroup last = index.find(footprint.key(i));
+            KeyLockGroup last = index.find(footprint.key(i));
             if (last != null && (footprint.writesKey(i) || !last.admitsReader())) {
                 return false;
             }
@@ -113,12 +113,12 @@ final class TaskGraph {
     /** Returns whether the task has to wait. */
     @SuppressWarnings("ReferenceEquality")
     private boolean joinKey(TaskNode node, String key, boolean writes) {
-        AccessGroup last = index.find(key);
+        KeyLockGroup last = index.find(key);
         if (last != null && !writes && last.tryJoin()) {
             node.addGroup(last.id);
             return last.tryWait(node);
         }
-        AccessGroup group = groups.take();
+        KeyLockGroup group = groups.take();
         group.open(key, writes, 1);
         index.put(key, group, last);
         node.addGroup(group.id);
@@ -137,24 +137,24 @@ final class TaskGraph {
         private final PaddedAtomicLong joined = new PaddedAtomicLong();
 
         @Nullable
-        AccessGroup last;
+        KeyLockGroup last;
 
         private Mode lastMode = Mode.EXCLUSIVE;
 
         boolean admits(Mode mode) {
-            AccessGroup group = last;
+            KeyLockGroup group = last;
             return group == null || (mode == lastMode && group.isGranted());
         }
 
         /** Returns whether the task has to wait. */
         boolean join(TaskNode node, Mode mode) {
-            AccessGroup before = last;
+            KeyLockGroup before = last;
             if (before != null && mode == lastMode && mode != Mode.EXCLUSIVE) {
                 joined.setRelease(joined.getPlain() + 1);
                 node.addGroup(before.id);
                 return before.tryWait(node);
             }
-            AccessGroup group = groups.take();
+            KeyLockGroup group = groups.take();
 
             group.open("", mode == Mode.EXCLUSIVE, MAX_MEMBERS);
             node.addGroup(group.id);

@@ -31,7 +31,7 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
     private final Consumer<TaskNode> onResume;
     private TaskKinds.@Nullable Kind kind;
 
-    /** The numbers of the task's {@link AccessGroup}s. */
+    /** The numbers of the task's {@link KeyLockGroup}s. */
     private int[] groups = new int[MIN_GROUPS];
 
     private int groupCount;
@@ -99,7 +99,7 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
      * index of that group.
      */
     long waitBefore(long waiter) {
-        if (waiter == AccessGroup.NO_WAITER) {
+        if (waiter == KeyLockGroup.NO_WAITER) {
             return ((long) id << Integer.SIZE) | LAST_WAITER;
         }
         if (nextWaiters.length < groups.length) {
@@ -116,7 +116,7 @@ final class TaskNode extends ScheduledTask implements RingPool.Item {
     /** The waiter that follows a waiter of this node. */
     long waiterAfter(long waiter) {
         int index = (int) waiter;
-        return index == LAST_WAITER ? AccessGroup.NO_WAITER : nextWaiters[index];
+        return index == LAST_WAITER ? KeyLockGroup.NO_WAITER : nextWaiters[index];
     }
 
     /** Changes the number of groups in which the task waits, and returns whether that has made the task ready. */

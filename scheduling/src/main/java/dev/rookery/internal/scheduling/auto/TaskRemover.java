@@ -15,7 +15,7 @@ final class TaskRemover {
     private static final int COMBINED_GROUPS = TaskGraph.STATE_GROUPS + 1;
 
     private final RingPool<TaskNode> nodes;
-    private final RingPool<AccessGroup> groups;
+    private final RingPool<KeyLockGroup> groups;
     private final NodeList released;
 
     /** By a group's index in its tasks: the group, and how many of its members have yet to be taken out. */
@@ -71,7 +71,7 @@ final class TaskRemover {
         if (successor == NONE) {
             return;
         }
-        for (long waiter = groups.get(successor).grant(); waiter != AccessGroup.NO_WAITER; ) {
+        for (long waiter = groups.get(successor).grant(); waiter != KeyLockGroup.NO_WAITER; ) {
             TaskNode node = nodes.get(TaskNode.idOf(waiter));
             // Another thread may run the task and reuse its node once it has this grant.
             waiter = node.waiterAfter(waiter);

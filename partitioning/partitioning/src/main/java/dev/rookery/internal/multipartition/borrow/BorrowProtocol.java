@@ -22,7 +22,7 @@ final class BorrowProtocol {
     /** The index of the outcome that a borrower sends to a lending coordinator. No request's index is that high. */
     static final int OUTCOME = 1 << 20;
 
-    /** The index of a lender's {@link InlinedKeys}. No answer's index is that high. */
+    /** The index of a lender's {@link SmallKeyObjects}. No answer's index is that high. */
     static final int SMALL_KEYS = 1 << 20;
 
     private static final int WRITE = 0;

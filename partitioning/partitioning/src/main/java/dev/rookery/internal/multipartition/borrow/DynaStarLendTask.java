@@ -69,7 +69,8 @@ public final class DynaStarLendTask extends MultiPartitionTask {
                 send(
                         borrower,
                         BorrowProtocol.SMALL_KEYS,
-                        InlinedKeys.pack(footprint(), view, context.executor().maxValueBytes()));
+                        SmallKeyObjects.pack(
+                                footprint(), view, context.executor().maxValueBytes()));
             }
         }
         for (ByteSlice request = received(answered + 1); request != null; request = received(answered + 1)) {

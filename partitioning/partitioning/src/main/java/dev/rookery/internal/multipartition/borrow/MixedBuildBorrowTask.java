@@ -34,7 +34,7 @@ public final class MixedBuildBorrowTask extends DynaStarBorrowTask {
     private final boolean isIndependent;
     private final boolean checksReads;
     private final Consumer<String> onBusy;
-    private final InlinedKeys inlinedKeys = new InlinedKeys();
+    private final SmallKeyObjects inlinedKeys = new SmallKeyObjects();
 
     /** How many lenders' small keys have been unpacked. */
     private int unpacked;

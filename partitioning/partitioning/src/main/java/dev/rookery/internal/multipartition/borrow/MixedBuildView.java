@@ -20,12 +20,12 @@ final class MixedBuildView implements TransactionView {
     }
 
     private final BorrowView view;
-    private final InlinedKeys inlinedKeys;
+    private final SmallKeyObjects inlinedKeys;
     private final ReadCheck check;
     private final int maxRequests;
     private @Nullable String whyStopped;
 
-    MixedBuildView(BorrowView view, InlinedKeys inlinedKeys, ReadCheck check, int maxRequests) {
+    MixedBuildView(BorrowView view, SmallKeyObjects inlinedKeys, ReadCheck check, int maxRequests) {
         this.view = view;
         this.inlinedKeys = inlinedKeys;
         this.check = check;

@@ -63,7 +63,7 @@ public final class LeaderChannelTransport implements ChannelTransport, LeaderCon
             new FramePacker(frame -> inbound.forEach(connection -> connection.send(frame)));
     private final FramePacker digests = new FramePacker(this::sendDigests);
     private final CoalescingTask flushDigests;
-    private final RunComparison runs = new RunComparison(this::reportDifference);
+    private final RunDigestComparison runs = new RunDigestComparison(this::reportDifference);
     private final OwedAcknowledgements owed = new OwedAcknowledgements();
     private final DecodedFrames decoded = new DecodedFrames();
 

@@ -15,7 +15,7 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 
 /** Passes peers' requests to Ratis, in an order that is safe for it. For the loop's thread only. */
-final class RequestHandler {
+final class RaftRequestHandler {
     private final RaftServer.Division division;
     private final RaftServer server;
     private final RatisStateMachine stateMachine;
@@ -24,7 +24,7 @@ final class RequestHandler {
     private final AppendEntriesGuard guard;
     private final SnapshotNoticeGuard notices;
 
-    RequestHandler(
+    RaftRequestHandler(
             RaftServer.Division division,
             RatisStateMachine stateMachine,
             ReadIndex readIndex,

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Compares what commands did at this partition with what they did at one other, where both ran the whole handler. A
  * difference shows behaviour that the builds do not cover. Both have committed by then, so it can only be reported.
  */
-final class RunComparison {
+final class RunDigestComparison {
     /** Whichever digest comes first waits for the other. A change of leader loses some, so the oldest are dropped. */
     private static final int MAX_WAITING = 1 << 14;
 
@@ -19,7 +19,7 @@ final class RunComparison {
     private final Consumer<String> onDifference;
 
     /** @param onDifference gets the command's type */
-    RunComparison(Consumer<String> onDifference) {
+    RunDigestComparison(Consumer<String> onDifference) {
         this.onDifference = onDifference;
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Decides when a {@link CommandTask}'s outcome may be sent, and which budget its bytes count against meanwhile. It is
  * sent when the last run has ended and every hold on it has been released.
  */
-public abstract class ReplyingTask extends AbortableTask {
+public abstract class HoldableTask extends AbortableTask {
     final @Nullable ReplySlot slot;
 
     /** Set on the event loop, before the task reaches a worker. */
@@ -36,7 +36,7 @@ public abstract class ReplyingTask extends AbortableTask {
      */
     private volatile boolean awaitsOnlyItsRun;
 
-    ReplyingTask(TaskContext context, @Nullable ReplySlot slot) {
+    HoldableTask(TaskContext context, @Nullable ReplySlot slot) {
         super(context);
         this.slot = slot;
     }

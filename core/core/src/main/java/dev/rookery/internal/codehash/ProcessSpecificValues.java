@@ -11,12 +11,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the values that a process has evidently made for itself. No later start could repeat them. */
-final class StartValues {
+final class ProcessSpecificValues {
     private static final int RANDOM_UUID_VERSION = 4;
     private static final long START_SECOND =
             ManagementFactory.getRuntimeMXBean().getStartTime() / 1000;
 
-    private StartValues() {}
+    private ProcessSpecificValues() {}
 
     /** Whether the value is a random UUID, or a point in time within this process's life. */
     @SuppressWarnings("JavaUtilDate") // The service has chosen the class.

@@ -10,15 +10,15 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the array that an entry of the log holds, where Protocol Buffers would copy it. */
-final class EntryBytes extends ByteOutput {
+final class LogEntryArray extends ByteOutput {
     private byte @Nullable [] whole;
 
-    private EntryBytes() {}
+    private LogEntryArray() {}
 
     /** The caller must not change the array. */
     static byte[] of(LogEntryProto entry) {
         ByteString data = entry.getStateMachineLogEntry().getLogData();
-        EntryBytes found = new EntryBytes();
+        LogEntryArray found = new LogEntryArray();
         try {
             UnsafeByteOperations.unsafeWriteTo(data, found);
         } catch (IOException e) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * to the leader, one to compute the commit index, and one to apply the entry. The loop runs the same code of Ratis's
  * in their place, and leaves to them whatever can block: a change of members or of leader, and a host that is behind.
  */
-final class CommitPath {
+final class CommitFastPath {
     private final SocketLoop loop;
     private final RatisStateMachine stateMachine;
     private final UpdaterSignal updater = new UpdaterSignal();
@@ -40,7 +40,7 @@ final class CommitPath {
     /** @param requestCommit has Ratis's own thread compute the commit index */
     private record Attached(RaftServer.Division division, RaftLog log, Runnable requestCommit) {}
 
-    CommitPath(SocketLoop loop, RatisStateMachine stateMachine) {
+    CommitFastPath(SocketLoop loop, RatisStateMachine stateMachine) {
         this.loop = loop;
         this.stateMachine = stateMachine;
     }
@@ -151,7 +151,7 @@ final class CommitPath {
             } else if (!deliveryIsDue) {
                 deliveryIsDue = true;
                 // The second turn in the queue lets the reply to the leader leave first.
-                loop.execute(() -> loop.execute(CommitPath.this::deliver));
+                loop.execute(() -> loop.execute(CommitFastPath.this::deliver));
             }
         }
 

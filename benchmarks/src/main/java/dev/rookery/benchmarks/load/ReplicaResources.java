@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What a subject's JVM offers its replicas: their number, a place for shared memory, and the links between them. */
-public final class ReplicaSite {
+public final class ReplicaResources {
     public static final int REPLICAS = 3;
 
     private final Path memoryDirectory;
     private final boolean proxied;
     private final List<TcpProxy> proxies = new CopyOnWriteArrayList<>();
 
-    public ReplicaSite(Path memoryDirectory, boolean proxied) {
+    public ReplicaResources(Path memoryDirectory, boolean proxied) {
         this.memoryDirectory = memoryDirectory;
         this.proxied = proxied;
     }

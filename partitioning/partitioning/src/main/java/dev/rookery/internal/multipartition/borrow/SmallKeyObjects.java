@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * All named objects and rows of the lenders' keys that have few. A lender sends them unasked for an independent command,
  * which may have thousands of steps that would each need a round trip.
  */
-final class InlinedKeys {
+final class SmallKeyObjects {
     private static final int MAX_OBJECTS = 64;
 
     /** Every name of an object or a row is in this range. Its limit shows whether a key has too many. */

@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param exclusive those of them that their client has sent as exclusive
  * @param slots the record that must be logged right before the commands, if there is one
  */
-public record AdmissionCandidates(BitSet all, BitSet writes, BitSet exclusive, LogRecord.@Nullable Slots slots) {}
+public record PrecheckedCommands(BitSet all, BitSet writes, BitSet exclusive, LogRecord.@Nullable Slots slots) {}

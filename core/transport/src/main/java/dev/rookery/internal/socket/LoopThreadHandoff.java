@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which thread runs a {@link ThreadHandoffEventLoop}. While that thread runs a task inline, a watcher
  * looks at it every few milliseconds, and has a new thread take over if it finds the same run twice.
  */
-final class LoopOwnership {
+final class LoopThreadHandoff {
     /** One run of a task on the loop's thread, outside the loop. Runs are compared by identity. */
     static final class InlineRun {
         private final Thread thread;
@@ -49,7 +49,7 @@ final class LoopOwnership {
     private long pausedUntilNanos = System.nanoTime();
 
     /** @param runLoop returns when the loop has ended or its thread has been replaced */
-    LoopOwnership(ThreadFactory threads, Runnable runLoop) {
+    LoopThreadHandoff(ThreadFactory threads, Runnable runLoop) {
         this.threads = threads;
         this.runLoop = runLoop;
     }

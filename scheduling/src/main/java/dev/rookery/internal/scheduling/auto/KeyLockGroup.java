@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the submitter opens, joins and closes a group. Any thread may leave or grant it. A group ends when its last
  * member leaves, and nobody can join it afterwards.
  */
-final class AccessGroup implements RingPool.Item {
+final class KeyLockGroup implements RingPool.Item {
     /** Ends a list of {@linkplain TaskNode#waitBefore waiters}. */
     static final long NO_WAITER = -1;
 
@@ -19,12 +19,12 @@ final class AccessGroup implements RingPool.Item {
     /** A flag in {@link #members}: the group has a successor. */
     private static final long CLOSED = 1L << 62;
 
-    private static final AtomicLongFieldUpdater<AccessGroup> MEMBERS =
-            AtomicLongFieldUpdater.newUpdater(AccessGroup.class, "members");
-    private static final AtomicLongFieldUpdater<AccessGroup> WAITERS =
-            AtomicLongFieldUpdater.newUpdater(AccessGroup.class, "waiters");
-    private static final AtomicReferenceFieldUpdater<AccessGroup, String> KEY =
-            AtomicReferenceFieldUpdater.newUpdater(AccessGroup.class, String.class, "key");
+    private static final AtomicLongFieldUpdater<KeyLockGroup> MEMBERS =
+            AtomicLongFieldUpdater.newUpdater(KeyLockGroup.class, "members");
+    private static final AtomicLongFieldUpdater<KeyLockGroup> WAITERS =
+            AtomicLongFieldUpdater.newUpdater(KeyLockGroup.class, "waiters");
+    private static final AtomicReferenceFieldUpdater<KeyLockGroup, String> KEY =
+            AtomicReferenceFieldUpdater.newUpdater(KeyLockGroup.class, String.class, "key");
 
     final int id;
     private boolean exclusive;
@@ -37,7 +37,7 @@ final class AccessGroup implements RingPool.Item {
     /** The member that began to wait last, or {@link #GRANTED}. */
     private volatile long waiters;
 
-    AccessGroup(int id) {
+    KeyLockGroup(int id) {
         this.id = id;
     }
 
@@ -97,7 +97,7 @@ final class AccessGroup implements RingPool.Item {
      *
      * @param absent how many members the other group was opened with that never came
      */
-    boolean follow(AccessGroup before, long absent, TaskNode member) {
+    boolean follow(KeyLockGroup before, long absent, TaskNode member) {
         WAITERS.lazySet(this, member.waitBefore(NO_WAITER));
         before.successor = id;
         if (MEMBERS.addAndGet(before, CLOSED - absent) != CLOSED) {
