@@ -1,4 +1,6 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.recovery.OldLogCheck;
+import java.nio.file.DirectoryStream;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -110,6 +112,34 @@ class OldLogsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(
                         () -> Server.start(config, "p0r0", new OldLogService()).close())
+                .withMessageContaining("whose placement was static");
+    }
+
+    @Test
+    void thePlacementStaysUntilASnapshotCoversTheOldLogAlsoIfNewEntriesFollow() throws IOException {
+        ClusterConfig config = copy(OldLogs.ONE_PARTITION);
+        ClusterConfig dynamic = config.toBuilder().placement(PlacementKind.DYNAMIC).build();
+        try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll()) {
+            cluster.awaitReady();
+            cluster.stopCleanly("p0r0");
+            OldLogCheck.beforeStart(dynamic, dynamic.node("p0r0"), new OldLogService());
+
+            // This leaves what a crash before the first new snapshot would.
+            for (Path snapshot : cluster.files("p0r0", "snapshot-")) {
+                Files.delete(snapshot);
+            }
+        }
+        try (DirectoryStream<Path> old = Files.newDirectoryStream(STORED.resolve("ONE_PARTITION/p0r0"), "snapshot-*")) {
+            for (Path snapshot : old) {
+                Files.copy(snapshot, data().resolve("p0r0").resolve(snapshot.getFileName()));
+            }
+        }
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Server.start(dynamic, "p0r0", new OldLogService()).close())
+                .withMessageContaining("whose placement was static");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Recovery.of(dynamic).recover(temporary.resolve("backup"), new OldLogService()))
                 .withMessageContaining("whose placement was static");
     }
 

@@ -67,7 +67,7 @@ final class ClusterReplay implements AutoCloseable {
         for (SurvivingDirectory survivor : chosen.values()) {
             LogReplay replay = new LogReplay(config, survivor.node(), machine, environment, environment::runUntilIdle);
             replays.put(survivor.partition(), replay);
-            Optional.ofNullable(OldLogCheck.of(config, survivor.root, replay, acceptsNewResults))
+            Optional.ofNullable(OldLogCheck.of(config, survivor, replay, acceptsNewResults))
                     .ifPresent(checks::add);
             if (survivor.snapshotPosition() > 0) {
                 try (SnapshotBlocks snapshot = survivor.openSnapshot()) {

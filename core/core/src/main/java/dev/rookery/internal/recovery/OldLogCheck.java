@@ -24,14 +24,15 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Refuses a log of the first release whose commands would have other results today; see {@link ReplayComparison}. A log
- * with a later entry has passed this check, since the check comes before this release writes anything.
+ * with a later entry has passed that comparison, which comes before this release writes anything. It still needs its old
+ * placement until a snapshot covers the old entries.
  */
 public final class OldLogCheck {
     private static final Logger LOG = LoggerFactory.getLogger(OldLogCheck.class);
@@ -39,6 +40,16 @@ public final class OldLogCheck {
     /** Ends the reading of a log, whose old entries all come first. */
     private static final class LaterEntryFound extends RuntimeException {
         private static final long serialVersionUID = 1;
+    }
+
+    /**
+     * The first release's entries in a log.
+     *
+     * @param last the position of the last of them, or 0
+     * @param areChecked whether an entry of this release follows them
+     */
+    private record OldEntries(long last, boolean areChecked) {
+        static final OldEntries NONE = new OldEntries(0, true);
     }
 
     private final Path root;
@@ -56,7 +67,7 @@ public final class OldLogCheck {
         replay.state().executor().intercept(comparison);
     }
 
-    /** Checks the node's directory if the first release was the last to write to it. It changes no file. */
+    /** Checks the node's directory if its log has entries of the first release. It changes no file. */
     public static void beforeStart(ClusterConfig config, Node self, StateMachine machine) {
         Path root =
                 config.dataDirectory().map(data -> data.resolve(self.name())).orElse(null);
@@ -65,10 +76,11 @@ public final class OldLogCheck {
             return;
         }
         try (SurvivingDirectories survivors = new SurvivingDirectories(config)) {
-            if (isOld(config, root)) {
+            OldEntries old = oldEntries(config, root);
+            if (old.last() > 0 && (!old.areChecked() || otherPlacement(config, root) != null)) {
                 survivors.open(List.of(root));
                 survivors.examine();
-                if (survivors.usable().anyMatch(survivor -> survivor.position() > survivor.snapshotPosition())) {
+                if (survivors.usable().anyMatch(survivor -> old.last() > survivor.snapshotPosition())) {
                     requireSamePlacement(config, root);
                     LOG.info("{} checks that the earlier release's log gives the same results", self.name());
                     replay(config, machine, survivors);
@@ -90,9 +102,14 @@ public final class OldLogCheck {
     }
 
     /** Begins to check a replay that has read nothing yet. Returns null if its log needs no check. */
-    static @Nullable OldLogCheck of(ClusterConfig config, Path root, LogReplay replay, boolean acceptsDifference)
+    static @Nullable OldLogCheck of(
+            ClusterConfig config, SurvivingDirectory survivor, LogReplay replay, boolean acceptsDifference)
             throws IOException {
-        return isOld(config, root) ? new OldLogCheck(root, replay, acceptsDifference) : null;
+        OldEntries old = oldEntries(config, survivor.root);
+        if (old.last() > survivor.snapshotPosition()) {
+            requireSamePlacement(config, survivor.root);
+        }
+        return old.last() > 0 && !old.areChecked() ? new OldLogCheck(survivor.root, replay, acceptsDifference) : null;
     }
 
     /** Call after each entry: later entries may make no sense to a replay that has gone another way. */
@@ -132,13 +149,19 @@ public final class OldLogCheck {
 
     /** The first release's only partition refused the keys that its oracle does not know if the placement was dynamic. */
     private static void requireSamePlacement(ClusterConfig config, Path root) throws IOException {
+        String stored = otherPlacement(config, root);
+        if (stored != null) {
+            throw new IllegalArgumentException(root + " has a log of the earlier release, whose placement was " + stored
+                    + ". Set that placement, and switch only after the node has run and been stopped cleanly.");
+        }
+    }
+
+    /** The placement with which the first release ran an only partition, if the settings have another; otherwise null. */
+    private static @Nullable String otherPlacement(ClusterConfig config, Path root) throws IOException {
         String stored = DataDirectoryMetadata.read(root.resolve(DataDirectory.IDENTITY))
                 .settings()
                 .get("placement");
-        if (config.initialPartitions() == 1 && !EnumNames.of(config.placement()).equals(stored)) {
-            throw new IllegalArgumentException(root + " has a log of the earlier release, whose placement was " + stored
-                    + ". Start the node with that placement and stop it cleanly, and then switch.");
-        }
+        return config.initialPartitions() == 1 && !EnumNames.of(config.placement()).equals(stored) ? stored : null;
     }
 
     private static void replay(ClusterConfig config, StateMachine machine, SurvivingDirectories survivors)
@@ -150,15 +173,15 @@ public final class OldLogCheck {
         }
     }
 
-    private static boolean isOld(ClusterConfig config, Path root) throws IOException {
+    private static OldEntries oldEntries(ClusterConfig config, Path root) throws IOException {
+        AtomicLong last = new AtomicLong();
         Path identity = root.resolve(DataDirectory.IDENTITY);
         try {
             if (!Files.exists(identity)
                     || DataDirectoryMetadata.read(identity).format() != 1
                     || !(Engines.named(config.engine()) instanceof EngineProvider.Durable engine)) {
-                return false;
+                return OldEntries.NONE;
             }
-            AtomicBoolean hasEntry = new AtomicBoolean();
             engine.read(
                     root.resolve(DataDirectory.LOG_DIRECTORY),
                     new LogPosition(Long.MAX_VALUE, 0),
@@ -167,12 +190,14 @@ public final class OldLogCheck {
                         if (!Batch.isOfFirstRelease(entry)) {
                             throw new LaterEntryFound();
                         }
-                        hasEntry.set(true);
+                        last.set(at.position());
                     });
-            return hasEntry.get();
-        } catch (LaterEntryFound | CorruptStorageException needsNoCheck) {
+            return new OldEntries(last.get(), false);
+        } catch (LaterEntryFound e) {
+            return new OldEntries(last.get(), true);
+        } catch (CorruptStorageException needsNoCheck) {
             // No server starts with a damaged identity, and the data directory says why.
-            return false;
+            return OldEntries.NONE;
         }
     }
 }
