@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 /** Each change is made in the cluster and in cluster.yaml, and can be run again if it is interrupted. */
 @CommandLine.Command(
         name = "partitions",
-        description = "Adds and removes partitions  of a running cluster.",
+        description = "Adds and removes partitions of a running cluster.",
         synopsisSubcommandLabel = "COMMAND")
 final class PartitionsCommand {
     record Report(int partition, List<String> nodes) {}
@@ -76,12 +76,12 @@ final class PartitionsCommand {
             @Parameters(paramLabel = "N", description = "The partition.") int partition, @Mixin AdminOptions cluster) {
         List<String> nodes =
                 resizable(cluster).nodes(partition).stream().map(Node::name).toList();
-        ClusterFileEditor.keepInitialPartitions(cluster.file);
         cluster.execute(admin -> admin.removePartition(partition));
+        ClusterFileEditor.keepInitialPartitions(cluster.file);
         nodes.forEach(node -> ClusterFileEditor.remove(cluster.file, node));
         return cluster.print(
                 new Report(partition, nodes),
-                "Partition " + partition + " is retired. Stop " + String.join(", ", nodes) + " now.");
+                "Partition " + partition + " is out of the cluster. Stop " + String.join(", ", nodes) + " now.");
     }
 
     private static List<String> names(AdminOptions cluster, int partition) {

@@ -1,4 +1,5 @@
 package dev.rookery.internal.admin;
+import java.util.List;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -22,7 +23,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives an operator's orders to the location oracle and to the first partition, and waits until each is done. */
@@ -54,7 +55,7 @@ public final class PlacementAdminClient {
         Command<@Nullable Repartitioned> request = new OracleAdminCommands.Repartition(new SecureRandom().nextLong());
         ClientRuntime client = new ClientRuntime(config, PartitioningOracle.byHash(), timeout, 1, false, false);
         try {
-            return await(() -> client.callOracle(request), () -> requireLeaders(Node.ORACLE));
+            return await(() -> client.callOracle(request), List.of(Node.ORACLE));
         } catch (CommandFailedException e) {
             throw new IllegalStateException(e.reason(), e);
         } catch (RookeryException e) {
@@ -108,12 +109,14 @@ public final class PlacementAdminClient {
                 end.set(() -> AdminClient.require(false, reason));
             }
         }));
-        await(end::get, () -> end.get() != null || requireLeaders(order.partition()))
+        // Withdrawing an add needs none of the nodes that were to join.
+        boolean withdraws = !order.adds() && layout.isNew(order.partition());
+        await(end::get, withdraws ? List.of() : List.of(order.partition()))
                 .run();
     }
 
     /** Polls for a result. Moving keys has no timeout, but the wait fails if a partition that it needs stays without a leader. */
-    private <R> R await(Supplier<@Nullable R> poll, Supplier<Boolean> checkLeaders) {
+    private <R> R await(Supplier<@Nullable R> poll, List<Integer> alsoNeeded) {
         for (int polls = 1; ; polls++) {
             R result = poll.get();
             if (result != null) {
@@ -121,13 +124,13 @@ public final class PlacementAdminClient {
             }
             adminClient.pause(POLL_MILLIS);
             if (polls % POLLS_PER_CHECK == 0) {
-                adminClient.retry(timeout, checkLeaders);
+                adminClient.retry(timeout, () -> poll.get() != null || requireLeaders(alsoNeeded));
             }
         }
     }
 
-    private boolean requireLeaders(int alsoNeeded) {
-        IntStream.concat(adminClient.layout().stream(), IntStream.of(alsoNeeded))
+    private boolean requireLeaders(List<Integer> alsoNeeded) {
+        Stream.concat(adminClient.layout().stream().boxed(), alsoNeeded.stream())
                 .filter(partition -> !config.nodes(partition).isEmpty())
                 .forEach(adminClient::group);
         return true;
