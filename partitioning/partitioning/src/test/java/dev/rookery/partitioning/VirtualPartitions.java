@@ -1,4 +1,6 @@
 package dev.rookery.partitioning;
+import dev.rookery.internal.placement.ResizeOrder;
+import dev.rookery.internal.client.ResizeCall;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,10 +50,16 @@ final class VirtualPartitions {
     }
 
     VirtualPartitions(PlacementKind placement, Execution execution, StateMachine... services) {
+        this(placement, execution, services.length, services);
+    }
+
+    /** The services after the initial partitions' are those of partitions that wait to be added. */
+    VirtualPartitions(PlacementKind placement, Execution execution, int initialPartitions, StateMachine... services) {
         int first = placement == PlacementKind.DYNAMIC ? Node.ORACLE : 0;
         this.config = ClusterConfig.builder()
                 .placement(placement)
                 .execution(execution)
+                .initialPartitions(initialPartitions)
                 .nodes(IntStream.range(first, services.length)
                         .mapToObj(partition -> new Node(partition, 0, "127.0.0.1", 2 + partition, 12 + partition))
                         .toList())
@@ -124,6 +132,25 @@ final class VirtualPartitions {
     void change(PlacementChange change) {
         assertThat(call(change.envelope(replica(0).state().placement().epoch() + 1), result -> ""))
                 .isEmpty();
+    }
+
+    /** Gives an operator's order, and lets it get as far as it can. */
+    void order(int partition, boolean adds) {
+        ResizeOrder order = new ResizeOrder(partition, adds, config.nodes(partition));
+        ResizeCall call = new ResizeCall(loop, new AddressBook(config), order, new ResizeCall.Listener() {
+            @Override
+            public void ended(String refusal) {
+                assertThat(refusal).isEmpty();
+            }
+
+            @Override
+            public void refused(String reason) {
+                throw new AssertionError(reason);
+            }
+        });
+        pass();
+        pass();
+        call.close();
     }
 
     /** Subscribes from a new client that stays connected, and follows the key when it moves. */

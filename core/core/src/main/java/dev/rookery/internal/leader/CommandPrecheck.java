@@ -1,4 +1,5 @@
 package dev.rookery.internal.leader;
+import dev.rookery.internal.routing.CommandRouter;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -24,13 +25,15 @@ import org.jspecify.annotations.Nullable;
 final class CommandPrecheck {
     private final CommandExecutor executor;
     private final CurrentPlacement current;
+    private final CommandRouter router;
     private final Placement placement;
     private final CommandCheck check;
     private final SizeLimits limits;
     private final boolean usesOracle;
 
     /** Call on the event loop. A key has the same slot in all of a replica's placements, so the first serves. */
-    CommandPrecheck(ReplicaContext context, CommandExecutor executor, CurrentPlacement current) {
+    CommandPrecheck(ReplicaContext context, CommandExecutor executor, CurrentPlacement current, CommandRouter router) {
+        this.router = router;
         this.executor = executor;
         this.current = current;
         this.placement = current.get();
@@ -89,7 +92,7 @@ final class CommandPrecheck {
     }
 
     private boolean logsSlots() {
-        return usesOracle && !current.isSole();
+        return usesOracle && current.checksSlots();
     }
 
     /** Null for a command that the sequencer will refuse by itself. */
@@ -104,7 +107,7 @@ final class CommandPrecheck {
     private long unknown(List<String> types) {
         long unknown = 0;
         for (int i = 0; i < types.size(); i++) {
-            unknown |= executor.knows(types.get(i)) ? 0 : 1L << i;
+            unknown |= executor.knows(types.get(i)) && router.knows(types.get(i)) ? 0 : 1L << i;
         }
         return unknown;
     }

@@ -82,7 +82,7 @@ public final class LeaderState {
         this.routing = routing;
         this.peers = peers;
         this.growth = new GrowthController(state, routing.load(), fill, peers, this::log);
-        this.precheck = new CommandPrecheck(context, state.executor(), state.currentPlacement());
+        this.precheck = new CommandPrecheck(context, state.executor(), state.currentPlacement(), routing.router());
         ContendedKeys contended = new ContendedKeys(context.loop()::monotonicMillis);
         this.validator = new CommandValidator(precheck, routing.load(), stalls, growth, contended);
         divergence.forgetTaken();

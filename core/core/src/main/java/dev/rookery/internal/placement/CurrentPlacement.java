@@ -10,12 +10,12 @@ public final class CurrentPlacement {
     private final AddressBook book;
     private final Runnable onLayout;
     private Placement placement;
-    private volatile boolean sole;
+    private volatile boolean checksSlots;
 
     /** @param onLayout runs when partitions have been added or removed */
     public CurrentPlacement(Placement initial, AddressBook book, Runnable onLayout) {
         this.placement = initial;
-        this.sole = initial.isSole();
+        this.checksSlots = initial.checksSlots();
         this.book = book;
         this.onLayout = onLayout;
     }
@@ -24,15 +24,15 @@ public final class CurrentPlacement {
         return placement;
     }
 
-    /** As {@link Placement#isSole}, for any thread. */
-    public boolean isSole() {
-        return sole;
+    /** As {@link Placement#checksSlots}, for any thread. */
+    public boolean checksSlots() {
+        return checksSlots;
     }
 
     public void enter(Placement next) {
         boolean layoutChanged = !next.layout().equals(placement.layout());
         placement = next;
-        sole = next.isSole();
+        checksSlots = next.checksSlots();
         if (layoutChanged) {
             book.introduce(next.addedNodes());
             book.learn(next.layout());

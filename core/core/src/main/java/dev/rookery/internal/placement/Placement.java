@@ -96,11 +96,19 @@ public final class Placement extends RoutingTable {
     }
 
     /**
-     * Whether the cluster has never had any partition but its first. No key's slot matters then, so commands are neither
-     * routed nor logged with slots, and the oracle need not know their keys.
+     * Whether the cluster has never had any partition but its first. Commands are not routed then, and the
+     * store may hold keys that the oracle does not know.
      */
     public boolean isSole() {
         return sole;
+    }
+
+    /**
+     * Whether commands are logged with their slots, and refused if the oracle cannot place a key. In a sole partition that
+     * begins with an order, so that no such key is written between the probe for them and the join.
+     */
+    public boolean checksSlots() {
+        return !sole || !orders.isEmpty();
     }
 
     /** The open orders to add and remove partitions, oldest first. Each partition has at most one. */
@@ -157,11 +165,11 @@ public final class Placement extends RoutingTable {
      * since during a release the partitions' oracles may disagree on it.
      */
     public int backupPartition(String key) {
-        return isEverywhere(key) ? layout.first() : responsiblePartition(key);
+        return sole || isEverywhere(key) ? layout.first() : responsiblePartition(key);
     }
 
     public boolean holds(int partition, String key) {
-        int owner = owner(key);
+        int owner = sole ? 0 : owner(key);
         return owner == EVERYWHERE ? layout.has(partition) : owner == partition;
     }
 
@@ -199,6 +207,13 @@ public final class Placement extends RoutingTable {
     public boolean canPlace(String key) {
         KeySlot own = keySlot(key);
         return own.isEverywhere() || own.slot() != KeySlot.NO_SLOT;
+    }
+
+    /** Throws what the oracle throws, unless it {@linkplain #canPlace can place} the key. */
+    public void requirePlaceable(String key) {
+        if (!isEverywhere(key)) {
+            oracle.slot(key);
+        }
     }
 
     /** Whether the oracle puts the key in the same place as another oracle, which has said {@code other}. */
@@ -361,8 +376,8 @@ public final class Placement extends RoutingTable {
         for (int slot = 0; slot < nextSlotPartitions.length; slot++) {
             nextSlotPartitions[slot] = (short) PlacementChange.readPartition(in);
         }
-        // The first release's page ends here.
-        boolean nextSole = in.hasMore() && in.flag();
+        // The first release's page ends here. A replica that loads it must agree with one that replays the whole log.
+        boolean nextSole = in.hasMore() ? in.flag() : nextLayout.equals(PartitionSet.initial(1));
         List<ResizeOrder> nextOrders = in.hasMore() ? in.list(SizeLimits.MAX_PARTITIONS, ResizeOrder::read) : List.of();
         return new Placement(
                 oracle, nextEpoch, nextLayout, nextSlotPartitions, KeyOverrides.NONE, nodes, nextOrders, nextSole);

@@ -45,4 +45,9 @@ public interface CommandRouter {
 
     /** Sends a vote of the {@link AbortTable}, which the other partition passes to {@link AbortTable#voted}. */
     default void sendAbortVote(int partition, long command, @Nullable Failure failure) {}
+
+    /** Whether this router can sequence commands of that type. A leader logs the others as unknown. Any thread may call. */
+    default boolean knows(String type) {
+        return true;
+    }
 }

@@ -1,4 +1,5 @@
 package dev.rookery.internal.routing;
+import dev.rookery.internal.execution.ReplicaFatalError;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
@@ -22,8 +23,18 @@ public final class SinglePartitionRouter implements CommandRouter {
     }
 
     @Override
+    public boolean knows(String type) {
+        SystemCommand system = SystemCommand.named(type);
+        return system != SystemCommand.Placement.PROBE && system != SystemCommand.Placement.CHANGE;
+    }
+
+    @Override
     public void sequence(Invocation invocation, ReplySlot slot) {
-        if (invocation.envelope().system() instanceof SystemCommand.Placement) {
+        SystemCommand system = invocation.envelope().system();
+        if (system != null && !knows(invocation.envelope().type())) {
+            // The leader has another router, so it and its like apply the command.
+            throw new ReplicaFatalError("The log adds or removes a partition. " + NEEDS_PARTITIONING, null);
+        } else if (system == SystemCommand.Placement.LOCATE) {
             slot.answer(Outcome.refused("The command is for a partition of a cluster that can have several."));
         } else {
             dispatcher.dispatch(CommandTask.local(dispatcher.taskContext(), placement.get(), invocation, slot));

@@ -65,7 +65,7 @@ public final class CommandCheck {
      * Calls the service's oracle on each key, as the sequencer will. An {@link Error} there would stop the sequencer.
      */
     private void locateKeys(Footprint footprint) {
-        if (current.isSole()) {
+        if (!current.checksSlots()) {
             return;
         }
         for (int i = 0; i < footprint.keyCount(); i++) {

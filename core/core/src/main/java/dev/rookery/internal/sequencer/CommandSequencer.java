@@ -160,11 +160,11 @@ final class CommandSequencer {
     }
 
     /**
-     * Whether the leader checked the command while its partition was the only one, and a second has joined since. Replicas
+     * Whether the leader checked the command before the order to add a second partition, and so logged no slots. Replicas
      * could route such a command differently, so it is sent again. The first release logged neither slots nor builds.
      */
     private boolean lacksSlots(Envelope command, CommandSlots logged) {
-        return !state.placement().isSole()
+        return state.placement().checksSlots()
                 && logged.isEmpty()
                 && command.footprint().keyCount() > 0
                 && context.config().initialPartitions() == 1

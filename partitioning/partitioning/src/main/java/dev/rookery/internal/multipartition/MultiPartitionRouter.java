@@ -341,9 +341,10 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private void sequenceAlone(Invocation invocation, ReplySlot slot) {
         Placement placement = currentPlacement.get();
         // The first release logged no builds. With dynamic placement it asked the oracle even on one partition.
-        if (activeBuild.id() == ActiveBuild.NONE && context.config().placement() == PlacementKind.DYNAMIC) {
+        if (placement.checksSlots()
+                || (activeBuild.id() == ActiveBuild.NONE && context.config().placement() == PlacementKind.DYNAMIC)) {
             try {
-                invocation.envelope().footprint().entries().forEach(entry -> placement.slotOf(entry.key()));
+                invocation.envelope().footprint().entries().forEach(entry -> placement.requirePlaceable(entry.key()));
             } catch (RuntimeException e) {
                 slot.answer(Outcome.refused(Placement.failure(e)));
                 return;

@@ -91,7 +91,8 @@ public final class LoggedRouting {
         routed = null;
         boolean moves = next.command().system() == SystemCommand.Placement.CHANGE;
         for (int i = 0; i < next.slots().size(); i++) {
-            if (moves || next.command().footprint().writesKey(i)) {
+            // A sole partition finds a key whatever its slot, and its order may yet be withdrawn.
+            if (moves || (next.command().footprint().writesKey(i) && !next.own().isSole())) {
                 written(next, next.keys().get(i), next.slots().get(i), moves);
             }
         }

@@ -131,7 +131,7 @@ final class LatestCopies {
     }
 
     private Holder holderOf(String key) {
-        return latest.isEverywhere(key)
+        return latest.keySlot(key).isEverywhere()
                 ? ofEverywhereKeys
                 : Collections.max(
                         holders,
