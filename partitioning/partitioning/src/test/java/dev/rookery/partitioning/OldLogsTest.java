@@ -1,6 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.recovery.OldLogCheck;
-import java.nio.file.DirectoryStream;
 
 import static dev.rookery.Clusters.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +14,10 @@ import dev.rookery.Recovery;
 import dev.rookery.Server;
 import dev.rookery.StoreKind;
 import dev.rookery.internal.netty.LoopbackNodes;
+import dev.rookery.internal.recovery.OldLogCheck;
 import dev.rookery.partitioning.OldLogService.Show;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -118,7 +118,8 @@ class OldLogsTest {
     @Test
     void thePlacementStaysUntilASnapshotCoversTheOldLogAlsoIfNewEntriesFollow() throws IOException {
         ClusterConfig config = copy(OldLogs.ONE_PARTITION);
-        ClusterConfig dynamic = config.toBuilder().placement(PlacementKind.DYNAMIC).build();
+        ClusterConfig dynamic =
+                config.toBuilder().placement(PlacementKind.DYNAMIC).build();
         try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll()) {
             cluster.awaitReady();
             cluster.stopCleanly("p0r0");
@@ -136,7 +137,8 @@ class OldLogsTest {
         }
 
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Server.start(dynamic, "p0r0", new OldLogService()).close())
+                .isThrownBy(
+                        () -> Server.start(dynamic, "p0r0", new OldLogService()).close())
                 .withMessageContaining("whose placement was static");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Recovery.of(dynamic).recover(temporary.resolve("backup"), new OldLogService()))

@@ -1,6 +1,4 @@
 package dev.rookery.partitioning;
-import dev.rookery.internal.placement.ResizeOrder;
-import dev.rookery.internal.client.ResizeCall;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +11,7 @@ import dev.rookery.StateMachine;
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.client.Call;
 import dev.rookery.internal.client.RequestRouter;
+import dev.rookery.internal.client.ResizeCall;
 import dev.rookery.internal.client.Subscriber;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.connection.AddressBook;
@@ -20,6 +19,7 @@ import dev.rookery.internal.consensus.EngineListener;
 import dev.rookery.internal.consensus.LogPosition;
 import dev.rookery.internal.environment.VirtualEnvironment;
 import dev.rookery.internal.placement.PlacementChange;
+import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;

@@ -53,7 +53,8 @@ class PlacementTest {
         Files.writeString(servers.file, "  " + ClusterFileEditor.line(place) + "\n", StandardOpenOption.APPEND);
         servers.startHere("p2r0");
         assertThat(call("partitions", "add", 2).lines()).containsExactly("Partition 2 has its share of the keys.");
-        assertThat(call("partitions", "remove", 0).lines()).containsExactly("Partition 0 is out of the cluster. Stop p0r0 now.");
+        assertThat(call("partitions", "remove", 0).lines())
+                .containsExactly("Partition 0 is out of the cluster. Stop p0r0 now.");
         servers.kill("p0r0");
 
         assertThat(servers.file)
@@ -80,7 +81,8 @@ class PlacementTest {
         servers.startAllHere();
         call("kv", "put", "a", "1").lines();
 
-        assertThat(call("partitions", "remove", 1).lines()).containsExactly("Partition 1 is out of the cluster. Stop p1r0 now.");
+        assertThat(call("partitions", "remove", 1).lines())
+                .containsExactly("Partition 1 is out of the cluster. Stop p1r0 now.");
 
         assertThat(servers.config().nodes()).extracting(Node::name).containsExactly("p0r0");
         assertThat(servers.config().initialPartitions()).isEqualTo(2);

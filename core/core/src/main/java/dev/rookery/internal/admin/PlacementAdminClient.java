@@ -1,5 +1,4 @@
 package dev.rookery.internal.admin;
-import java.util.List;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Command;
@@ -15,12 +14,14 @@ import dev.rookery.internal.config.SettingRanges;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.connection.AddressBook;
 import dev.rookery.internal.placement.OracleAdminCommands;
+import dev.rookery.internal.placement.PlacementChange;
 import dev.rookery.internal.placement.ResizeOrder;
 import dev.rookery.internal.protocol.PartitionSet;
 import dev.rookery.internal.transport.EventLoop;
 import dev.rookery.internal.util.MessageText;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -69,8 +70,7 @@ public final class PlacementAdminClient {
     public void add(int partition) {
         PartitionSet layout = adminClient.retry(timeout, adminClient::layout);
         if (layout.isRetired(partition)) {
-            throw new IllegalArgumentException(
-                    "Partition " + partition + " has been retired, and a number is used once; choose another.");
+            throw new IllegalArgumentException(PlacementChange.retiredRefusal(partition));
         }
         adminClient.retry(timeout, () -> {
             String settings = SharedSettings.describe(config);
@@ -111,8 +111,7 @@ public final class PlacementAdminClient {
         }));
         // Withdrawing an add needs none of the nodes that were to join.
         boolean withdraws = !order.adds() && layout.isNew(order.partition());
-        await(end::get, withdraws ? List.of() : List.of(order.partition()))
-                .run();
+        await(end::get, withdraws ? List.of() : List.of(order.partition())).run();
     }
 
     /** Polls for a result. Moving keys has no timeout, but the wait fails if a partition that it needs stays without a leader. */

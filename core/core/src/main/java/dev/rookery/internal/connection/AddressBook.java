@@ -52,6 +52,10 @@ public final class AddressBook {
 
     /** Whether partitions can come and go. In Byzantine mode they cannot, since one replica's word would have to do. */
     public boolean mayResize() {
+        return mayResize(config);
+    }
+
+    static boolean mayResize(ClusterConfig config) {
         return config.faults() != Faults.BYZANTINE;
     }
 

@@ -1,7 +1,6 @@
 package dev.rookery.internal.connection;
 
 import dev.rookery.ClusterConfig;
-import dev.rookery.Faults;
 import dev.rookery.Node;
 import dev.rookery.internal.config.SharedSettings;
 import dev.rookery.internal.protocol.Frame;
@@ -57,7 +56,7 @@ public final class Handshake {
     /** Why {@code self} does not accept connections from that partition, or null. */
     public static @Nullable String refusal(int partition, ClusterConfig config, Node self) {
         boolean known =
-                config.faults() != Faults.BYZANTINE || !config.nodes(partition).isEmpty();
+                AddressBook.mayResize(config) || !config.nodes(partition).isEmpty();
         return known && partition != self.partition() && self.partition() != Node.ORACLE
                 ? null
                 : self.name() + " has no other partition " + partition + ".";

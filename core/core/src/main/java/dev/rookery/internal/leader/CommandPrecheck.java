@@ -1,5 +1,4 @@
 package dev.rookery.internal.leader;
-import dev.rookery.internal.routing.CommandRouter;
 
 import dev.rookery.internal.bytes.ByteSlice;
 import dev.rookery.internal.bytes.MalformedException;
@@ -12,6 +11,7 @@ import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.placement.Placement;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.RequestBatch;
+import dev.rookery.internal.routing.CommandRouter;
 import dev.rookery.internal.sequencer.CommandCheck;
 import java.util.BitSet;
 import java.util.List;

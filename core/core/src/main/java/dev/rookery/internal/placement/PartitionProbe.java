@@ -7,6 +7,7 @@ import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;
 import dev.rookery.scheduling.Footprint;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -15,8 +16,7 @@ import java.util.List;
  * partition can order commands, and cannot come from a deposed leader.
  *
  * @param slots the slots to measure; if there are none, the keys of the footprint are measured
- * @param maxBytes measuring stops once this total is reached. With 0, the partition only scans the next
- *     {@link #KEYS_PER_SCAN} of its keys for those of the slots, so that it need not pause to scan them all later.
+ * @param maxBytes measuring stops once this total is reached, so a probe with 0 measures nothing
  */
 public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBytes) {
 
@@ -27,7 +27,7 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
     public static final PartitionProbe BEFORE_JOIN = new PartitionProbe(
             List.of(Placement.UNPLACEABLE_SLOT, Placement.EVERYWHERE_SLOT), Footprint.readsEverything(), 1);
 
-    public static final int KEYS_PER_SCAN = 8192;
+    public static final int KEYS_PER_SCAN_STEP = 8192;
 
     /** Reported as the size of a slot or key that holds an object that cannot be encoded. */
     public static final long UNMOVABLE = -1;
@@ -82,9 +82,16 @@ public record PartitionProbe(List<Integer> slots, Footprint footprint, int maxBy
         return new PartitionProbe(slots, command.footprint(), in.integer());
     }
 
-    /** The probe that prepares this one, by a part of the scan for its slots. */
-    public PartitionProbe scan() {
-        return new PartitionProbe(slots, footprint, 0);
+    /**
+     * A probe that has the partition scan its next {@link #KEYS_PER_SCAN_STEP} keys for those of the slots, so that it need
+     * not pause to scan them all when the slots are measured.
+     */
+    public static PartitionProbe scanStep(Collection<Integer> slots) {
+        return new PartitionProbe(List.copyOf(slots), Footprint.readsEverything(), 0);
+    }
+
+    public boolean measures() {
+        return maxBytes > 0;
     }
 
     public Envelope envelope() {

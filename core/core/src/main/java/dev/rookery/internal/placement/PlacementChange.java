@@ -149,7 +149,7 @@ public sealed interface PlacementChange {
         public @Nullable String refusal(Placement before) {
             int partition = order.partition();
             if (before.layout().isRetired(partition)) {
-                return "Partition " + partition + " has been retired, and a number is used once; choose another.";
+                return retiredRefusal(partition);
             } else if (before.layout().has(partition)
                     && before.orderFor(partition)
                             .filter(open -> open.adds() != order.adds())
@@ -179,6 +179,11 @@ public sealed interface PlacementChange {
         public void write(Encoder out) {
             out.number(5).number(partition);
         }
+    }
+
+    /** The reason for refusing to add a partition that has been retired. */
+    static String retiredRefusal(int partition) {
+        return "Partition " + partition + " has been retired, and a number is used once; choose another.";
     }
 
     static int readPartition(Decoder in) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The refusal of a misrouted command, with the right locations.
+ * Where a command's keys are: the refusal of a misrouted command, or the answer to a client that only asks.
  *
  * @param coordinator the partition to send the command to
  * @param locations one for each key of the command's footprint

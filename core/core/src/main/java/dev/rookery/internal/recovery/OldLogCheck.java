@@ -161,7 +161,10 @@ public final class OldLogCheck {
         String stored = DataDirectoryMetadata.read(root.resolve(DataDirectory.IDENTITY))
                 .settings()
                 .get("placement");
-        return config.initialPartitions() == 1 && !EnumNames.of(config.placement()).equals(stored) ? stored : null;
+        return config.initialPartitions() == 1
+                        && !EnumNames.of(config.placement()).equals(stored)
+                ? stored
+                : null;
     }
 
     private static void replay(ClusterConfig config, StateMachine machine, SurvivingDirectories survivors)

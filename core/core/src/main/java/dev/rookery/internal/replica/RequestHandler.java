@@ -189,10 +189,14 @@ final class RequestHandler {
 
     private @Nullable String refusal(Frame.Join join) {
         long known = replica.state().identity().idOf(join.partition());
-        // A partition introduces itself before it is added. But one that waits to be added learns who has joined since its
+        // A partition introduces itself before it is added. But one that waits to be added learns who has joined since
+        // its
         // own start only from the placement, which such a member may be the one to bring.
-        boolean waitsToBeAdded = replica.state().placement().layout().isNew(context.self().partition());
-        if (known == PartitionIdentity.NONE && !waitsToBeAdded && context.book().layout().isNew(join.partition())) {
+        boolean waitsToBeAdded =
+                replica.state().placement().layout().isNew(context.self().partition());
+        if (known == PartitionIdentity.NONE
+                && !waitsToBeAdded
+                && context.book().layout().isNew(join.partition())) {
             return context.self().name() + " has no other partition " + join.partition() + ".";
         }
         return known == PartitionIdentity.NONE || known == join.identity()

@@ -1,9 +1,9 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.execution.ReplicaFatalError;
 
 import dev.rookery.internal.dispatch.CommandTask;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.ReplicaFatalError;
 import dev.rookery.internal.placement.CurrentPlacement;
 import dev.rookery.internal.protocol.Outcome;
 import dev.rookery.internal.protocol.SystemCommand;

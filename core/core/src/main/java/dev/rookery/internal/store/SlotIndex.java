@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * slot or clear the index, and it may wait for the disk.
  */
 public final class SlotIndex {
-    private static final int KEYS_PER_SCAN = 4096;
+    private static final int KEYS_PER_READ = 4096;
 
     private final KeyValueStore entries;
     private final ObjectReader reader;
@@ -52,8 +52,8 @@ public final class SlotIndex {
             }
         }
         tracked = next;
-        for (long left = maxKeys; left > 0 && slots.stream().anyMatch(incomplete::get); left -= KEYS_PER_SCAN) {
-            scan((int) Math.min(left, KEYS_PER_SCAN));
+        for (long left = maxKeys; left > 0 && slots.stream().anyMatch(incomplete::get); left -= KEYS_PER_READ) {
+            scan((int) Math.min(left, KEYS_PER_READ));
         }
     }
 

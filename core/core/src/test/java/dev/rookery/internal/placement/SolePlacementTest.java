@@ -1,12 +1,12 @@
 package dev.rookery.internal.placement;
-import dev.rookery.internal.bytes.Decoder;
-import dev.rookery.internal.bytes.ByteSlice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.Node;
 import dev.rookery.PartitioningOracle;
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.bytes.Decoder;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,7 +37,9 @@ class SolePlacementTest {
 
         assertThat(throughFirstRelease(sole).isSole()).isTrue();
         assertThat(throughFirstRelease(grown).isSole()).isFalse();
-        assertThat(throughFirstRelease(grown.after(new PlacementChange.Retire(1))).isSole()).isFalse();
+        assertThat(throughFirstRelease(grown.after(new PlacementChange.Retire(1)))
+                        .isSole())
+                .isFalse();
     }
 
     @Test

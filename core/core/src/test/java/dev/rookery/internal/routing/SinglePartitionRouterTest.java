@@ -1,15 +1,15 @@
 package dev.rookery.internal.routing;
-import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.protocol.SystemCommand;
-import dev.rookery.internal.execution.ReplicaFatalError;
-import dev.rookery.internal.bytes.ByteSlice;
-import dev.rookery.internal.protocol.Envelope;
-import dev.rookery.internal.execution.Invocation;
-import dev.rookery.internal.session.ReplySlot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rookery.internal.bytes.ByteSlice;
+import dev.rookery.internal.execution.Invocation;
+import dev.rookery.internal.execution.ReplicaFatalError;
+import dev.rookery.internal.protocol.Envelope;
+import dev.rookery.internal.protocol.Outcome;
+import dev.rookery.internal.protocol.SystemCommand;
+import dev.rookery.internal.session.ReplySlot;
 import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,9 @@ class SinglePartitionRouterTest {
     void aQuestionForLocationsIsRefused() {
         sequence(SystemCommand.Placement.LOCATE);
 
-        assertThat(answers).extracting(Outcome::kind).containsExactly(Outcome.refused("").kind());
+        assertThat(answers)
+                .extracting(Outcome::kind)
+                .containsExactly(Outcome.refused("").kind());
     }
 
     private void sequence(SystemCommand type) {

@@ -65,7 +65,7 @@ final class ExecutionPlanner {
 
     private Plan planByBuilds(MultiPartitionCommand command) {
         Envelope envelope = command.envelope();
-        boolean moves = PlacementChangeCoordinator.isPlacementChange(envelope);
+        boolean moves = PlacementChangeAdmission.isPlacementChange(envelope);
         if (!moves && !envelope.runsServiceCode()) {
             return Everywhere.AS_CONFIGURED;
         }

@@ -32,7 +32,7 @@ final class MultiPartitionLeader implements LeadershipListener {
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
     private final ReliableChannels channels;
-    private final PlacementChangeCoordinator placementChanges;
+    private final PlacementChangeAdmission placementChanges;
     private final WorkloadSampler sampler;
     private final BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports;
     private final CoalescingTask tick;
@@ -45,7 +45,7 @@ final class MultiPartitionLeader implements LeadershipListener {
             SkeenMulticast multicast,
             MultiPartitionCommandTable commandTable,
             ReliableChannels channels,
-            PlacementChangeCoordinator placementChanges,
+            PlacementChangeAdmission placementChanges,
             WorkloadSampler sampler,
             BiFunction<ReliableChannel, LogAppender, ChannelTransport> transports) {
         this.newResizes = () -> new ResizeCoordinator(context, placement);

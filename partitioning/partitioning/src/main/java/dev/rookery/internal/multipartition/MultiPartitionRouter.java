@@ -88,7 +88,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private final SettleRule settleRule;
     private final SeriesTable series;
     private final ExecutionPlanner planner;
-    private final PlacementChangeCoordinator placementChanges;
+    private final PlacementChangeAdmission placementChanges;
     private final MovedKeyEventBuffer movedKeyEvents;
     private final WorkloadSampler sampler;
     private final MultiPartitionLeader leader;
@@ -129,7 +129,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
                 new MultiPartitionTaskFactory(context, state, planner, caches, movedKeyEvents),
                 budget);
         this.placementChanges =
-                new PlacementChangeCoordinator(context, currentPlacement, multicast, commandTable, channels);
+                new PlacementChangeAdmission(context, currentPlacement, multicast, commandTable, channels);
         this.leader = new MultiPartitionLeader(
                 context,
                 currentPlacement,
@@ -304,7 +304,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
     private void decide(long round, MultiPartitionCommand command) {
         Envelope envelope = command.envelope();
         boolean routed = currentPlacement.get().epoch() == 0
-                || PlacementChangeCoordinator.isPlacementChange(envelope)
+                || PlacementChangeAdmission.isPlacementChange(envelope)
                 || currentPlacement.get().destinations(envelope.footprint()).equals(command.destinations());
         if (!routed) {
             refuse(round, command, () -> redirect(envelope));
@@ -322,7 +322,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
             if (!series.sequenceCalls(command, commandTable.start(command, plan)) && observer != null) {
                 observer.lacksCallsOf(command);
             }
-            if (PlacementChangeCoordinator.isPlacementChange(envelope)) {
+            if (PlacementChangeAdmission.isPlacementChange(envelope)) {
                 leader.placementChanged();
             }
         }
@@ -368,7 +368,7 @@ public final class MultiPartitionRouter implements Routing, CommandRouter, Skeen
         if (command.system() == SystemCommand.Placement.PROBE) {
             return sequenceLocally(placementChanges.newProbeTask(dispatcher.taskContext(), invocation, slot), slot);
         }
-        if (PlacementChangeCoordinator.isPlacementChange(command)) {
+        if (PlacementChangeAdmission.isPlacementChange(command)) {
             Outcome refusal = placementChanges.refusal(command);
             return refusal == null
                     ? () -> coordinate(invocation, placementChanges.destinations(command), slot)

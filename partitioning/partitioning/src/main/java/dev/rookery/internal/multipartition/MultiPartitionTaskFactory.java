@@ -91,7 +91,7 @@ final class MultiPartitionTaskFactory {
                     rememberFieldsOf(only.partition(), command);
                 }
             }
-        } else if (PlacementChangeCoordinator.isPlacementChange(command.envelope())) {
+        } else if (PlacementChangeAdmission.isPlacementChange(command.envelope())) {
             task = beginMigration(command, slot, inbox, port);
         } else {
             task = asConfigured(command, slot, inbox, port);

@@ -138,7 +138,7 @@ public final class MigrationExecutor {
         SortedMap<Integer, Integer> ready = new TreeMap<>(targets);
         ready.keySet().retainAll(scanned.getOrDefault(source, Set.of()));
         if (ready.isEmpty()) {
-            scan(source, PartitionProbe.of(PlacementChange.Move.ofSlots(targets), 0), 0);
+            scan(source, PartitionProbe.scanStep(targets.keySet()), 0);
         } else {
             move(source, PlacementChange.Move.ofSlots(ready), bytes -> true, onSkipped);
         }
@@ -152,7 +152,7 @@ public final class MigrationExecutor {
     void join(PlacementChange.Join join, Consumer<String> onImpossible) {
         int source = current.get().layout().first();
         if (!scanned.getOrDefault(source, Set.of()).containsAll(PartitionProbe.BEFORE_JOIN.slots())) {
-            scan(source, PartitionProbe.BEFORE_JOIN.scan(), 0);
+            scan(source, PartitionProbe.scanStep(PartitionProbe.BEFORE_JOIN.slots()), 0);
             return;
         }
         ifAllHealthy(Map.of(join.partition(), PartitionProbe.HEALTH, source, PartitionProbe.BEFORE_JOIN), reports -> {
@@ -176,7 +176,7 @@ public final class MigrationExecutor {
         long startMillis = context.loop().monotonicMillis();
         rpc.probe(Map.of(source, probe), reports -> {
             PartitionProbe.Report report = reports.get(source);
-            long done = keysDone + PartitionProbe.KEYS_PER_SCAN;
+            long done = keysDone + PartitionProbe.KEYS_PER_SCAN_STEP;
             if (report == null) {
                 pause();
             } else if (done >= report.keys()) {
@@ -194,11 +194,11 @@ public final class MigrationExecutor {
     }
 
     /**
-     * Closes the first one's order if the retired partitions are no longer needed. A first round of probes shows that no command for
+     * Closes the first retired partition's order if none of them is needed any more. A first round of probes shows that no command for
      * them can still be in flight. A second round shows that all commands which reached them are done, and their
      * messages logged. They are probed together, because one retired partition can still need another.
      */
-    void release(List<Integer> retired) {
+    void closeRemoval(List<Integer> retired) {
         ifRetiredAreIdle(
                 retired, () -> ifRetiredAreIdle(retired, () -> send(new PlacementChange.Close(retired.get(0)), 0)));
     }

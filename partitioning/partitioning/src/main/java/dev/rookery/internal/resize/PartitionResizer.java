@@ -65,7 +65,7 @@ final class PartitionResizer {
             }
         }
         if (!retired.isEmpty()) {
-            waiting.add(() -> migrations.release(retired));
+            waiting.add(() -> migrations.closeRemoval(retired));
         }
         if (!migrations.isBusy() && !waiting.isEmpty()) {
             waiting.get(Math.floorMod(turns++, waiting.size())).run();

@@ -49,7 +49,7 @@ public final class ReplicaRpcClient {
         probes.forEach((partition, probe) -> send(
                 partition,
                 probe.envelope(),
-                probe.maxBytes() > 0 || !probe.slots().isEmpty() ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS,
+                probe.measures() || !probe.slots().isEmpty() ? SIZE_PROBE_TIMEOUTS : CALL_TIMEOUTS,
                 outcome -> {
                     if (outcome.kind() == Outcome.Kind.REPORT) {
                         reports.put(partition, PartitionProbe.Report.of(outcome));
@@ -93,6 +93,6 @@ public final class ReplicaRpcClient {
 
     public void close() {
         closed = true;
-        router.close("It no longer leads.");
+        router.close("The replica no longer needs the answer.");
     }
 }

@@ -136,7 +136,7 @@ public final class MigrationPayload {
         return Math.addExact(PartitionMessage.MessageId.SHARE + piece, Math.multiplyExact(chunk, MAX_PIECES));
     }
 
-    /** No key is moved that has an object which cannot be encoded, so a failure means a write since the probe. */
+    /** The probe before a move or a join has found that these objects can be encoded, so a failure means a write since then. */
     private static ByteSlice read(ObjectReader store, ObjectId objectId) {
         try {
             return requireNonNull(store.get(objectId.key(), objectId.name()));

@@ -22,7 +22,7 @@ public final class PartitionProbeTask extends CommandTask {
 
     private final PartitionProbe probe;
     private final boolean moving;
-    private final boolean bound;
+    private final boolean involvesRetired;
 
     /** The flags are as in {@link PartitionProbe.Report}. */
     public PartitionProbeTask(
@@ -31,11 +31,11 @@ public final class PartitionProbeTask extends CommandTask {
             Invocation invocation,
             ReplySlot slot,
             boolean moving,
-            boolean bound) {
+            boolean involvesRetired) {
         super(context, placement, invocation, slot);
         this.probe = PartitionProbe.of(invocation.envelope());
         this.moving = moving;
-        this.bound = bound;
+        this.involvesRetired = involvesRetired;
     }
 
     @Override
@@ -44,7 +44,7 @@ public final class PartitionProbeTask extends CommandTask {
         boolean ofSlots = !probe.slots().isEmpty();
         context.store()
                 .slotIndex()
-                .extend(probe.slots(), probe.maxBytes() == 0 ? PartitionProbe.KEYS_PER_SCAN : Long.MAX_VALUE);
+                .extend(probe.slots(), probe.measures() ? Long.MAX_VALUE : PartitionProbe.KEYS_PER_SCAN_STEP);
         List<Long> sizes = new ArrayList<>();
         long total = 0;
         for (int i = 0; i < (ofSlots ? probe.slots().size() : keys.keyCount()) && total < probe.maxBytes(); i++) {
@@ -55,7 +55,7 @@ public final class PartitionProbeTask extends CommandTask {
         return finish(new PartitionProbe.Report(
                         placement().epoch(),
                         moving,
-                        bound,
+                        involvesRetired,
                         sizes,
                         !invocation().fullPartitions().isEmpty(),
                         ofSlots ? context.store().size() : 0)

@@ -8,7 +8,7 @@ import dev.rookery.internal.environment.Environment;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.multipartition.MultiPartitionRouter;
-import dev.rookery.internal.multipartition.PlacementChangeCoordinator;
+import dev.rookery.internal.multipartition.PlacementChangeAdmission;
 import dev.rookery.internal.multipartition.execution.Inbox;
 import dev.rookery.internal.multipartition.message.MultiPartitionCommand;
 import dev.rookery.internal.multipartition.message.PartitionMessage;
@@ -142,7 +142,7 @@ public final class PartitionReconciler implements Reconciler {
         partitions.values().forEach(partition -> sequenceMissing(partition, sequenced, mayRepeat));
         Map<Long, Entry> openChanges = new HashMap<>();
         entries.values().stream()
-                .filter(entry -> PlacementChangeCoordinator.isPlacementChange(entry.command.envelope())
+                .filter(entry -> PlacementChangeAdmission.isPlacementChange(entry.command.envelope())
                         && !entry.missingAtFirst.isEmpty())
                 .forEach(entry -> openChanges.putIfAbsent(entry.command.id(), entry));
         Map<PayloadId, Inbox> payloads = new LinkedHashMap<>();
@@ -337,7 +337,7 @@ public final class PartitionReconciler implements Reconciler {
     private boolean isInconsistent(Entry entry) {
         return entry.round != NO_ROUND
                 && relay.differs(entry.command)
-                && !PlacementChangeCoordinator.isPlacementChange(entry.command.envelope());
+                && !PlacementChangeAdmission.isPlacementChange(entry.command.envelope());
     }
 
     private RecoveryReport.OpenCommand report(Entry entry) {
@@ -373,12 +373,12 @@ public final class PartitionReconciler implements Reconciler {
     }
 
     private static boolean changesState(Invocation command) {
-        return PlacementChangeCoordinator.isPlacementChange(command.envelope())
+        return PlacementChangeAdmission.isPlacementChange(command.envelope())
                 || !command.envelope().footprint().isReadOnly();
     }
 
     private static String describe(Invocation command) {
-        return PlacementChangeCoordinator.isPlacementChange(command.envelope())
+        return PlacementChangeAdmission.isPlacementChange(command.envelope())
                 ? "the placement change to epoch " + PlacementChange.epochOf(command.envelope())
                 : command.describe();
     }

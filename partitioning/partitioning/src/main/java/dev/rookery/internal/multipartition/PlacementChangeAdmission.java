@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * Admits placement changes. The first member of the cluster coordinates all changes, one at a time, and validates each
  * against the current epoch. So a change that is multicast is valid, and its destinations need not check it again.
  */
-public final class PlacementChangeCoordinator {
+public final class PlacementChangeAdmission {
     private final ReplicaContext context;
     private final CurrentPlacement currentPlacement;
     private final SkeenMulticast multicast;
     private final MultiPartitionCommandTable commandTable;
     private final ReliableChannels channels;
 
-    PlacementChangeCoordinator(
+    PlacementChangeAdmission(
             ReplicaContext context,
             CurrentPlacement currentPlacement,
             SkeenMulticast multicast,
@@ -63,7 +63,7 @@ public final class PlacementChangeCoordinator {
                 || multicast
                         .unsequenced()
                         .map(MultiPartitionCommand::envelope)
-                        .anyMatch(PlacementChangeCoordinator::isPlacementChange)) {
+                        .anyMatch(PlacementChangeAdmission::isPlacementChange)) {
             return Outcome.refused(
                     "The placement change is not the next one, or this partition does not coordinate placement changes.");
         }
@@ -98,7 +98,7 @@ public final class PlacementChangeCoordinator {
         boolean retired = layout.isRetired(context.self().partition());
         List<MultiPartitionCommand> open =
                 Stream.concat(multicast.unsequenced(), commandTable.unsettled()).toList();
-        boolean bound = open.stream()
+        boolean involvesRetired = open.stream()
                         .anyMatch(command -> command.destinations().stream().anyMatch(layout::isRetired))
                 || channels.all().stream()
                         .anyMatch(channel -> channel.size() > 0 && (retired || layout.isRetired(channel.partition)));
@@ -109,8 +109,8 @@ public final class PlacementChangeCoordinator {
                 slot,
                 open.stream()
                         .map(MultiPartitionCommand::envelope)
-                        .anyMatch(PlacementChangeCoordinator::isPlacementChange),
-                bound);
+                        .anyMatch(PlacementChangeAdmission::isPlacementChange),
+                involvesRetired);
     }
 
     private static Optional<PlacementChange.Join> joining(Envelope command) {
