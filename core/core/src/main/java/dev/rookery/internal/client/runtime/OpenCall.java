@@ -1,14 +1,11 @@
 package dev.rookery.internal.client.runtime;
 
-import dev.rookery.NotRunException;
-import dev.rookery.OutcomeUnknownException;
-import dev.rookery.internal.client.Call;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** A user's call. It holds its share of the client's limits until its end has been handed over to the user. */
-abstract class OpenCall extends Call implements CallbackExecutor.Item {
+abstract class OpenCall extends RecordingCall implements CallbackExecutor.Item {
     /** What a client's calls share. */
     record Shared(
             InFlightLimiter limiter,
@@ -28,9 +25,6 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
     OpenCall link;
 
     private int backlogBytes;
-    private @Nullable Outcome outcome;
-    private boolean mayHaveRun;
-    private String why = "";
 
     OpenCall(Shared shared, Class<?> commandClass, Envelope envelope, boolean dataDependent, long deadlineMillis) {
         super(envelope, dataDependent, deadlineMillis);
@@ -39,6 +33,7 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
     }
 
     /** Called on the loop when the call has ended. It must lead to one {@link #leave} and one {@link #handOver}. */
+    @Override
     abstract void ended();
 
     /** Gives the user the call's {@link #outcome}. */
@@ -51,21 +46,13 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
 
     @Override
     protected final void answered(Outcome answer) {
-        outcome = answer;
         int bytes = answer.body().length();
         estimate.sawResult(bytes);
         if (bytes > SMALL_RESULT_BYTES || !isLimitedUntilHandedOver()) {
             backlogBytes = bytes;
             shared.backlog().add(bytes);
         }
-        ended();
-    }
-
-    @Override
-    protected final void gaveUp(boolean unknown, String reason) {
-        mayHaveRun = unknown;
-        why = reason;
-        ended();
+        super.answered(answer);
     }
 
     @Override
@@ -86,17 +73,5 @@ abstract class OpenCall extends Call implements CallbackExecutor.Item {
             shared.backlog().remove(backlogBytes);
         }
         deliver();
-    }
-
-    final boolean hasOutcome() {
-        return outcome != null;
-    }
-
-    /** Returns the outcome of a call that has ended, or throws if it was given up. */
-    final Outcome outcome() {
-        if (outcome == null) {
-            throw mayHaveRun ? new OutcomeUnknownException(why) : new NotRunException(why);
-        }
-        return outcome;
     }
 }

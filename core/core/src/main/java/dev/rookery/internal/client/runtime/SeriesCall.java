@@ -2,25 +2,18 @@ package dev.rookery.internal.client.runtime;
 
 import dev.rookery.Command;
 import dev.rookery.DataDependent;
-import dev.rookery.NotRunException;
-import dev.rookery.OutcomeUnknownException;
 import dev.rookery.RookeryException;
-import dev.rookery.internal.client.Call;
 import dev.rookery.internal.codec.CommandType;
 import dev.rookery.internal.protocol.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The head of a {@link SeriesClient}'s series. It completes one future, once all the series' calls have ended. */
 final class SeriesCall<H, R> extends OpenCall {
-    private final class CallBehindHead extends Call {
+    private final class CallBehindHead extends RecordingCall {
         private final Command<R> command;
-        private @Nullable Outcome outcome;
-        private boolean mayHaveRun;
-        private String why = "";
 
         CallBehindHead(Command<R> command, long deadlineMillis) {
             super(ClientRuntime.encode(ClientRuntime.typeOf(command), command), false, deadlineMillis);
@@ -28,25 +21,12 @@ final class SeriesCall<H, R> extends OpenCall {
         }
 
         @Override
-        protected void answered(Outcome answer) {
-            outcome = answer;
-            oneEnded();
-        }
-
-        @Override
-        protected void gaveUp(boolean unknown, String reason) {
-            mayHaveRun = unknown;
-            why = reason;
+        void ended() {
             oneEnded();
         }
 
         CompletableFuture<R> result() {
-            return resultOf(command, () -> {
-                if (outcome == null) {
-                    throw mayHaveRun ? new OutcomeUnknownException(why) : new NotRunException(why);
-                }
-                return outcome;
-            });
+            return resultOf(command, this::outcome);
         }
     }
 
