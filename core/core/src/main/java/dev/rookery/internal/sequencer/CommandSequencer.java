@@ -32,7 +32,6 @@ import dev.rookery.scheduling.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -141,7 +140,7 @@ final class CommandSequencer {
                 slot.answer(Outcome.needs(envelope.footprint()));
             } else if (!refuses(slot, envelope)) {
                 router.sequence(
-                        invocation(envelope, rerun.seed(), session.owner().name()), slot);
+                        state.invocation(envelope, rerun.seed(), session.owner().name()), slot);
             }
         });
     }
@@ -150,7 +149,7 @@ final class CommandSequencer {
         Envelope envelope =
                 Envelope.read(SystemCommand.Timer.FIRE.wireName(), fire.body().copy());
         Invocation invocation =
-                invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
+                state.invocation(envelope, seedOf(Frame.Attach.NEW, sessions.nextFiring()), Invocation.NO_CALLER);
         CommandSlots logged = next(slots);
         if (lacksSlots(envelope, logged)) {
             slot.answer(Outcome.BUSY);
@@ -299,7 +298,7 @@ final class CommandSequencer {
             return;
         }
         router.sequence(
-                invocation(
+                state.invocation(
                         withValidExclusive(envelope),
                         seedOf(session.id(), slot.number()),
                         session.owner().name()),
@@ -380,14 +379,5 @@ final class CommandSequencer {
 
     private long seedOf(long session, long number) {
         return Invocation.seedOf(context.self().partition(), session, number);
-    }
-
-    private Invocation invocation(Envelope envelope, long seed, String caller) {
-        return new Invocation(
-                envelope,
-                sessions.nowMillis(),
-                seed,
-                caller,
-                state.isStoreFull() ? Set.of(context.self().partition()) : Set.of());
     }
 }

@@ -10,6 +10,7 @@ import dev.rookery.internal.dispatch.AbortTable;
 import dev.rookery.internal.dispatch.Dispatcher;
 import dev.rookery.internal.environment.ReplicaContext;
 import dev.rookery.internal.execution.CommandExecutor;
+import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.log.BatchSequence;
 import dev.rookery.internal.log.LogRecord;
 import dev.rookery.internal.log.PartitionIdentity;
@@ -22,6 +23,7 @@ import dev.rookery.internal.release.ActiveBuild;
 import dev.rookery.internal.session.SessionTable;
 import dev.rookery.internal.store.KeyValueStore;
 import dev.rookery.internal.store.ObjectStore;
+import java.util.Set;
 
 /**
  * One replica's copy of everything that its partition's log determines. The sequencer changes the state, and a snapshot
@@ -134,6 +136,12 @@ public final class ReplicatedState {
     /** Whether the log says that commands must not grow the state. See {@link LogRecord.StoreFull}. */
     public boolean isStoreFull() {
         return storeFull;
+    }
+
+    /** Returns the invocation of a command that is sequenced now, with the log's time and whether the store is full. */
+    public Invocation invocation(Envelope command, long seed, String caller) {
+        return new Invocation(
+                command, sessions().nowMillis(), seed, caller, storeFull ? Set.of(self.partition()) : Set.of());
     }
 
     public void read(LogRecord.StoreFull record) {

@@ -22,7 +22,6 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -139,12 +138,8 @@ final class SeriesTable {
             Stage stage = requireNonNull(voted.get(seed));
             long number = stage.number;
             for (Stage.Call call : stage.calls) {
-                Invocation invocation = new Invocation(
-                        call.envelope(),
-                        state.sessions().nowMillis(),
-                        Invocation.seedOf(self, stage.session, ++number),
-                        stage.caller,
-                        state.isStoreFull() ? Set.of(self) : Set.of());
+                Invocation invocation = state.invocation(
+                        call.envelope(), Invocation.seedOf(self, stage.session, ++number), stage.caller);
                 state.loggedRouting().route(call.envelope(), call.slots(), () -> sequence(invocation, call, headNode));
             }
         }
