@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * head is sent, and again if it is refused, the series can be abandoned, and its calls sent another way.
  */
 final class CallSeries {
-    /** The series' calls to the {@link RequestRouter}. */
+    /** The series' calls to the {@link OrderedWindow}. */
     interface Router {
         void send(Call call);
 
@@ -122,8 +122,8 @@ final class CallSeries {
         }
     }
 
-    /** Hears of every outcome. Returns true if the router has no more to do with it. */
-    boolean answered(Call call, Outcome outcome) {
+    /** Hears of every outcome. Returns true if the series has consumed it, and false if the router must handle it. */
+    boolean tryConsume(Call call, Outcome outcome) {
         if (outcome.kind() == Outcome.Kind.MISROUTED) {
             router.learn(call, outcome);
         }
@@ -143,8 +143,8 @@ final class CallSeries {
         return true;
     }
 
-    /** Hears of every call that is given up. Returns whether that call may have run. */
-    boolean gaveUp(Call call, boolean wasSent, String why) {
+    /** Hears of every call that is given up. */
+    void gaveUp(Call call, boolean wasSent, String why) {
         boolean isHead = phase == Phase.HEAD_SENT && call instanceof OwnCall;
         if (isStaging() || (isHead && !wasSent)) {
             abandon();
@@ -155,7 +155,11 @@ final class CallSeries {
                 plan.headCall().gaveUp(true, why);
             }
         }
-        return wasSent && phase == Phase.HEAD_SENT;
+    }
+
+    /** Whether any of the calls may have run. None has unless the head was sent, and was not refused. */
+    boolean mayHaveRun() {
+        return phase == Phase.HEAD_SENT;
     }
 
     private void stageAnswered(OwnCall stage, Outcome outcome) {
