@@ -73,7 +73,7 @@ final class SeriesCommands {
         CallBatch inHead = pipeline.enterSeries(share);
         long identityBytes = pipeline.identityBytes();
         List<Placed> reserved = new ArrayList<>();
-        for (Pipeline.Pending call : share.reserved()) {
+        for (PendingCall call : share.reserved()) {
             long shards = SeriesShare.reservableShards(call.request());
             Group group = groupWithRoom(packedWith.applyAsLong(shards));
             group.shards |= shards;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param reserved the calls after those, which run in {@link ReservedCalls}
  * @param commands about how many commands the calls would take outside a series
  */
-record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserved, int commands) {
+record SeriesShare(List<PendingCall> inHead, List<PendingCall> reserved, int commands) {
     /** A share ends at a call that only the head can run, after this many reserved calls. After fewer, all of them run in the head. */
     private static final int MIN_RESERVED = 2;
 
@@ -74,7 +74,7 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
             return calls < MAX_CALLS / 2 || bytes < MAX_BYTES / 2;
         }
 
-        private static long bytesOf(List<Pipeline.Pending> calls) {
+        private static long bytesOf(List<PendingCall> calls) {
             return calls.stream().mapToLong(call -> call.call().body().length).sum();
         }
     }
@@ -84,21 +84,21 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
      *
      * @param byPartition whether a reserved call may have several shards that the locality puts on one partition
      */
-    static @Nullable SeriesShare of(Iterable<Pipeline.Pending> queue, ShardLocality locality, boolean byPartition) {
-        List<Pipeline.Pending> calls = new ArrayList<>();
+    static @Nullable SeriesShare of(Iterable<PendingCall> queue, ShardLocality locality, boolean byPartition) {
+        List<PendingCall> calls = new ArrayList<>();
 
         int inHead = 0;
         int commands = 0;
         int reads = 0;
         long bytes = 0;
         long partition = 0;
-        for (Pipeline.Pending next : queue) {
+        for (PendingCall next : queue) {
             long shards = reservableShards(next.request());
             long home = locality.surelyColocatedWithLowest(shards);
             bytes += next.call().body().length;
             reads += isLargeRead(next) ? 1 : 0;
-            if (calls.size() == Pipeline.MAX_BATCH_CALLS
-                    || bytes > Pipeline.MAX_BATCH_BYTES
+            if (calls.size() == BatchBuilder.MAX_BATCH_CALLS
+                    || bytes > BatchBuilder.MAX_BATCH_BYTES
                     || reads > Room.MAX_LARGE_READS) {
                 break;
             } else if (byPartition ? shards != 0 && (shards & ~home) == 0 : Long.bitCount(shards) == 1) {
@@ -119,7 +119,7 @@ record SeriesShare(List<Pipeline.Pending> inHead, List<Pipeline.Pending> reserve
                 : new SeriesShare(calls.subList(0, inHead), calls.subList(inHead, calls.size()), commands);
     }
 
-    static boolean isLargeRead(Pipeline.Pending call) {
+    static boolean isLargeRead(PendingCall call) {
         return call.call().op() == OpCode.GET_DATA || call.call().op() == OpCode.GET_ACL;
     }
 
