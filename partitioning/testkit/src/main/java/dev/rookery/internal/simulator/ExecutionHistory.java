@@ -54,6 +54,8 @@ final class ExecutionHistory {
         Effect effect;
 
         private Trust trust = Trust.UNCONFIRMED;
+        /** The effects at replicas that do not claim to be right. */
+        private List<Effect> unconfirmed = new ArrayList<>(0);
         /** Whether only unconfirmed replicas have reached the command. */
         private boolean isTentative;
 
@@ -105,7 +107,11 @@ final class ExecutionHistory {
     }
 
     /** A command's outcome, and a hash of the objects under the keys that it could write. */
-    record Effect(Node node, Outcome outcome, long written, boolean isAborted) {}
+    record Effect(Node node, Outcome outcome, long written, boolean isAborted) {
+        private boolean matches(Outcome otherOutcome, long otherWritten) {
+            return outcome.equals(otherOutcome) && written == otherWritten;
+        }
+    }
 
     /** A client sent a command, or got its result. */
     record Moment(long command, boolean returned) {}
@@ -195,6 +201,9 @@ final class ExecutionHistory {
         if (!first.isSameCommand(command)) {
             return;
         }
+        if (trust == Trust.UNCONFIRMED) {
+            first.unconfirmed.add(effect);
+        }
         if (trust == Trust.IN_DOUBT && first.trust == trust && first.effect != null && first.effect.isAborted()) {
             // An abort is final. A replica that finishes the command afterwards stops once it reads that decision.
             return;
@@ -207,10 +216,15 @@ final class ExecutionHistory {
         }
     }
 
-    /** Fails unless another run of the same command had the same effect. */
+    /**
+     * Fails unless another run of the same command had the same effect. A lender needs no build, so standbys may be the
+     * only replicas that ever run its task. One of them must then match, and the others may rightly differ.
+     */
     void compare(SequencedCommand sequenced, Outcome outcome, long written, String other) {
         Effect effect = requireNonNull(sequenced.effect);
-        if (!effect.outcome().equals(outcome) || effect.written() != written) {
+        List<Effect> candidates = sequenced.trust == Trust.UNCONFIRMED ? sequenced.unconfirmed : List.of();
+        if (!effect.matches(outcome, written)
+                && candidates.stream().noneMatch(candidate -> candidate.matches(outcome, written))) {
             throw new Violation(
                     "The first command that differs is " + describe(sequenced.invocation) + ": it "
                             + (effect.written() == written ? "gave one result" : "left one state") + " on "
@@ -246,6 +260,7 @@ final class ExecutionHistory {
         if (tentative != null && tentative.isSameCommand(command)) {
             command.effect = tentative.effect;
             command.trust = tentative.trust;
+            command.unconfirmed = tentative.unconfirmed;
         }
         orderAt(command).put(command.sequenceNumber, command);
     }

@@ -129,6 +129,13 @@ final class ReplicaChecker implements MetricsListener {
         }
     }
 
+    /** A standby whose build is activated may stop before it runs another command, and its snapshot outlives it. */
+    void reportIfCounts() {
+        if (counts()) {
+            requireNonNull(recorder).reportHeldBack();
+        }
+    }
+
     private boolean counts() {
         checkConfirmation();
         return member.isActive() && member.isConfirmed() && !member.miscalculation.hasStruck();

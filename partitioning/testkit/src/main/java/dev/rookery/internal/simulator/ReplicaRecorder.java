@@ -64,7 +64,8 @@ final class ReplicaRecorder {
         }
     }
 
-    private void reportHeldBack() {
+    /** Call when the copy claims to be a confirmed replica of the active build. */
+    void reportHeldBack() {
         heldBack.forEach(Runnable::run);
         heldBack.clear();
     }

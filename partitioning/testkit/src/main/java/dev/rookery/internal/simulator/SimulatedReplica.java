@@ -265,6 +265,7 @@ final class SimulatedReplica {
             byte[] entry = log.log.get(position++);
             replica.deliver(new LogPosition(position, 0), List.of(entry), () -> {});
             checker.checkBound();
+            checker.reportIfCounts();
             checker.observeRelease();
         }
     }
