@@ -30,6 +30,15 @@ class JoinTest {
     }
 
     @Test
+    void theOnlyPartitionThatIsLeftStoresNoKeyThatTheOracleCannotPlace() {
+        cluster.order(1, true);
+        cluster.order(1, false);
+
+        assertThat(cluster.call(new Tallies.AddAny("new"))).contains("NumberFormatException");
+        assertThat(cluster.replica(0).state().store().reader().has("new")).isFalse();
+    }
+
+    @Test
     void aPartitionIsAddedByAMemberThatJoinedAfterItsOwnStart() {
         cluster.call(new Add("0a", "1a"));
         cluster.order(1, true);

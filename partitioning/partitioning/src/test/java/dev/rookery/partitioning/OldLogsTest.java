@@ -122,8 +122,8 @@ class OldLogsTest {
                 config.toBuilder().placement(PlacementKind.DYNAMIC).build();
         try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll()) {
             cluster.awaitReady();
-            cluster.stopCleanly("p0r0");
-            OldLogCheck.beforeStart(dynamic, dynamic.node("p0r0"), new OldLogService());
+            // A clean stop would write a second snapshot, after which the old entries may be purged.
+            cluster.stop("p0r0");
 
             // This leaves what a crash before the first new snapshot would.
             for (Path snapshot : cluster.files("p0r0", "snapshot-")) {
@@ -143,6 +143,11 @@ class OldLogsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Recovery.of(dynamic).recover(temporary.resolve("backup"), new OldLogService()))
                 .withMessageContaining("whose placement was static");
+
+        try (DurableCluster cluster = new DurableCluster(config, node -> new OldLogService()).startAll()) {
+            cluster.stopCleanly("p0r0");
+        }
+        OldLogCheck.beforeStart(dynamic, dynamic.node("p0r0"), new OldLogService());
     }
 
     @ParameterizedTest

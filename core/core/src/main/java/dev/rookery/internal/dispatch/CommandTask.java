@@ -103,7 +103,15 @@ public abstract class CommandTask extends HoldableTask implements MetricsListene
 
             @Override
             protected Status attempt(Resumer resumer) {
-                return finish(canRepeatRun() ? execute(localView()) : executeSteps(key -> true));
+                if (!canRepeatRun()) {
+                    return finish(executeSteps(key -> true));
+                }
+                LocalView view = localView();
+                // Such a footprint lists no keys, so nothing has asked the oracle about those that the handler writes.
+                if (footprint().coversEverything() && placement.checksSlots()) {
+                    view.checkWrittenKeys(placement::requirePlaceable);
+                }
+                return finish(execute(view));
             }
         };
     }

@@ -23,6 +23,7 @@ public final class LocalView implements TransactionView {
     private @Nullable InPlaceChanges inPlace;
     private boolean changesInPlace = true;
     private long effect;
+    private @Nullable Consumer<String> keyCheck;
 
     /** A view for commands that run one after the other, off the event loop. */
     public LocalView(ObjectStore store) {
@@ -56,6 +57,9 @@ public final class LocalView implements TransactionView {
 
     @Override
     public void set(String key, String name, @Nullable ByteSlice encoded) {
+        if (keyCheck != null) {
+            keyCheck.accept(key);
+        }
         writes.add(new ObjectStore.Write(key, name, encoded));
     }
 
@@ -68,6 +72,11 @@ public final class LocalView implements TransactionView {
     public void emit(Event event) {
         events = events.isEmpty() ? new ArrayList<>() : events;
         events.add(event);
+    }
+
+    /** Has {@link #set} pass each key to the check, which refuses the write by throwing. */
+    public void checkWrittenKeys(Consumer<String> check) {
+        keyCheck = check;
     }
 
     /** Has the transaction decode every object, and encode all that it writes. Returns this view. */

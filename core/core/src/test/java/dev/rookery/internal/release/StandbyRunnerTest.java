@@ -10,7 +10,6 @@ import dev.rookery.internal.execution.Invocation;
 import dev.rookery.internal.execution.LocalView;
 import dev.rookery.internal.protocol.Envelope;
 import dev.rookery.internal.protocol.Outcome;
-import dev.rookery.internal.store.MemoryStore;
 import dev.rookery.internal.store.ObjectStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +29,9 @@ class StandbyRunnerTest {
         StandbyRunner runner =
                 new StandbyRunner(new Invocation(command, 0, 0, Invocation.NO_CALLER), true, faults::add);
         runner.supply(new Effects(Outcome.NOTHING, Map.of(), calls.done()));
-        ObjectStore store = new ObjectStore(new MemoryStore(), Integer::parseInt);
+        ObjectStore store = new ObjectStore();
         LocalView view = new LocalView(store);
+        view.checkWrittenKeys(Integer::parseInt);
 
         runner.run(() -> view, false, views -> Outcome.NOTHING);
         view.commit();

@@ -69,7 +69,7 @@ public final class ClientRuntime {
             int maxOpenCalls,
             boolean ordered,
             boolean followerReads) {
-        this(config, Tls.of(config), oracle, timeout, maxOpenCalls, ordered, followerReads);
+        this(config, tlsOf(config), oracle, timeout, maxOpenCalls, ordered, followerReads);
     }
 
     /** @param tls null if the cluster has no TLS */
@@ -112,6 +112,14 @@ public final class ClientRuntime {
             handoffLoop.shutdown();
             throw e;
         }
+    }
+
+    /** A missing artifact is reported before a missing file. */
+    private static @Nullable Tls tlsOf(ClusterConfig config) {
+        if (config.faults() == Faults.BYZANTINE) {
+            ByzantineProvider.load();
+        }
+        return Tls.of(config);
     }
 
     /** Returns the timeout if it is in the allowed range, and throws otherwise. */
