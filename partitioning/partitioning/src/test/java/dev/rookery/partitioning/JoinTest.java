@@ -34,7 +34,7 @@ class JoinTest {
         cluster.order(1, true);
         cluster.order(1, false);
 
-        assertThat(cluster.call(new Tallies.AddAny("new"))).contains("NumberFormatException");
+        assertThat(cluster.call(new Tallies.AddAny("new"))).contains("BrokenRuleException", "Oracle.slot");
         assertThat(cluster.replica(0).state().store().reader().has("new")).isFalse();
     }
 

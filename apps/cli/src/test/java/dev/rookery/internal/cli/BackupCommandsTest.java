@@ -54,7 +54,7 @@ class BackupCommandsTest {
     void aBackupOfAClusterThatIsDownFailsAndLeavesNoFile() throws IOException {
         Path file = new Servers(directory, 1, 1).file;
         rookery("backup", "--config", file, directory.resolve("kv.backup"), "--timeout", "100ms")
-                .assertFailed(1, "partition 0 has no leader");
+                .assertFailed(1, "no node answers");
         assertThat(directory.toFile().list()).containsExactly("cluster.yaml");
     }
 }
