@@ -1,6 +1,5 @@
 package dev.rookery.benchmarks.peers;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rookery.StoreKind;

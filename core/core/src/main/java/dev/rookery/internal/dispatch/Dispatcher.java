@@ -83,7 +83,7 @@ public final class Dispatcher {
     private int waiting;
     private long unfinishedBytes;
     private boolean ranLastTaskInline;
-private boolean closed;
+    private boolean closed;
 
     public Dispatcher(
             ReplicaContext context,
@@ -135,7 +135,7 @@ private boolean closed;
             drainOverflow.request();
         }
         ranLastTaskInline = task.hasEndedOnLoop;
-if (!task.hasEndedOnLoop || task.isWithheld()) {
+        if (!task.hasEndedOnLoop || task.isWithheld()) {
             task.hasWaited = true;
             waiting++;
         }

@@ -14,7 +14,7 @@ public final class Prefetcher {
 
     private final KeyValueStore entries;
     private final int maxObjects;
-private final List<byte[]> keys = new ArrayList<>();
+    private final List<byte[]> keys = new ArrayList<>();
 
     /** A store that is not in memory ignores prefetches, so it gets none. */
     Prefetcher(KeyValueStore entries, boolean isInMemory) {
