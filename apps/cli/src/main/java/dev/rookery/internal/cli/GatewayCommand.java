@@ -2,10 +2,8 @@ package dev.rookery.internal.cli;
 
 import dev.rookery.ClusterConfig;
 import dev.rookery.StateMachine;
-import dev.rookery.internal.config.ClusterFile;
 import dev.rookery.internal.gateway.HttpGateway;
 import dev.rookery.internal.gateway.HttpGatewaySettings;
-import dev.rookery.volery.Gateway;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -13,7 +11,6 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,28 +31,8 @@ final class GatewayCommand implements Callable<Integer> {
     @Option(names = "--port", paramLabel = "N", description = "With 0, any free port. Default: ${DEFAULT-VALUE}.")
     int port = 8080;
 
-    @Option(
-            names = "--bind",
-            paramLabel = "HOST",
-            description = "Beyond loopback it needs --tls-clients, or allow-plaintext. Default: ${DEFAULT-VALUE}.")
-    String host = ClusterFile.DEFAULT_HOST;
-
-    @Option(
-            names = "--tls-certificate",
-            paramLabel = "FILE",
-            description = "Enables TLS, with the certificate and key in this PEM file.")
-    @Nullable
-    Path certificate;
-
-    @Option(
-            names = "--tls-clients",
-            paramLabel = "FILE",
-            description = "Accepts only clients with a certificate issued by an authority in this PEM file.")
-    @Nullable
-    Path clientAuthority;
-
-    @Option(names = "--max-connections", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
-    int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
+    @Mixin
+    final ListenOptions listen = new ListenOptions();
 
     @Option(names = "--timeout", paramLabel = "DURATION", description = "How long a command is retried. Default: 30s.")
     Duration timeout = HttpGatewaySettings.DEFAULT_TIMEOUT;
@@ -69,7 +46,7 @@ final class GatewayCommand implements Callable<Integer> {
         try (HttpGateway gateway = start(
                 config,
                 services.serviceOf(config, file),
-                () -> new HttpGatewaySettings(host, port, certificate, clientAuthority, maxConnections, timeout),
+                () -> listen.forHttp(port, timeout),
                 spec.commandLine().getErr())) {
             Runtime.getRuntime().addShutdownHook(new Thread(gateway::close, "rookery-shutdown"));
             new CountDownLatch(1).await();

@@ -12,12 +12,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The settings of a Volery gateway, alone or inside a server. An HTTP gateway inside a server takes those of the port. */
+/** The settings of a Volery gateway, alone or inside a server.  */
 final class GatewayOptions {
-    @Option(names = "--bind", paramLabel = "HOST", description = "The gateway's address. Default: ${DEFAULT-VALUE}.")
-    String host = "127.0.0.1";
+    @Mixin
+    final ListenOptions listen = new ListenOptions();
 
     @Option(
             names = "--min-session-timeout",
@@ -30,26 +31,6 @@ final class GatewayOptions {
             paramLabel = "TIME",
             description = "The longest session timeout that the gateway grants. Default: 40s.")
     Duration maxTimeout = Gateway.DEFAULT_MAX_TIMEOUT;
-
-    @Option(
-            names = "--max-connections",
-            paramLabel = "N",
-            description = "The most connections to the gateway. Default: ${DEFAULT-VALUE}.")
-    int maxConnections = Gateway.DEFAULT_MAX_CONNECTIONS;
-
-    @Option(
-            names = "--tls-certificate",
-            paramLabel = "FILE",
-            description = "Enables TLS on the gateway, with the certificate and key in this PEM file.")
-    @Nullable
-    Path certificate;
-
-    @Option(
-            names = "--tls-clients",
-            paramLabel = "FILE",
-            description = "Accepts only clients with a certificate issued by an authority in this PEM file.")
-    @Nullable
-    Path clientAuthority;
 
     @Option(
             names = "--jaas",
@@ -103,13 +84,13 @@ final class GatewayOptions {
     Gateway start(ClusterConfig config, Path file, int port, PrintWriter err) {
         requireVolery(config, file);
         InetSocketAddress address =
-                new InetSocketAddress(host, ArgumentChecks.inRange("The gateway's port", port, 0, 65_535));
+                new InetSocketAddress(listen.host, ArgumentChecks.inRange("The gateway's port", port, 0, 65_535));
         Gateway.Builder builder = ArgumentChecks.checked(() -> Gateway.of(config));
-        if (certificate != null) {
-            builder.tls(certificate);
+        if (listen.certificate != null) {
+            builder.tls(listen.certificate);
         }
-        if (clientAuthority != null) {
-            builder.requireClientsOf(clientAuthority);
+        if (listen.clientAuthority != null) {
+            builder.requireClientsOf(listen.clientAuthority);
         }
         Path saslFile = saslFile(System.getProperty("java.security.auth.login.config", ""), err);
         if (saslFile != null) {
@@ -119,7 +100,7 @@ final class GatewayOptions {
         try {
             Gateway gateway = ArgumentChecks.checked(() -> builder.address(address)
                     .sessionTimeouts(minTimeout, maxTimeout)
-                    .maxConnections(maxConnections)
+                    .maxConnections(listen.maxConnections)
                     .listClients(listClients)
                     .start());
             err.println("Volery listens on " + gateway.connectString() + ".");

@@ -136,13 +136,7 @@ final class ServerCommand implements Callable<Integer> {
         return GatewayCommand.start(
                 config,
                 service,
-                () -> new HttpGatewaySettings(
-                        gatewayOptions.host,
-                        port,
-                        gatewayOptions.certificate,
-                        gatewayOptions.clientAuthority,
-                        gatewayOptions.maxConnections,
-                        HttpGatewaySettings.DEFAULT_TIMEOUT),
+                () -> gatewayOptions.listen.forHttp(port, HttpGatewaySettings.DEFAULT_TIMEOUT),
                 spec.commandLine().getErr());
     }
 
