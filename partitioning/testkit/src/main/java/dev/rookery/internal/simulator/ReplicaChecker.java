@@ -158,7 +158,8 @@ final class ReplicaChecker implements MetricsListener {
                         + context.network().mostCommandsInAFrame()
                         + member.replica.context().config().partitionBound());
         // A replica that is blocked on a command that its leader could run has a far higher bound, as has a standby.
-        if (unfinished > bound && !log.hasHadDoubt && !hasBeenStandby) {
+        // One that has computed a wrong result may be blocked in that way until it is repaired.
+        if (unfinished > bound && !log.hasHadDoubt && !hasBeenStandby && !member.miscalculation.hasStruck()) {
             throw new Violation(
                     node.name() + " holds " + unfinished + " unfinished commands, over the bound of " + bound + ".");
         }
